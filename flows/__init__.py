@@ -1,0 +1,1 @@
+"""Prefect flows, schedules, the command line and settings: thin wrappers over the steps."""

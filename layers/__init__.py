@@ -1,0 +1,1 @@
+"""Sources, languages, the fourteen layers, the search index and the warehouse."""

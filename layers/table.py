@@ -1,0 +1,47 @@
+"""A table of an index build, declared once by its row type."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin, get_type_hints
+
+import polars as pl
+
+# A build's tables by name. Each holds one repository, and every row has a `path`.
+Tables = Mapping[str, pl.DataFrame]
+
+_SCALARS: dict[type, pl.DataType] = {
+    str: pl.String(),
+    int: pl.Int32(),
+    float: pl.Float64(),
+    bool: pl.Boolean(),
+    bytes: pl.Binary(),
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    row: type[tuple[Any, ...]]
+
+    @cached_property
+    def schema(self) -> pl.Schema:
+        return pl.Schema({name: _dtype(hint) for name, hint in get_type_hints(self.row).items()})
+
+    def frame(self, rows: Iterable[tuple[Any, ...]] = ()) -> pl.DataFrame:
+        # Polars builds columns several times faster than it builds rows.
+        columns = list(zip(*rows, strict=True))
+        return pl.DataFrame(columns or None, schema=self.schema, orient="col")
+
+    def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Keep this table's columns, in its order and with its types."""
+        return frame.select(pl.col(name).cast(dtype) for name, dtype in self.schema.items())
+
+
+def _dtype(hint: Any) -> pl.DataType:
+    if isinstance(hint, UnionType):
+        (hint,) = (option for option in get_args(hint) if option is not NoneType)
+    if get_origin(hint) is list:
+        return pl.List(_dtype(get_args(hint)[0]))
+    return _SCALARS[hint]

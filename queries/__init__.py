@@ -1,0 +1,1 @@
+"""A question's whole path: log readers, routing, retrieval, the gate, answers and metrics."""

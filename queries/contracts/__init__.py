@@ -1,0 +1,1 @@
+"""What the stages of a question's path hand to one another."""

@@ -1,0 +1,37 @@
+"""All that is known about one question in one context."""
+
+from opora.queries.contracts.answers import AnswerSynthesisInput, ModelReply
+from opora.queries.contracts.base import Contract
+from opora.queries.contracts.evidence import GateDecision, RetrievalResult
+from opora.queries.contracts.routing import RouterResult
+from opora.queries.contracts.team import Analysis, Assignment
+
+
+class Inquiry(Contract):
+    """A question as the log or the command line gave it."""
+
+    text: str
+    current_file: str | None = None
+    role: str | None = None
+    # The earlier turns that it may lean on, oldest first, and the conversation's earlier ideas.
+    history: tuple[str, ...] = ()
+    earlier_ideas: tuple[str, ...] = ()
+
+
+class Finding(Contract):
+    """What retrieval, the gate and the extractive answer made of a routed question."""
+
+    retrieval: RetrievalResult
+    gate: GateDecision
+    answer: str
+    # None where no model may be asked, as for an insufficient verdict.
+    synthesis: AnswerSynthesisInput | None = None
+    analysis: Analysis | None = None
+    reply: ModelReply | None = None
+
+
+class Outcome(Contract):
+    inquiry: Inquiry
+    route: RouterResult
+    assignment: Assignment
+    finding: Finding | None = None  # none with --route-only

@@ -1,0 +1,2 @@
+-- One row for each replay.
+SELECT * FROM internal.runs
