@@ -1,0 +1,1 @@
+"""Roles, agents, their names, and the coordinator."""
