@@ -1,11 +1,36 @@
 """What an answer is made from, and what a model made of it."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from opora.queries.contracts.base import Contract
-from opora.queries.contracts.evidence import Evidence, GateDecision, LayerHits, Target
-from opora.queries.contracts.routing import Language, SubIntent
+from opora.queries.contracts.evidence import Evidence, GateDecision, LayerHits, Part, Target
+from opora.queries.contracts.routing import Language, RetrievalConstraints, SubIntent
+
+EXTRACTIVE = "extractive"
+
+Fault = Literal[
+    "unreachable",
+    "timeout",
+    "tls",
+    "auth",
+    "quota",
+    "rate_limited",
+    "server_error",
+    "not_found",
+    "bad_request",
+    "malformed",
+    "filtered",
+    "empty",
+    "resting",
+    "over_budget",
+]
 
 
 class ContextAssembly(Contract):
+    """How the evidence fitted into the context. Shortened items count as included too."""
+
     budget_chars: int
     used_chars: int
     included: int
@@ -19,22 +44,68 @@ class EvidenceBundle(Contract):
     evidence: tuple[Evidence, ...]
     layers: tuple[LayerHits, ...]
     gate: GateDecision
-    fast_context: str
-    deep_context: str
+    fast_context: str  # the targets, the verdict and a line for each item
+    deep_context: str  # the items' text
     assembly: ContextAssembly
+    path_scope: tuple[str, ...] = ()
+    constraints: RetrievalConstraints = Field(default_factory=RetrievalConstraints)
+    totals: dict[Part, int] = Field(default_factory=dict)  # before lists were cut to their limits
+
+
+class Contribution(Contract):
+    """One agent's share of an idea, or of a question with several parts."""
+
+    agent: str
+    role: str
+    task: str
+    bundle: EvidenceBundle | None = None
 
 
 class AnswerSynthesisInput(Contract):
     question: str
     language: Language
     bundle: EvidenceBundle
+    # For the coordinator's report only.
+    contributions: tuple[Contribution, ...] = ()
+    earlier_ideas: tuple[str, ...] = ()
+
+
+class ProviderFailure(Contract):
+    """Why one provider of the chain gave no reply."""
+
+    provider: str
+    model: str
+    fault: Fault
+    detail: str
 
 
 class ModelReply(Contract):
     """What came of sending one prompt down the chain of providers."""
 
+    prompt_id: str = ""
     text: str | None  # none when every provider failed
     provider: str | None  # the kind of the provider that answered
     model: str | None = None
+    fallback: bool = False  # it was not the chain's first
+    cached: bool = False
+    # As measured when the reply arrived, also for a cached one.
+    response_time_s: float | None = None
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+    truncated: bool = False
+    structure_kept: bool = False
     grounded: bool = False
+    unknown_citations: tuple[str, ...] = ()
+    unknown_identifiers: tuple[str, ...] = ()
+    confidence: float | None = None
+    shown: bool = False  # the row's answer is the model's
+    extractive_answer: str = ""
+
+    failures: tuple[ProviderFailure, ...] = ()
     error: str | None = None
+    retry_suggestion: str | None = None
+
+    @property
+    def answer_source(self) -> str:
+        return self.provider if self.shown and self.provider else EXTRACTIVE

@@ -1,0 +1,66 @@
+"""The little Markdown that answers use, safe for any text that a repository holds."""
+
+import re
+
+from opora.queries.contracts.evidence import Evidence
+
+# One line of a minified or generated file can be longer than a whole answer.
+MAX_LINE_CHARS = 160
+
+_BACKTICKS = re.compile(r"`+")
+_SENTENCE_END = re.compile(r"[.!?](?=\s)")
+# Where a highlighter's name for a language is not the file's suffix.
+_FENCE_NAMES = {"py": "python", "pyi": "python", "h": "c", "os": "bsl", "txt": "", "cfg": "ini"}
+
+
+def location(item: Evidence) -> str:
+    return span(item.path, item.start_line, item.end_line)
+
+
+def span(path: str, first_line: int, last_line: int) -> str:
+    return f"{path}:{first_line}-{last_line}" if last_line > first_line else f"{path}:{first_line}"
+
+
+def cite(item: Evidence) -> str:
+    return code(location(item))
+
+
+def code(text: str) -> str:
+    """Inline code that no backtick or line break in the text can end."""
+    if "\n" in text:
+        text = " ".join(text.split())
+    if "`" not in text:
+        return f"`{text}`"
+    ticks = _longer_than_any_run(text, at_least=2)
+    return f"{ticks} {text} {ticks}"
+
+
+def fence(text: str, path: str) -> str:
+    """A code block that no fence inside the text can close."""
+    ticks = _longer_than_any_run(text, at_least=3) if "```" in text else "```"
+    suffix = path.rpartition(".")[2] if "." in path else ""
+    name = _FENCE_NAMES.get(suffix, suffix) if suffix.isalnum() else ""
+    return f"{ticks}{name}\n{text}\n{ticks}"
+
+
+def quote(prose: str) -> str:
+    # A fence left open inside a block quote ends with the quote.
+    return "> " + prose.replace("\n", "\n> ")
+
+
+def clip(text: str, max_chars: int = MAX_LINE_CHARS) -> str:
+    return text if len(text) <= max_chars else text[: max_chars - 1].rstrip() + "…"
+
+
+def first_line(text: str) -> str:
+    return clip(text.lstrip().partition("\n")[0].rstrip())
+
+
+def first_sentence(prose: str) -> str:
+    paragraph = " ".join(prose[: 2 * MAX_LINE_CHARS].partition("\n\n")[0].split())
+    end = _SENTENCE_END.search(paragraph)
+    return clip(paragraph[: end.end()] if end else paragraph)
+
+
+def _longer_than_any_run(text: str, at_least: int) -> str:
+    return "`" * max(at_least, 1 + max(map(len, _BACKTICKS.findall(text))))

@@ -1,0 +1,1 @@
+"""Answers from language models: providers, prompts, and the checks on their replies."""
