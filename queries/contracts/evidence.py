@@ -2,11 +2,13 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from opora.queries.contracts.base import Contract
 from opora.queries.contracts.routing import Layer, RouterResult
 
 Verdict = Literal["sufficient", "partial", "insufficient"]
-# The part that an item plays in an answer.
+# The part that an item plays in an answer. docs/retrieval.md gives each part's fields.
 Part = Literal[
     "file",
     "definition",
@@ -20,6 +22,31 @@ Part = Literal[
     "fact",
     "doc",
     "match",
+]
+TargetKind = Literal["symbol", "path", "url", "fact", "phrase"]
+# "mentioned": the repository has the name in its text, but defines nothing by it.
+TargetStatus = Literal["found", "mentioned", "ambiguous", "misspelt", "absent"]
+FailureReason = Literal[
+    "router_low_confidence",
+    "target_symbol_not_found",
+    "path_scope_empty",
+    "layer_c1_empty",
+    "layer_c2_empty",
+    "test_mapping_not_found",
+    "insufficient_code_evidence",
+    "target_not_named",
+    "target_misspelt",
+    "target_ambiguous",
+    "target_not_defined",
+    "file_not_indexed",
+    "phrase_not_found",
+    "test_mapping_weak",
+    "uses_unresolved",
+    "entrypoint_not_found",
+    "flow_not_found",
+    "fact_not_found",
+    "docs_not_found",
+    "terms_not_covered",
 ]
 
 
@@ -36,22 +63,28 @@ class Evidence(Contract):
     start_line: int
     end_line: int
     text: str  # exactly those lines of the file
-    score: float
+    score: float  # 0 to 1
     symbol_id: str | None = None
     title: str = ""  # a qualified name, "POST /orders", or a section's headings
     kind: str = ""  # the kind column of the item's own layer
     detail: str = ""  # a definition's doc, a fact's value, a test mapping's reason, a hop's callee
     ranked_by: str = ""  # why it stands where it does
+    signature: str = ""  # of a definition, member or candidate
+    chain: int = 0  # hops with the same number are one path, in order
 
 
 class Target(Contract):
     """Something that the question names, and what the index has under that name."""
 
     asked: str
-    kind: Literal["symbol", "path", "url", "fact"]
-    status: Literal["found", "ambiguous", "misspelt", "absent"]
+    kind: TargetKind
+    status: TargetStatus
     # The match; or the candidates of an ambiguous name; or the suggestions for a misspelt one.
     matches: tuple[str, ...] = ()
+    # How one of several namesakes was chosen; or why a file that exists has no text.
+    note: str = ""
+    # False for a name in passing: without it the question can still be answered in part.
+    essential: bool = True
 
 
 class LayerHits(Contract):
@@ -63,6 +96,7 @@ class RetrievalResult(Contract):
     targets: tuple[Target, ...] = ()
     evidence: tuple[Evidence, ...] = ()  # best first
     layers: tuple[LayerHits, ...] = ()  # every layer that was read, empty ones too
+    totals: dict[Part, int] = Field(default_factory=dict)  # of each part, before the cut
     # For a subject given in words: the share of it that the best evidence covers, and the rest.
     coverage: float | None = None
     uncovered_terms: tuple[str, ...] = ()
