@@ -2,6 +2,7 @@
 -- Nothing has a key or an index: they make bulk loads five times slower and the file four times
 -- larger, and the publisher is the only writer.
 CREATE SCHEMA internal;
+CREATE SCHEMA history;
 
 CREATE TABLE internal.meta (key VARCHAR, value VARCHAR);
 
@@ -115,3 +116,6 @@ CREATE TABLE internal.unused_rows (
     reason VARCHAR,
     raw VARCHAR
 );
+
+-- What each schedule has replayed. It outlives pruned runs, whose rows must not count as new.
+CREATE TABLE internal.replayed_keys (schedule VARCHAR, row_key VARCHAR);

@@ -1,0 +1,1 @@
+"""The DuckDB file: its schema, its readers and its one publisher."""

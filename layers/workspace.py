@@ -1,0 +1,114 @@
+"""A warehouse file, and the folder beside it that holds whatever can be rebuilt."""
+
+import logging
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from opora.layers.errors import InputError
+from opora.layers.ids import digest
+
+log = logging.getLogger(__name__)
+
+UNFINISHED_SUFFIX = ".unfinished"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    warehouse: Path
+
+    @classmethod
+    def at(cls, warehouse: Path | str) -> "Workspace":
+        # Resolved, since workers may run elsewhere and a rename must replace a link's target.
+        path = Path(warehouse).expanduser().resolve()
+        if path.is_dir():
+            raise InputError("this is a folder", "Name a file with --db.", where=warehouse)
+        return cls(path)
+
+    @property
+    def folder(self) -> Path:
+        return self.warehouse.with_name(f"{self.warehouse.name}.work")
+
+    @property
+    def mirrors(self) -> Path:
+        return self.folder / "mirrors"
+
+    @property
+    def replies(self) -> Path:
+        return self.folder / "replies"
+
+    @property
+    def search_indexes(self) -> Path:
+        return self.folder / "search"
+
+    @property
+    def builds(self) -> Path:
+        return self.folder / "builds"
+
+    @property
+    def runs(self) -> Path:
+        return self.folder / "runs"
+
+    # Names are the user's text, so only their digests reach the file system.
+    def build_folder(self, repo: str) -> Path:
+        return self.builds / digest(repo)
+
+    def run_folder(self, run: str) -> Path:
+        return self.runs / digest(run)
+
+    @contextmanager
+    def lock(self, activity: str, *, wait: bool = True) -> Iterator[None]:
+        """Keep other processes from the same activity. A killed holder's lock frees itself."""
+        from filelock import FileLock, Timeout
+
+        (self.folder / "locks").mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder / "locks" / digest(activity))
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            if not wait:
+                raise BusyError(f"another process is {activity}", "Let it finish.") from None
+            log.info("Waiting for another process that is %s.", activity)
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+class BusyError(InputError):
+    """Another process holds the lock."""
+
+
+@contextmanager
+def written_whole(target: Path) -> Iterator[Path]:
+    """Yield a path at which to make a file or folder; it becomes `target` only once complete."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}{UNFINISHED_SUFFIX}")
+    try:
+        yield draft
+        try:
+            draft.replace(target)
+        except OSError:
+            # Folders are named by their content: a twin that finished first wrote the same.
+            if not (draft.is_dir() and target.is_dir()):
+                raise
+    finally:
+        delete(draft)
+
+
+def delete(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def delete_all_but(folder: Path, keep: set[str]) -> None:
+    if folder.is_dir():
+        for child in folder.iterdir():
+            if child.name not in keep:
+                delete(child)
