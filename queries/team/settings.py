@@ -1,13 +1,15 @@
 """The agents, their display names, and the `[team]` section of opora.toml."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from opora.layers.section import Section, SettingsPath
 from opora.queries.contracts.team import Role
 
 
 class Agent(Section):
-    name: str = Field(min_length=1)  # stable across restarts; results and display names use it
+    name: str = ""  # stable across restarts, unlike the uid; a short uid if left out
     role: str = Field(min_length=1)  # one of the five, or any other, such as "organizer"
     uid: str = ""  # derived from the name if left out
     capabilities: tuple[str, ...] = ()  # sub-intents; "*" stands for all of them
@@ -20,6 +22,12 @@ class Agent(Section):
     about: str = ""
     # What the agent calls itself. Nobody has checked it, so see `trust_display_names`.
     display_name: str = ""
+
+    @model_validator(mode="after")
+    def _is_identified(self) -> Self:
+        if not (self.name.strip() or self.uid.strip()):
+            raise ValueError("an agent needs a name or a uid")
+        return self
 
 
 class TeamSettings(Section):

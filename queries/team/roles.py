@@ -1,0 +1,90 @@
+"""Which of the five roles a question belongs to."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple, get_args
+
+from opora.data import DATA
+from opora.queries.contracts.routing import SubIntent
+from opora.queries.contracts.team import Role, RoleSource
+from opora.queries.team.cues import Cues
+from opora.queries.team.phrases import team_data
+from opora.queries.team.settings import TeamSettings
+
+ROLES: tuple[Role, ...] = get_args(Role)
+KEYWORD_WEIGHT = 1.0
+# A question says what it wants at its start; a pasted log after that would only add noise.
+MAX_SCORED_CHARS = 2_000
+
+
+class RoleChoice(NamedTuple):
+    role: Role
+    source: RoleSource
+    scores: dict[Role, float]
+
+
+class RoleDetector:
+    def __init__(self, settings: TeamSettings) -> None:
+        self._settings = settings
+
+    def detect(
+        self, text: str, current_file: str | None = None, sub_intent: SubIntent | None = None
+    ) -> RoleChoice:
+        """The role with the highest score. A tie goes to the earliest of ROLES."""
+        scores = dict.fromkeys(ROLES, 0.0)
+        for role, weight in self._cues.find(text[:MAX_SCORED_CHARS]):
+            scores[role] += weight
+        from_words = max(scores, key=scores.__getitem__) if any(scores.values()) else None
+        for role, weight in _context_cues(current_file, sub_intent):
+            scores[role] += weight
+        scores = {role: round(score, 2) for role, score in scores.items()}
+        best = max(scores, key=scores.__getitem__)
+        if not scores[best]:
+            return RoleChoice(self._settings.default_role, "default", scores)
+        return RoleChoice(best, "words" if best == from_words else "context", scores)
+
+    @cached_property
+    def _cues(self) -> Cues[tuple[Role, float]]:
+        entries = [entry for role in ROLES for entry in _vocabulary(role)]
+        for role, keywords in self._settings.role_keywords.items():
+            entries += [(keyword, (role, KEYWORD_WEIGHT)) for keyword in keywords]
+        return Cues(entries)
+
+
+@lru_cache(maxsize=1024)
+def named_role(spelling: str) -> Role | None:
+    """The role that a log or a passport means by "QA", "Business Analyst" or "разработчик"."""
+    words = re.findall(r"[^\W_]+", spelling.lower())
+    spellings: dict[Role, list[str]] = team_data("roles")["spellings"]
+    # A title such as "Senior QA" is known by any run of its words; the longest run decides.
+    for length in range(min(len(words), 3), 0, -1):
+        runs = {"".join(words[start : start + length]) for start in range(len(words) - length + 1)}
+        for role, known in spellings.items():
+            if not runs.isdisjoint(known):
+                return role
+    return None
+
+
+def _vocabulary(role: Role) -> Iterator[tuple[str, tuple[Role, float]]]:
+    """Read a role's file: `[weight]` lines, each followed by cues with commas between them."""
+    value = (role, KEYWORD_WEIGHT)
+    for line in (DATA / "team" / "roles" / f"{role}.txt").read_text("utf-8").splitlines():
+        if line.startswith("["):
+            value = (role, float(line.strip("[]")))
+        elif line and not line.startswith("#"):
+            yield from ((cue, value) for cue in line.split(","))
+
+
+@lru_cache(maxsize=4096)
+def _context_cues(
+    current_file: str | None, sub_intent: SubIntent | None
+) -> tuple[tuple[Role, float], ...]:
+    data = team_data("roles")
+    cues = list(data["sub_intents"].get(sub_intent, {}).items())
+    if current_file:
+        path = "/" + current_file.replace("\\", "/").lower()
+        kind = next((kind for kind in data["files"] if re.search(kind["pattern"], path)), None)
+        if kind:
+            cues.append((kind["role"], kind["weight"]))
+    return tuple(cues)
