@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from opora.layers.table import Table
+import polars as pl
+
+from opora.layers.table import Table, Tables
 
 
 class DocRelation(NamedTuple):
@@ -15,3 +17,7 @@ class DocRelation(NamedTuple):
 
 
 D5 = Table("d5_doc_relations", DocRelation)
+
+
+def relate_documents(tables: Tables) -> pl.DataFrame:
+    return D5.frame()

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from opora.layers.table import Table
+import polars as pl
+
+from opora.layers.table import Table, Tables
 
 
 class CodeLink(NamedTuple):
@@ -16,3 +18,7 @@ class CodeLink(NamedTuple):
 
 
 D6 = Table("d6_doc_code_links", CodeLink)
+
+
+def link_mentions(tables: Tables) -> pl.DataFrame:
+    return D6.frame()

@@ -1,0 +1,1 @@
+"""One reader for each document format. Each turns a file into an Outline."""

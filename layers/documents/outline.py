@@ -1,0 +1,100 @@
+"""A document with its markup taken off: what every format is read into, and every layer reads."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+BlockKind = Literal[
+    "heading",  # number: its level
+    "paragraph",
+    "item",  # of a list; number: its place in a numbered list, 0 for a bullet
+    "code",  # label: its language
+    "row",  # of a table; cells: its texts by column heading
+    "term",  # of a definition list or a glossary
+    "note",  # an admonition; label: warning, deprecated, ...; text: its title or version
+    "object",  # a declared class, option, endpoint, ...; label: which; text: its name
+]
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """Prose keeps its line breaks, so a place in `text` has a line. Code in it is in backticks."""
+
+    kind: BlockKind
+    line: int
+    text: str = ""
+    label: str = ""
+    number: int = 0
+    parent: "Block | None" = None
+    headings: tuple[str, ...] = ()
+    module: str = ""  # the module that the page says it is describing
+    subject: str = ""  # the declared object whose description holds this block
+    cells: dict[str, str] | None = None
+    children: "list[Block]" = field(default_factory=list)
+
+    def line_at(self, offset: int) -> int:
+        return self.line + self.text.count("\n", 0, offset)
+
+    def first_paragraph(self) -> str:
+        return next((one_line(c.text) for c in self.children if c.kind == "paragraph"), "")
+
+
+class Span(NamedTuple):
+    """Text that is marked up as code."""
+
+    block: Block
+    line: int
+    text: str
+    role: str = ""  # what the markup says it is: class, func, file, ...
+    before: str = ""  # the few words on either side
+    after: str = ""
+
+
+class Link(NamedTuple):
+    line: int
+    kind: str  # link, image, doc, ref, toctree or include
+    target: str
+
+
+class Anchor(NamedTuple):
+    name: str
+    kind: str  # fragment (within its file), label (across a Sphinx project) or slug (a page's URL)
+
+
+@dataclass
+class Outline:
+    title: str = ""
+    blocks: list[Block] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    anchors: list[Anchor] = field(default_factory=list)
+    module: str = ""
+    _open_headings: list[Block] = field(default_factory=list)
+    _headings: tuple[str, ...] = ()
+
+    def add(
+        self,
+        kind: BlockKind,
+        line: int,
+        parent: Block | None = None,
+        text: str = "",
+        label: str = "",
+        number: int = 0,
+    ) -> Block:
+        block = Block(kind, line, text, label, number, parent, self._headings, self.module)
+        if parent:
+            block.subject = parent.subject
+            parent.children.append(block)
+        self.blocks.append(block)
+        return block
+
+    def open_section(self, heading: Block) -> None:
+        """Put the blocks that follow under this heading."""
+        heading.text = one_line(heading.text)
+        outer = [block for block in self._open_headings if block.number < heading.number]
+        self._open_headings = [*outer, heading]
+        self._headings = tuple(block.text.replace("`", "") for block in self._open_headings)
+        heading.headings = self._headings
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

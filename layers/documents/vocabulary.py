@@ -1,0 +1,29 @@
+"""The Russian and English words by which documents are understood (data/documents.toml)."""
+
+import re
+import tomllib
+from functools import cache, reduce
+from importlib.resources import files
+from typing import Any
+
+
+@cache
+def _vocabulary() -> dict[str, Any]:
+    return tomllib.loads((files("opora.data") / "documents.toml").read_text(encoding="utf-8"))
+
+
+def entry(key: str) -> Any:
+    """The list or table under a dotted key."""
+    return reduce(dict.__getitem__, key.split("."), _vocabulary())
+
+
+@cache
+def words(key: str) -> frozenset[str]:
+    """The words of a space-separated entry."""
+    return frozenset(entry(key).split())
+
+
+@cache
+def pattern(key: str) -> re.Pattern[str]:
+    """Matches any of an entry's expressions, in any case. A space matches a line break too."""
+    return re.compile("|".join(entry(key)).replace(" ", r"\s+"), re.IGNORECASE)
