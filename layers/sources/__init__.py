@@ -1,0 +1,1 @@
+"""From a folder or a git URL to the text of its files: check out, scan, read."""

@@ -1,0 +1,125 @@
+"""From a source and a ref to a folder that can be scanned."""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from opora.layers.errors import InputError, OporaError
+from opora.layers.ids import digest
+from opora.layers.sources.export import export_tree
+from opora.layers.sources.git import Git, is_bare_repository
+from opora.layers.sources.mirror import update_mirror
+from opora.layers.sources.remote import Remote, parse_remote, without_credentials
+from opora.layers.sources.work_tree import find_work_tree
+
+
+class Checkout(NamedTuple):
+    root: Path
+    name: str
+    source: str  # an absolute path, or a URL without its credentials
+    ref: str | None
+    commit: str | None
+    committed_at: datetime | None  # naive UTC
+    is_tip: bool  # false for a ref that is not where the source's HEAD stands
+
+
+def check_out(source: str, ref: str | None, mirrors: Path) -> Checkout:
+    """A folder is read in place. A URL, or any ref, is written out under `mirrors`."""
+    remote = None if os.path.lexists(source) else parse_remote(source)
+    if remote:
+        return _check_out_remote(remote, ref or None, mirrors)
+    return _check_out_folder(_existing_folder(source), ref or None, mirrors)
+
+
+def forget_source(source: str, mirrors: Path) -> None:
+    """Delete the mirror and the exports of a `Checkout.source`."""
+    if (mirrors / digest(source)).exists():
+        with _locked_folder(source, mirrors) as folder:
+            discarded = folder.with_suffix(".discarded")
+            shutil.rmtree(discarded, ignore_errors=True)
+            shutil.rmtree(folder.rename(discarded))
+
+
+def _check_out_remote(remote: Remote, ref: str | None, mirrors: Path) -> Checkout:
+    with _locked_folder(remote.url, mirrors) as folder:
+        git = update_mirror(remote, ref, folder)
+        if ref and ref.startswith("origin/") and git.object_id(ref) is None:
+            ref = ref.removeprefix("origin/")
+        return _export(git, "", remote.name, remote.url, ref, folder)
+
+
+def _check_out_folder(path: Path, ref: str | None, mirrors: Path) -> Checkout:
+    source, name = _storable(str(path)), _storable(path.name) or "root"
+    if is_bare_repository(path):
+        git, prefix = Git(path), ""
+        name = name.removesuffix(".git") or _storable(path.parent.name)
+    else:
+        work_tree = find_work_tree(path)
+        if ref is None:
+            head = work_tree and work_tree.git.commit("HEAD")
+            commit, committed_at = head or (None, None)
+            return Checkout(path, name, source, None, commit, committed_at, is_tip=True)
+        if work_tree is None:
+            raise InputError(f"not under git, so it has no ref {ref!r}.", "Omit the ref.", source)
+        git, prefix = work_tree.git, work_tree.prefix
+    with _locked_folder(source, mirrors) as folder:
+        return _export(git, prefix, name, source, ref, folder)
+
+
+def _export(
+    git: Git, prefix: str, name: str, source: str, ref: str | None, folder: Path
+) -> Checkout:
+    head = git.commit("HEAD")
+    commit = git.commit(ref) if ref else head
+    if commit is None:
+        what = f"no branch, tag or commit {ref!r}." if ref else "no commit on its default branch."
+        raise InputError(what, _suggest_refs(git), source)
+    tree_id = git.object_id(f"{commit.id}:{prefix}")
+    if tree_id is None:
+        raise InputError(f"this folder does not exist at {ref!r}.", "Try a later ref.", source)
+    root = export_tree(git, tree_id, folder / "exports")
+    return Checkout(root, name, source, ref, *commit, is_tip=head in (None, commit))
+
+
+def _suggest_refs(git: Git) -> str:
+    newest = ("--count=8", "--sort=-creatordate", "--format=%(refname:short)")
+    names = git.run("for-each-ref", *newest, "refs/heads", "refs/tags").split()
+    return f"Try --ref with one of: {', '.join(names)}." if names else "Commit something first."
+
+
+def _existing_folder(source: str) -> Path:
+    shown = _storable(without_credentials(source)) or "''"
+    try:
+        path = Path(source).expanduser().resolve()
+        os.scandir(source and path).close()
+    except NotADirectoryError:
+        raise InputError("a file, not a folder.", "Give the folder that holds it.", shown) from None
+    except PermissionError:
+        raise InputError("cannot be read.", "Check its permissions.", shown) from None
+    except (OSError, RuntimeError, ValueError):
+        raise InputError("no such folder.", "Give a folder or a git URL.", shown) from None
+    return path
+
+
+def _storable(name: str) -> str:
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+@contextmanager
+def _locked_folder(source: str, mirrors: Path) -> Iterator[Path]:
+    """A source's own folder, for one process at a time. The lock dies with its process."""
+    folder = mirrors.absolute() / digest(source)
+    try:
+        mirrors.mkdir(parents=True, exist_ok=True)
+        with folder.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            folder.mkdir(exist_ok=True)
+            yield folder
+    except OSError as error:
+        what = f"cannot keep a copy of {source} here: {error.strerror}."
+        raise OporaError(what, "Check the free space and the permissions.", mirrors) from None

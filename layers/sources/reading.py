@@ -1,0 +1,60 @@
+"""Reading one scanned file: its text, safe to store, or the reason why there is none."""
+
+import errno
+import os
+import stat
+from pathlib import Path
+from typing import NamedTuple
+
+from opora.layers.masking import mask_secrets
+from opora.layers.sources import file_kinds, reasons
+from opora.layers.sources.decoding import decode
+from opora.layers.sources.scan import Entry
+from opora.layers.sources.settings import IndexSettings
+
+
+class Content(NamedTuple):
+    """No text means skipped. Text with a reason is to be kept searchable, but not parsed."""
+
+    text: str | None
+    reason: str | None
+
+
+def read_text(root: Path, entry: Entry, settings: IndexSettings) -> Content:
+    """Decoded, with line feeds for line ends, and with secrets masked on their own lines."""
+    if entry.skip_reason:
+        return Content(None, entry.skip_reason)
+    data = _bytes_or_reason(f"{root}/{entry.path}", settings.max_file_bytes)
+    if isinstance(data, str):
+        return Content(None, data)
+    text = decode(data)
+    if text is None:
+        return Content(None, reasons.BINARY)
+    name = entry.path.rpartition("/")[2]
+    if reason := file_kinds.skipped_by_content(name, text):
+        return Content(None, reason)
+    reason = file_kinds.left_unparsed(name, text)
+    # A notebook's bulk is its output, which is never parsed.
+    if len(data) > settings.max_parse_bytes and not name.endswith(".ipynb"):
+        reason = reason or reasons.TOO_LARGE_TO_PARSE
+    return Content(mask_secrets(text), reason)
+
+
+def _bytes_or_reason(path: str, max_bytes: int) -> bytes | str:
+    # Since the scan, the file may have grown, or given way to a link or to a pipe that never ends.
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    except OSError as error:
+        return reasons.SYMLINK if error.errno == errno.ELOOP else reasons.of_failure(error)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            return reasons.SPECIAL_FILE
+        if status.st_size > max_bytes:
+            return reasons.TOO_LARGE
+        with os.fdopen(descriptor, "rb", buffering=0, closefd=False) as file:
+            return file.readall()
+    except OSError as error:
+        return reasons.of_failure(error)
+    finally:
+        os.close(descriptor)
