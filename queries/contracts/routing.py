@@ -31,10 +31,20 @@ class Term(Contract):
     """A word or fixed phrase of the question's subject."""
 
     word: str
-    # What code and docs may call it instead: translations, transliterations and synonyms.
+    # What code and docs may call it instead, best first: translations and synonyms.
     alternatives: tuple[str, ...] = ()
+    # Guessed Latin spellings of a Russian word that the glossary lacks, to be matched loosely.
+    spellings: tuple[str, ...] = ()
     # An everyday word helps to rank, but evidence need not contain it.
     distinctive: bool = True
+
+
+class Frame(Contract):
+    """One call in a pasted traceback."""
+
+    path: str
+    line: int | None = None
+    function: str | None = None
 
 
 class RetrievalConstraints(Contract):
@@ -48,6 +58,8 @@ class RetrievalConstraints(Contract):
     phrases: tuple[str, ...] = ()
     # A line of the first file in path_scope, from a traceback or from "app.py:40".
     line: int | None = None
+    # A traceback's calls, likeliest first. `symbols`, `line` and path_scope hold only the first.
+    frames: tuple[Frame, ...] = ()
     url: str | None = None
     http_methods: tuple[str, ...] = ()
     entrypoint_kinds: tuple[str, ...] = ()  # of C3
@@ -82,6 +94,12 @@ class RouterResult(Contract):
         """What the question is about, for telling a continued topic from a new one."""
         named = self.constraints.symbols or self.path_scope or self.keyword_hints
         return named[0].lower() if named else ""
+
+    def mode_after(self, previous: RouterResult | None) -> ConversationMode:
+        """The conversation_mode of a self-contained question that follows `previous`."""
+        if previous is None:
+            return "START"
+        return "CONTINUE" if self.subject and self.subject == previous.subject else "SWITCH"
 
 
 class Question(Contract):

@@ -1,0 +1,78 @@
+"""The marks of a word: the classes that it belongs to, and the cue words that it is a form of."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from opora.queries.routing.stems import stem
+from opora.queries.routing.vocabulary import Vocabulary
+
+Marks = frozenset[str]
+
+# Classes that describe words without being cues, so that nothing is "corrected" into them.
+_NOT_CUES = {"EVERYDAY", "PRODUCT", "EXTENSION", "FILE_NAME", "FOLDER_NAME", "SPELT_RIGHT"}
+
+
+def is_class(entry: str) -> bool:
+    return entry.isupper()
+
+
+def read_classes(vocabulary: Vocabulary) -> dict[str, list[str]]:
+    """Each class with its entries: words, and the names of classes that it takes in."""
+    classes: dict[str, list[str]] = defaultdict(list)
+    for line in vocabulary.lines("words"):
+        name, entries = line.halves("TEST: spec specs")
+        if not is_class(name):
+            raise line.error(f'a class is named in capitals, unlike "{name}"')
+        classes[name.strip()] += entries.split()
+    return dict(classes)
+
+
+class Lexicon:
+    """An entry is `word` as written, `word*` with any ending, or `word~` in any inflection."""
+
+    def __init__(self, classes: Mapping[str, list[str]], cue_words: Iterable[str]) -> None:
+        self._marks: dict[str, list[str]] = defaultdict(list)
+        self._cues_by_initial: dict[str, set[str]] = defaultdict(set)
+        for mark, entries in (*classes.items(), *((word, [word]) for word in cue_words)):
+            for entry in entries:
+                self._marks[f"{stem(entry[:-1])}~" if entry[-1] == "~" else entry].append(mark)
+                if mark not in _NOT_CUES:
+                    self._cues_by_initial[entry[0]].add(entry)
+
+    def marks(self, word: str) -> Marks:
+        forms = (word, f"{stem(word)}~", *(f"{word[:end]}*" for end in range(2, len(word) + 1)))
+        return frozenset(mark for form in forms for mark in self._marks.get(form, ()))
+
+    def has(self, word: str, mark: str) -> bool:
+        """Whether the class lists exactly this word."""
+        return mark in self._marks.get(word, ())
+
+    def corrected(self, word: str) -> str | None:
+        """The cue word that `word` is a slip of the finger for."""
+        meant = (_undo_slip(word, entry) for entry in self._cues_by_initial.get(word[0], ()))
+        return min(filter(None, meant), key=lambda cue: (-len(cue), cue), default=None)
+
+
+def _undo_slip(word: str, entry: str) -> str | None:
+    if entry[-1] != "*":
+        return cue if _is_slip(word, cue := entry.rstrip("~")) else None
+    start = entry[:-1]
+    ends = range(len(start) - 1, len(start) + 2) if len(start) >= 6 else ()
+    return next((start + word[end:] for end in ends if _is_slip(word[:end], start)), None)
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """The shorter the word, the fewer kinds of slip count: "text" is not a misspelt "test"."""
+    extra = len(typed) - len(meant)
+    if abs(extra) > 1 or typed == meant:
+        return False
+    at = 0
+    while typed[at : at + 1] == meant[at : at + 1]:
+        at += 1
+    if extra == 0:
+        swapped = typed[:at] + typed[at : at + 2][::-1] + typed[at + 2 :] == meant
+        return swapped or (len(meant) >= 7 and typed[at + 1 :] == meant[at + 1 :])
+    if extra < 0:
+        return len(meant) >= 6 and at < len(typed) and typed[at:] == meant[at + 1 :]
+    doubled = len(meant) >= 4 and typed[at] == typed[at - 1]
+    return (doubled or (len(meant) >= 7 and at < len(meant))) and typed[at + 1 :] == meant[at:]

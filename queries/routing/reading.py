@@ -1,0 +1,106 @@
+"""A question as the router sees it: its tokens, and the cues found among them."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from opora.queries.contracts.routing import Language
+from opora.queries.routing.matching import CueMatcher, Matches
+from opora.queries.routing.tokens import END, Token, Tokenizer
+from opora.queries.routing.tracebacks import Traceback, split_traceback
+
+# People put their question before or after what they paste, so only a long text's ends are read.
+EDGE_CHARS = 1_000
+
+_CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\ud800-\udfff\0]")
+_RULED_OUT = Token("sign", "", frozenset())
+_COULD_BE_NAME = frozenset({"BARE", "TITLE"})
+
+
+class Reading(NamedTuple):
+    tokens: list[Token]
+    matches: Matches
+    traceback: Traceback
+    language: Language
+    # What the question says it does not want: "not the tests".
+    ruled_out: list[Token]
+
+    def texts(self, kind: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([token.text for token in self.tokens if token.kind == kind]))
+
+    def captured(self, signal: str) -> list[Token]:
+        return [self.tokens[position] for position in self.matches.captured(signal)]
+
+
+class Reader:
+    def __init__(self, tokenizer: Tokenizer, matcher: CueMatcher, long_question_words: int) -> None:
+        self._tokenizer, self._matcher = tokenizer, matcher
+        self._long_question_words = long_question_words
+
+    def read(self, text: str) -> Reading:
+        if not text.isascii():
+            text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
+        prose, traceback = split_traceback(text)
+        written = self._tokenizer.tokenize(_ends_of(prose))
+        language = _language(written)
+        tokens = [self._start(written, traceback), *_in_context(written, language), END]
+        matches = self._matcher.match([token.marks for token in tokens])
+        unwanted = matches.captured("negated")
+        ruled_out = [tokens[position] for position in unwanted]
+        if unwanted:
+            tokens = [_RULED_OUT if at in unwanted else token for at, token in enumerate(tokens)]
+            matches = self._matcher.match([token.marks for token in tokens])
+        return Reading(tokens, matches, traceback, language, ruled_out)
+
+    def _start(self, tokens: list[Token], traceback: Traceback) -> Token:
+        """The token before the first word carries the marks of the question as a whole."""
+        kinds = [token.kind for token in tokens]
+        marks = ["START"]
+        if len(kinds) - kinds.count("sign") >= self._long_question_words:
+            marks.append("LONG")
+        if traceback.frames:
+            marks.append("TRACEBACK")
+        elif "name" not in kinds and "path" not in kinds and "url" not in kinds:
+            marks.append("NAMELESS")
+        return Token("sign", "", frozenset(marks))
+
+
+def _ends_of(text: str) -> str:
+    if len(text) <= 2 * EDGE_CHARS:
+        return text
+    head, tail = text[:EDGE_CHARS].rpartition(" ")[0], text[-EDGE_CHARS:].partition(" ")[2]
+    return f"{head}\n{tail}"
+
+
+def _language(tokens: list[Token]) -> Language:
+    """Russians borrow English words freely, but not the other way round. Names do not count."""
+    words = [token for token in tokens if token.kind == "word" and "QUOTE" not in token.marks]
+    russian = [token for token in words if not token.text.isascii() and _CYRILLIC.match(token.text)]
+    if not russian:
+        return "ru" if not words and any(_CYRILLIC.search(t.text) for t in tokens) else "en"
+    if any("WORD" not in token.marks for token in russian):
+        return "ru"
+    return "ru" if 3 * len(russian) >= len(words) else "en"
+
+
+def _in_context(tokens: list[Token], language: Language) -> list[Token]:
+    """Drops fillers, and settles by its neighbours whether a plain word could be a name."""
+    kept = []
+    previous = END
+    for token in tokens:
+        marks = token.marks
+        if "FILLER" in marks:
+            previous = token
+            continue
+        if "LATIN" in marks:
+            if language == "ru":
+                token = token if "CAPITALS" in marks else token.marked("BARE", "WORD")
+            elif "TITLE" in marks:
+                opens = "START" in previous.marks
+                token = token._replace(marks=marks - {"TITLE"} if opens else marks | {"BARE"})
+            elif "ARTICLE" in previous.marks:
+                token = token._replace(marks=marks - _COULD_BE_NAME)
+        kept.append(token)
+        previous = token
+    return kept

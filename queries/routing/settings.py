@@ -1,0 +1,29 @@
+"""The [router] section of opora.toml."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from opora.layers.section import Section, SettingsPath
+
+
+class Thresholds(Section):
+    # What a sub-intent's cues must outweigh, or the question is GENERAL_QA.
+    fallback_score: float = Field(default=2, gt=0)
+    # The share of its weight that each cue adds after the strongest: cues often overlap.
+    further_cue_share: float = Field(default=0.15, ge=0, le=1)
+    # A question of this many words is marked LONG for the cues.
+    long_question_words: int = Field(default=15, ge=1)
+    # Shorter words are never taken for a misspelt cue: too many real words are one letter away.
+    typo_min_letters: int = Field(default=4, ge=3)
+    max_terms: int = Field(default=32, ge=1)
+
+
+class RouterSettings(Section):
+    # Read after the bundled vocabulary, in this order.
+    vocabulary: tuple[SettingsPath, ...] = ()
+    thresholds: Thresholds = Field(default_factory=Thresholds)
+    # "module:attribute" of a router to use instead of the bundled one.
+    plugin: str | None = None
+    # Where the plug-in's module is looked for first. By default, beside the settings file.
+    plugin_folder: SettingsPath = Field(default=Path(), validate_default=True)

@@ -1,0 +1,90 @@
+"""Tells paths, URLs and names in code from prose by the way they are written."""
+
+import re
+
+from opora.queries.routing.lexicon import Lexicon
+
+_IDENTIFIER = r"(?:[^\W\d]|\$)[\w$]*"
+_QUALIFIED = re.compile(rf"{_IDENTIFIER}(?:(?:\.|::|#|->){_IDENTIFIER})*")
+_SEPARATOR = re.compile(r"::|#|->")
+_UPPER, _LOWER = "A-ZА-ЯЁ", "a-zа-яё"
+# getUser, UserCart, HTTPAdapter and ПолучитьЦену, but not OAuth, URLs or IPv6.
+_HUMP = re.compile(
+    rf"[{_LOWER}]\d*[{_UPPER}]|[{_UPPER}]{{2}}\d*[{_UPPER}][{_LOWER}]{{2}}|^I[A-Z][a-z]{{3}}"
+)
+_LINE = re.compile(r"(?::|#L)(\d{1,9})(?:[-:]L?\d+)?$")
+_INSTALLED = re.compile(r".*/(?:site-packages|dist-packages|node_modules)/")
+_WEB_ADDRESS = re.compile(r"(?:https?://[^/]+|localhost(?::\d+)?|[\d.]+:\d+)(/[^?#]*)?")
+_HOSTED_FILE = re.compile(r"https?://.+?/blob/[^/]+/(.+)")
+# A server hands these out under their own names, so "/openapi.json" is more likely a URL.
+_SERVED = {"json", "xml", "txt", "html", "ico", "csv", "rss"}
+
+
+def as_name(text: str) -> str | None:
+    """The dotted form of a possibly qualified identifier."""
+    return _SEPARATOR.sub(".", text) if _QUALIFIED.fullmatch(text) else None
+
+
+def looks_like_code(name: str) -> bool:
+    if "." in name:
+        # Not "e.g" or "т.е", nor two Russian sentences with no space between them.
+        abbreviation = all(len(part) == 1 for part in name.split("."))
+        return not abbreviation and (name.isascii() or name[0].isupper() or "_" in name)
+    return ("_" in name and bool(name.strip("_"))) or bool(_HUMP.search(name))
+
+
+def split_line(text: str) -> tuple[str, int | None]:
+    """Parts "app.py:40" into the path and the line."""
+    line = _LINE.search(text)
+    return (text[: line.start()], int(line[1]) or None) if line else (text, None)
+
+
+def tidy_path(text: str) -> str:
+    """Forward slashes, and nothing of the way to where a package was installed."""
+    path = re.sub(r"[\\/]+", "/", text.removeprefix("file://"))
+    if installed := _INSTALLED.match(path):
+        return path[installed.end() :]
+    return re.sub(r"^(?:[A-Za-z]:|~)(?=/)|^(?:\.\.?/)+", "", path)
+
+
+def as_url(text: str, lexicon: Lexicon) -> str | None:
+    if address := _WEB_ADDRESS.match(text):
+        return None if _HOSTED_FILE.match(text) else address[1] or "/"
+    if not text.startswith("/") or text.startswith("//") or "\\" in text:
+        return None
+    route = re.split(r"[?#]", text)[0]
+    extension = _extension(split_line(route)[0], lexicon)
+    on_disk = lexicon.has(route.split("/")[1].lower(), "SYSTEM_FOLDER") and route.count("/") > 2
+    return None if on_disk or (extension and extension not in _SERVED) else route
+
+
+def as_path(text: str, lexicon: Lexicon, expected: bool) -> str | None:
+    """`expected` says that the words around it promise a path, so that "a/b" is not "a or b"."""
+    hosted = _HOSTED_FILE.match(text)
+    path = tidy_path(hosted[1] if hosted else text)
+    *folders, name = path.split("/")
+    if not any(map(str.isalnum, path)) or (not folders and lexicon.has(name.lower(), "PRODUCT")):
+        return None
+    if _extension(name, lexicon) or _is_known_file(name, lexicon):
+        return path
+    if not folders:
+        return None
+    rooted = path != text or not name or not folders[0] or lexicon.has(folders[0], "FOLDER_NAME")
+    return path.rstrip("/") if rooted or expected else None
+
+
+def _extension(name: str, lexicon: Lexicon) -> str | None:
+    stem, dot, extension = name.rpartition(".")
+    if not dot or not stem.strip("*") or not lexicon.has(extension.lower(), "EXTENSION"):
+        return None
+    # `response.json` and `console.log` are code, though their ends could be extensions.
+    return None if lexicon.has(stem.split(".")[0], "RECEIVER") else extension.lower()
+
+
+def _is_known_file(name: str, lexicon: Lexicon) -> bool:
+    if name.startswith(".") and name[1:2].isalpha() and name.islower():
+        return lexicon.has(name, "FILE_NAME") or name.endswith(("rc", "ignore")) or "." in name[1:]
+    base = name.partition(".")[0]
+    # "LICENSE" is a file and "license" a word, so such entries count only in capitals.
+    shouted = base.isupper() and base == name and lexicon.has(base.lower(), "CAPITAL_FILE_NAME")
+    return shouted or lexicon.has(base.lower(), "FILE_NAME") or lexicon.has(name, "FILE_NAME")

@@ -1,0 +1,109 @@
+"""What a question is about: the names, paths and words that retrieval should look for."""
+
+from dataclasses import dataclass
+
+from opora.queries.contracts.routing import Frame, SubIntent, Term
+from opora.queries.routing.reading import Reading
+from opora.queries.routing.terms import TermFinder
+
+MAX_NAMES = 12
+
+
+@dataclass(slots=True)
+class Subject:
+    symbols: tuple[str, ...] = ()
+    possible_symbols: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    line: int | None = None
+    frames: tuple[Frame, ...] = ()
+    url: str | None = None
+    flow_end: str | None = None
+    terms: tuple[Term, ...] = ()
+    phrases: tuple[str, ...] = ()
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.symbols or self.paths or self.url)
+
+    @property
+    def is_empty(self) -> bool:
+        described = self.possible_symbols or any(term.distinctive for term in self.terms)
+        return not (self.is_named or described or self.phrases)
+
+    @property
+    def keyword_hints(self) -> tuple[str, ...]:
+        places = [place for place in (self.url, self.flow_end) if place]
+        words = [term.word for term in self.terms if term.distinctive]
+        return tuple(dict.fromkeys((*self.symbols, *self.possible_symbols, *places, *words)))
+
+
+def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) -> Subject:
+    matches = reading.matches
+    phrasing = matches.phrasing(sub_intent) | matches.phrasing("phrasing")
+    slots = [at for at in matches.captured("possible_symbol") if at not in phrasing]
+    subject = Subject(
+        symbols=_symbols(reading),
+        possible_symbols=tuple(dict.fromkeys([reading.tokens[at].text for at in slots])),
+        paths=_paths(reading),
+        line=_line(reading),
+        url=next(iter(reading.texts("url")), None),
+        terms=finder.terms(reading.tokens, phrasing),
+        phrases=reading.texts("quote"),
+    )
+    if sub_intent == "TRACE_FLOW":
+        _part_start_from_end(subject, reading)
+    if reading.traceback.frames:
+        _add_traceback(subject, reading)
+    return subject
+
+
+def _symbols(reading: Reading) -> tuple[str, ...]:
+    names = reading.texts("name")
+    if len(names) < 2:
+        return names
+    asked_about = [token.text for token in reading.captured("main_symbol")]
+    return tuple(dict.fromkeys((*asked_about, *names)))[:MAX_NAMES]
+
+
+def _paths(reading: Reading) -> tuple[str, ...]:
+    named_in_words = [token.text for token in reading.captured("path")]
+    return (reading.texts("path") or tuple(named_in_words))[:MAX_NAMES]
+
+
+def _line(reading: Reading) -> int | None:
+    written = next((token.line for token in reading.tokens if token.kind == "path"), None)
+    said = (token.text for token in reading.captured("line"))
+    return written or next(
+        (int(text) for text in said if text.isdecimal() and len(text) < 10), None
+    )
+
+
+def _part_start_from_end(subject: Subject, reading: Reading) -> None:
+    starts = [token.text for token in reading.captured("flow_start")]
+    ends = [token.text for token in reading.captured("flow_end") if token.text not in starts[:1]]
+    names = (*subject.symbols, *subject.possible_symbols)
+    end = ends[0] if ends else None
+    if end is None and len(subject.symbols) == 2 and "between" in reading.matches:
+        end = subject.symbols[1]
+    if end is None or not (subject.url or starts or any(name != end for name in names)):
+        return
+    subject.flow_end = end
+    symbols = sorted(subject.symbols, key=lambda name: name not in starts[:1])
+    plain_starts = [start for start in starts if start not in symbols]
+    plain = dict.fromkeys((*plain_starts, *subject.possible_symbols))
+    subject.symbols = tuple(name for name in symbols if name != end)
+    subject.possible_symbols = tuple(name for name in plain if name != end)
+
+
+def _add_traceback(subject: Subject, reading: Reading) -> None:
+    frames, error, message = reading.traceback
+    subject.frames = frames
+    # A name in the user's own words says more about what they want than the traceback does.
+    if not subject.symbols:
+        first = frames[0]
+        subject.symbols = (first.function,) if first.function else ()
+        subject.paths, subject.line = (first.path,), first.line
+    if error:
+        subject.terms += (Term(word=error, distinctive=False),)
+    if message:
+        subject.phrases += (message[:300],)
