@@ -1,8 +1,17 @@
 """C0: syntax-aligned pieces of every indexed text file. A file's chunks tile its lines."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from opora.layers.languages.facts import FUNCTION_KINDS, FileFacts, Scope
+from opora.layers.languages.naming import SymbolNames
+from opora.layers.source_file import SourceFile
 from opora.layers.table import Table
+
+MAX_CHUNK_LINES = 120
+# Lines can be of any length, so counting them cannot bound a chunk. One line is never split.
+MAX_CHUNK_CHARS = 6_000
+_COMMENT_MARKS = ("#", "//", "/*", "*")
 
 
 class Chunk(NamedTuple):
@@ -14,3 +23,66 @@ class Chunk(NamedTuple):
 
 
 C0 = Table("c0_source_chunks", Chunk)
+
+
+def chunk_file(source: SourceFile, facts: FileFacts | None) -> list[Chunk]:
+    """A chunk for each function and for each stretch between them; long ones are split."""
+    lines = source.lines
+    scopes = facts.scopes if facts else []
+    names = SymbolNames(source.repo, source.path, facts) if facts and scopes else None
+    starts = _stretches(scopes, lines)
+    chunks = []
+    for (start, position), (stop, _) in zip(starts, [*starts[1:], (len(lines), 0)], strict=True):
+        symbol_id = names.scope_id(position) if names else None
+        for first, after in _pieces(lines, start, stop):
+            text = "\n".join(lines[first:after])
+            chunks.append(Chunk(source.path, first + 1, after, text, symbol_id))
+    return chunks
+
+
+def _stretches(scopes: list[Scope], lines: list[str]) -> list[tuple[int, int]]:
+    """Each stretch's first line, from 0, and its scope. Blank lines go with what is above."""
+    owners = [0] * len(lines)
+    whole: set[int | None] = set()  # functions, whose inner definitions stay with them
+    for position, scope in enumerate(scopes[1:], 1):
+        if scope.parent in whole:
+            whole.add(position)
+        elif "anonymous" not in scope.traits:
+            if scope.kind in FUNCTION_KINDS:
+                whole.add(position)
+            start, stop = scope.start_line - 1, min(scope.end_line, len(lines))
+            while (
+                0 < start < stop
+                and owners[start - 1] == owners[start]
+                and _is_comment(lines[start - 1])
+            ):
+                start -= 1
+            owners[start:stop] = [position] * (stop - start)
+    starts: list[tuple[int, int]] = []
+    for number, owner in enumerate(owners):
+        if not starts or (owner != starts[-1][1] and lines[number].strip()):
+            starts.append((number, owner))
+    return starts or [(0, 0)]
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith(_COMMENT_MARKS)
+
+
+def _pieces(lines: list[str], start: int, stop: int) -> Iterator[tuple[int, int]]:
+    while start < stop:
+        limit = min(stop, start + MAX_CHUNK_LINES)
+        while limit > start + 1 and sum(map(len, lines[start:limit])) > MAX_CHUNK_CHARS:
+            limit = start + (limit - start) * 3 // 4
+        if limit < stop:
+            later_half = range(limit, (start + limit) // 2, -1)
+            limit = min(later_half, key=lambda number: _cost_of_break(lines, number))
+        yield start, limit
+        start = limit
+
+
+def _cost_of_break(lines: list[str], number: int) -> tuple[bool, bool, int]:
+    """Best is a line that follows a blank one and is indented least: a paragraph or statement."""
+    line = lines[number]
+    indent = len(line) - len(line.lstrip())
+    return indent == len(line), bool(lines[number - 1].strip()), indent

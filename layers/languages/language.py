@@ -1,0 +1,99 @@
+"""The declaration of a language: everything that sets it apart, read by shared code."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from opora.layers.languages.expressions import Expr
+    from opora.layers.languages.walker import Walker
+    from opora.layers.linking.definitions import Definition
+    from opora.layers.linking.project import Project
+
+    # Records what a node says through the walker, and returns the node's value if it has one.
+    Handler = Callable[[Walker, Node], Expr]
+
+# How a library's generic type is read. `first` is its first argument, as in Final[T].
+TypeForm = Literal[
+    "any", "union", "first", "class", "self", "callable", "list", "tuple", "dict", "context"
+]
+
+
+class Files(Protocol):
+    """The repository, as import rules see it. Every look-up is tracked for incremental work."""
+
+    repo: str
+
+    def exists(self, path: str) -> bool: ...
+
+    def ending(self, tail: str) -> Sequence[str]:
+        """The files whose last path components are `tail`."""
+
+    def folders_named(self, name: str) -> Sequence[str]: ...
+
+    def sources_in(self, folder: str) -> Sequence[str]:
+        """The files of parsed languages directly in a folder. The root is ""."""
+
+    def read(self, path: str) -> str:
+        """A manifest's text, or "" if there is no such file."""
+
+
+class Namespace(NamedTuple):
+    """An imported module or package: the files whose top-level names it offers."""
+
+    place: str  # its folder, or its file without the suffix
+    paths: tuple[str, ...]
+
+
+def dotted_path(path: str) -> str:
+    return path.rpartition(".")[0].replace("/", ".") or path
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    name: str
+    suffixes: tuple[str, ...]
+    grammar: str  # "package:function", imported when the first such file is parsed
+    handlers: Mapping[str, Handler]  # by node type; any other node only has its children visited
+    # Turns the text into what the grammar reads, keeping every line in its place.
+    prepare: Callable[[str], str] | None = None
+
+    # Naming.
+    module_name: Callable[[str], str] = dotted_path  # from a path; it starts qualified names
+    ignores_case: bool = False  # names are then bound and looked up in lower case
+
+    # Tests.
+    test_globs: tuple[str, ...] = ()  # of file names
+    inline_tests: bool = False  # test cases count outside test files too
+    set_up_methods: tuple[str, ...] = ()  # run before each test of their class
+    # The function whose result a test framework passes for a function's parameter.
+    injected: Callable[[Project, Definition, str], Definition | None] | None = None
+
+    # Imports. `locate` takes the importing path and the module as spelt; None means external.
+    locate: Callable[[Files, str, str], Namespace | None] = lambda files, path, module: None
+    submodule: Callable[[Files, Namespace, str], Namespace | None] | None = None
+    # The files whose top-level names a file sees without importing them.
+    neighbours: Callable[[Files, str], Sequence[str]] | None = None
+    # The module that a name stands for when nothing binds it.
+    ambient: Callable[[Files, str, str], Namespace | None] | None = None
+    export_list: str | None = None  # the variable that limits what `*` imports
+    private_prefix: str | None = None  # of names that `*` leaves out
+    builtins: Mapping[str, str] = field(default_factory=dict)  # name -> external dotted name
+
+    # Classes.
+    implicit_members: bool = False  # a bare name may be a member of the enclosing class
+    detached_methods: bool = False  # some methods are written outside their class: Scope.owner
+    overloads: bool = False  # functions may share a name, and their arguments tell them apart
+    constructors: tuple[str, ...] = ()
+    # The methods behind syntax, for: call, element, next, entered, item, get, class.
+    protocols: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    # Libraries, by external dotted name. `results` names rules of linking/library.py.
+    type_forms: Mapping[str, TypeForm] = field(default_factory=dict)
+    results: Mapping[str, str] = field(default_factory=dict)
+    # Members of the standard library's types. Using one says nothing about a receiver's class.
+    common_members: Callable[[], frozenset[str]] | None = None

@@ -1,0 +1,42 @@
+"""The qualified names and ids of a file's definitions."""
+
+from collections import Counter
+
+from opora.layers.ids import symbol_id
+from opora.layers.languages.facts import FileFacts, Variable
+from opora.layers.languages.registry import languages
+
+
+class SymbolNames:
+    """By position in the file's scopes. An anonymous scope has those of the scope around it."""
+
+    def __init__(self, repo: str, path: str, facts: FileFacts) -> None:
+        self._repo, self._path, self._scopes = repo, path, facts.scopes
+        self._key = str.lower if languages()[facts.language].ignores_case else str
+        self.qualified = [languages()[facts.language].module_name(path)]
+        self._ordinals = [0]
+        self._seen: Counter[str] = Counter()
+        for scope in facts.scopes[1:]:
+            parent = scope.parent or 0
+            name, ordinal = self.qualified[parent], self._ordinals[parent]
+            if "anonymous" not in scope.traits:
+                name = ".".join(filter(None, (name, scope.owner, scope.name)))
+                ordinal = self._seen[name]
+                self._seen[name] += 1
+            self.qualified.append(name)
+            self._ordinals.append(ordinal)
+
+    def scope_id(self, position: int) -> str:
+        return symbol_id(self._repo, self._path, self.qualified[position], self._ordinals[position])
+
+    def variables(self, position: int) -> dict[str, Variable]:
+        """A scope's variables by their bound names. The first assignment is the definition."""
+        first: dict[str, Variable] = {}
+        for variable in self._scopes[position].variables:
+            if f"{self.qualified[position]}.{variable.name}" not in self._seen:
+                first.setdefault(self._key(variable.name), variable)
+        return first
+
+    def variable_id(self, position: int, variable: Variable) -> str:
+        name = f"{self.qualified[position]}.{variable.name}"
+        return symbol_id(self._repo, self._path, name, self._ordinals[position])

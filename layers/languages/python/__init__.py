@@ -1,0 +1,1 @@
+"""Python: its declaration, and the handlers and rules that the declaration names."""

@@ -1,0 +1,70 @@
+"""The languages that Opora knows, and which of them a path is written in."""
+
+import re
+from collections.abc import Mapping
+from fnmatch import translate
+from functools import cache
+from importlib import import_module
+
+from opora.layers.languages.language import Language
+
+# Each line is "module:NAME" under opora.layers.languages.
+DECLARATIONS = [
+    "python.declaration:PYTHON",
+]
+
+# Named in `files`, chunked and searched, but not parsed.
+_PLAIN_SUFFIXES = {
+    "asciidoc": ".adoc .asciidoc",
+    "css": ".css .scss .less",
+    "html": ".html .htm",
+    "ini": ".ini .cfg",
+    "json": ".json",
+    "markdown": ".md .markdown .mdx",
+    "rst": ".rst",
+    "shell": ".sh .bash",
+    "sql": ".sql",
+    "text": ".txt",
+    "toml": ".toml",
+    "xml": ".xml",
+    "yaml": ".yaml .yml",
+}
+
+# Deeper down, `test` and `testing` are often a product's own tools for its users' tests.
+_TEST_FOLDER = r"(?:^|/)(?:tests|__tests__|testdata|\w+_tests|src/test)/|^(?:test|testing|spec)/"
+
+
+@cache
+def languages() -> dict[str, Language]:
+    """The parsed languages, by name."""
+    places = (line.split(":") for line in DECLARATIONS)
+    declared = (getattr(import_module(f"{__package__}.{module}"), name) for module, name in places)
+    return {language.name: language for language in declared}
+
+
+def language_of(path: str, overrides: Mapping[str, str] | None = None) -> str | None:
+    """The language's name, by the path's suffix. `overrides` maps suffixes to names."""
+    for suffix, name in (overrides or {}).items():
+        if path.endswith(suffix):
+            return name
+    return _names_by_suffix().get(path[path.rfind(".") :].lower())
+
+
+def is_parsed(language: str | None) -> bool:
+    return language in languages()
+
+
+def is_test_path(path: str) -> bool:
+    return bool(re.search(_TEST_FOLDER, path) or _test_file().match(path.rpartition("/")[2]))
+
+
+@cache
+def _names_by_suffix() -> dict[str, str]:
+    plain = {suffix: name for name, listed in _PLAIN_SUFFIXES.items() for suffix in listed.split()}
+    return plain | {suffix: name for name, each in languages().items() for suffix in each.suffixes}
+
+
+@cache
+def _test_file() -> re.Pattern[str]:
+    globs = (glob for language in languages().values() for glob in language.test_globs)
+    return re.compile("|".join(map(translate, globs)))

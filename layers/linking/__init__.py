@@ -1,0 +1,1 @@
+"""Linking: what the names and expressions in a repository's facts stand for."""
