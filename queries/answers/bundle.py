@@ -29,7 +29,7 @@ def assemble_bundle(
         assembly=assembly,
         path_scope=route.path_scope,
         constraints=route.constraints,
-        totals=getattr(retrieval, "totals", {}),
+        totals=retrieval.totals,
     )
 
 

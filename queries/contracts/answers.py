@@ -22,8 +22,8 @@ Fault = Literal[
     "bad_request",
     "malformed",
     "filtered",
+    "truncated",
     "empty",
-    "resting",
     "over_budget",
 ]
 
@@ -77,21 +77,24 @@ class ProviderFailure(Contract):
     model: str
     fault: Fault
     detail: str
+    resting: bool = False  # it was passed over, having given this fault for earlier questions
 
 
 class ModelReply(Contract):
     """What came of sending one prompt down the chain of providers."""
 
     prompt_id: str = ""
-    text: str | None  # none when every provider failed
-    provider: str | None  # the kind of the provider that answered
+    text: str | None  # when every provider failed: a truncated reply, if there was one
+    provider: str | None  # the kind of the provider that wrote the text
     model: str | None = None
-    fallback: bool = False  # it was not the chain's first
+    fallback: bool = False  # a whole reply came, but not from the chain's first provider
     cached: bool = False
-    # As measured when the reply arrived, also for a cached one.
+    # Of the request that gave the text, as measured when it arrived, even if it is now cached.
     response_time_s: float | None = None
+    # Over every provider that replied, usably or not.
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    paid_tokens: int = 0  # those of them that did not come from the cache
 
     truncated: bool = False
     structure_kept: bool = False
