@@ -1,0 +1,1 @@
+"""The catalog, orders and payments of a small online bookshop."""

@@ -1,0 +1,1 @@
+"""A side service that tells customers where their parcels are."""
