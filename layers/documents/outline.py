@@ -1,5 +1,7 @@
 """A document with its markup taken off: what every format is read into, and every layer reads."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -14,10 +16,12 @@ BlockKind = Literal[
     "object",  # a declared class, option, endpoint, ...; label: which; text: its name
 ]
 
+_STRONG = re.compile(r"\*\*([\w`][^*]*)\*\*")
 
-@dataclass(slots=True, eq=False)
+
+@dataclass(slots=True, eq=False, repr=False)
 class Block:
-    """Prose keeps its line breaks, so a place in `text` has a line. Code in it is in backticks."""
+    """Prose keeps its line breaks, so a place in `text` has a line, and its `code` and **bold**."""
 
     kind: BlockKind
     line: int
@@ -29,10 +33,18 @@ class Block:
     module: str = ""  # the module that the page says it is describing
     subject: str = ""  # the declared object whose description holds this block
     cells: dict[str, str] | None = None
+    preceding: "Block | None" = None  # its neighbours under the same parent
+    following: "Block | None" = None
     children: "list[Block]" = field(default_factory=list)
 
     def line_at(self, offset: int) -> int:
         return self.line + self.text.count("\n", 0, offset)
+
+    def ancestors(self) -> "Iterator[Block]":
+        block = self.parent
+        while block:
+            yield block
+            block = block.parent
 
     def first_paragraph(self) -> str:
         return next((one_line(c.text) for c in self.children if c.kind == "paragraph"), "")
@@ -68,6 +80,7 @@ class Outline:
     links: list[Link] = field(default_factory=list)
     anchors: list[Anchor] = field(default_factory=list)
     module: str = ""
+    _top_level: list[Block] = field(default_factory=list)
     _open_headings: list[Block] = field(default_factory=list)
     _headings: tuple[str, ...] = ()
 
@@ -81,9 +94,11 @@ class Outline:
         number: int = 0,
     ) -> Block:
         block = Block(kind, line, text, label, number, parent, self._headings, self.module)
-        if parent:
-            block.subject = parent.subject
-            parent.children.append(block)
+        block.subject = parent.subject if parent else ""
+        siblings = parent.children if parent else self._top_level
+        if siblings:
+            block.preceding, siblings[-1].following = siblings[-1], block
+        siblings.append(block)
         self.blocks.append(block)
         return block
 
@@ -97,4 +112,5 @@ class Outline:
 
 
 def one_line(text: str) -> str:
-    return " ".join(text.split())
+    """Prose as it is stored: on one line, without emphasis."""
+    return " ".join((_STRONG.sub(r"\1", text) if "**" in text else text).split())

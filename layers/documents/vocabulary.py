@@ -23,6 +23,11 @@ def words(key: str) -> frozenset[str]:
     return frozenset(entry(key).split())
 
 
+def first_match(key: str, text: str) -> str | None:
+    """The name of the first entry of a table whose expressions match the text."""
+    return next((name for name in entry(key) if pattern(f"{key}.{name}").search(text)), None)
+
+
 @cache
 def pattern(key: str) -> re.Pattern[str]:
     """Matches any of an entry's expressions, in any case. A space matches a line break too."""

@@ -21,7 +21,6 @@ _INLINE = re.compile(
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(r"""\b(href|src|id|name)=["']([^"']+)["']""")
-_STRONG = re.compile(r"\*\*([\w`][^*]*)\*\*")
 _DOTTED_NAME = re.compile(r"\w+(?:\.\w+)+")
 _WORDY_LABEL = re.compile(r"[^\W\d][\w -]{2,}")
 
@@ -37,7 +36,7 @@ class InlineReader:
             shown = self._read_match(block, match, first_line + text.count("\n", 0, match.start()))
             return shown + "\n" * (match[0].count("\n") - shown.count("\n"))
 
-        return _STRONG.sub(r"\1", _INLINE.sub(replace, text))
+        return _INLINE.sub(replace, text)
 
     def _read_match(self, block: Block, match: re.Match[str], line: int) -> str:
         if match["role"]:

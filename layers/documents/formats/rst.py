@@ -21,7 +21,6 @@ _INLINE = re.compile(
     r"|`(?P<text>[^`]+)`(?P<reference>__?)?",
     re.DOTALL,
 )
-_STRONG = re.compile(r"\*\*(\w[^*`]*)\*\*")
 CONTEXT_CHARS = 32
 
 
@@ -240,8 +239,7 @@ class RstReader:
                 return f"`{code}`"
             return shown + "\n" * (match[0].count("\n") - shown.count("\n"))
 
-        shown = _INLINE.sub(replace, text) if "`" in text else text
-        return _STRONG.sub(r"\1", shown) if "**" in shown else shown
+        return _INLINE.sub(replace, text) if "`" in text else text
 
     def _read_reference(self, line: int, text: str) -> str:
         title, target = sphinx.split_title(text)
