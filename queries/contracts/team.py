@@ -70,12 +70,14 @@ class AgentPart(Contract):
     """One agent's share of a coordinated answer."""
 
     agent: str
+    display_name: str = ""
     role: str  # one of the five, or another, such as "organizer"
     task: str
     sub_intent: SubIntent
     status: Literal["done", "partial", "no_evidence"]
     verdict: Verdict
     evidence: tuple[str, ...] = ()  # "path:start-end" of each item
+    answer: str = ""  # to a part that is a question of its own
     # Why the coordinator did this part itself.
     fallback_reason: FallbackReason | None = None
 

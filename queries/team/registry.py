@@ -10,6 +10,7 @@ from opora.queries.contracts.team import FallbackReason
 from opora.queries.team.passports import is_ready_phase, read_passports
 from opora.queries.team.phrases import team_data
 from opora.queries.team.roles import named_role
+from opora.queries.team.selectors import SELECTOR, matches
 from opora.queries.team.settings import Agent, TeamSettings
 
 CAPABILITY_PRIORITY = 1.0
@@ -47,14 +48,17 @@ class Registry:
             listed += read_passports(settings.agents_file)
         self.agents = tuple(map(_completed, listed or _default_agents()))
         _refuse_repeats(self.agents)
-        self.by_name = {agent.name: agent for agent in self.agents}
         coordinators = [agent for agent in self.agents if COORDINATOR in (agent.role, agent.name)]
         ready = [agent for agent in _ranked(coordinators, "ANALYZE_IDEA") if agent.available]
         # Somebody must be there to fall back on, so the built-in coordinator never goes away.
         self.coordinator = ready[0] if ready else _completed(_default_agents()[-1])
+        self.by_name = {agent.name: agent for agent in (*self.agents, self.coordinator)}
 
     def with_role(self, role: str) -> list[Agent]:
-        return [agent for agent in self.agents if agent.role == role]
+        return [agent for agent in self.by_name.values() if agent.role == role]
+
+    def matching(self, selector: str) -> tuple[str, ...]:
+        return tuple(agent.name for agent in self.agents if matches(agent, selector))
 
     def select(
         self, agents: Iterable[Agent], sub_intent: SubIntent, if_none_ready: FallbackReason
@@ -79,6 +83,18 @@ class Registry:
 
     def display_name(self, agent: Agent) -> str:
         return self.human_name(agent) or agent.name
+
+    def group_names(self) -> list[tuple[str, tuple[str, ...]]]:
+        """The display names that the operator gave to selectors, each with its agents."""
+        table = self._settings.display_names
+        return [(table[key], self.matching(key)) for key in table if SELECTOR.fullmatch(key)]
+
+    def unused_display_names(self) -> list[str]:
+        return [
+            key
+            for key in self._settings.display_names
+            if key not in self.by_name and not (SELECTOR.fullmatch(key) and self.matching(key))
+        ]
 
     def introduction(self, agent: Agent) -> dict[str, object]:
         # The agent's own display name is left out: an untrusted one must not be shown anywhere.

@@ -1,31 +1,57 @@
 """The team as the pipeline sees it: who is addressed, who takes the question, who answers."""
 
+import re
+from functools import cached_property, lru_cache
+from typing import Any
+
+from opora.queries.answers.settings import AnswerSettings
 from opora.queries.contracts.outcome import Finding, Inquiry
-from opora.queries.contracts.routing import RouterResult
-from opora.queries.contracts.team import Addressed, Assignment
-from opora.queries.team.registry import Registry, priority
-from opora.queries.team.roles import RoleDetector
+from opora.queries.contracts.routing import Language, RouterResult, SubIntent
+from opora.queries.contracts.team import Addressed, Addressee, Alternative, Assignment, Role
+from opora.queries.team import replies
+from opora.queries.team.addressing import Addressing
+from opora.queries.team.coordinator import Coordinator, Investigate
+from opora.queries.team.directory import Directory
+from opora.queries.team.phrases import say
+from opora.queries.team.registry import Registry, Selection, is_capable, priority
+from opora.queries.team.roles import RoleChoice, RoleDetector, named_role
 from opora.queries.team.settings import TeamSettings
+from opora.queries.team.splitting import Splitter
+
+_COORDINATED: tuple[SubIntent, ...] = ("ANALYZE_IDEA", "ROLL_CALL")
 
 
 class Team:
-    def __init__(self, settings: TeamSettings, answers: object = None) -> None:
+    def __init__(self, settings: TeamSettings, answers: AnswerSettings | None = None) -> None:
         self._registry = Registry(settings)
         self._roles = RoleDetector(settings)
+        self._coordinator = Coordinator(self._registry, self._roles, answers or AnswerSettings())
+        # A million questions have only a few dozen combinations of role and sub-intent.
+        self._choose_agent = lru_cache(maxsize=1024)(self._agent_fields)
 
     def roster(self) -> list[dict[str, object]]:
+        """Every agent's introduction, whether it is ready or not."""
         return [self._registry.introduction(agent) for agent in self._registry.agents]
 
     def address(self, text: str) -> Addressed:
-        return Addressed(text)
+        return self._addressing.address(text)
 
     def assign(self, inquiry: Inquiry, addressed: Addressed, route: RouterResult) -> Assignment:
-        choice = self._roles.detect(addressed.text, inquiry.current_file, route.sub_intent)
-        agent = self._registry.select_for_role(choice.role, route.sub_intent).agent
+        text, addressee = addressed
+        logged = (inquiry.role or "").strip()
+        logged_role = named_role(logged) if logged else None
+        choice = self._roles.detect(text, inquiry.current_file, route.sub_intent)
+        if logged_role:
+            choice = RoleChoice(logged_role, "log", choice.scores)
+        elif choice.source == "default" and (role := self._role_of(addressee)):
+            choice = RoleChoice(role, "addressee", choice.scores)
+        coordinated = route.sub_intent in _COORDINATED or len(self._splitter.split(text)) > 1
         return Assignment(
             role=choice.role,
-            selected_agent=agent.name,
-            priority_score=priority(agent, route.sub_intent),
+            role_source=choice.source,
+            role_scores=choice.scores,
+            unknown_log_role=logged if logged and not logged_role else None,
+            **self._choose_agent(choice.role, route.sub_intent, addressee, coordinated),
         )
 
     def respond(
@@ -34,6 +60,104 @@ class Team:
         addressed: Addressed,
         route: RouterResult,
         assignment: Assignment,
-        investigate: object,
+        investigate: Investigate,
     ) -> Finding | None:
+        """The team's own answer; None for an ordinary question, which takes the usual path."""
+        text, addressee = addressed
+        if not addressee:
+            return self._coordinate(text, inquiry, route, assignment, investigate)
+        language: Language = "ru" if re.search("[а-яё]", inquiry.text, re.I) else "en"
+        if addressee.status == "unknown":
+            return replies.report_unknown(self._registry, addressee, language)
+        if addressee.status == "ambiguous":
+            return replies.ask_which(self._registry, addressee, language)
+
+        agent = self._registry.by_name[assignment.selected_agent]
+        # A bare "спроси Елену" passes the previous question on to her.
+        text = text or next((self.address(turn).text for turn in inquiry.history[-1:]), "")
+        if not text:
+            finding = replies.await_question(self._registry, agent, language)
+        elif route.sub_intent == "ROLL_CALL" and agent is not self._registry.coordinator:
+            finding = replies.introduce(self._registry, agent)
+        elif addressed.text:
+            coordinated = self._coordinate(text, inquiry, route, assignment, investigate)
+            finding = coordinated or investigate(text, route=route)[1]
+        else:
+            finding = investigate(text)[1]
+        if assignment.fallback_reason:
+            return self._with_apology(finding, addressee, language)
+        return finding
+
+    def _coordinate(
+        self,
+        text: str,
+        inquiry: Inquiry,
+        route: RouterResult,
+        assignment: Assignment,
+        investigate: Investigate,
+    ) -> Finding | None:
+        if route.sub_intent == "ROLL_CALL":
+            return replies.roll_call(self._registry, route.language)
+        if route.sub_intent == "ANALYZE_IDEA":
+            return self._coordinator.analyse_idea(text, inquiry, route, assignment, investigate)
+        if len(parts := self._splitter.split(text)) > 1:
+            return self._coordinator.answer_parts(parts, inquiry, route, assignment, investigate)
         return None
+
+    def _with_apology(self, finding: Finding, addressee: Addressee, language: Language) -> Finding:
+        absent = (self._registry.by_name[name] for name in addressee.agents)
+        names = ", ".join(map(self._registry.display_name, absent))
+        note = say(language, "addressee_unavailable", names=names)
+        return finding.model_copy(update={"answer": f"{note}\n\n{finding.answer}"})
+
+    def _role_of(self, addressee: Addressee | None) -> Role | None:
+        if not addressee or addressee.status != "found":
+            return None
+        roles = {self._registry.by_name[name].role for name in addressee.agents}
+        return named_role(roles.pop()) if len(roles) == 1 else None
+
+    def _agent_fields(
+        self, role: Role, sub_intent: SubIntent, addressee: Addressee | None, coordinated: bool
+    ) -> dict[str, Any]:
+        """The fields of an Assignment that say who takes the question."""
+        if addressee:
+            selected_by, selection = "addressee", self._select_addressee(addressee, sub_intent)
+        elif coordinated:
+            selected_by, selection = "coordination", Selection(self._registry.coordinator, ())
+        else:
+            selected_by, selection = "priority", self._registry.select_for_role(role, sub_intent)
+        agent, others, fallback_reason = selection
+        # The coordinator answers nothing itself, so it cannot lack a capability.
+        answers_itself = agent is not self._registry.coordinator
+        return {
+            "selected_agent": agent.name,
+            "priority_score": priority(agent, sub_intent),
+            "selected_by": "fallback" if fallback_reason else selected_by,
+            "alternative_agents": tuple(
+                Alternative(
+                    agent_id=other.name,
+                    priority_score=priority(other, sub_intent),
+                    available=other.available,
+                )
+                for other in others
+            ),
+            "capability_missed": answers_itself and not is_capable(agent, sub_intent),
+            "fallback_reason": fallback_reason,
+            "addressee": addressee,
+        }
+
+    def _select_addressee(self, addressee: Addressee, sub_intent: SubIntent) -> Selection:
+        if addressee.status == "unknown":
+            return Selection(self._registry.coordinator, (), "unknown_addressee")
+        agents = tuple(self._registry.by_name[name] for name in addressee.agents)
+        if addressee.status == "ambiguous":
+            return Selection(self._registry.coordinator, agents, "ambiguous_addressee")
+        return self._registry.select(agents, sub_intent, "addressee_unavailable")
+
+    @cached_property
+    def _addressing(self) -> Addressing:
+        return Addressing(Directory(self._registry))
+
+    @cached_property
+    def _splitter(self) -> Splitter:
+        return Splitter()

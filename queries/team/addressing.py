@@ -1,0 +1,145 @@
+"""Takes "спроси Елену" or "Igor," out of a question, and says whom it meant.
+
+Ordinary questions ask databases and mention classes, so the less a word looks like somebody's
+name, the plainer the words around it must be.
+"""
+
+import re
+
+from opora.queries.contracts.team import Addressed, Addressee
+from opora.queries.team.directory import Directory, Mention
+from opora.queries.team.names import Case, first_names
+from opora.queries.team.phrases import team_data
+
+# A request stands near the question's start or its end, not deep inside pasted text.
+_MAX_SEARCHED_CHARS = 1_000
+_OPENING_NAME = re.compile(
+    r"(?P<sign>@|[Уу]\s+|(?:[Дд]ля|[Кк]|[Tt]o|[Ff]or)\s+(?=\S+:))"
+    r"|(?=[^\s,:]+(?:\s[^\s,:]+){0,2}\s?(?:[,:!]|[—–-]\s)|[А-ЯЁ]\w+[еую]\b|\S+$)"
+)
+_CALL = re.compile(r"\s*(?:[,!]|(?P<colon>:(?!:)|[—–-]\s))")
+_LIST_GOES_ON = re.compile(r",\s*\w+\s*(?:,|(?:and|or|и|или)\b)")
+_CLOSING_NAME = re.compile(r"[,?]\s+@?(?=[A-ZА-ЯЁ]\w+[?!.]*$)")
+_CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
+
+# Where the address starts, where the name starts, and what it names.
+_Found = tuple[int, int, Mention]
+
+
+class Addressing:
+    def __init__(self, directory: Directory) -> None:
+        self._directory = directory
+        words = team_data("addressing")
+        self._requests = words["requests"]
+        requests = "|".join(f"({request['words']})" for request in self._requests)
+        self._request = re.compile(
+            rf"(?:^|[,.;:?!—–\n] ?){words['courtesy']}(?:{requests})\s+(?:(?:агента?|agent) )?@?",
+            re.IGNORECASE,
+        )
+        self._orchestrator, self._courtesy, self._boundary, self._link = (
+            re.compile(words[name], re.IGNORECASE)
+            for name in ("orchestrator", "courtesy", "boundary", "link")
+        )
+
+    def address(self, question: str) -> Addressed:
+        text = question.strip()
+        if call := self._orchestrator.match(text):
+            question = text = text[call.end() :]
+        found = self._requested(text) or self._called_first(text) or self._called_last(text)
+        if not found:
+            return Addressed(question)
+        start, name_start, mention = found
+        before = text[:start] + ("?" if text[start] == "?" else "")
+        after = text[_end(self._link, text, mention.end) :]
+        addressee = _addressee(text[name_start : mention.end], mention)
+        return Addressed(f"{before} {after}".strip(), addressee)
+
+    def _requested(self, text: str) -> _Found | None:
+        """As in «Спроси Елену, где ...» or «... Ask Igor.»"""
+        for words in self._request.finditer(text, 0, _MAX_SEARCHED_CHARS):
+            request = self._requests[(words.lastindex or 1) - 1]
+            if _is_quoted(text, words.start()):
+                continue
+            mention = self._directory.look_up(text, words.end(), request["case"])
+            if mention and self._is_asked(text, words, mention, request["plain"]):
+                return words.start(), words.end(), mention
+        return None
+
+    def _is_asked(self, text: str, words: re.Match[str], mention: Mention, plain: bool) -> bool:
+        name = text[words.end() : mention.end]
+        if mention.kind in ("identifier", "person"):
+            return True
+        if mention.kind == "selector":
+            return plain
+        if mention.kind == "word" and (plain or "think" in text[mention.end :][:7]):
+            return not text.startswith((" for ", " class", " object"), mention.end)
+        if mention.kind == "stranger" and name.isascii() and name.isalpha():
+            # Among Russian words, a Latin one is a product: "спроси у Consul, кто лидер".
+            plain = plain and not _CYRILLIC.search(words[0])
+        ends_well = self._boundary.match(text, mention.end) or (
+            mention.kind == "title" and (not name.isascii() or text.startswith(" to ", mention.end))
+        )
+        return plain and bool(ends_well)
+
+    def _called_first(self, text: str) -> _Found | None:
+        """As in «Елена, где ...», «@agent.qa.001 ...», «Игорю: ...» or «у Елены ...»."""
+        opening = _OPENING_NAME.match(text, _end(self._courtesy, text, 0))
+        if not opening:
+            return None
+        sign, start = (opening["sign"] or "").strip().lower(), opening.end()
+        cases: tuple[Case, ...] = ("genitive",) if sign in ("у", "для") else ("nominative", "dative")
+        for case in cases:
+            mention = self._directory.look_up(text, start, case)
+            if mention and self._is_called(text, mention, sign, case, text[start : mention.end]):
+                return 0, start, mention
+        return None
+
+    def _is_called(self, text: str, mention: Mention, sign: str, case: Case, name: str) -> bool:
+        call = _CALL.match(text, mention.end)
+        if call and _LIST_GOES_ON.match(text, mention.end) and name.isascii():
+            return False
+        if not mention.entries:
+            # A stranger's name counts only when set off by a comma: "у Василия падает тест".
+            return mention.kind == "person" and case == "nominative" and bool(call or sign == "@")
+        if sign == "@":
+            return True
+        if mention.kind == "word":
+            return bool(call and not call["colon"] and not sign)
+        if mention.kind == "title":
+            return bool(call and case == "nominative" and not name.isascii())
+        if call or mention.kind == "selector":
+            return bool(call)
+        # With no punctuation, only a Russian case ending shows that the name is not the subject.
+        return not name.isascii() and (case != "nominative" or mention.end == len(text))
+
+    def _called_last(self, text: str) -> _Found | None:
+        """As in «Где тесты, Елена?»"""
+        comma = _CLOSING_NAME.search(text, max(len(text) - 40, 0))
+        mention = comma and self._directory.look_up(text, comma.end(), "nominative")
+        if not (comma and mention and mention.entries and mention.kind == "person"):
+            return None
+        # "Who are Anna, Elena?" ends in a list, not in an address.
+        before = text[: comma.start()].rpartition(" ")[2]
+        return None if first_names().find(before) else (comma.start(), comma.end(), mention)
+
+
+def _addressee(written: str, mention: Mention) -> Addressee:
+    groups = dict.fromkeys(entry.agents for entry in mention.entries)
+    agents = tuple(sorted({name for group in groups for name in group}))
+    if not agents:
+        return Addressee(written=written, status="unknown")
+    if len(groups) > 1:
+        return Addressee(written=written, status="ambiguous", agents=agents)
+    return Addressee(written=written, status="found", agents=agents)
+
+
+def _end(pattern: re.Pattern[str], text: str, start: int) -> int:
+    found = pattern.match(text, start)
+    return found.end() if found else start
+
+
+def _is_quoted(text: str, position: int) -> bool:
+    before = text[:position]
+    return bool(
+        before.count("`") % 2 or before.count('"') % 2 or before.count("«") > before.count("»")
+    )

@@ -1,0 +1,249 @@
+"""Shares an idea, or a question with several parts, among agents, and merges what they find."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Literal, NamedTuple, Protocol
+
+from opora.queries.answers.markdown import code, location
+from opora.queries.answers.merging import merge_for_coordinator
+from opora.queries.answers.settings import AnswerSettings
+from opora.queries.contracts.answers import Contribution
+from opora.queries.contracts.evidence import GateDecision, RetrievalResult, Verdict
+from opora.queries.contracts.outcome import Finding, Inquiry
+from opora.queries.contracts.routing import Language, RouterResult
+from opora.queries.contracts.team import AgentPart, Analysis, Assignment
+from opora.queries.team import ideas
+from opora.queries.team.merging import merge_gates, merge_retrievals
+from opora.queries.team.phrases import say
+from opora.queries.team.registry import COORDINATOR, Registry, Selection, is_capable
+from opora.queries.team.report import one_line, render_report
+from opora.queries.team.roles import ROLES, RoleDetector
+
+_STATUS: dict[Verdict, Literal["done", "partial", "no_evidence"]] = {
+    "sufficient": "done",
+    "partial": "partial",
+    "insufficient": "no_evidence",
+}
+_CREDIT: dict[Verdict, float] = {"sufficient": 1.0, "partial": 0.5, "insufficient": 0.0}
+_CLARIFYING_QUESTIONS = ("ask_problem", "ask_users", "ask_features", "ask_limits")
+# Each agent brings its best few items to an idea; more would bury the other agents'.
+MAX_IDEA_EVIDENCE = 4
+
+
+class Investigate(Protocol):
+    """Routes a text after `previous` (or takes `route` as given), and finds its answer."""
+
+    def __call__(
+        self, text: str, previous: RouterResult | None = None, route: RouterResult | None = None
+    ) -> tuple[RouterResult, Finding]: ...
+
+
+class _Work(NamedTuple):
+    """What one agent was given, and what it came back with."""
+
+    selection: Selection
+    role: str
+    task: str
+    route: RouterResult
+    finding: Finding
+
+
+class Coordinator:
+    def __init__(self, registry: Registry, roles: RoleDetector, answers: AnswerSettings) -> None:
+        self._registry, self._roles, self._answers = registry, roles, answers
+
+    def answer_parts(
+        self,
+        questions: Sequence[str],
+        inquiry: Inquiry,
+        route: RouterResult,
+        assignment: Assignment,
+        investigate: Investigate,
+    ) -> Finding:
+        works: list[_Work] = []
+        # The first part of a follow-up leans on the subject that the whole of it inherited.
+        previous = route if route.conversation_mode == "CONTINUE" else None
+        for question in questions:
+            previous, finding = investigate(question, previous)
+            choice = self._roles.detect(question, inquiry.current_file, previous.sub_intent)
+            unsure = choice.source == "default" and assignment.role_source == "log"
+            role = assignment.role if unsure else choice.role
+            selection = self._addressee(assignment) or self._registry.select_for_role(
+                role, previous.sub_intent
+            )
+            works.append(_Work(selection, role, one_line(question), previous, finding))
+
+        parts = tuple(self._part(work, answer=work.finding.answer) for work in works)
+        done = sum(part.status == "done" for part in parts)
+        analysis = Analysis(
+            kind="several_parts",
+            summary=say(route.language, "parts_summary", parts=len(parts), done=done),
+            key_aspects=tuple(_aspect(work, route.language) for work in works),
+            recommendations=(),
+            agents_involved=self._involved(works),
+            confidence=round(fmean(_credit(work) * work.route.confidence for work in works), 2),
+            parts=parts,
+        )
+        gate = merge_gates([work.finding.gate for work in works])
+        # The gate has refused the other parts, so no model may hear of them.
+        answerable = [work for work in works if work.finding.synthesis]
+        question = "\n".join(work.task for work in answerable)
+        return self._report(question, route.language, analysis, gate, works, answerable)
+
+    def analyse_idea(
+        self,
+        idea: str,
+        inquiry: Inquiry,
+        route: RouterResult,
+        assignment: Assignment,
+        investigate: Investigate,
+    ) -> Finding:
+        language, earlier = route.language, inquiry.earlier_ideas
+        if not ideas.is_complete(idea, earlier):
+            return self._ask_for_more(idea, earlier, language)
+        subject = idea
+        if not ideas.specific_words(idea):
+            subject = next(text for text in reversed(earlier) if ideas.specific_words(text))
+            route = investigate(subject)[0]
+
+        works: list[_Work] = []
+        for role, selection in self._called_for(subject, assignment).items():
+            search, finding = investigate(subject, route=ideas.search_of(role, route))
+            task = ideas.task_of(role, language)
+            works.append(_Work(selection, role, task, search, _best_of(finding)))
+
+        supported = sum(bool(work.finding.retrieval.evidence) for work in works)
+        analysis = Analysis(
+            summary=say(
+                language,
+                "idea_summary",
+                idea=one_line(subject),
+                parts=len(works),
+                supported=supported,
+            ),
+            key_aspects=tuple(_aspect(work, language) for work in works),
+            recommendations=(),
+            agents_involved=self._involved(works),
+            confidence=round(fmean(map(_credit, works)), 2),
+            parts=tuple(map(self._part, works)),
+            earlier_ideas=earlier,
+        )
+        gate = merge_gates([work.finding.gate for work in works])
+        if gate.verdict == "insufficient":
+            # A new idea has no code yet, and can be thought about all the same.
+            reasons = ("no_related_evidence",)
+            gate = gate.model_copy(update={"verdict": "partial", "failure_reasons": reasons})
+        return self._report(idea, language, analysis, gate, works, works)
+
+    def _called_for(self, idea: str, assignment: Assignment) -> dict[str, Selection]:
+        """The agent for each side of an idea, by role."""
+        roles = ideas.roles_for(self._roles.detect(idea).scores)
+        outsiders = {
+            agent.role
+            for agent in self._registry.agents
+            if agent.role == "organizer" or is_capable(agent, "ANALYZE_IDEA")
+        }
+        roles += sorted(outsiders - {*ROLES, COORDINATOR})
+        called = {role: self._registry.select_for_role(role, "ANALYZE_IDEA") for role in roles}
+        if addressee := self._addressee(assignment):
+            called[addressee.agent.role] = addressee
+        return called
+
+    def _addressee(self, assignment: Assignment) -> Selection | None:
+        agent = self._registry.by_name[assignment.selected_agent]
+        by_name = assignment.selected_by == "addressee" and agent is not self._registry.coordinator
+        return Selection(agent, ()) if by_name else None
+
+    def _ask_for_more(self, idea: str, earlier: tuple[str, ...], language: Language) -> Finding:
+        analysis = Analysis(
+            kind="incomplete_idea",
+            summary=say(language, "incomplete_summary", idea=one_line(idea)),
+            key_aspects=(),
+            recommendations=(),
+            agents_involved=self._involved([]),
+            confidence=0,
+            clarifying_questions=tuple(say(language, name) for name in _CLARIFYING_QUESTIONS),
+            earlier_ideas=earlier,
+        )
+        return Finding(
+            retrieval=RetrievalResult(),
+            gate=GateDecision(verdict="insufficient", failure_reasons=("incomplete_idea",)),
+            answer=render_report(analysis, language),
+            analysis=analysis,
+        )
+
+    def _report(
+        self,
+        question: str,
+        language: Language,
+        analysis: Analysis,
+        gate: GateDecision,
+        works: Sequence[_Work],
+        for_model: Sequence[_Work],
+    ) -> Finding:
+        synthesis = None
+        if contributions := [_contribution(work) for work in for_model]:
+            synthesis = merge_for_coordinator(
+                question, language, contributions, analysis.earlier_ideas, self._answers
+            )
+        return Finding(
+            retrieval=merge_retrievals([work.finding.retrieval for work in works]),
+            gate=gate,
+            answer=render_report(analysis, language),
+            synthesis=synthesis,
+            analysis=analysis,
+        )
+
+    def _part(self, work: _Work, answer: str = "") -> AgentPart:
+        agent, verdict = work.selection.agent, work.finding.gate.verdict
+        evidence = work.finding.retrieval.evidence if verdict != "insufficient" else ()
+        return AgentPart(
+            agent=agent.name,
+            display_name=self._registry.display_name(agent),
+            role=work.role,
+            task=work.task,
+            sub_intent=work.route.sub_intent,
+            status=_STATUS[verdict],
+            verdict=verdict,
+            evidence=tuple(dict.fromkeys(map(location, evidence))),
+            answer=answer,
+            fallback_reason=work.selection.fallback_reason,
+        )
+
+    def _involved(self, works: Sequence[_Work]) -> tuple[str, ...]:
+        agents = [self._registry.coordinator, *(work.selection.agent for work in works)]
+        return tuple(dict.fromkeys(agent.name for agent in agents))
+
+
+def _credit(work: _Work) -> float:
+    return _CREDIT[work.finding.gate.verdict]
+
+
+def _best_of(finding: Finding) -> Finding:
+    """The finding with its best few items, or with none if the gate found them unrelated."""
+    kept = finding.retrieval.evidence[:MAX_IDEA_EVIDENCE] if finding.synthesis else ()
+    cut = {"evidence": kept}
+    synthesis = finding.synthesis and finding.synthesis.model_copy(
+        update={"bundle": finding.synthesis.bundle.model_copy(update=cut)}
+    )
+    retrieval = finding.retrieval.model_copy(update=cut)
+    return finding.model_copy(update={"retrieval": retrieval, "synthesis": synthesis})
+
+
+def _aspect(work: _Work, language: Language) -> str:
+    task = work.task.rstrip("?.")
+    evidence = work.finding.retrieval.evidence if _credit(work) else ()
+    names = list(dict.fromkeys(code(item.title or item.path) for item in evidence))
+    if not names:
+        return say(language, "nothing_related", task=task)
+    return say(language, "see", task=task, places=", ".join(names[:3]))
+
+
+def _contribution(work: _Work) -> Contribution:
+    synthesis = work.finding.synthesis
+    return Contribution(
+        agent=work.selection.agent.name,
+        role=work.role,
+        task=work.task,
+        bundle=synthesis.bundle if synthesis else None,
+    )

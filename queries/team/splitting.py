@@ -1,0 +1,91 @@
+"""Cuts a message into its questions, where they are clearly separate.
+
+Cutting a single question loses half of its subject, while leaving two together only blurs the
+search. So a clause starts a new part only if something shows that it is another question.
+"""
+
+import re
+from functools import lru_cache
+
+from opora.queries.team.phrases import team_data
+
+MAX_PARTS = 8
+# Longer messages hold pasted code or logs, whose punctuation means nothing.
+MAX_MESSAGE_CHARS = 1_000
+# Past this length, "and how does ..." goes on with the sentence's own subject.
+MAX_CLAUSE_WORDS = 12
+
+_CODE_NAME = re.compile(r"`[^`]+`|\b\w+[_./]\w[\w./]*|\b[A-Za-z][a-z]+[A-Z]\w*|(?<= )[A-Z][a-z]\w+")
+_QUOTED = re.compile(r'`[^`]*`|"[^"]*"|«[^»]*»|“[^”]*”|\([^()]*\)')
+_ITEM_MARK = re.compile(r"(?:^|\s)\d[.)]\s+|(?:^|\n)\s*[-*•]\s+")
+
+
+class Splitter:
+    def __init__(self) -> None:
+        words = team_data("coordinator")["splitting"]
+        opening, conjunctions = words["opening"], rf"(?:(?:{words['conjunction']}),?\s+)"
+        self._opening = re.compile(rf"{conjunctions}*(?:\w+\s+)?(?:{opening})\b", re.I)
+        self._conjunctions = re.compile(rf"{conjunctions}*", re.I)
+        self._seam = re.compile(
+            rf"(?P<stop>[?;.!\n])\s+|(?P<line>\n)|,?\s(?={conjunctions}{{1,3}}(?:{opening})\b)", re.I
+        )
+        self._new_question = re.compile(words["new_question"], re.I)
+        self._leaning = re.compile(words["leaning"], re.I)
+        self._aspects = [re.compile(aspect, re.I) for aspect in words["aspects"].values()]
+        # Assigning and answering both ask about the same text.
+        self.split = lru_cache(maxsize=256)(self._split)
+
+    def _split(self, text: str) -> tuple[str, ...]:
+        text = text.strip()
+        if len(text) > MAX_MESSAGE_CHARS or "```" in text or not self._seam.search(text):
+            return (text,)
+        parts = self._listed(text) or self._separate(text)
+        if len(parts) > MAX_PARTS:
+            parts[MAX_PARTS - 1 :] = [" ".join(parts[MAX_PARTS - 1 :])]
+        return tuple(parts)
+
+    def _listed(self, text: str) -> list[str]:
+        """The items of a numbered or bulleted list of questions."""
+        heading, *items = (item.strip(" \n;,") for item in _ITEM_MARK.split(text))
+        # A heading that names something is the subject of every item, so they need it.
+        if len(items) < 2 or _CODE_NAME.search(heading) or not all(map(self._is_question, items)):
+            return []
+        return [heading, *items] if heading.endswith("?") else items
+
+    def _separate(self, text: str) -> list[str]:
+        unquoted = _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), text)
+        seams = list(self._seam.finditer(unquoted))
+        ends = [seam.end() for seam in seams[1:]] + [len(text)]
+        parts, start = [], 0
+        for seam, end in zip(seams, ends, strict=False):
+            earlier, later = text[start : seam.end()].strip(" \n,;"), text[seam.end() : end]
+            if self._is_another(earlier, later.strip(), new_sentence=bool(seam.lastgroup)):
+                parts.append(earlier)
+                start = seam.end()
+        return [*parts, text[start:]]
+
+    def _is_another(self, earlier: str, later: str, new_sentence: bool) -> bool:
+        lead = self._conjunctions.match(later)
+        clause = later[lead.end() :] if lead else later
+        lengths = len(earlier.split()), len(clause.split())
+        if min(lengths) < 2 or not (self._is_question(earlier) and self._is_question(later)):
+            return False
+        if self._new_question.search(lead[0] if lead else ""):
+            return True
+        if not new_sentence and max(lengths) > MAX_CLAUSE_WORDS:
+            return False
+        before, after = self._aspects_of(earlier), self._aspects_of(clause)
+        if after - before:
+            return True
+        if self._leaning.search(clause):
+            return False
+        names_before = set(_CODE_NAME.findall(earlier))
+        if set(_CODE_NAME.findall(clause)) - names_before:
+            return new_sentence or bool(names_before or before)
+        return lengths[1] > 2 and bool(self._opening.match(later)) and (new_sentence or bool(before))
+
+    def _is_question(self, text: str) -> bool:
+        return text.endswith("?") or bool(self._opening.match(text))
+
+    def _aspects_of(self, text: str) -> set[int]:
+        return {number for number, aspect in enumerate(self._aspects) if aspect.search(text)}
