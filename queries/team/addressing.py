@@ -87,7 +87,9 @@ class Addressing:
         if not opening:
             return None
         sign, start = (opening["sign"] or "").strip().lower(), opening.end()
-        cases: tuple[Case, ...] = ("genitive",) if sign in ("у", "для") else ("nominative", "dative")
+        cases: tuple[Case, ...] = (
+            ("genitive",) if sign in ("у", "для") else ("nominative", "dative")
+        )
         for case in cases:
             mention = self._directory.look_up(text, start, case)
             if mention and self._is_called(text, mention, sign, case, text[start : mention.end]):

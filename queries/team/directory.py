@@ -126,7 +126,9 @@ class Directory:
 
     @cached_property
     def _entries(self) -> list[Entry]:
-        named = [(self._registry.human_name(agent), (agent.name,)) for agent in self._registry.agents]
+        named = [
+            (self._registry.human_name(agent), (agent.name,)) for agent in self._registry.agents
+        ]
         # An agent whose very name is "elena" answers to "Елену" as well.
         named += [(agents[0], agents) for name, agents in named if not name and agents[0].isalpha()]
         named += self._registry.group_names()

@@ -50,7 +50,9 @@ def _yaml_documents(content: bytes, file: Path) -> list[Any]:
         return list(yaml.load_all(content, Loader=yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError) as error:
         problem = " ".join(str(error).split())
-        raise InputError(f"not valid YAML: {problem}", "Mend it and save as UTF-8.", file) from error
+        raise InputError(
+            f"not valid YAML: {problem}", "Mend it and save as UTF-8.", file
+        ) from error
 
 
 def _passports(documents: list[Any]) -> Iterator[Any]:

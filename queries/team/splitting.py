@@ -27,7 +27,8 @@ class Splitter:
         self._opening = re.compile(rf"{conjunctions}*(?:\w+\s+)?(?:{opening})\b", re.I)
         self._conjunctions = re.compile(rf"{conjunctions}*", re.I)
         self._seam = re.compile(
-            rf"(?P<stop>[?;.!\n])\s+|(?P<line>\n)|,?\s(?={conjunctions}{{1,3}}(?:{opening})\b)", re.I
+            rf"(?P<stop>[?;.!\n])\s+|(?P<line>\n)|,?\s(?={conjunctions}{{1,3}}(?:{opening})\b)",
+            re.I,
         )
         self._new_question = re.compile(words["new_question"], re.I)
         self._leaning = re.compile(words["leaning"], re.I)
@@ -82,7 +83,9 @@ class Splitter:
         names_before = set(_CODE_NAME.findall(earlier))
         if set(_CODE_NAME.findall(clause)) - names_before:
             return new_sentence or bool(names_before or before)
-        return lengths[1] > 2 and bool(self._opening.match(later)) and (new_sentence or bool(before))
+        return (
+            lengths[1] > 2 and bool(self._opening.match(later)) and (new_sentence or bool(before))
+        )
 
     def _is_question(self, text: str) -> bool:
         return text.endswith("?") or bool(self._opening.match(text))
