@@ -17,7 +17,8 @@ _ENDPOINT = re.compile(r"(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) +/\S*")
 _SETTING = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
 _OPTION = re.compile(r"(?:-\w(?: \S+)?, )?--\w[\w-]*")
 _NAME_THEN_DEFINITION = re.compile(
-    r"(?:(?:\*\*)?`(?P<code>[^`]+)`(?:\*\*)?|\*\*(?P<bold>[^*`]+?)\*\*|(?P<plain>\w[\w /{}-]{1,40}?))"
+    r"(?:(?:\*\*)?`(?P<code>[^`]+)`(?:\*\*)?|\*\*(?P<bold>[^*`]+?)\*\*"
+    r"|(?P<plain>\w[\w /{}-]{1,40}?))"
     r"(?:\s+\([^()]*\))?(?P<separator>\s+(?:[—–]|--?)\s+|:\s+|(?<=:\*\*)\s+|\s+(?=is an? ))"
     r"(?P<definition>\S.*)",
     re.DOTALL,
@@ -151,7 +152,7 @@ def _kind_of(name: str, is_code: bool, block: Block) -> str | None:
         return None
     listed = first_match("entities.sections", block.headings[-1])
     fits = (
-        _is_short(name) if listed == "term" else is_code and (name[0].isalpha() and "(" not in name)
+        _is_short(name) if listed == "term" else is_code and (name[:1].isalpha() and "(" not in name)
     )
     return listed if fits else None
 

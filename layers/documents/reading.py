@@ -8,10 +8,10 @@ from opora.layers.documents.d2_doc_facts import D2, state_facts
 from opora.layers.documents.d3_doc_entities import D3, list_entities
 from opora.layers.documents.d4_doc_workflows import D4, list_steps
 from opora.layers.documents.detection import detect_format
+from opora.layers.documents.examples import DOC_EXAMPLES, list_example_names
 from opora.layers.documents.formats.plain import read_plain
 from opora.layers.documents.formats.rst import read_rst
 from opora.layers.documents.links import DOC_ANCHORS, DOC_LINKS, list_anchors, list_links
-from opora.layers.documents.examples import DOC_EXAMPLES, list_example_names
 from opora.layers.documents.mentions import DOC_MENTIONS, list_mentions
 from opora.layers.documents.outline import Outline
 from opora.layers.source_file import SourceFile

@@ -31,4 +31,4 @@ def first_match(key: str, text: str) -> str | None:
 @cache
 def pattern(key: str) -> re.Pattern[str]:
     """Matches any of an entry's expressions, in any case. A space matches a line break too."""
-    return re.compile("|".join(entry(key)).replace(" ", r"\s+"), re.IGNORECASE)
+    return re.compile("|".join(entry(key)).replace(" ", r"\s"), re.IGNORECASE)
