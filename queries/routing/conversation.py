@@ -29,12 +29,18 @@ def what_is_unsaid(reading: Reading, decision: Decision, subject: Subject) -> Un
     if not subject.is_named and _points_back(reading):
         return Unsaid.SUBJECT
     if subject.is_empty:
-        whole_project = decision.sub_intent == "FIND_ENTRYPOINTS" or matches.holds("small_talk")
-        return Unsaid.NOTHING if whole_project else Unsaid.SUBJECT
+        # Asking for the endpoints needs no subject, and "thanks" has no use for one.
+        is_small_talk = decision.sub_intent == "GENERAL_QA" and not _has_words(reading)
+        is_whole = decision.sub_intent == "FIND_ENTRYPOINTS" and not matches.holds("ellipsis")
+        return Unsaid.NOTHING if is_small_talk or is_whole else Unsaid.SUBJECT
     is_explicit = decision.score >= EXPLICIT_WEIGHT and not subject.paths
     if matches.holds("ellipsis") and not is_explicit:
         return Unsaid.SUB_INTENT
     return Unsaid.NOTHING
+
+
+def _has_words(reading: Reading) -> bool:
+    return any(token.kind != "sign" for token in reading.tokens)
 
 
 def _points_back(reading: Reading) -> bool:

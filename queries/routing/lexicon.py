@@ -9,7 +9,10 @@ from opora.queries.routing.vocabulary import Vocabulary
 Marks = frozenset[str]
 
 # Classes that describe words without being cues, so that nothing is "corrected" into them.
-_NOT_CUES = {"EVERYDAY", "PRODUCT", "EXTENSION", "FILE_NAME", "FOLDER_NAME", "SPELT_RIGHT"}
+_NOT_CUES = {
+    *("EVERYDAY", "PRODUCT", "BUILT_IN", "LITERAL", "RECEIVER", "SPELT_RIGHT", "EXTENSION"),
+    *("FILE_NAME", "CAPITAL_FILE_NAME", "FOLDER_NAME", "SYSTEM_FOLDER"),
+}
 
 
 def is_class(entry: str) -> bool:
@@ -41,7 +44,11 @@ class Lexicon:
 
     def marks(self, word: str) -> Marks:
         forms = (word, f"{stem(word)}~", *(f"{word[:end]}*" for end in range(2, len(word) + 1)))
-        return frozenset(mark for form in forms for mark in self._marks.get(form, ()))
+        found = {mark for form in forms for mark in self._marks.get(form, ())}
+        classes = list(filter(is_class, found))
+        for member in classes:  # The list grows with the classes that take in those found.
+            classes += [mark for mark in self._marks.get(member, ()) if mark not in classes]
+        return frozenset(found.union(classes))
 
     def has(self, word: str, mark: str) -> bool:
         """Whether the class lists exactly this word."""

@@ -95,7 +95,7 @@ def _in_context(tokens: list[Token], language: Language) -> list[Token]:
             continue
         if "LATIN" in marks:
             if language == "ru":
-                token = token if "CAPITALS" in marks else token.marked("BARE", "WORD")
+                token = token if "CAPITALS" in marks else token.marked("BORROWED", "BARE", "WORD")
             elif "TITLE" in marks:
                 opens = "START" in previous.marks
                 token = token._replace(marks=marks - {"TITLE"} if opens else marks | {"BARE"})

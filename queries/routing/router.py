@@ -25,9 +25,9 @@ NAME = "IntentRouterV2"
 SIGNALS = (
     *PLANS,
     *("negated", "phrasing", "about_tests", "possible_symbol", "main_symbol", "path", "line"),
-    *("flow_start", "flow_end", "between", "http_method", "reads", "writes"),
+    *("flow_start", "flow_end", "http_method", "reads", "writes"),
     *("entrypoint:", "relation:", "fact:"),
-    *("pronoun", "empty_pronoun", "ellipsis", "new_topic", "small_talk", "current_file"),
+    *("pronoun", "empty_pronoun", "ellipsis", "new_topic", "current_file"),
 )
 # With nothing to look for, the sub-intent hardly matters.
 NO_SUBJECT_CONFIDENCE = 0.2

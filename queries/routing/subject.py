@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from opora.queries.contracts.routing import Frame, SubIntent, Term
 from opora.queries.routing.reading import Reading
 from opora.queries.routing.terms import TermFinder
+from opora.queries.routing.tokens import Token
 
 MAX_NAMES = 12
 
@@ -40,10 +41,10 @@ class Subject:
 def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) -> Subject:
     matches = reading.matches
     phrasing = matches.phrasing(sub_intent) | matches.phrasing("phrasing")
-    slots = [at for at in matches.captured("possible_symbol") if at not in phrasing]
+    slots = [reading.tokens[at] for at in matches.captured("possible_symbol") if at not in phrasing]
     subject = Subject(
-        symbols=_symbols(reading),
-        possible_symbols=tuple(dict.fromkeys([reading.tokens[at].text for at in slots])),
+        symbols=_symbols(reading, sub_intent),
+        possible_symbols=tuple(dict.fromkeys([t.text for t in slots if _could_be_name(t)])),
         paths=_paths(reading),
         line=_line(reading),
         url=next(iter(reading.texts("url")), None),
@@ -57,8 +58,16 @@ def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) ->
     return subject
 
 
-def _symbols(reading: Reading) -> tuple[str, ...]:
+def _could_be_name(token: Token) -> bool:
+    marks = token.marks
+    return "LATIN" in marks and "WORD" in marks
+
+
+def _symbols(reading: Reading, sub_intent: SubIntent) -> tuple[str, ...]:
     names = reading.texts("name")
+    if names and sub_intent != "FIND_USAGES":
+        # No project defines ValueError, though one may ask who raises it.
+        names = tuple(dict.fromkeys(t.text for t in reading.tokens if "NAME" in t.marks))
     if len(names) < 2:
         return names
     asked_about = [token.text for token in reading.captured("main_symbol")]
@@ -83,8 +92,6 @@ def _part_start_from_end(subject: Subject, reading: Reading) -> None:
     ends = [token.text for token in reading.captured("flow_end") if token.text not in starts[:1]]
     names = (*subject.symbols, *subject.possible_symbols)
     end = ends[0] if ends else None
-    if end is None and len(subject.symbols) == 2 and "between" in reading.matches:
-        end = subject.symbols[1]
     if end is None or not (subject.url or starts or any(name != end for name in names)):
         return
     subject.flow_end = end

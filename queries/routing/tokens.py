@@ -15,7 +15,7 @@ Kind = Literal["word", "name", "path", "url", "method", "quote", "sign"]
 SHAPES = (
     *("START", "END", "PAUSE", "ASKS", "ARROW", "NUMBER", "QUOTE", "METHOD", "URL", "PATH"),
     *("NAME", "CONSTANT", "EXCEPTION", "WORD", "LATIN", "BARE", "TITLE", "CAPITALS", "FLAG"),
-    *("LONG", "NAMELESS", "TRACEBACK"),
+    *("BORROWED", "TEST_NAME", "LONG", "NAMELESS", "TRACEBACK"),
 )
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 # Nothing longer is a word, a name or a path: it is a key, a hash or minified code.
@@ -118,9 +118,10 @@ class Tokenizer:
             for index, part in enumerate(core.split("->")):
                 yield from (*((_ARROW,) if index else ()), *self._read_core(part, False))
         elif name := self._code_name(callee, is_marked=callee != core or core[:1] == "@"):
-            yield _name(name)
+            is_built_in = self._lexicon.has(name.lower(), "BUILT_IN")
+            yield Token("name", name, frozenset({"EXCEPTION"})) if is_built_in else _name(name)
         elif _FLAG.fullmatch(flag := core.partition("=")[0]):
-            yield Token("word", flag, frozenset({"WORD", "FLAG"}))
+            yield Token("word", flag, frozenset({"WORD", "FLAG", flag}))
         else:
             yield from self._read_words(core)
 
@@ -168,7 +169,9 @@ def _word_shapes(text: str, marks: Marks) -> Iterator[str]:
 
 
 def _name(name: str) -> Token:
-    marks = {"NAME"}
+    marks = {"NAME", name} if name.startswith("__") else {"NAME"}
+    if name.startswith(("test_", "Test")) or name.endswith(("Test", "Tests")):
+        marks.add("TEST_NAME")
     if name.rpartition(".")[2].isupper():
         marks.add("CONSTANT")
     if name.endswith(("Error", "Exception", "Warning")):
