@@ -1,0 +1,1 @@
+"""Question logs, as people have them, read into uniform Parquet shards."""

@@ -1,0 +1,150 @@
+"""Bytes to text: UTF-8, UTF-16, UTF-32 and the Cyrillic code pages, told apart by content."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import IO, NamedTuple
+
+from opora.queries.logs.batch import Unused, reject
+
+CHUNK_BYTES = 2**21
+# Stands in for bytes that could not be decoded. It is a noncharacter, so unlike U+FFFD
+# it is never part of a question.
+UNDECODABLE = "\uffff"
+MARK_ERRORS = "opora.mark"
+codecs.register_error(MARK_ERRORS, lambda error: (UNDECODABLE, error.end))  # type: ignore[attr-defined]
+
+BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+CYRILLIC_CODE_PAGES = ("cp1251", "cp866", "koi8-r")
+COMMON_LETTERS = "оеаинтсрвлкдп"  # three quarters of any Russian text
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+# Russian read in the right code page is whole words; "café" read as cp1251 is "cafй".
+_MIXED_WORD = re.compile("[A-Za-z][а-яёА-ЯЁ](?![а-яёА-ЯЁ])|(?<![а-яёА-ЯЁ])[а-яёА-ЯЁ][A-Za-z]")
+
+
+class Lines(NamedTuple):
+    first: int  # the number of the first line
+    texts: list[str]  # without their line ends
+    ended: bool = True  # false for a file's last line, if it has no line end
+
+
+def wide_encoding(head: bytes) -> str | None:
+    """The UTF-16 or UTF-32 that a file begins in, if it does."""
+    for mark, encoding in BYTE_ORDER_MARKS.items():
+        if head.startswith(mark):
+            return encoding
+    # In UTF-16, every other byte of Latin and Cyrillic text is 0 or 4.
+    for encoding, high, low in ("utf-16-le", 1, 0), ("utf-16-be", 0, 1):
+        highs, lows = head[high::2], head[low::2]
+        if highs.count(0) + highs.count(4) > len(highs) * 0.7 and lows.count(0) < len(lows) * 0.1:
+            return encoding
+    return None
+
+
+def decode(stream: IO[bytes], encoding: str | None) -> Iterator[str]:
+    """A stream's text in chunks, with every kind of line end as a newline."""
+    chunks = iter(partial(stream.read, CHUNK_BYTES), b"")
+    texts = codecs.iterdecode(chunks, encoding, MARK_ERRORS) if encoding else _guessed(chunks)
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    for text in texts:
+        # Files joined with `cat` have byte-order marks in the middle too.
+        yield newlines.decode(text.replace("\ufeff", ""))
+    yield newlines.decode("", final=True)
+
+
+def _guessed(chunks: Iterator[bytes]) -> Iterator[str]:
+    """UTF-8 where it is valid. The first line that is not may come after a million that are."""
+    code_page: str | None = None
+    for block in _whole_lines(chunks):
+        try:
+            yield block.decode()
+        except UnicodeDecodeError:
+            lines = block.splitlines(keepends=True)
+            legacy = dict.fromkeys(filter(_is_legacy, lines))
+            code_page = code_page or _code_page(b"".join(legacy)[:100_000])
+            yield "".join(
+                line.decode(code_page if code_page and line in legacy else "utf-8", MARK_ERRORS)
+                for line in lines
+            )
+
+
+def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for chunk in chunks:
+        block = rest + chunk
+        # A line longer than a chunk is cut after any ASCII character instead.
+        end = block.rfind(b"\n") + 1 or len(block.rstrip(bytes(range(128, 256))))
+        end = end or len(block.rstrip(bytes(range(128, 192)))) - 1
+        block, rest = (block[:end], block[end:]) if end > 0 else (block, b"")
+        yield block
+    yield rest
+
+
+def _is_legacy(line: bytes) -> bool:
+    """Whether a line is in some code page, as opposed to UTF-8, sound or damaged."""
+    text = line.decode("utf-8", "surrogateescape")
+    stray = len(_STRAY_BYTE.findall(text))
+    sound = len(text) - len(text.encode("ascii", "ignore")) - stray
+    return stray > sound
+
+
+def _code_page(sample: bytes) -> str | None:
+    best, best_share = None, 0.4
+    for code_page in CYRILLIC_CODE_PAGES:
+        text = sample.decode(code_page, "replace")
+        letters = [letter for letter in text if letter.isalpha() and not letter.isascii()]
+        if not letters and code_page == "cp1251":
+            # Only quotes and dashes, which all Windows code pages share.
+            return code_page if sample and not _is_torn(sample) else None
+        share = sum(letter in COMMON_LETTERS for letter in letters) / max(len(letters), 1)
+        if share > best_share and len(_MIXED_WORD.findall(text)) * 10 < len(letters) > 2:
+            best, best_share = code_page, share
+    return best
+
+
+def _is_torn(sample: bytes) -> bool:
+    return sample[-1] >= 0xC2
+
+
+def split_lines(chunks: Iterable[str], max_chars: int) -> Iterator[Lines | Unused]:
+    """Blocks of numbered lines. An overlong line is rejected without being held in memory."""
+    number, rest, overlong = 1, "", False
+    for chunk in chain(filter(None, chunks), [""]):
+        if overlong:
+            _, newline, chunk = chunk.partition("\n")
+            overlong = not newline
+            if not chunk:
+                continue
+        *texts, rest = (rest + chunk).split("\n")
+        if not chunk and rest:
+            yield Lines(number, [rest], ended=False)
+        yield from _within_limit(number, texts, max_chars)
+        number += len(texts)
+        if len(rest) > max_chars:
+            yield too_long(number, rest, max_chars)
+            number, rest, overlong = number + 1, "", True
+
+
+def _within_limit(first: int, texts: list[str], max_chars: int) -> Iterator[Lines | Unused]:
+    start = 0
+    if max(map(len, texts), default=0) > max_chars:
+        for index, text in enumerate(texts):
+            if len(text) > max_chars:
+                if index > start:
+                    yield Lines(first + start, texts[start:index])
+                yield too_long(first + index, text, max_chars)
+                start = index + 1
+    if start < len(texts):
+        yield Lines(first + start, texts[start:])
+
+
+def too_long(line: int, text: str, max_chars: int) -> Unused:
+    return reject(line, f"row is over {max_chars:,} characters (max_row_chars)", text)

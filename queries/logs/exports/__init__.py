@@ -1,0 +1,1 @@
+"""The exports of chat and tracing tools, turned into plain log rows."""

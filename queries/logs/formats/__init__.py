@@ -1,0 +1,1 @@
+"""One reader for each file format. Each yields batches of rows, and what it could not use."""

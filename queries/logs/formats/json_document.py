@@ -1,0 +1,219 @@
+"""A JSON document of any size: an array of rows, or an object that wraps one."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from opora.layers.errors import InputError
+from opora.queries.logs.batch import BATCH_ROWS, Reading, Unused, reject
+from opora.queries.logs.decoding import CHUNK_BYTES, too_long
+from opora.queries.logs.exports.messengers import is_telegram_chat
+from opora.queries.logs.files import OpenLog
+from opora.queries.logs.records import RecordReader
+from opora.queries.logs.values import (
+    LENIENT,
+    MAX_NESTING,
+    TOO_DEEP,
+    Record,
+    extent_of_json,
+    is_too_deep,
+    parse_json,
+    to_json,
+    without_surrogates,
+)
+from opora.queries.logs.vocabulary import vocabulary
+
+_FILLER = re.compile(r"(?:[\s,:]++|//[^\n]*+|```\w*+)*+")
+_ROWS_AHEAD = re.compile(r'\[\s*[{"\]]')
+
+
+class Element(NamedTuple):
+    line: int
+    value: Any
+    text: str
+
+
+class Cursor:
+    """A place in a text that arrives in chunks. Only the value being read is held."""
+
+    def __init__(self, chunks: Iterable[str], log: OpenLog) -> None:
+        self._chunks, self._log = filter(None, chunks), log
+        self._text, self._at = "", 0
+        self.line = 1
+
+    def _fill(self) -> bool:
+        chunk = next(self._chunks, "")
+        if chunk:
+            self._text, self._at = self._text[self._at :] + chunk, 0
+        return bool(chunk)
+
+    def advance(self, count: int = 1) -> str:
+        passed = self._text[self._at : self._at + count]
+        self._at += count
+        self.line += passed.count("\n")
+        return passed
+
+    def ahead(self, count: int = 1) -> str:
+        """The next characters that matter. Commas do not, so a trailing one is no error."""
+        while True:
+            filler = _FILLER.match(self._text, self._at)
+            end = filler.end() if filler else self._at
+            if end + count < len(self._text) or self._is_overlong() or not self._fill():
+                self.advance(end - self._at)
+                return self._text[end : end + count]
+
+    def _is_overlong(self) -> bool:
+        return len(self._text) - self._at > self._log.settings.max_row_chars + CHUNK_BYTES
+
+    def take(self) -> Element | Unused:
+        line = self.line
+        try:
+            value, end = LENIENT.raw_decode(self._text, self._at)
+        except (ValueError, RecursionError):
+            return self._take_with_care()
+        if end == len(self._text):
+            return self._take_with_care()  # a number may go on in the next chunk
+        text = self.advance(end - self._at)
+        if len(text) > (limit := self._log.settings.max_row_chars):
+            return too_long(line, text, limit)
+        if is_too_deep(text):
+            return reject(line, TOO_DEEP, text)
+        return Element(line, without_surrogates(value, text), text)
+
+    def _take_with_care(self) -> Element | Unused:
+        """Read a value that is damaged, or runs past the chunk, by finding where it ends."""
+        line, limit = self.line, self._log.settings.max_row_chars
+        while (end := extent_of_json(self._text, self._at)) is None:
+            if len(self._text) - self._at > limit:
+                what = f"a value is over {limit:,} characters, or is never closed"
+                next_step = "Repair it, or raise max_row_chars under [log] in the settings."
+                raise InputError(what, next_step, f"{self._log.name}:{line}")
+            # Doubling what is held keeps the repeated scans linear.
+            wanted = min(2 * (len(self._text) - self._at), limit + 1)
+            grew = False
+            while len(self._text) - self._at < wanted and self._fill():
+                grew = True
+            if not grew:
+                end = self._end_of_damage()
+                break
+        text = self.advance(end - self._at)
+        try:
+            return Element(line, parse_json(text), text)
+        except ValueError as error:
+            return reject(line, str(error), text)
+
+    def _end_of_damage(self) -> int:
+        """Where the next row starts, by its indent, after one that is never closed."""
+        start_of_line = self._text.rfind("\n", 0, self._at) + 1
+        indent = self._text[start_of_line : self._at]
+        found = self._text.find(f"\n{indent}{{", self._at) if not indent.strip() else -1
+        return found if found >= 0 else len(self._text)
+
+
+def read_json_document(log: OpenLog, text: Iterable[str]) -> Reading:
+    records = RecordReader(log)
+    held: list[Element] = []
+    held_chars = 0
+    for element in _Walk(Cursor(text, log), log).document():
+        if isinstance(element, Unused):
+            yield element
+            continue
+        held.append(element)
+        held_chars += len(element.text)
+        if len(held) >= BATCH_ROWS or held_chars >= CHUNK_BYTES:
+            yield from _read(held, records)
+            held, held_chars = [], 0
+    yield from _read(held, records)
+    records.finish()
+
+
+def _read(elements: list[Element], records: RecordReader) -> Reading:
+    values = [{"query": e.value} if isinstance(e.value, str) else e.value for e in elements]
+    return records.read([e.line for e in elements], values, lambda index: elements[index].text)
+
+
+class _Walk:
+    """Goes down through a document's wrappers, and yields the rows inside them."""
+
+    def __init__(self, cursor: Cursor, log: OpenLog) -> None:
+        self._cursor, self._log = cursor, log
+
+    def document(self) -> Iterator[Element | Unused]:
+        while opening := self._cursor.ahead():
+            if opening == "[":
+                yield from self._array()
+            elif opening == "{":
+                yield from self._object(depth=0)
+            else:
+                yield self._cursor.take()
+
+    def _members(self, closing: str) -> Iterator[str]:
+        self._cursor.advance()
+        while (opening := self._cursor.ahead()) not in (closing, ""):
+            yield opening
+        if opening:
+            self._cursor.advance()
+
+    def _array(self) -> Iterator[Element | Unused]:
+        for _ in self._members("]"):
+            yield self._cursor.take()
+
+    def _object(self, depth: int) -> Iterator[Element | Unused]:
+        """The rows that an object wraps or, if it wraps none, the object as a row."""
+        line, wraps = self._cursor.line, False
+        record: Record = {}
+        for _ in self._members("}"):
+            key = self._cursor.take()
+            name = str(key.value) if isinstance(key, Element) else ""
+            if (rows := self._rows_under(name, record, depth)) is not None:
+                wraps = True
+                yield from rows
+                continue
+            member = self._cursor.take() if self._cursor.ahead() else reject(line, "torn last row")
+            if isinstance(member, Unused):
+                yield reject(line, member.reason, to_json(record) + member.raw)
+                wraps = True
+            else:
+                record[name] = member.value
+        if not wraps:
+            yield from self._as_rows(line, record)
+
+    def _rows_under(
+        self, key: str, record: Record, depth: int
+    ) -> Iterator[Element | Unused] | None:
+        ahead = self._cursor.ahead(200)
+        if depth >= MAX_NESTING or self._log.columns.names_a_question(record):
+            return None
+        if key == "messages" and ahead.startswith("[") and is_telegram_chat(record):
+            return self._messages_of(dict(record))
+        if key == "list" and depth and ahead.startswith("["):
+            return self._chats(depth)
+        if key.lower() not in vocabulary().wrappers:
+            return None
+        if _ROWS_AHEAD.match(ahead):
+            return self._array()
+        return self._object(depth + 1) if key.endswith("chats") and ahead.startswith("{") else None
+
+    def _chats(self, depth: int) -> Iterator[Element | Unused]:
+        for opening in self._members("]"):
+            yield from self._object(depth + 1) if opening == "{" else [self._cursor.take()]
+
+    def _messages_of(self, chat: Record) -> Iterator[Element | Unused]:
+        """A Telegram chat may be gigabytes long, so each message comes as a chat of its own."""
+        for message in self._array():
+            if isinstance(message, Element):
+                message = message._replace(value=chat | {"messages": [message.value]})
+            yield message
+
+    def _as_rows(self, line: int, record: Record) -> Iterator[Element]:
+        """A wrapper of an unknown name is told by its one list of rows with questions."""
+        columns = self._log.columns
+        lists = [
+            value
+            for key, value in record.items()
+            if key != "messages" and isinstance(value, list) and value
+            if isinstance(value[0], dict) and "query" in columns.fields_among(value[0])
+        ]
+        is_wrapper = len(lists) == 1 and "query" not in columns.fields_among(record)
+        for row in lists[0] if is_wrapper else [record]:
+            yield Element(line, row, to_json(row))

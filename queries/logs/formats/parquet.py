@@ -1,0 +1,39 @@
+"""Parquet, a slice at a time."""
+
+from functools import partial
+from typing import IO
+
+import polars as pl
+
+from opora.layers.errors import InputError
+from opora.queries.logs.batch import Reading
+from opora.queries.logs.files import OpenLog
+from opora.queries.logs.tables import TableReader
+from opora.queries.logs.values import to_json
+
+SLICE_ROWS = 100_000
+
+
+def read_parquet(log: OpenLog) -> Reading:
+    with log.on_disk() as file:
+        try:
+            yield from _read(file, log)
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
+            what = f"not a readable Parquet file ({str(error).splitlines()[0]})"
+            raise InputError(what, "Export it again.", log.name) from None
+
+
+def _read(file: IO[bytes], log: OpenLog) -> Reading:
+    scan = pl.scan_parquet(file)
+    table = TableReader(scan.collect_schema().names(), log, log.name)
+    scan = scan.with_columns(
+        pl.col(pl.Binary).bin.encode("hex"), pl.col(pl.Duration).dt.to_string()
+    )
+    first = 1
+    for cells in scan.collect_batches(chunk_size=SLICE_ROWS):
+        yield from table.read(range(first, first + len(cells)), cells, partial(_raw, cells))
+        first += len(cells)
+
+
+def _raw(cells: pl.DataFrame, index: int) -> str:
+    return to_json(cells.row(index, named=True))

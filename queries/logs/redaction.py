@@ -1,0 +1,63 @@
+"""Keeping secrets out of everything that is stored from a log."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import polars as pl
+
+from opora.layers.masking import SECRET_PREFILTER, mask_secrets
+from opora.queries.logs.decoding import UNDECODABLE
+from opora.queries.logs.values import parse_json, to_json, unescaped
+
+MAX_RAW_CHARS = 2_000
+# Masking comes before the cut, and looks past it: half a key is no longer recognised as one.
+_LOOK_PAST_CHARS = 4_000
+_UNPRINTABLE = re.compile(f"[\x00\ud800-\udfff{UNDECODABLE}]")
+_FREE_TEXT = ("query", "id", "repo", "conversation_id", "user", "role", "current_file")
+
+
+def masked_rows(rows: pl.DataFrame) -> pl.DataFrame:
+    texts = [_masked(rows[name], mask_secrets) for name in _FREE_TEXT]
+    return rows.with_columns(*texts, _masked(rows["extra"], _masked_json))
+
+
+def masked_raw(raw: str) -> str:
+    """A row's original text, fit to store."""
+    head = _UNPRINTABLE.sub("\ufffd", raw[: MAX_RAW_CHARS + _LOOK_PAST_CHARS])
+    masked = mask_secrets(head)
+    # JSON may spell "пароль" in escapes, where the masker cannot see it.
+    if (readable := unescaped(masked)) != masked and (
+        further := mask_secrets(readable)
+    ) != readable:
+        masked = further
+    return masked if len(masked) <= MAX_RAW_CHARS else f"{masked[: MAX_RAW_CHARS - 1]}…"
+
+
+def _masked(texts: pl.Series, mask: Callable[[str], str]) -> pl.Series:
+    suspects = texts.filter(texts.str.contains(SECRET_PREFILTER)).unique()
+    changes = {text: masked for text in suspects if (masked := mask(text)) != text}
+    return texts.replace(changes) if changes else texts
+
+
+def _masked_json(text: str) -> str:
+    # As text first, since a key such as "password" marks its value; then each string unescaped.
+    masked = mask_secrets(text)
+    if masked == text and "\\" not in text:
+        return text
+    try:
+        value = parse_json(masked)
+    except ValueError:
+        value = parse_json(text)
+    return to_json(_masked_strings(value))
+
+
+def _masked_strings(value: Any) -> Any:
+    match value:
+        case str():
+            return mask_secrets(value)
+        case list():
+            return list(map(_masked_strings, value))
+        case dict():
+            return {mask_secrets(key): _masked_strings(item) for key, item in value.items()}
+    return value

@@ -1,0 +1,131 @@
+"""Any log in, uniform Parquet shards out.
+
+There are two passes, because two things depend on the whole log: whether 01/02 is in January,
+and how many identical rows came before a row. The first pass reads and judges; the second
+settles those and gives each row its key.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import polars as pl
+
+from opora.layers.errors import InputError
+from opora.queries.logs.batch import Batch, Unused
+from opora.queries.logs.columns import Columns
+from opora.queries.logs.files import find_files
+from opora.queries.logs.reading import read_file
+from opora.queries.logs.redaction import masked_rows
+from opora.queries.logs.row_keys import RowKeys, open_row_keys
+from opora.queries.logs.rules import judge
+from opora.queries.logs.settings import LogSettings
+from opora.queries.logs.spool import Spool, UnusedRows
+from opora.queries.logs.times import DateOrders
+
+SHARD_COLUMNS = (
+    "position",
+    "row_key",
+    "query_id",
+    "query",
+    "asked_at",
+    "repo",
+    "conversation_id",
+    "user",
+    "role",
+    "current_file",
+    "expected_sub_intent",
+    "expected_role",
+    "expected_paths",
+    "extra",
+    "source",
+    "line",
+)
+
+
+class StagedLog(NamedTuple):
+    rows: list[Path]  # shards of SHARD_COLUMNS, in log order; never empty
+    unused: Path  # kind, source, line, reason, raw
+    questions: int
+    rejected: int
+    skipped: int
+
+
+def stage_log(sources: Sequence[str], settings: LogSettings, folder: Path) -> StagedLog:
+    """Read files, folders, globs or "-" into `folder`. A log with no question is an InputError."""
+    files, where = find_files(sources), ", ".join(sources)
+    columns = Columns(settings)
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder) as name, open_row_keys(Path(name)) as keys:
+        draft = _Draft(settings, keys, Path(name))
+        for file in files:
+            draft.read(read_file(file, settings, columns, Path(name)))
+        if draft.questions or draft.unused.counts["reject"]:
+            columns.require_mapped(where)
+        if not draft.questions:
+            raise _nothing_to_replay(draft.unused, where)
+        shards = draft.finish(folder)
+        unused = draft.unused.write(folder / "unused.parquet")
+    counts = draft.unused.counts
+    return StagedLog(shards, unused, draft.questions, counts["reject"], counts["skip"])
+
+
+class _Draft:
+    """The log as read so far."""
+
+    def __init__(self, settings: LogSettings, keys: RowKeys, scratch: Path) -> None:
+        self.questions = 0
+        self.unused = UnusedRows(scratch)
+        self._settings, self._keys = settings, keys
+        self._spool = Spool(scratch / "draft", settings.shard_rows)
+        self._date_orders = DateOrders(settings)
+
+    def read(self, items: Iterable[tuple[str, Batch | Unused]]) -> None:
+        for source, item in items:
+            if isinstance(item, Unused):
+                self.unused.add(source, [item])
+            elif len(item.rows):
+                rows, unused = judge(item, self._settings)
+                self.unused.add(source, unused)
+                self._keep(source, rows)
+
+    def _keep(self, source: str, rows: pl.DataFrame) -> None:
+        self._date_orders.observe(source, rows)
+        first, self.questions = self.questions + 1, self.questions + len(rows)
+        rows = rows.drop("timestamp").with_columns(
+            position=pl.int_range(first, first + len(rows), dtype=pl.Int64),
+            content=self._keys.contents(rows),
+            source=pl.lit(source),
+        )
+        self._spool.add(masked_rows(rows))
+
+    def finish(self, folder: Path) -> list[Path]:
+        is_month_first = pl.col("source").is_in(self._date_orders.month_first_sources())
+        day, month = pl.col("day_first"), pl.col("month_first")
+        asked_at = pl.coalesce(pl.when(is_month_first).then(month), day, month)
+        parts = self._spool.close()
+
+        def dated(*names: str) -> Iterator[pl.DataFrame]:
+            for part in parts:
+                scan = pl.scan_parquet(part, glob=False, hive_partitioning=False)
+                yield scan.select(*names, asked_at=asked_at).collect()
+
+        self._keys.count_repeats(dated("position", "content"))
+        shards = [folder / f"rows-{number:05}.parquet" for number in range(len(parts))]
+        for shard, rows in zip(shards, dated("*"), strict=True):
+            query_id = pl.coalesce("id", pl.col("position").cast(pl.String))
+            rows = rows.with_columns(row_key=self._keys.keys(rows), query_id=query_id)
+            rows.select(SHARD_COLUMNS).write_parquet(shard, compression="lz4")
+        return shards
+
+
+def _nothing_to_replay(unused: UnusedRows, where: str) -> InputError:
+    if example := unused.examples.get("reject"):
+        source, row = example
+        what = f"no usable question ({unused.counts['reject']:,} rejected); the first: {row.reason}"
+        place = f"{source}:{row.line}" if row.line else source
+        return InputError(what, "Repair the log, or see --help for how it is read.", place)
+    reasons = ", ".join(f"{reason}: {count:,}" for reason, count in unused.skip_reasons.items())
+    what = f"the log is empty: it holds no question (skipped {reasons})"
+    return InputError(what if reasons else "the log is empty", "Give a log with questions.", where)

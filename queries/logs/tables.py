@@ -1,0 +1,142 @@
+"""Tables (CSV, a sheet, Parquet) to batches: finding the header, and naming the cells under it."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import polars as pl
+
+from opora.queries.logs.batch import Reading, batch_of
+from opora.queries.logs.columns import Columns, no_question_column, plain
+from opora.queries.logs.exports.registry import exports_with
+from opora.queries.logs.files import OpenLog
+from opora.queries.logs.records import RecordReader
+from opora.queries.logs.settings import LogField
+from opora.queries.logs.values import text_series, to_json
+
+HEADER_SEARCH_ROWS = 50
+CLOCK_COLUMNS = ("time", "время")
+# Only what reads back exactly as written: "007" and "1.10" are not numbers.
+_NUMBER = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,14}[1-9])?$"
+_DATA_CELL = re.compile(r"[\d\s.,:/TZ+-]+")
+
+
+def find_header(rows: Sequence[Sequence[str]], columns: Columns) -> int | None:
+    """The index of the row that names the most fields, the question among them."""
+    best, most = None, 0
+    filled = [[cell for cell in row if cell.strip()] for row in rows]
+    for index, cells in enumerate(filled):
+        fields = columns.fields_among(cells) | _nested_fields(cells, columns)
+        if exports_with(set(cells)):
+            fields.add("query")
+        # Under a header of unknown names, a cell that says "question" is just a value.
+        is_data = len(fields) == 1 and (
+            (any(map(_DATA_CELL.fullmatch, cells))
+            and index > 0)
+            or any(len(above) >= max(len(cells), 2) for above in filled[max(index - 1, 0) : index])
+        )
+        if "query" in fields and not is_data and len(fields) > most:
+            best, most = index, len(fields)
+        elif best is None and len(fields) > max(most, 1):
+            most = len(fields) - 1
+    return best
+
+
+def _nested_fields(names: Sequence[str], columns: Columns) -> set[LogField]:
+    """The fields mapped to a path inside one of these columns."""
+    return {
+        field
+        for field, path in columns.mapped.items()
+        if "." in path and path.partition(".")[0] in names
+    }
+
+
+def likeliest_header(rows: Sequence[Sequence[str]]) -> Sequence[str]:
+    """The row to show when none names a question."""
+    return max(rows, key=lambda row: sum(bool(cell.strip()) for cell in row), default=[])
+
+
+class TableReader:
+    """Reads the rows under one header."""
+
+    def __init__(self, header: Sequence[str], log: OpenLog, where: str) -> None:
+        self.names = _distinct(header)
+        columns = log.columns
+        is_export = exports_with(set(self.names)) and not columns.names_a_question(self.names)
+        is_nested = _nested_fields(self.names, columns)
+        self._log = log
+        self._records = RecordReader(log) if is_export or is_nested else None
+        bound = columns.bind(self.names)
+        self._sources = {field: names[0] for field, names in bound.items()}
+        if self._records is None:
+            if "query" not in bound:
+                raise no_question_column(header, where)
+            if len(bound["query"]) > 1:
+                first, second = (header[self.names.index(name)] for name in bound["query"][:2])
+                columns.refuse_a_tie(first, second, where)
+
+    def read(self, lines: Sequence[int], cells: pl.DataFrame, raw: Callable[[int], str]) -> Reading:
+        """`cells` has the header's columns in order, as text or with types of their own."""
+        cells = cells.rename(dict(zip(cells.columns, self.names, strict=True)))
+        question = cells.schema.get(self._sources.get("query", ""))
+        if self._records or (question and question.is_nested()):
+            self._records = self._records or RecordReader(self._log)
+            yield from self._records.read(lines, cells.to_dicts(), raw)
+            return
+        fields = {field: _as_text(cells.get_column(name)) for field, name in self._sources.items()}
+        others = [column for column in cells if column.name not in self._sources.values()]
+        clock = next((column for column in others if plain(column.name) in CLOCK_COLUMNS), None)
+        if clock is not None and "timestamp" in fields:
+            fields["timestamp"] = _with_clock(fields["timestamp"], _as_text(clock))
+        yield batch_of(lines, fields, _as_json(others), raw)
+
+
+def text_cells(rows: Sequence[Sequence[Any]]) -> pl.DataFrame:
+    columns = zip(*rows, strict=True)
+    return pl.DataFrame({str(number): text_series(cells) for number, cells in enumerate(columns)})
+
+
+def _distinct(header: Sequence[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for number, cell in enumerate(header, 1):
+        name = cell.strip() or f"column_{number}"
+        while name in names:
+            name = f"{name} ({number})"
+        names[name] = None
+    return list(names)
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype.is_float():
+        return text_series(column.to_list())
+    return column.cast(pl.String)
+
+
+def _with_clock(dates: pl.Series, clocks: pl.Series) -> pl.Series:
+    """Join a date and a time of day that a table keeps in two columns."""
+    date = pl.lit(dates).str.strip_chars().str.replace(r"[T ]00:00:00(\.0+)?$", "")
+    clock = pl.lit(clocks).str.strip_chars()
+    apart = clock.str.contains(r"^\d{1,2}:\d\d") & date.str.contains(r"^[^:]*\d[^\d:][^:]*$")
+    return pl.select(pl.when(apart).then(date + " " + clock).otherwise(pl.lit(dates))).to_series()
+
+
+def _as_json(columns: list[pl.Series]) -> pl.Series | None:
+    """Each row's filled cells as a JSON object, with keys in order, as a record's would be."""
+    if not columns:
+        return None
+    members = [
+        pl.lit(f"{to_json(column.name)}:") + _json_value(column)
+        for column in sorted(columns, key=lambda column: column.name)
+    ]
+    joined = pl.concat_str(members, separator=",", ignore_nulls=True)
+    return pl.select(pl.lit("{") + joined + "}").to_series()
+
+
+def _json_value(column: pl.Series) -> pl.Expr:
+    if column.dtype.is_nested():
+        values = [None if value is None else to_json(value) for value in column.to_list()]
+        return pl.lit(pl.Series(values, dtype=pl.String))
+    text = pl.lit(_as_text(column)).str.strip_chars()
+    quoted = pl.struct(v=text).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
+    is_bare = text.str.contains(_NUMBER) | text.is_in(["true", "false"])
+    return pl.when(is_bare).then(text).when(text != "").then(quoted)

@@ -1,0 +1,178 @@
+"""Times as logs write them, to UTC: ISO, epoch, spreadsheet serials, day- and month-first."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+import polars as pl
+
+from opora.layers.errors import InputError
+from opora.queries.logs.settings import DateOrder, LogSettings
+from opora.queries.logs.vocabulary import vocabulary
+
+MOMENT = pl.Datetime("us")
+EARLIEST, LATEST = datetime(1970, 1, 1), datetime(2200, 1, 1)
+SERIAL_OF_1970 = 25_569  # spreadsheets count days from the end of 1899
+
+_ISO_FORMATS = ("%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f")
+_WRITTEN = (
+    r"^(?P<a>\d{1,4}|m\d\d)(?P<mark>[-./ ]) ?(?P<b>\d{1,2}|m\d\d)[-./ ] ?(?P<c>\d{1,4})\.?"
+    r"(?:[t _:]+(?P<hour>\d{1,2})[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?P<part>\.\d{1,9})?)?"
+    r" ?(?P<half>[ap])?(?:\.?m\.?)?)? ?(?P<zone>z|utc|gmt|msk|мск)? ?"
+    r"(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?$"
+)
+_TIDYING = (
+    (r"^(mon|tue|wed|thu|fri|sat|sun|пн|вт|ср|чт|пт|сб|вс)\w*\.?,? ", ""),
+    (r"(:\d\d),(\d+)", "$1.$2"),
+    (r"(\d)(?:st|nd|rd|th)\b| ?(?:года|г\b\.?)|\(.*\)$|\[.*\]$", "$1"),
+    (r",| at | в |\s", " "),
+    (r" +", " "),
+    (r"^(\d{4})(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)(z|[-+]\d+)?$", "$1-$2-$3 $4:$5:$6$7"),
+    (r"^((?:19|20)\d\d)(\d\d)(\d\d)$", "$1-$2-$3"),
+)
+
+
+def read_times(texts: pl.Series, timezone: str) -> pl.DataFrame:
+    """Each text read day-first and month-first. The two differ only for dates like 01/02/2025."""
+    moments = pl.select(moment=pl.repeat(None, len(texts), dtype=MOMENT)).to_series()
+    for read in _iso_instant, _iso_local, _number:
+        if moments.null_count() > texts.null_count():
+            moments = pl.select(
+                pl.coalesce(moments, _plausible(read(pl.lit(texts), timezone)))
+            ).to_series()
+    times = pl.DataFrame({"day_first": moments, "month_first": moments})
+    if moments.null_count() == texts.null_count():
+        return times
+    parts = pl.select(_tidied(pl.lit(texts)).str.extract_groups(_WRITTEN).struct.unnest())
+    return parts.select(
+        day_first=pl.coalesce(moments, _plausible(_written(timezone, day_first=True))),
+        month_first=pl.coalesce(moments, _plausible(_written(timezone, day_first=False))),
+    )
+
+
+def _plausible(moment: pl.Expr) -> pl.Expr:
+    return pl.when(moment.is_between(EARLIEST, LATEST)).then(moment)
+
+
+def _from_local(moment: pl.Expr, timezone: str) -> pl.Expr:
+    if timezone == "UTC":
+        return moment
+
+    def in_utc(local: pl.Expr) -> pl.Expr:
+        zoned = local.dt.replace_time_zone(timezone, ambiguous="earliest", non_existent="null")
+        return zoned.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+
+    # A time in the hour that the clocks skipped comes from a clock not yet put forward.
+    return pl.coalesce(in_utc(moment), in_utc(moment + pl.duration(hours=1)))
+
+
+def _parsed(text: pl.Expr, pattern: str) -> pl.Expr:
+    return text.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
+
+
+def _iso_instant(text: pl.Expr, _: str) -> pl.Expr:
+    in_utc = pl.when(text.str.ends_with("Z")).then(text.str.strip_suffix("Z"))
+    return _iso_local(in_utc, "UTC")
+
+
+def _iso_local(text: pl.Expr, timezone: str) -> pl.Expr:
+    return _from_local(pl.coalesce(_parsed(text, pattern) for pattern in _ISO_FORMATS), timezone)
+
+
+def _number(text: pl.Expr, timezone: str) -> pl.Expr:
+    """The unit shows in the size: the ranges of recent dates do not overlap."""
+    number = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+
+    def since_1970(low: float, high: float, microseconds: pl.Expr) -> pl.Expr:
+        within = pl.when(number.is_between(low, high)).then(microseconds)
+        return within.round().cast(pl.Int64).cast(MOMENT)
+
+    serial = since_1970(30_000, 80_000, ((number - SERIAL_OF_1970) * 86_400).round() * 1e6)
+    epochs = [
+        since_1970(1e8 * unit, 5e9 * unit, number * (1e6 / unit)) for unit in (1, 1e3, 1e6, 1e9)
+    ]
+    return pl.coalesce(_from_local(serial, timezone), *epochs)
+
+
+def _tidied(text: pl.Expr) -> pl.Expr:
+    text = text.str.normalize("NFKC").str.to_lowercase()
+    for pattern, replacement in _TIDYING:
+        text = text.str.replace_all(pattern, replacement)
+    for number, stems in enumerate(vocabulary().dates["months"], 1):
+        text = text.str.replace(rf"\b(?:{stems})[a-zа-я]*\.?", f"m{number:02}")
+    return text.str.strip_chars()
+
+
+def _written(timezone: str, day_first: bool) -> pl.Expr:
+    a, b, c = pl.col("a"), pl.col("b"), pl.col("c")
+    year_leads = a.str.len_chars() == 4
+    # Nobody writes the month first with dots.
+    day_leads = b.str.starts_with("m") | (pl.col("mark") == ".") | day_first
+    day_leads &= ~a.str.starts_with("m")
+    year = pl.when(year_leads).then(a).when(c.str.len_chars() == 2).then("20" + c).otherwise(c)
+    month = pl.when(year_leads | day_leads).then(b).otherwise(a).str.strip_prefix("m")
+    day = pl.when(year_leads).then(c).when(day_leads).then(a).otherwise(b)
+
+    hour, half = pl.col("hour").cast(pl.Int64, strict=False).fill_null(0), pl.col("half")
+    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + (half == "p") * 12)
+    minute, second = pl.col("minute").fill_null("0"), pl.col("second").fill_null("0")
+    text = pl.format(
+        "{}-{}-{} {}:{}:{}{}", year, month, day, hour, minute, second, pl.col("part").fill_null("")
+    )
+    moment, offset = _parsed(text, _ISO_FORMATS[1]), _offset()
+    return pl.when(offset.is_null()).then(_from_local(moment, timezone)).otherwise(moment - offset)
+
+
+def _offset() -> pl.Expr:
+    hours, minutes = (pl.col(name).cast(pl.Int64, strict=False) for name in ("hours", "minutes"))
+    stated = (hours * 60 + minutes.fill_null(0)) * pl.when(pl.col("sign") == "-").then(
+        -1
+    ).otherwise(1)
+    named = pl.col("zone").is_in(["msk", "мск"]) * 180
+    return pl.duration(minutes=pl.coalesce(stated, named), time_unit="us")
+
+
+class Witness(NamedTuple):
+    where: str
+    text: str
+
+
+class DateOrders:
+    """Settles 01/02/2025 by the other dates of its file or, failing that, of the whole log."""
+
+    def __init__(self, settings: LogSettings) -> None:
+        self._given = settings.date_order
+        self._proofs: dict[str, dict[DateOrder, Witness]] = {}
+        self._doubts: dict[str, Witness] = {}
+
+    def observe(self, source: str, rows: pl.DataFrame) -> None:
+        if self._given or rows["day_first"].equals(rows["month_first"]):
+            return
+
+        def witness(condition: pl.Expr) -> Witness | None:
+            found = rows.filter(condition).head(1).select("line", "timestamp").rows()
+            return next((Witness(f"{source}:{line}", text) for line, text in found), None)
+
+        day, month = pl.col("day_first"), pl.col("month_first")
+        if proof := witness(day.is_not_null() & month.is_null()):
+            self._proofs.setdefault(source, {}).setdefault("day-first", proof)
+        if proof := witness(month.is_not_null() & day.is_null()):
+            self._proofs.setdefault(source, {}).setdefault("month-first", proof)
+        if doubt := witness(day != month):
+            self._doubts.setdefault(source, doubt)
+
+    def month_first_sources(self) -> list[str]:
+        """The files whose doubtful dates have the month first. Stops if nothing settles one."""
+        everywhere = {order: w for proofs in self._proofs.values() for order, w in proofs.items()}
+        sources = []
+        for source, doubt in self._doubts.items():
+            proofs = self._proofs.get(source, everywhere)
+            if len(proofs) != 1:
+                others = "".join(
+                    f'; {w.where} is {order} ("{w.text}")' for order, w in proofs.items()
+                )
+                what = f'the date "{doubt.text}" may have the day or the month first{others}'
+                next_step = "Say which with --date-order day-first or --date-order month-first."
+                raise InputError(what, next_step, doubt.where)
+            if "month-first" in proofs:
+                sources.append(source)
+        return sources
