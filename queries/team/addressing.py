@@ -18,7 +18,7 @@ _OPENING_NAME = re.compile(
     r"|(?=[^\s,:]+(?:\s[^\s,:]+){0,2}\s?(?:[,:!]|[—–-]\s)|[А-ЯЁ]\w+[еую]\b|\S+$)"
 )
 _CALL = re.compile(r"\s*(?:[,!]|(?P<colon>:(?!:)|[—–-]\s))")
-_LIST_GOES_ON = re.compile(r",\s*\w+\s*(?:,|(?:and|or|и|или)\b)")
+_LIST_GOES_ON = re.compile(r",\s*[A-Z]\w+\s*(?:,|(?:and|or|и|или)\b)")
 _CLOSING_NAME = re.compile(r"[,?]\s+@?(?=[A-ZА-ЯЁ]\w+[?!.]*$)")
 _CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
 
@@ -33,7 +33,7 @@ class Addressing:
         self._requests = words["requests"]
         requests = "|".join(f"({request['words']})" for request in self._requests)
         self._request = re.compile(
-            rf"(?:^|[,.;:?!—–\n] ?){words['courtesy']}(?:{requests})\s+(?:(?:агента?|agent) )?@?",
+            rf"(?:{words['opening']}){words['courtesy']}(?:{requests})\s+(?:(?:агента?|agent) )?@?",
             re.IGNORECASE,
         )
         self._orchestrator, self._courtesy, self._boundary, self._link = (
@@ -77,7 +77,7 @@ class Addressing:
             # Among Russian words, a Latin one is a product: "спроси у Consul, кто лидер".
             plain = plain and not _CYRILLIC.search(words[0])
         ends_well = self._boundary.match(text, mention.end) or (
-            mention.kind == "title" and (not name.isascii() or text.startswith(" to ", mention.end))
+            not name.isascii() or (mention.kind == "title" and text.startswith(" to ", mention.end))
         )
         return plain and bool(ends_well)
 

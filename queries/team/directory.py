@@ -58,6 +58,7 @@ class Directory:
             or self._by_display_name(tokens, case)
             or self._by_title(tokens, case)
             or _unlisted(tokens[0], case)
+            or self._by_untrusted_name(tokens[0])
         )
         return mention and self._qualified(mention, text)
 
@@ -103,6 +104,11 @@ class Directory:
                 entries = (Entry((), tuple(agent.name for agent in agents)),) if agents else ()
                 return Mention("title", tokens[length - 1].end(), entries)
         return None
+
+    def _by_untrusted_name(self, token: re.Match[str]) -> Mention | None:
+        """A name that an agent gave itself reaches nobody, but it is no word of the question."""
+        claimed = any(agent.display_name == token[1] for agent in self._registry.agents)
+        return Mention("word", token.end()) if claimed else None
 
     def _qualified(self, mention: Mention, text: str) -> Mention:
         """Settle namesakes by what follows in brackets: "Елена (architect)"."""

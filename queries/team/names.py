@@ -26,7 +26,11 @@ _DOUBLED = re.compile(r"([a-z])\1")
 def plain_spelling(word: str) -> str:
     """One spelling for Елена, Elena and Yelena; for Алексей, Alexey and Aleksei."""
     latin = _VARIANT.sub(lambda found: _VARIANTS[found[0]], word.lower().translate(_LATIN))
-    return _DOUBLED.sub(r"\1", latin)
+    return _single(latin)
+
+
+def _single(latin: str) -> str:
+    return _DOUBLED.sub(lambda doubled: doubled[1], latin)
 
 
 def declined(word: str) -> Iterable[tuple[str, Case]]:
@@ -36,7 +40,8 @@ def declined(word: str) -> Iterable[tuple[str, Case]]:
     for declension in team_data("names")["declensions"]:
         if re.search(declension["after"] + "$", name):
             stem = name[: len(name) - declension["drop"]]
-            yield from ((stem + ending, case) for case in _OBLIQUE for ending in declension[case])
+            for case in _OBLIQUE:
+                yield from ((_single(stem + ending), case) for ending in declension[case])
             return
 
 

@@ -25,10 +25,9 @@ class Splitter:
         words = team_data("coordinator")["splitting"]
         opening, conjunctions = words["opening"], rf"(?:(?:{words['conjunction']}),?\s+)"
         self._opening = re.compile(rf"{conjunctions}*(?:\w+\s+)?(?:{opening})\b", re.I)
-        self._conjunctions = re.compile(rf"{conjunctions}*", re.I)
+        joint = rf",?\s(?={conjunctions}{{1,3}}(?:{opening})\b)"
         self._seam = re.compile(
-            rf"(?P<stop>[?;.!\n])\s+|(?P<line>\n)|,?\s(?={conjunctions}{{1,3}}(?:{opening})\b)",
-            re.I,
+            rf"(?:(?P<stop>[?;.!]\s+|\n\s*)|{joint})(?P<lead>{conjunctions}*)", re.I
         )
         self._new_question = re.compile(words["new_question"], re.I)
         self._leaning = re.compile(words["leaning"], re.I)
@@ -56,22 +55,22 @@ class Splitter:
     def _separate(self, text: str) -> list[str]:
         unquoted = _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), text)
         seams = list(self._seam.finditer(unquoted))
-        ends = [seam.end() for seam in seams[1:]] + [len(text)]
+        ends = [seam.start("lead") for seam in seams[1:]] + [len(text)]
         parts, start = [], 0
         for seam, end in zip(seams, ends, strict=False):
-            earlier, later = text[start : seam.end()].strip(" \n,;"), text[seam.end() : end]
-            if self._is_another(earlier, later.strip(), new_sentence=bool(seam.lastgroup)):
+            cut = seam.start("lead")
+            earlier = text[start:cut].strip().rstrip(",;")
+            if self._is_another(earlier, seam, text[seam.end() : end].strip()):
                 parts.append(earlier)
-                start = seam.end()
+                start = cut
         return [*parts, text[start:]]
 
-    def _is_another(self, earlier: str, later: str, new_sentence: bool) -> bool:
-        lead = self._conjunctions.match(later)
-        clause = later[lead.end() :] if lead else later
+    def _is_another(self, earlier: str, seam: re.Match[str], clause: str) -> bool:
+        new_sentence = bool(seam["stop"])
         lengths = len(earlier.split()), len(clause.split())
-        if min(lengths) < 2 or not (self._is_question(earlier) and self._is_question(later)):
+        if min(lengths) < 2 or not (self._is_question(earlier) and self._is_question(clause)):
             return False
-        if self._new_question.search(lead[0] if lead else ""):
+        if self._new_question.search(seam["lead"]):
             return True
         if not new_sentence and max(lengths) > MAX_CLAUSE_WORDS:
             return False
@@ -84,7 +83,7 @@ class Splitter:
         if set(_CODE_NAME.findall(clause)) - names_before:
             return new_sentence or bool(names_before or before)
         return (
-            lengths[1] > 2 and bool(self._opening.match(later)) and (new_sentence or bool(before))
+            lengths[1] > 2 and bool(self._opening.match(clause)) and (new_sentence or bool(before))
         )
 
     def _is_question(self, text: str) -> bool:

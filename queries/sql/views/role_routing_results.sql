@@ -1,0 +1,13 @@
+-- One row for each result: its assignment as the role-routing standard's RoleRoutingResult.
+SELECT
+    run, row_key, query_id,
+    to_json({
+        role: role,
+        selected_agent: selected_agent,
+        priority_score: priority_score,
+        alternative_agents: [
+            {agent_id: other.agent_id, priority_score: other.priority_score}
+            FOR other IN alternative_agents
+        ]
+    }) AS result
+FROM assignments
