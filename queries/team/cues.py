@@ -74,9 +74,9 @@ class Cues(Generic[Value]):
                     self._values.setdefault(node, []).append(value)
 
     def _match_word(self, word: str) -> tuple[str, ...]:
-        if "_" in word:
-            return ()
-        stems = (word[:length] + "*" for length in range(2, min(len(word), 24) + 1))
+        # Only a prefix that has the underscore, such as `test_*`, matches a name from the code.
+        shortest = max(word.find("_") + 1, 2)
+        stems = (word[:length] + "*" for length in range(shortest, min(len(word), 24) + 1))
         # The word itself counts as a base, since "систем" only looks as if it had an ending.
         keys = dict.fromkeys(("=" + word, word, _base(word), *stems))
         return tuple(key for key in keys if key in self._keys)
