@@ -4,7 +4,7 @@ A mask never takes a quote or a line end with it, so lines keep their numbers an
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 MASK = "[MASKED]"
 EMAIL_MASK = "[EMAIL]"
@@ -31,7 +31,7 @@ _ISSUED = "|".join(
         r"eyJ[A-Za-z0-9_-]{17,}(?:\.[A-Za-z0-9_-]*){1,3}\.[A-Za-z0-9_-]+",  # JWT
     )
 )
-_PASSWORD_WORDS = "password|passwd|passphrase|pass|pwd|secret|пароль"
+_PASSWORD_WORDS = "password|passwd|passphrase|[_.-]pass|pwd|secret|пароль"
 _KEY_WORDS = "token|key|credentials?|токен|ключ"
 _SCHEME_WORDS = "bearer|basic|oauth|token|api-key"
 
@@ -43,7 +43,9 @@ SECRET_PREFILTER = (
 )
 CONTACT_PREFILTER = r"@|[0-9](?:[^0-9]{0,3}[0-9]){7}"
 
-_ISSUED_TOKEN = re.compile(rf"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[23][0-9A-F]))(?:{_ISSUED})")
+_ISSUED_TOKEN = re.compile(
+    rf"(?:(?<![A-Za-z0-9])(?!(?<=[_-])eyJ)|(?<=\\[nrt])|(?<=%[23][0-9A-F]))(?:{_ISSUED})"
+)
 _URL_LOGIN = re.compile(
     r"""://(?:(?P<user>[^\s/:@"'`]*+):)?(?P<value>[^\s/"'`\\]+)@(?=[\w\[$\{])"""
 )
@@ -51,13 +53,14 @@ _AUTHORIZATION = re.compile(
     rf"\b(?i:{_SCHEME_WORDS}) +(?P<value>[A-Za-z0-9_.~+/-]{{12,}}+=*+)(?![(\[])"
 )
 _NAMED_VALUE = re.compile(
-    rf"""(?i:(?P<password>{_PASSWORD_WORDS})|(?P<key>{_KEY_WORDS}))(?:_?[0-9]{{1,2}}|_BASE|_base)?
+    rf"""(?=[pPsStTkKcCпПтТкК_.-])  # spares most places the slower test of each word
+    (?i:(?P<password>{_PASSWORD_WORDS})|(?P<key>{_KEY_WORDS}))(?:_?[0-9]{{1,2}}|_BASE|_base)?
     (?P<link>
         (?:\\?["'])?\]?(?:[ ]?:[ ]?[\w\[\]|.\ ]{{1,30}}?)?[ \t]*(?::=|=>|==?)[ \t]*
       | (?:\\?["'])?[ \t]*:[ \t]* | ["'],[ ]*(?:default=)? | > | [ ](?:(?:is|[-—])[ ])?
     )
     (?: [bru]?(?P<quote>\\?["'`])(?P<quoted>[^\s"'`\\]{{6,}}+)(?P=quote)
-      | (?P<bare>[^\s"'`\\,;&<>()\[\]{{}}]{{6,}}+)(?![(\[{{]) )""",
+      | (?P<bare>[^\s"'`\\,;&<>()\[\]{{}}]{{6,2000}}+)(?![(\[{{]) )""",
     re.VERBOSE,
 )
 # "key" alone is more often a dictionary's than a lock's.
@@ -67,10 +70,11 @@ _KEY_QUALIFIER = re.compile(
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
-    r"[{}<>\[\]]|^[$%]\(?[A-Za-z_]+[)%]?\w*$|^[*.xX_-]+$|^[~.]{0,2}/[a-z]|://|%[sd]|\.\.\."
+    r"[{}<>\[\]]|^[$%]\(?[A-Za-z_]+[)%]?\w*$|^[*.xX_-]+$|^[~.]{0,2}/[a-z]|://|\.\.\.|^[\w:-]*%[sd]\b"
     r"|(?i:^your|^change_?-?me|^(?:my|db)?_?(?:pass(?:wor)?d?|pwd|secret|token)[0-9]?$)"
 )
 _WORDS_IN_CODE = re.compile(r"[A-Za-z_]\w*(?:[.:]+[A-Za-z_]\w*)*")
+_UNLIKE_A_NAME = re.compile("[a-z0-9]{20}|[A-Z0-9]{20}|[0-9]{8}|^(?=.{16}).*[0-9]{4}")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----")
@@ -113,41 +117,53 @@ _RUSSIAN_HINT = re.compile(
 # For the hint of an issued token: every byte that one can hold becomes "a", and others a space.
 _TOKEN_BYTES = bytes(97 if re.match(rb"[\w-]", bytes([byte])) else 32 for byte in range(256))
 _LONG_RUN = re.compile(b"a" * 20 + b"a*")
-_PLAIN_NAME = re.compile(rb"(?!sk-|[sr]k_|gh._|gl)[a-z_-]{0,80}|(?:[A-Z][a-z]{2,})++")
+_PLAIN_NAME = re.compile(
+    rb"(?!sk-|[sr]k_|g[hl]..?_|gl|xox)"
+    rb"(?:[_-]++|[A-Z]?[a-z]{2,15}+(?![a-z])|[A-Z]{2,15}+(?![A-Z0-9])|[0-9]{1,4}+(?![^_-])){1,16}+"
+)
 
 
 def mask_secrets(text: str) -> str:
     """The text with each key, token and password replaced by MASK."""
     if "PRIVATE KEY" in text:
         text = _mask_private_keys(text)
-    data = text.encode(errors="surrogatepass")
+    original = text.encode(errors="surrogatepass")
+    data = _mask_lines(original, _token_hints(original), _mask_tokens)
+    data = _mask_lines(data, _context_hints(data), _mask_by_context)
+    return text if data is original else data.decode(errors="surrogatepass")
+
+
+def _mask_lines(data: bytes, hints: list[int], mask: Callable[[str], str]) -> bytes:
+    """Apply `mask` once to each line that holds one of the ascending offsets."""
     pieces, position, line_end = [], 0, -1
-    for hint in sorted(_hints(data)):
+    for hint in hints:
         if hint < line_end:
             continue
         line_start, line_end = data.rfind(b"\n", 0, hint) + 1, data.find(b"\n", hint)
         line_end = len(data) if line_end < 0 else line_end
         line = data[line_start:line_end].decode(errors="surrogatepass")
-        if (masked := _mask_line(line)) != line:
+        if (masked := mask(line)) != line:
             pieces += [data[position:line_start], masked.encode(errors="surrogatepass")]
             position = line_end
-    return b"".join([*pieces, data[position:]]).decode(errors="surrogatepass") if pieces else text
+    return b"".join([*pieces, data[position:]]) if pieces else data
 
 
-def _hints(data: bytes) -> Iterator[int]:
-    """The offsets near which a secret may stand."""
+def _token_hints(data: bytes) -> list[int]:
+    runs = _LONG_RUN.finditer(data.translate(_TOKEN_BYTES))
+    return [run.start() for run in runs if not _PLAIN_NAME.fullmatch(data, *run.span())]
+
+
+def _context_hints(data: bytes) -> list[int]:
     lowered = data.lower()
-    for hint in _HINTS:
-        yield from (found.start() for found in hint.finditer(lowered))
-    if b"\xd0" in data:
-        yield from (found.start() for found in _RUSSIAN_HINT.finditer(data))
-    for run in _LONG_RUN.finditer(data.translate(_TOKEN_BYTES)):
-        if not _PLAIN_NAME.fullmatch(data, *run.span()):
-            yield run.start()
+    hints = (*_HINTS, _RUSSIAN_HINT) if b"\xd0" in data else _HINTS
+    return sorted(found.start() for hint in hints for found in hint.finditer(lowered))
 
 
-def _mask_line(line: str) -> str:
-    line = _ISSUED_TOKEN.sub(MASK, line)
+def _mask_tokens(line: str) -> str:
+    return _ISSUED_TOKEN.sub(MASK, line)
+
+
+def _mask_by_context(line: str) -> str:
     line = _URL_LOGIN.sub(_mask_login, line)
     line = _AUTHORIZATION.sub(_mask_authorization, line)
     return _masked(line, _named_secrets(line))
@@ -191,40 +207,47 @@ def _named_secrets(line: str) -> Iterator[tuple[int, int]]:
             yield named.span("quoted" if named["quoted"] else "bare")
             position = named.end()
         else:
-            position = named.end("link")
+            # The value may hold the next name, but rereading all of a long one is quadratic.
+            position = max(named.end("link"), named.end() - 100)
 
 
 def _is_secret(named: re.Match[str]) -> bool:
     value = named["quoted"] or named["bare"]
-    if _PLACEHOLDER.search(value) or not value.isascii():
+    if _PLACEHOLDER.search(value):
         return False
     if named["password"] and _is_password(named, value):
         return True
     before = named.string[max(0, named.start() - 16) : named.start()]
     if (named["key"] or "").lower() == "key" and not _KEY_QUALIFIER.search(before):
         return named["key"] == "KEY" and len(value) >= 24 and _looks_random(value)
+    if named["quoted"] and "," not in named["link"] and _UNLIKE_A_NAME.search(value):
+        return True
     return len(value) >= 12 and _looks_random(value)
 
 
 def _is_password(named: re.Match[str], value: str) -> bool:
     """People choose passwords, so these need not look random, only unlike code and prose."""
     link = named["link"]
-    if "," in link or named.string[named.start() - 1 : named.end("password")].lower() == "ypass":
+    if "," in link:
         return False
     has_digit = re.search("[0-9]", value) is not None
     if not re.search("[=:>]", link):
         return len(value) >= 8 and has_digit and not re.search(r"[_./-]", value.rstrip("."))
     has_symbol = re.search(r"\w[!@#$%^&*+?]|[!@#$%^&*+?]\w", value) is not None
     if named["quoted"]:
-        return has_digit or has_symbol
+        is_phrase = re.fullmatch("[a-z]{12,}", value) and "password" not in value
+        return has_digit or has_symbol or bool(is_phrase)
     if _WORDS_IN_CODE.fullmatch(value):
-        is_assignment = link.endswith("= ")
-        return not is_assignment and value[-1].isdigit() and "." not in value
+        # `password = hash2` is code, and so is the type in `password: Argon2Hash`.
+        is_code = link.endswith("= ") or "." in value or "password" in value
+        return not is_code and re.search("[0-9](?:[a-z]|$)", value) is not None
     return has_digit and not value.isdigit() and (has_symbol or value[0].isalnum())
 
 
 def _looks_random(value: str) -> bool:
     """Names are made of words; a generated value breaks into scraps of two or three characters."""
+    if re.search("[0-9a-f]{24}", value):
+        return True
     words = _WORD.findall(value)
     letters = sum(map(len, words))
     in_real_words = sum(len(word) for word in words if len(word) > 3 and _is_sayable(word))
@@ -249,7 +272,8 @@ _PHONE = re.compile(
       | \+[1-9][0-9]{{0,2}}(?:\.[0-9]{{2,4}}){{3,4}}
       | [78]{_GAP}\(?[3489][0-9]{{2}}(?:\)?{_GAP}[0-9]){{7}}                 # Russian
       | \([0-9]{{3}}\){_GAP}[0-9]{{3}}{_GAP}[0-9]{{2}}{_GAP}[0-9]{{2}}       # no country code
-      | [0-9]{{3}}[ -][0-9]{{3}}-[0-9]{{2}}-?[0-9]{{2}} | 9[0-9]{{2}}[ ][0-9]{{3}}(?:[ ][0-9]{{2}}){{2}}
+      | [0-9]{{3}}[ -][0-9]{{3}}-[0-9]{{2}}-?[0-9]{{2}}
+      | 9[0-9]{{2}}[ ][0-9]{{3}}(?:[ ][0-9]{{2}}){{2}}
     )(?!\w|[.-][0-9])""",
     re.VERBOSE,
 )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from opora.layers.errors import InputError, OporaError
 from opora.layers.ids import digest
 from opora.layers.sources.export import export_tree
-from opora.layers.sources.git import Git, is_bare_repository
+from opora.layers.sources.git import Commit, Git, is_bare_repository
 from opora.layers.sources.mirror import update_mirror
 from opora.layers.sources.remote import Remote, parse_remote, without_credentials
 from opora.layers.sources.work_tree import find_work_tree
@@ -74,7 +74,7 @@ def _check_out_folder(path: Path, ref: str | None, mirrors: Path) -> Checkout:
 def _export(
     git: Git, prefix: str, name: str, source: str, ref: str | None, folder: Path
 ) -> Checkout:
-    head = git.commit("HEAD")
+    head = git.commit("HEAD") or _likely_head(git)
     commit = git.commit(ref) if ref else head
     if commit is None:
         what = f"no branch, tag or commit {ref!r}." if ref else "no commit on its default branch."
@@ -84,6 +84,14 @@ def _export(
         raise InputError(f"this folder does not exist at {ref!r}.", "Try a later ref.", source)
     root = export_tree(git, tree_id, folder / "exports")
     return Checkout(root, name, source, ref, *commit, is_tip=head in (None, commit))
+
+
+def _likely_head(git: Git) -> Commit | None:
+    """A server's HEAD may name `master` when only `main` was ever pushed."""
+    branches = git.run("for-each-ref", "--format=%(refname)", "refs/heads").split()
+    usual = [name for name in branches if name in ("refs/heads/main", "refs/heads/master")]
+    candidates = usual or branches
+    return git.commit(candidates[0]) if len(candidates) == 1 else None
 
 
 def _suggest_refs(git: Git) -> str:

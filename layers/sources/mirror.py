@@ -23,7 +23,8 @@ _ABSENT_REF = re.compile("couldn't find remote ref|not our ref|unadvertised obje
 _REFUSAL = re.compile(
     "Authentication failed|could not read (Username|Password)|Permission denied|error: 40[134]"
     "|repository.* not found|does not appear to be a git repository|is this a git repository"
-    "|Host key verification failed|strange (host|path)name|not exported|certificate",
+    "|Host key verification failed|strange (host|path)name|not exported|SSL certificate problem"
+    "|certificate verification failed",
     re.IGNORECASE,
 )
 
@@ -40,7 +41,7 @@ def update_mirror(remote: Remote, ref: str | None, folder: Path) -> Git:
             _fetch_unlisted(git, ref)
     except GitError as error:
         raise _explained(error, remote) from None
-    _point_head(git, _REMOTE_HEAD if has_head else _likely_default_branch(git))
+    git.run("symbolic-ref", "HEAD", _REMOTE_HEAD if has_head else "refs/opora/none")
     return Git(git.git_dir)
 
 
@@ -101,18 +102,6 @@ def _fetch_unlisted(git: Git, ref: str) -> None:
     elif re.fullmatch("[0-9a-f]{40}", ref) and git.commit(ref) is None:
         with suppress(GitError):
             _fetch(git, f"+{ref}:refs/opora/commits/{ref}")
-
-
-def _likely_default_branch(git: Git) -> str | None:
-    """A server's HEAD may name `master` when only `main` was ever pushed."""
-    branches = git.run("for-each-ref", "--format=%(refname)", "refs/heads").split()
-    usual = [name for name in branches if name in ("refs/heads/main", "refs/heads/master")]
-    candidates = usual or branches
-    return candidates[0] if len(candidates) == 1 else None
-
-
-def _point_head(git: Git, ref: str | None) -> None:
-    git.run("symbolic-ref", "HEAD", ref or "refs/opora/none")
 
 
 def _explained(error: GitError, remote: Remote) -> OporaError:

@@ -6,7 +6,6 @@ from urllib.parse import unquote
 
 _URL = re.compile(r"(?P<scheme>[A-Za-z][A-Za-z0-9+.-]*)://(?P<rest>.*)", re.DOTALL)
 _SCP_STYLE = re.compile(r"(?:[^/@:\s]+@[^/@:\s]+|[\w-]+(?:\.[\w-]+)+):[^@]+")
-_HOST_AND_PORT = re.compile(r"(?:\[[^\]]*\]|[^:]*)(?::\d*)?")
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,8 @@ def without_credentials(source: str) -> str:
 
 def _split_login(rest: str) -> tuple[str, str]:
     authority = rest.partition("/")[0]
-    # People paste passwords unescaped: if no host comes before the first slash, it is in one.
-    has_host = _HOST_AND_PORT.fullmatch(authority.rpartition("@")[2])
-    at = (authority if has_host else rest).rfind("@")
+    at = authority.rfind("@")
+    # People paste passwords unescaped, slashes and all. A path's own "@" starts a name: /@team.
+    if ":" in authority and (last := re.match(".*[^/]@", rest, re.DOTALL)):
+        at = last.end() - 1
     return rest[: max(at, 0)], rest[at + 1 :]
