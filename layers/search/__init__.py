@@ -1,0 +1,1 @@
+"""The search index: built from the public tables, read through a memory map."""

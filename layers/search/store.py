@@ -1,0 +1,165 @@
+"""Reads the file that holds a search index, through one memory map and without copying.
+
+The file is a run of arrays, then their directory as JSON, then the directory's offset.
+Opening it parses the directory alone; pages are read when a question touches them.
+"""
+
+import json
+import mmap
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from opora.layers.errors import OporaError
+
+# Raised whenever the file's layout or the meaning of a term changes.
+FORMAT_VERSION = 1
+FILE_NAME = "search.index"
+TRAILER_BYTES = 8
+
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+Row = TypeVar("Row", bound=tuple[Any, ...])
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        path = folder / FILE_NAME
+        try:
+            with path.open("rb") as file:
+                self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            start = int.from_bytes(self._map[-TRAILER_BYTES:], "little")
+            directory = json.loads(self._map[start:-TRAILER_BYTES])
+            if directory["version"] != FORMAT_VERSION:
+                raise ValueError("another release wrote it")
+        except (OSError, ValueError) as error:
+            raise OporaError(
+                f"the search index cannot be read ({error}).",
+                f"Delete {folder}: it is rebuilt from the warehouse.",
+                where=path,
+            ) from error
+        self._arrays: dict[str, tuple[Any, int, int]] = directory["arrays"]
+        self.labels: dict[str, list[str]] = directory["labels"]
+
+    def view(self, name: str) -> Any:
+        """An array for reading single items, which it gives as plain Python values."""
+        code, start, end = self._arrays[name]
+        return memoryview(self._map)[start:end].cast(code)
+
+    def array(self, name: str) -> NDArray[Any]:
+        return np.asarray(self.view(name))
+
+    def strings(self, name: str) -> "Strings":
+        return Strings(self._map, self._arrays[name][1], self.view(f"{name}:offsets"))
+
+    def reader(self, name: str) -> Callable[[int], Any]:
+        """A function from a row's number to its value in a column of any type."""
+        if f"{name}:offsets" in self._arrays:
+            return self.strings(name).__getitem__
+        values = self.view(name)
+        if (labels := self.labels.get(name)) is not None:
+            return lambda row: labels[values[row]]
+        return values.__getitem__  # type: ignore[no-any-return]
+
+
+class Strings:
+    """UTF-8 strings laid end to end, each followed by a line feed."""
+
+    def __init__(self, content: mmap.mmap, base: int, offsets: Sequence[int]) -> None:
+        self._content, self._base, self._offsets = content, base, offsets
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def __getitem__(self, number: int) -> str:
+        base, offsets = self._base, self._offsets
+        return self._content[base + offsets[number] : base + offsets[number + 1] - 1].decode()
+
+    def joined(self, first: int, stop: int) -> str:
+        """The strings from `first` up to `stop`, with line feeds between them."""
+        base, offsets = self._base, self._offsets
+        return self._content[base + offsets[first] : base + offsets[stop] - 1].decode()
+
+    def stop_within(self, first: int, stop: int, max_bytes: int) -> int:
+        """How far towards `stop` the strings fit in so many bytes. The first always counts."""
+        limit = self._offsets[first] + max_bytes
+        if self._offsets[stop] <= limit:
+            return stop
+        return max(bisect_left(self._offsets, limit + 1, first, stop) - 1, first + 1)
+
+    def size(self, number: int) -> int:
+        return self._offsets[number + 1] - self._offsets[number] - 1
+
+    # The rest is for strings in sorted order.
+
+    def find(self, text: str) -> int | None:
+        number = bisect_left(self, text)
+        return number if number < len(self) and self[number] == text else None
+
+    def starting_with(self, prefix: str) -> range:
+        return range(bisect_left(self, prefix), bisect_left(self, prefix + "\U0010ffff"))
+
+    def listed(self, numbers: range) -> list[str]:
+        return self.joined(numbers.start, numbers.stop).split("\n") if numbers else []
+
+
+class Rows(Generic[Row]):
+    """A table, read by row as named tuples or by column as arrays."""
+
+    def __init__(self, store: Store, name: str, row: type[Row]) -> None:
+        self._store, self._name, self._row = store, name, row
+        self._readers = [store.reader(f"{name}.{field}") for field in row._fields]  # type: ignore[attr-defined]
+        self._columns: dict[str, NDArray[Any]] = {}
+
+    def __getitem__(self, number: int) -> Row:
+        return tuple.__new__(self._row, [read(number) for read in self._readers])
+
+    def column(self, field: str) -> NDArray[Any]:
+        if field not in self._columns:
+            self._columns[field] = self._store.array(f"{self._name}.{field}")
+        return self._columns[field]
+
+    def labels(self, field: str) -> list[str]:
+        """The values that the codes in a column of labels stand for."""
+        return self._store.labels[f"{self._name}.{field}"]
+
+    def having(self, field: str, wanted: Sequence[str], numbers: Ints) -> Ints:
+        """Those of the rows whose label in a column is among the wanted ones."""
+        is_wanted = np.array([label in wanted for label in self.labels(field)], dtype=bool)
+        return numbers[is_wanted[self.column(field)[numbers]]]
+
+
+class Groups:
+    """For each number, such as a symbol's, the numbers of the rows that belong to it."""
+
+    def __init__(self, store: Store, name: str) -> None:
+        self._starts = store.view(f"{name}:starts")
+        self._rows: Ints = store.array(f"{name}:rows")
+
+    def __getitem__(self, key: int) -> Ints:
+        return self._rows[self._starts[key] : self._starts[key + 1]]
+
+    def count(self, key: int) -> int:
+        return self._starts[key + 1] - self._starts[key]  # type: ignore[no-any-return]
+
+    def of_all(self, keys: Sequence[int]) -> Ints:
+        if len(keys) == 1:
+            return self[keys[0]]
+        return np.concatenate([self._rows[:0], *(self[key] for key in keys)])
+
+
+class Lookup:
+    """For each string, such as a name, the numbers of the rows that go by it."""
+
+    def __init__(self, store: Store, name: str) -> None:
+        self.keys = store.strings(f"{name}:keys")
+        self._groups = Groups(store, name)
+
+    def __getitem__(self, key: str) -> Ints:
+        number = self.keys.find(key)
+        return self._groups.of_all(() if number is None else (number,))

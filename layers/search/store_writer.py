@@ -1,0 +1,102 @@
+"""Writes the file that `store` reads."""
+
+import json
+from typing import Any, BinaryIO
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from opora.layers.search.store import FORMAT_VERSION, TRAILER_BYTES
+
+_ALIGNMENT_BYTES = 8
+
+
+class StoreWriter:
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+        self._arrays: dict[str, tuple[str, int, int]] = {}
+        self._labels: dict[str, list[str]] = {}
+
+    def array(self, name: str, values: NDArray[Any]) -> None:
+        self._file.write(bytes(-self._file.tell() % _ALIGNMENT_BYTES))
+        start = self._file.tell()
+        self._file.write(np.ascontiguousarray(values).data)
+        # NumPy's code for 64 bits differs between platforms.
+        code = "q" if values.dtype == np.int64 else values.dtype.char
+        self._arrays[name] = (code, start, self._file.tell())
+
+    def strings(self, name: str, values: pl.Series) -> None:
+        values = values.fill_null("")
+        start = self._file.tell()
+        # Unquoted CSV is the strings as they are, each with a line feed, and is never copied.
+        values.to_frame().write_csv(self._file, include_header=False, quote_style="never")
+        self._arrays[name] = ("B", start, self._file.tell())
+        self.array(f"{name}:offsets", running_total(values.str.len_bytes().to_numpy() + 1))
+
+    def labels(self, name: str, values: pl.Series) -> None:
+        """A column of a few distinct strings, kept as codes."""
+        values = values.fill_null("")
+        self._labels[name] = values.unique().sort().to_list()
+        codes = values.cast(pl.Enum(self._labels[name])).to_physical()
+        self.array(name, codes.cast(pl.UInt16).to_numpy())
+
+    def table(
+        self, name: str, rows: pl.DataFrame, row: type[Any], labels: tuple[str, ...] = ()
+    ) -> None:
+        """The columns that the row type names. A null becomes "" or -1."""
+        for field in row._fields:
+            column, values = f"{name}.{field}", rows[field]
+            if field in labels:
+                self.labels(column, values)
+            elif values.dtype == pl.String:
+                self.strings(column, values)
+            elif values.dtype.is_integer():
+                self.array(column, values.cast(pl.Int32).fill_null(-1).to_numpy())
+            else:
+                self.array(column, values.fill_null(False).to_numpy())
+
+    def groups(self, name: str, keys: pl.Series, size: int, rows: pl.Series | None = None) -> None:
+        """Group rows, by default the keys' positions, by a number below `size`. Order is kept."""
+        numbered = pl.DataFrame(
+            {"key": keys, "row": pl.int_range(len(keys), eager=True) if rows is None else rows}
+        )
+        ordered = numbered.drop_nulls().sort("key", maintain_order=True).cast(pl.Int32)
+        sizes = np.bincount(ordered["key"].to_numpy(), minlength=size)
+        self.array(f"{name}:starts", running_total(sizes))
+        self.array(f"{name}:rows", ordered["row"].to_numpy())
+
+    def lookup(self, name: str, keys: pl.Series) -> None:
+        """Group positions by a string, or by each string of a list."""
+        pairs = keys.to_frame("key").with_row_index("row")
+        if keys.dtype == pl.List:
+            pairs = pairs.with_columns(pl.col("key").list.unique()).explode("key")
+        pairs = pairs.filter(pl.col("key") != "", ~pl.col("key").str.contains("\n", literal=True))
+        distinct = pairs["key"].unique().sort()
+        numbers = pairs["key"].cast(pl.Enum(distinct)).to_physical()
+        self.strings(f"{name}:keys", distinct)
+        self.groups(name, numbers, len(distinct), pairs["row"])
+
+    def lines(self, name: str, texts: pl.Series) -> NDArray[np.int64]:
+        """Texts, to be read back by line. Returns the number of each text's first line."""
+        start, ends = self._file.tell(), [np.zeros(1, np.int64)]
+        # In slices, so that the repository's text is never in memory twice.
+        for part in texts.to_frame().iter_slices(2_000):
+            content = (part.to_series().str.join("\n").item() + "\n").encode()
+            line_feeds = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+            ends.append(line_feeds + (self._file.tell() - start + 1))
+            self._file.write(content)
+        self._arrays[name] = ("B", start, self._file.tell())
+        self.array(f"{name}:offsets", np.concatenate(ends))
+        return running_total(texts.str.count_matches("\n", literal=True).to_numpy() + 1)
+
+    def finish(self) -> None:
+        start = self._file.tell()
+        directory = {"version": FORMAT_VERSION, "arrays": self._arrays, "labels": self._labels}
+        self._file.write(json.dumps(directory).encode())
+        self._file.write(start.to_bytes(TRAILER_BYTES, "little"))
+
+
+def running_total(sizes: NDArray[Any]) -> NDArray[np.int64]:
+    """Where each item starts and, last, where they all end."""
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])

@@ -1,0 +1,152 @@
+"""Counts the terms of each passage: a chunk of code or a section of a document."""
+
+import polars as pl
+
+from opora.layers.search.words import word_terms
+from opora.layers.table import Tables
+
+# The places, beside its text, where a term may stand in a passage. They are bits of one byte.
+IN_NAME = 1  # the name of what it defines, or its own heading
+IN_CONTEXT = 2  # its path, the class around it, or the headings above it
+IN_SUMMARY = 4  # the first paragraph of its docstring
+
+_WORD = r"\w+"
+
+
+def count_terms(tables: Tables) -> pl.DataFrame:
+    """One row for each passage: its `terms`, with their `counts` in its text and their `places`.
+
+    A file's rows depend on that file alone, so they are counted again only when it changes.
+    """
+    passages = (
+        pl.concat([_code_passages(tables), _document_passages(tables)])
+        .sort("path", "start_line")
+        .with_row_index("passage")
+    )
+    words = pl.concat(
+        _count_words(passages, column, place)
+        for column, place in {
+            "text": 0,
+            "name": IN_NAME,
+            "context": IN_CONTEXT,
+            "summary": IN_SUMMARY,
+        }.items()
+    )
+    return (
+        passages.select("passage", "path", "start_line", "end_line", "is_document")
+        .join(_words_to_terms(words), on="passage")
+        .sort("passage")
+        .drop("passage")
+    )
+
+
+def _searchable_paths(tables: Tables) -> pl.Series:
+    # An indexed file has a reason only if it is generated or a translation catalog.
+    written = (pl.col("status") == "indexed") & pl.col("reason").is_null()
+    return tables["files"].filter(written | (pl.col("status") == "partial"))["path"].implode()
+
+
+def _code_passages(tables: Tables) -> pl.DataFrame:
+    chunks = (
+        tables["c0_source_chunks"]
+        .filter(pl.col("path").is_in(_searchable_paths(tables)))
+        .join(tables["d0_doc_chunks"].select("path").unique(), on="path", how="anti")
+    )
+    symbols = tables["c1_symbol_catalog"]
+    owners = symbols.filter(pl.col("kind") != "module").select(parent_id="symbol_id", owner="name")
+    defined = (
+        symbols.join(owners, on="parent_id", how="left", maintain_order="left")
+        .sort("line", maintain_order=True)
+        .join_asof(
+            chunks.select("path", chunk_line="start_line").sort("chunk_line"),
+            left_on="line",
+            right_on="chunk_line",
+            by="path",
+            check_sortedness=False,
+        )
+        .group_by("path", start_line="chunk_line")
+        .agg(
+            name=pl.col("name").filter(pl.col("kind") != "module").str.join(" "),
+            owner=pl.col("owner").first(),
+            summary=first_paragraph(pl.col("doc")).str.join(" "),
+        )
+    )
+    holders = owners.select(symbol_id="parent_id", holder="owner")
+    return (
+        chunks.join(defined, on=["path", "start_line"], how="left")
+        .join(holders, on="symbol_id", how="left")
+        .select(
+            "path",
+            "start_line",
+            "end_line",
+            "text",
+            "name",
+            "summary",
+            context=_joined(_path_words(), pl.col("owner"), pl.col("holder")),
+            is_document=pl.lit(False),
+        )
+    )
+
+
+def _document_passages(tables: Tables) -> pl.DataFrame:
+    return (
+        tables["d0_doc_chunks"]
+        .filter(pl.col("path").is_in(_searchable_paths(tables)))
+        .select(
+            "path",
+            "start_line",
+            "end_line",
+            "text",
+            name=pl.col("headings").list.last(),
+            summary=pl.lit(None, pl.String),
+            context=_joined(_path_words(), pl.col("headings").list.join(" ")),
+            is_document=pl.lit(True),
+        )
+    )
+
+
+def first_paragraph(doc: pl.Expr) -> pl.Expr:
+    return doc.str.strip_chars().str.replace(r"(?s)\n[ \t]*\n.*", "")
+
+
+def _path_words() -> pl.Expr:
+    return pl.col("path").str.replace(r"([^/])\.\w+$", "$1")
+
+
+def _joined(*parts: pl.Expr) -> pl.Expr:
+    return pl.concat_str(parts, separator=" ", ignore_nulls=True)
+
+
+def _count_words(passages: pl.DataFrame, column: str, place: int) -> pl.DataFrame:
+    return (
+        passages.select("passage", word=pl.col(column).str.extract_all(_WORD))
+        .explode("word")
+        .drop_nulls()
+        .with_columns(count=pl.lit(place == 0, pl.UInt32), place=pl.lit(place, pl.UInt8))
+    )
+
+
+def _words_to_terms(words: pl.DataFrame) -> pl.DataFrame:
+    distinct = words["word"].unique().to_list()
+    meanings = pl.DataFrame(
+        [(word, term) for word in distinct for term in word_terms(word)],
+        schema={"word": pl.String, "term": pl.String},
+        orient="row",
+    )
+    # Numbers group and sort several times faster than the strings that they stand for.
+    vocabulary = meanings["term"].unique().sort()
+    numbered = meanings.select("word", term=pl.col("term").rank("dense") - 1)
+    return (
+        words.join(numbered, on="word")
+        .group_by(key=pl.col("passage").cast(pl.UInt64) * 2**32 + pl.col("term"))
+        .agg(pl.col("count").sum(), pl.col("place").bitwise_or())
+        .sort("key")
+        .select(
+            passage=(pl.col("key") // 2**32).cast(pl.UInt32),
+            terms=pl.lit(vocabulary).gather(pl.col("key") % 2**32),
+            counts=pl.col("count").clip(upper_bound=255).cast(pl.UInt8),
+            places="place",
+        )
+        .group_by("passage", maintain_order=True)
+        .agg(pl.all())
+    )

@@ -1,0 +1,69 @@
+"""How text becomes search terms. The index and the questions must agree on this."""
+
+import re
+from functools import lru_cache
+
+import Stemmer
+
+# Longer runs are hashes and encoded data, which nobody asks about.
+MAX_WORD_CHARS = 64
+
+_WORD = re.compile(r"\w+")
+_PIECE = re.compile(r"[A-ZА-ЯЁ]+(?:s?(?![a-zа-яё]))|[A-ZА-ЯЁ]?[a-zа-яё]+|\d+|[^\W\d_]+")
+_CYRILLIC = re.compile("[а-я]")
+# Without caches of their own the stemmers are faster here, since stem() already has one.
+_ENGLISH = Stemmer.Stemmer("english", 0)
+_RUSSIAN = Stemmer.Stemmer("russian", 0)
+# They fill a sixth of the postings and tell no passage from another.
+_EMPTY_WORDS = frozenset(
+    {"an", "and", "are", "be", "def", "is", "it", "of", "or", "self", "that", "the", "this", "to"}
+    | {"для", "из", "или", "как", "на", "не", "по", "что", "это"}
+)
+
+
+def fold(text: str) -> str:
+    return text.lower().replace("ё", "е")
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(word: str) -> str:
+    folded = fold(word)
+    stemmer = _RUSSIAN if _CYRILLIC.search(folded) else _ENGLISH
+    return str(stemmer.stemWord(folded))
+
+
+def split_identifier(word: str) -> list[str]:
+    """
+    >>> split_identifier("getHTTPResponse_v2")
+    ['get', 'HTTP', 'Response', 'v', '2']
+    """
+    return _PIECE.findall(word)
+
+
+def word_terms(word: str) -> list[str]:
+    """The stem of each piece of a word and, last, that of the pieces run together.
+
+    Running them together makes `send_file`, `SendFile`, `sendfile` and "send file" meet.
+
+    >>> word_terms("send_files")
+    ['send', 'file', 'sendfil']
+    """
+    if len(word) > MAX_WORD_CHARS:
+        return []
+    pieces = split_identifier(word)
+    terms = [stem(piece) for piece in pieces if _is_telling(piece)]
+    return [*terms, stem("".join(pieces))] if len(pieces) > 1 else terms
+
+
+def whole_terms(text: str) -> list[str]:
+    """One term for each word of the text: that of the whole word."""
+    return [terms[-1] for word in _WORD.findall(text) if (terms := word_terms(word))]
+
+
+def piece_terms(text: str) -> list[str]:
+    """One term for each piece of each word of the text."""
+    return [stem(piece) for piece in split_identifier(text) if _is_telling(piece)]
+
+
+def _is_telling(piece: str) -> bool:
+    return len(piece) > 1 and piece.lower() not in _EMPTY_WORDS

@@ -1,0 +1,1 @@
+"""Decides whether the evidence is enough to answer on."""

@@ -1,0 +1,67 @@
+"""Holds the evidence against each sub-intent's minimum, and gives the verdict."""
+
+from functools import cache
+
+from opora.queries.contracts.evidence import GateCheck, GateDecision, RetrievalResult, Verdict
+from opora.queries.contracts.routing import RouterResult, SubIntent
+from opora.queries.gate import rules
+from opora.queries.gate.rules import Case, Rule, Shortfall
+from opora.queries.gate.settings import GateSettings
+
+_NAMED: tuple[Rule, ...] = (rules.subject_named, rules.targets_exist, rules.targets_unambiguous)
+_IN_WORDS: tuple[Rule, ...] = (rules.targets_exist, rules.terms_covered)
+
+# In order. Once a rule refuses, the later ones would only repeat it in other words.
+MINIMUM_EVIDENCE: dict[SubIntent, tuple[Rule, ...]] = {
+    "OPEN_FILE": (*_NAMED, rules.file_read),
+    "EXPLAIN": (*_NAMED, rules.target_defined, rules.terms_covered, rules.code_found),
+    "FIND_TESTS": (*_NAMED, rules.terms_covered, rules.reliable_test_found),
+    "FIND_ENTRYPOINTS": (*_IN_WORDS, rules.entrypoint_found),
+    "FIND_USAGES": (*_NAMED, rules.use_resolved),
+    "TRACE_FLOW": (*_NAMED, rules.terms_covered, rules.flow_found),
+    "FIND_DOCS": (*_IN_WORDS, rules.section_found),
+    "GENERAL_QA": (*_IN_WORDS, rules.code_found),
+    "ANALYZE_IDEA": (*_IN_WORDS, rules.code_found),
+    "ROLL_CALL": (),
+}
+
+
+def decide(route: RouterResult, retrieval: RetrievalResult, settings: GateSettings) -> GateDecision:
+    case = Case(route, retrieval, settings)
+    verdict: Verdict = "sufficient"
+    checks: list[GateCheck] = []
+    shortfalls: list[Shortfall] = []
+    for rule in (rules.router_confident, *MINIMUM_EVIDENCE[route.sub_intent]):
+        found = list(rule(case))
+        checks.append(_failed(rule, found) if found else _passed(rule))
+        shortfalls += found
+        if any(shortfall.verdict == "insufficient" for shortfall in found):
+            verdict = "insufficient"
+            break
+        if found:
+            verdict = "partial"
+    return GateDecision(
+        verdict=verdict,
+        failure_reasons=tuple(dict.fromkeys(shortfall.reason for shortfall in shortfalls)),
+        missing=tuple(dict.fromkeys(name for s in shortfalls for name in s.missing)),
+        checks=tuple(checks),
+        support=_support(case, verdict),
+    )
+
+
+@cache
+def _passed(rule: Rule) -> GateCheck:
+    return GateCheck(name=rule.__name__, passed=True)
+
+
+def _failed(rule: Rule, shortfalls: list[Shortfall]) -> GateCheck:
+    detail = "; ".join(shortfall.detail for shortfall in shortfalls)
+    return GateCheck(name=rule.__name__, passed=False, detail=detail)
+
+
+def _support(case: Case, verdict: Verdict) -> float:
+    if case.retrieval.coverage is not None:
+        return case.retrieval.coverage
+    if case.route.sub_intent == "FIND_TESTS":
+        return rules.best_test_score(case)
+    return float(verdict == "sufficient")

@@ -1,0 +1,24 @@
+"""The [gate] section."""
+
+from pydantic import Field, model_validator
+
+from opora.layers.section import Section
+
+
+class GateSettings(Section):
+    # Below this the router was guessing, and the verdict is at best partial.
+    min_router_confidence: float = Field(default=0.3, ge=0, le=1)
+    # The share of a subject in words, weighted by rarity, that the best evidence must cover.
+    sufficient_coverage: float = Field(default=0.65, ge=0, le=1)
+    partial_coverage: float = Field(default=0.5, ge=0, le=1)
+    # The score from which a test counts as reliable.
+    reliable_test_score: float = Field(default=0.5, ge=0, le=1)
+
+    @model_validator(mode="after")
+    def _in_order(self) -> "GateSettings":
+        # Lowering the upper threshold alone simply leaves no room for a partial verdict.
+        if "partial_coverage" in self.model_fields_set and (
+            self.partial_coverage > self.sufficient_coverage
+        ):
+            raise ValueError("partial_coverage must not be above sufficient_coverage")
+        return self

@@ -1,0 +1,1 @@
+"""Finds the evidence for a routed question in the search index."""

@@ -1,0 +1,1 @@
+"""What is retrieved for each sub-intent: one module for each."""

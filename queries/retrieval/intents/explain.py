@@ -1,0 +1,162 @@
+"""EXPLAIN: a definition or a file, with its code and its surroundings."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from opora.queries.retrieval import related
+from opora.queries.retrieval.facts import answer_from_facts
+from opora.queries.retrieval.graph import CALLABLE_KINDS, VALUE_KINDS
+from opora.queries.retrieval.intents.general_qa import search_in_words
+from opora.queries.retrieval.intents.open_file import cite_file, cite_file_list
+from opora.queries.retrieval.search import Search
+from opora.queries.retrieval.subjects import (
+    Place,
+    Subject,
+    cite_definition,
+    family_of,
+    find_places,
+    find_subjects,
+    record_target,
+)
+
+
+def explain(search: Search) -> None:
+    names_a_symbol = bool(search.asked.symbols)
+    places = find_places(search, one_file=not names_a_symbol)
+    if search.scope is not None and not places:
+        return
+    subjects = find_subjects(search) or _at_line(search, places)
+    if subjects and subjects[0].status == "mentioned":
+        search_in_words(search, subjects)
+        if search.asked.fact_kinds:
+            answer_from_facts(search)
+    elif subjects:
+        _explain_symbols(search, subjects)
+    elif places:
+        _explain_place(search, places[0])
+    else:
+        search_in_words(search, [])
+
+
+def _at_line(search: Search, places: list[Place]) -> list[Subject]:
+    if search.asked.line is None or not places or len(places[0].files) != 1:
+        return []
+    symbol = search.index.symbol_at(places[0].files[0], search.asked.line)
+    if symbol is None or (record := search.index.symbol(symbol)).kind == "module":
+        return []
+    asked = f"{places[0].asked}:{search.asked.line}"
+    record_target(search, asked, "symbol", "found", [record.qualified_name])
+    return [Subject(asked, "found", [symbol], [symbol])]
+
+
+def _explain_symbols(search: Search, subjects: list[Subject]) -> None:
+    main, *others = subjects
+    cite_definition(search, main)
+    if main.status != "found":
+        return
+    symbol = main.symbols[0]
+    owners = set(search.repository.graph.owners(symbol))
+    for other in others:
+        if other.status == "found" and other.symbols[0] not in owners:
+            cite_definition(search, other)
+    family = family_of(search, main)
+    _cite_namesakes(search, main, family)
+    if search.reads("C0"):
+        _cite_more_code(search, symbol)
+    _cite_surroundings(search, symbol, family)
+
+
+def _cite_namesakes(search: Search, subject: Subject, family: list[int]) -> None:
+    """Overrides, and the other things of this name that the question may have meant."""
+    index, chosen = search.index, search.index.symbol(subject.symbols[0])
+    others = [
+        symbol
+        for symbol in dict.fromkeys((*family, *subject.namesakes))
+        if (record := index.symbol(symbol)).qualified_name != chosen.qualified_name
+        and index.file(record.file).role not in ("test", "generated")
+        and search.in_scope(record.file)
+    ]
+    if search.reads("C1"):
+        search.count("C1", "candidate", len(others))
+        for symbol in others[: search.settings.max_related]:
+            why = "overrides it" if symbol in family else "also has this name"
+            search.cite_symbol(symbol, "candidate", 0.7, why, lines=3)
+
+
+def _cite_more_code(search: Search, symbol: int) -> None:
+    """The rest of a long function, which a long docstring may have pushed out of its item."""
+    record = search.index.symbol(symbol)
+    shown = next((e.end_line for e in search.evidence if e.symbol_id == record.symbol_id), None)
+    if record.kind in CALLABLE_KINDS and (shown or 0) < record.end_line:
+        search.count("C0", "match", 1)
+        lines = (shown + 1 if shown else record.start_line, record.end_line)
+        why = "the rest of the definition"
+        search.cite(
+            "C0", "match", record.file, lines, 0.9, ranked_by=why, **search.named_by(symbol)
+        )
+
+
+def _cite_surroundings(search: Search, symbol: int, family: Sequence[int]) -> None:
+    index, graph, limit = search.index, search.repository.graph, search.settings.max_related
+    if search.reads("C1"):
+        _cite_members(search, symbol)
+    inside = graph.with_members(symbol)
+    if search.reads("C3"):
+        entrypoints = index.entrypoints_of.of_all(inside).tolist()
+        related.cite_entrypoints(search, entrypoints, limit, 0.7, "leads to it")
+    if search.reads("C6"):
+        rows = index.facts_of.of_all(inside)
+        if search.asked.fact_kinds:
+            rows = index.facts.having("kind", search.asked.fact_kinds, rows)
+            limit = search.settings.max_items
+        related.cite_facts(search, rows, limit, 0.6, "stated in it")
+        limit = search.settings.max_related
+    if search.reads("C2"):
+        callees = [hop for hop in graph.onward(symbol) if hop.kind == "calls"]
+        search.count("C2", "callee", len(callees))
+        related.cite_hops(search, callees[:limit], "callee", "called by it, in order")
+        # The path that the question gave says where the symbol is, not where its callers are.
+        related.cite_uses(search, related.uses_of(search, family, scoped=False), limit, 0.5)
+    if search.reads("D6"):
+        _cite_documents(search, index.notes_on_symbol.of_all(family))
+
+
+def _cite_members(search: Search, symbol: int) -> None:
+    """Those that the question names first, then public definitions by how much they are used."""
+    index = search.index
+    members = index.members[symbol].tolist()
+    search.count("C1", "member", len(members))
+    named = {term.word.lower() for term in search.terms}
+
+    def interest(member: int) -> tuple[bool, bool, bool, int]:
+        record = index.symbol(member)
+        is_private, is_value = record.name.startswith("_"), record.kind in VALUE_KINDS
+        uses = index.relations_to.count(member)
+        return record.name.lower() not in named, is_private, is_value, -uses
+
+    for member in sorted(sorted(members, key=interest)[: 2 * search.settings.max_related]):
+        search.cite_symbol(member, "member", 0.7, "among its most used members", lines=1)
+
+
+def _cite_documents(search: Search, notes: np.ndarray) -> None:
+    """One mention from each of the documents that speak of it most."""
+    files = search.index.notes.column("file")[notes]
+    current = ~search.repository.files_with_role("changelog", "generated")[files]
+    _, firsts, counts = np.unique(files[current], return_index=True, return_counts=True)
+    best = notes[current][firsts[np.argsort(-counts, kind="stable")]]
+    related.cite_notes(search, best.tolist(), search.settings.max_related, 0.5, "mentions it")
+
+
+def _explain_place(search: Search, place: Place) -> None:
+    if place.status != "found" or place.is_folder:
+        if search.reads("C0"):
+            cite_file_list(search, place)
+        return
+    file = place.files[0]
+    if search.reads("C0"):
+        cite_file(search, file, search.asked.line, pieces=1)
+    for module in search.index.symbols_in_file[file][:1].tolist():
+        _cite_surroundings(search, module, [module])
+    if search.reads("D6"):
+        _cite_documents(search, search.index.notes_by_name[search.index.paths[file].lower()])

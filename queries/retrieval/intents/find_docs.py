@@ -1,0 +1,105 @@
+"""FIND_DOCS: the sections that cover the subject, and what they define, state and link to."""
+
+from opora.layers.search.words import piece_terms
+from opora.queries.retrieval import related
+from opora.queries.retrieval.concepts import Concept
+from opora.queries.retrieval.intents.general_qa import phrase_concepts, pointer
+from opora.queries.retrieval.passages import cite_passage, cite_ranking, rank_passages
+from opora.queries.retrieval.search import Search
+from opora.queries.retrieval.subjects import find_name, find_places, written_form
+
+# Facts, steps and links are taken from this many of the best sections.
+_LEADING_SECTIONS = 2
+
+
+def find_docs(search: Search) -> None:
+    places = find_places(search)
+    code_paths = [
+        search.index.paths[place.files[0]]
+        for place in places
+        if not search.repository.files_with_role("document", "changelog")[list(place.files)].any()
+    ]
+    if code_paths:
+        # Then the path is the subject, and the documents on it may be anywhere.
+        search.scope = None
+    if not search.reads("D0"):
+        return
+    entities = _entities(search)
+    extra = [_noted(search, "entity", entities, weight=1.5), *phrase_concepts(search)]
+    extra += [_linked(search, name) for name in search.asked.symbols]
+    extra += [_on_path(search, path) for path in code_paths]
+    ranking = rank_passages(search, "documents", code=False, documents=True, extra=extra)
+    if not ranking.hits and not search.concepts and places and not code_paths:
+        _cite_beginning(search, places[0].files[0])
+        return
+    cite_ranking(
+        search, ranking._replace(hits=ranking.hits[: search.settings.max_items * 2 // 3 + 1])
+    )
+    related.cite_notes(search, entities, search.settings.max_related, 0.9, "defines the name")
+    _cite_section_notes(search, [hit.passage for hit in ranking.hits[:_LEADING_SECTIONS]])
+
+
+def _entities(search: Search) -> list[int]:
+    """The D3 rows that define a name of the question, or its whole subject."""
+    if not search.reads("D3"):
+        return []
+    notes = search.index.notes
+    subject = " ".join(term.word for term in search.terms if term.distinctive)
+    names = dict.fromkeys(written_form(name).lower() for name in (*search.asked.symbols, subject))
+    return [
+        row
+        for name in names
+        for row in search.allowed(
+            notes.having("layer", ("D3",), search.index.notes_by_name[name]), notes.column("file")
+        ).tolist()
+    ]
+
+
+def _noted(search: Search, word: str, notes: list[int], weight: float = 1) -> Concept:
+    passages = search.index.notes.column("passage")[notes]
+    return pointer(search, word, passages[passages >= 0].tolist(), weight)
+
+
+def _linked(search: Search, name: str) -> Concept:
+    """The sections whose mentions D6 links to the symbol, however they spell it."""
+    subject = find_name(search, name, essential=name == search.asked.symbols[0])
+    symbols = subject.symbols if subject.exists and search.reads("D6") else ()
+    return _noted(search, name, search.index.notes_on_symbol.of_all(symbols[:50]).tolist(), 0.5)
+
+
+def _on_path(search: Search, path: str) -> Concept:
+    """The sections that mention a file, or what it defines."""
+    index, file = search.index, search.index.paths.find(path)
+    notes = []
+    if search.reads("D6") and file is not None:
+        notes = index.notes_on_symbol.of_all(index.symbols_in_file[file].tolist()).tolist()
+        notes += index.notes_by_name[path.lower()].tolist()
+    return _noted(search, path, notes)._replace(distinctive=True)
+
+
+def _cite_beginning(search: Search, file: int) -> None:
+    sections = search.index.passages_in_file[file].tolist()
+    search.count("D0", "doc", len(sections))
+    for section in sections[: search.settings.max_items]:
+        cite_passage(search, section, 1, "in the document asked for")
+    search.coverage, search.uncovered = None, ()
+
+
+def _cite_section_notes(search: Search, sections: list[int]) -> None:
+    notes, limit = search.index.notes, search.settings.max_related
+    rows = search.index.notes_in_passage.of_all(sections)
+    if search.reads("D2"):
+        wanted = {form[0] for c in search.concepts if c.distinctive for form in c.forms}
+        facts = notes.having("layer", ("D2",), rows)[: 5 * limit].tolist()
+        on_subject = [row for row in facts if wanted.intersection(piece_terms(notes[row].detail))]
+        related.cite_notes(search, on_subject, limit, 0.7, "stated in a leading section")
+    leading = search.index.notes_in_passage.of_all(sections[:1])
+    if search.reads("D4"):
+        steps = notes.having("layer", ("D4",), leading).tolist()
+        related.cite_notes(
+            search, steps, search.settings.max_items, 0.7, "a step in the best section"
+        )
+    if search.reads("D5"):
+        links = notes.having("layer", ("D5",), leading)
+        outward = links[notes.column("target_file")[links] != notes.column("file")[links]]
+        related.cite_notes(search, outward.tolist(), 2, 0.3, "linked from the best section")

@@ -1,0 +1,138 @@
+"""FIND_ENTRYPOINTS: the ways in that have the kind, method, URL, place or subject asked for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from opora.layers.search.store import Floats
+from opora.queries.retrieval import related
+from opora.queries.retrieval.concepts import Concept
+from opora.queries.retrieval.routes import BY_BEGINNING
+from opora.queries.retrieval.search import Search
+from opora.queries.retrieval.subjects import family_of, find_name, find_places, record_target
+
+# A word in a handler's code says less about the entrypoint than one in its route or name.
+_BODY_CREDIT = 0.6
+# Entrypoints are listed if they match the subject at least this well beside the best one.
+_KEPT_SHARE = 0.75
+# People count these as commands too.
+_KINDRED = {"cli": ("script", "main"), "script": ("cli", "main"), "main": ("script",)}
+
+
+def find_entrypoints(search: Search) -> None:
+    find_places(search)
+    if not search.reads("C3"):
+        return
+    # A list of routes is one line for each, so it may be longer than other lists.
+    limit = 2 * search.settings.max_items
+    if search.asked.url:
+        related.cite_entrypoints(search, at_url(search, search.asked.url), limit, 1, "has the URL")
+        return
+    entrypoints = _of_handler(search)
+    if entrypoints is None:
+        entrypoints = about_subject(search)
+    related.cite_entrypoints(
+        search, entrypoints, limit, 1, "matches the kind and subject asked for"
+    )
+
+
+def _eligible(search: Search, numbers: Sequence[int]) -> list[int]:
+    records, methods = search.repository.routes.records, search.asked.http_methods
+    files = search.index.entrypoints.column("file")
+    allowed = search.allowed(np.array(numbers, np.int32), files).tolist()
+    if not methods:
+        return allowed  # type: ignore[no-any-return]
+    return [n for n in allowed if records[n].kind == "http" and records[n].method in (*methods, "")]
+
+
+def _outside_tests(search: Search, numbers: list[int]) -> list[int]:
+    """Tests define routes and commands by the hundred, and none is a way into the product."""
+    if search.asked.tests == "prefer":
+        return numbers
+    files = search.index.entrypoints.column("file")[numbers]
+    is_test = search.repository.files_with_role("test")[files].tolist()
+    return [number for number, in_test in zip(numbers, is_test, strict=True) if not in_test]
+
+
+def at_url(search: Search, url: str) -> list[int]:
+    routes = search.repository.routes
+    fits = routes.match(url)
+    eligible = _eligible(search, list(fits))
+    found = _outside_tests(search, eligible) or eligible
+    best = max((fits[number] for number in found), default=0)
+    # "/orders" may ask for what lies below it, but "POST /orders" asks for one thing.
+    is_exact_question = search.asked.http_methods or search.route.sub_intent == "TRACE_FLOW"
+    if not found or (best == BY_BEGINNING and is_exact_question):
+        near = sorted(fits, key=lambda number: -fits[number]) or routes.suggest(url)
+        titles = [related.entrypoint_title(search, number) for number in near[:3]]
+        record_target(search, url, "url", "misspelt" if near else "absent", titles)
+        return []
+    found = [number for number in found if fits[number] == best]
+    record_target(
+        search, url, "url", "found", [related.entrypoint_title(search, n) for n in found[:8]]
+    )
+    return found
+
+
+def _of_handler(search: Search) -> list[int] | None:
+    """The entrypoints that a named function or class handles, if it handles any."""
+    for name in search.asked.symbols[:1]:
+        subject = find_name(search, name)
+        if subject.status in ("absent", "misspelt"):
+            return []
+        if subject.exists:
+            graph = search.repository.graph
+            inside = [
+                s for symbol in family_of(search, subject) for s in graph.with_members(symbol)
+            ]
+            if found := _eligible(search, search.index.entrypoints_of.of_all(inside).tolist()):
+                return found
+        # The name is then one more word of the subject, such as a package or a command.
+        search.targets.pop()
+    return None
+
+
+def about_subject(search: Search) -> list[int]:
+    entrypoints, kinds = search.index.entrypoints, search.asked.entrypoint_kinds
+    everything = np.arange(len(entrypoints.column("line")), dtype=np.int32)
+    if kinds:
+        kindred = [other for kind in kinds for other in _KINDRED.get(kind, ())]
+        everything = entrypoints.having("kind", [*kinds, *kindred], everything)
+    eligible = _eligible(search, everything.tolist())
+    numbers = _outside_tests(search, eligible) or (eligible if search.scope is not None else [])
+    concepts = [concept for concept in search.concepts if concept.distinctive]
+    if concepts and numbers:
+        numbers = _matching(search, numbers, concepts)
+    records, file = search.repository.routes.records, search.index.file
+    return sorted(
+        numbers,
+        key=lambda n: (file(records[n].file).role == "example", records[n].kind not in kinds),
+    )
+
+
+def _matching(search: Search, numbers: list[int], concepts: list[Concept]) -> list[int]:
+    credits = _credits(search, numbers, concepts)
+    rarities = np.array([concept.rarity for concept in concepts], np.float32)
+    scores = (credits * rarities[:, None]).sum(axis=0)
+    kept = np.flatnonzero((scores >= _KEPT_SHARE * scores.max()) & (scores > 0))
+    kept = kept[np.argsort(-scores[kept], kind="stable")]
+    # "Login and logout" are two entrypoints, so the words may be covered between them.
+    covered = credits[:, kept].max(axis=1, initial=0)
+    search.coverage = float((covered * rarities).sum() / rarities.sum())
+    search.uncovered = tuple(
+        c.word for c, credit in zip(concepts, covered, strict=True) if credit < 1
+    )
+    return [numbers[place] for place in kept.tolist()]
+
+
+def _credits(search: Search, numbers: list[int], concepts: list[Concept]) -> Floats:
+    routes = search.repository.routes
+    passages = routes.passages[numbers]
+    credits = search.repository.ranker.credits(concepts, passages) * np.float32(_BODY_CREDIT)
+    credits[:, passages < 0] = 0
+    for row, concept in zip(credits, concepts, strict=True):
+        named: set[int] = set()
+        for form in concept.forms:
+            named |= set.intersection(*(routes.by_term.get(term, set()) for term in form))
+        row[[number in named for number in numbers]] = 1
+    return credits

@@ -1,0 +1,106 @@
+"""FIND_USAGES: where a symbol, a module or a name that is no definition is used."""
+
+from collections.abc import Sequence
+
+from opora.layers.search.store import Ints
+from opora.layers.search.words import fold
+from opora.queries.retrieval import related
+from opora.queries.retrieval.facts import answer_from_facts
+from opora.queries.retrieval.names import name_parts
+from opora.queries.retrieval.passages import cite_mentions
+from opora.queries.retrieval.search import Search
+from opora.queries.retrieval.subjects import (
+    Subject,
+    cite_candidates,
+    cite_definition,
+    family_of,
+    find_name,
+    find_places,
+    find_subjects,
+    written_form,
+)
+
+
+def find_usages(search: Search) -> None:
+    asked = search.asked
+    places = find_places(search, one_file=not (asked.symbols or asked.fact_kinds))
+    if search.scope is not None and not places:
+        return
+    is_defined = any(map(search.repository.names.find, asked.symbols[:1]))
+    if (asked.fact_kinds or not is_defined) and answer_from_facts(search):
+        return
+    subjects = find_subjects(search)
+    if subjects:
+        _uses_of_name(search, subjects[0])
+    elif places and search.reads("C2"):
+        _uses_of_files(search, places[0].files)
+    elif word := _only_word(search):
+        _uses_of_name(search, find_name(search, word))
+
+
+def _only_word(search: Search) -> str | None:
+    words = search.asked.possible_symbols or [t.word for t in search.terms if t.distinctive]
+    return words[0] if len(words) == 1 else None
+
+
+def _uses_of_name(search: Search, subject: Subject) -> None:
+    limit = search.settings.max_items
+    if subject.status == "mentioned":
+        _uses_as_written(search, subject)
+        return
+    if subject.status != "found":
+        cite_candidates(search, subject)
+    if subject.exists and search.reads("C2"):
+        rows = _resolved_uses(search, subject)
+        related.cite_uses(search, rows, limit, 1)
+        # Calls of a name that several things have are no more than a hint for any of them.
+        if not len(rows) or len(family_of(search, subject)) == len(subject.namesakes):
+            unresolved = _unresolved(search, name_parts(subject.asked)[-1])
+            room = max(min(limit - len(rows), search.settings.max_related), 0)
+            related.cite_uses(search, unresolved[:room], room, 0.4, unresolved=subject.asked)
+    if subject.status == "found" and search.in_scope(search.index.symbol(subject.symbols[0]).file):
+        cite_definition(search, subject, lines=1)
+
+
+def _resolved_uses(search: Search, subject: Subject) -> Ints:
+    index, kinds = search.index, search.asked.relation_kinds
+    symbols = family_of(search, subject)
+    defined_in_scope = search.in_scope(index.symbol(symbols[0]).file)
+    # A path that told namesakes apart says where the symbol is, not where to look for uses.
+    scoped = not (defined_in_scope and len(symbols) < len(subject.namesakes))
+    rows = related.uses_of(search, symbols, kinds, scoped)
+    if not len(rows) and "inherits" not in kinds and "overrides" not in kinds:
+        # A call through the base may reach an override, and people say "calls" of any use.
+        bases = search.repository.graph.lineage(symbols[0], "overrides")[1:]
+        rows = related.uses_of(search, [*symbols, *bases], (), scoped and not defined_in_scope)
+        used = [kind for kind in index.relations.labels("kind") if kind != "overrides"]
+        rows = index.relations.having("kind", used, rows)
+    return rows
+
+
+def _unresolved(search: Search, name: str) -> Ints:
+    relations = search.index.relations
+    files = relations.column("file")
+    rows = search.allowed(search.index.unresolved_by_name[fold(name)], files)
+    if search.asked.relation_kinds:
+        rows = relations.having("kind", search.asked.relation_kinds, rows)
+    return related.varied(search, rows, files[rows])
+
+
+def _uses_as_written(search: Search, subject: Subject) -> None:
+    """A library's function or a configuration key has no definition here to resolve to."""
+    roles = ("source", "example", "config") + (() if search.asked.tests == "exclude" else ("test",))
+    files = search.repository.files_with_role(*roles)
+    text = written_form(subject.asked)
+    if search.reads("C1"):
+        mentions = search.repository.mentions.find(text, search.within(files))
+        cite_mentions(search, text, mentions, "C1", "usage")
+
+
+def _uses_of_files(search: Search, files: Sequence[int]) -> None:
+    """Who, outside these files, uses what they define."""
+    assert search.scope is not None
+    symbols = search.index.symbols_in_file.of_all(files[:50]).tolist()
+    rows = related.uses_of(search, symbols, search.asked.relation_kinds, scoped=False)
+    outside = rows[~search.scope[search.index.relations.column("file")[rows]]]
+    related.cite_uses(search, outside, search.settings.max_items, 1)

@@ -1,0 +1,62 @@
+"""GENERAL_QA: the passages of code and documents that best cover the question's terms."""
+
+import numpy as np
+
+from opora.queries.retrieval.concepts import Concept, Weighted
+from opora.queries.retrieval.facts import answer_from_facts
+from opora.queries.retrieval.passages import cite_ranking, rank_passages
+from opora.queries.retrieval.search import Search
+from opora.queries.retrieval.subjects import Subject, find_name, find_places, record_target
+
+# So many namesakes are a common word rather than a pointer to one place.
+_MAX_POINTED_AT = 5
+
+
+def general_qa(search: Search) -> None:
+    find_places(search)
+    if search.asked.fact_kinds and answer_from_facts(search):
+        return
+    names = search.asked.symbols
+    search_in_words(search, [find_name(search, name, essential=name == names[0]) for name in names])
+
+
+def search_in_words(search: Search, subjects: list[Subject]) -> None:
+    extra = [_definitions(search, subject) for subject in subjects if subject.exists]
+    extra += phrase_concepts(search)
+    code, documents = search.reads("C0"), search.reads("D0")
+    ranking = rank_passages(search, search.asked.tests, code=code, documents=documents, extra=extra)
+    cite_ranking(search, ranking)
+
+
+def _definitions(search: Search, subject: Subject) -> Concept:
+    """A name counts once more in the passage that defines it."""
+    chosen = subject.symbols if len(subject.symbols) <= _MAX_POINTED_AT else ()
+    records = [search.index.symbol(symbol) for symbol in chosen]
+    passages = [search.index.passage_at(record.file, record.line) for record in records]
+    return pointer(search, subject.asked, [p for p in passages if p is not None])
+
+
+def phrase_concepts(search: Search) -> list[Concept]:
+    """Quoted text counts most where it stands word for word."""
+    concepts = []
+    for phrase in search.asked.phrases:
+        mentions = search.repository.mentions.find(phrase, search.scope)
+        record_target(search, phrase, "phrase", "found" if mentions else "absent", essential=False)
+        concepts.append(pointer(search, phrase, [m.passage for m in mentions], weight=2))
+    return concepts
+
+
+def pointer(search: Search, word: str, passages: list[int], weight: float = 1) -> Concept:
+    """A concept that only these passages have. It helps to rank, and need not be covered."""
+    owners = np.unique(np.array(passages, np.int32))
+    files = np.unique(search.index.passages.column("file")[owners])
+    rarity = search.repository.lexicon.highest_rarity - np.log1p(len(owners))
+    return Concept(
+        word,
+        (),
+        Weighted(owners, np.full(len(owners), rarity, np.float32)),
+        Weighted(files, np.full(len(files), rarity, np.float32)),
+        rarity,
+        weight,
+        distinctive=False,
+    )

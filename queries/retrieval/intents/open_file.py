@@ -1,0 +1,85 @@
+"""OPEN_FILE: the file's text, from the top or round the line asked for."""
+
+from opora.queries.retrieval.namesakes import choose_file
+from opora.queries.retrieval.search import Search
+from opora.queries.retrieval.subjects import (
+    MAX_CANDIDATES,
+    Place,
+    find_name,
+    find_places,
+    record_target,
+)
+
+_MAX_PIECES = 3
+_LINES_BEFORE = 10
+
+
+def open_file(search: Search) -> None:
+    places = find_places(search, one_file=True)
+    if not search.route.path_scope:
+        places = _named_without_path(search)
+    if not search.reads("C0"):
+        return
+    for place in _files_before_folders(search, places):
+        if place.status == "found" and not place.is_folder:
+            line = search.asked.line if place is places[0] else None
+            cite_file(search, place.files[0], line, _MAX_PIECES if len(places) == 1 else 1)
+        else:
+            cite_file_list(search, place)
+
+
+def _files_before_folders(search: Search, places: list[Place]) -> list[Place]:
+    return [place for place in places if not place.is_folder] or places
+
+
+def _named_without_path(search: Search) -> list[Place]:
+    """ "Open the sessions module", "open the readme", "open the file with Cart"."""
+    asked, index = search.asked, search.index
+    words = [(term.word, *term.alternatives) for term in search.terms if term.distinctive]
+    if not any(c.is_absent for c in search.concepts if c.distinctive) or len(words) == 1:
+        for word in (spelling for spellings in words for spelling in spellings):
+            match = search.repository.paths.find(word)
+            if match.files and not match.folders:
+                files, note = choose_file(search, match.files)
+                place = Place(word, "found" if len(files) == 1 else "ambiguous", files)
+                paths = [index.paths[file] for file in files]
+                record_target(search, word, "path", place.status, paths, note=note)
+                return [place]
+    for name in asked.symbols[:1] or asked.possible_symbols[:1]:
+        subject = find_name(search, name)
+        files = list(dict.fromkeys(index.symbol(symbol).file for symbol in subject.symbols))
+        return [Place(name, subject.status, files)] if subject.exists else []
+    return []
+
+
+def cite_file(search: Search, file: int, line: int | None, pieces: int) -> None:
+    record, index = search.index.file(file), search.index
+    module = index.symbols_in_file[file][:1].tolist()
+    is_module = bool(module) and index.symbol(module[0]).kind == "module"
+    search.count("C0", "file", -(-record.line_count // search.settings.max_lines))
+    start = max(min(line or 1, record.line_count) - _LINES_BEFORE, 1)
+    for _ in range(pieces):
+        item = search.cite(
+            "C0",
+            "file",
+            file,
+            (start, record.line_count),
+            1,
+            title=record.path,
+            kind=record.language,
+            detail=index.symbol(module[0]).summary if is_module else "",
+            ranked_by="the path asked for",
+        )
+        start = item.end_line + 1 if item else start + 1
+
+
+def cite_file_list(search: Search, place: Place) -> None:
+    """The candidates for an ambiguous path, or a folder's files, the shallowest first."""
+    paths = search.index.paths
+    search.count("C0", "candidate", len(place.files))
+    shallowest = sorted(place.files[:500], key=lambda file: paths[file].count("/"))
+    why = "in the folder" if place.is_folder else "has this name"
+    for file in shallowest[:MAX_CANDIDATES]:
+        search.cite(
+            "C0", "candidate", file, (1, 3), 0.5, title=paths[file], kind="file", ranked_by=why
+        )

@@ -1,0 +1,100 @@
+"""Cites passages: the best for a subject in words, or those that have some text as written."""
+
+from collections.abc import Sequence
+
+from opora.layers.search.records import PassageRecord
+from opora.layers.search.words import fold
+from opora.queries.contracts.evidence import Part
+from opora.queries.contracts.routing import Layer
+from opora.queries.retrieval.concepts import Concept
+from opora.queries.retrieval.mentions import Mention
+from opora.queries.retrieval.ranking import Audience, Ranking
+from opora.queries.retrieval.search import Search
+
+_LINES_BEFORE_MATCH = 3
+
+
+def rank_passages(
+    search: Search,
+    audience: Audience,
+    *,
+    code: bool,
+    documents: bool,
+    extra: Sequence[Concept] = (),
+) -> Ranking:
+    """Rank for the question's concepts, and record how much of them the best passages cover."""
+    ranking = search.repository.ranker.rank(
+        [*search.concepts, *extra],
+        audience=audience,
+        code=code,
+        documents=documents,
+        scope=search.scope,
+        limit=search.settings.max_items,
+    )
+    search.coverage, search.uncovered = ranking.coverage, ranking.uncovered
+    return ranking
+
+
+def cite_ranking(search: Search, ranking: Ranking) -> None:
+    search.count("C0", "match", ranking.code_hits)
+    search.count("D0", "doc", ranking.document_hits)
+    for hit in ranking.hits:
+        why = f"BM25F; covers {hit.coverage:.0%} of the terms"
+        cite_passage(search, hit.passage, hit.score, why)
+
+
+def cite_passage(
+    search: Search, passage: int, score: float, ranked_by: str, line: int | None = None
+) -> None:
+    record = search.index.passages[passage]
+    lines = _window(search, record, line)
+    if record.is_document:
+        search.cite(
+            "D0", "doc", record.file, lines, score, title=record.headings, ranked_by=ranked_by
+        )
+        return
+    fields = search.named_by(record.symbol)
+    if fields:
+        symbol = search.index.symbol(record.symbol)
+        fields.update(kind=symbol.kind, detail=symbol.summary)
+    search.cite("C0", "match", record.file, lines, score, ranked_by=ranked_by, **fields)
+
+
+def _window(search: Search, record: PassageRecord, line: int | None) -> tuple[int, int]:
+    """The whole passage if it fits in an item, else the part from a little before the match."""
+    spare = record.end_line - record.start_line + 1 - search.settings.max_lines
+    if spare <= 0:
+        return record.start_line, record.end_line
+    skipped = (line or _rarest_match(search, record)) - record.start_line - _LINES_BEFORE_MATCH
+    if skipped < search.settings.max_lines // 2:
+        return record.start_line, record.end_line
+    return record.start_line + min(skipped, spare), record.end_line
+
+
+def _rarest_match(search: Search, record: PassageRecord) -> int:
+    text = fold(search.index.text(record.file, record.start_line, record.end_line))
+    for concept in sorted(search.concepts, key=lambda concept: -concept.rarity * concept.weight):
+        for form in concept.forms:
+            # A stem may end in a letter that its word lacks: "proxi" for proxy.
+            if (at := text.find(form[0].removesuffix("i"))) >= 0:
+                return record.start_line + text.count("\n", 0, at)
+    return record.start_line
+
+
+def cite_mentions(
+    search: Search, text: str, mentions: Sequence[Mention], layer: Layer, part: Part
+) -> None:
+    """Cite the lines that have the text, under the definitions that hold them."""
+    search.count(layer, part, len(mentions))
+    for mention in mentions[: search.settings.max_items]:
+        search.cite(
+            layer,
+            part,
+            mention.file,
+            (mention.line,),
+            0.6,
+            kind="mention",
+            detail=text,
+            ranked_by="has the name as written",
+            **search.named_by(search.index.symbol_at(mention.file, mention.line)),
+        )

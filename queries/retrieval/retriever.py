@@ -1,0 +1,43 @@
+"""Retrieval's one way in."""
+
+from collections.abc import Callable
+
+from opora.layers.search.index import SearchIndex
+from opora.queries.contracts.evidence import RetrievalRequest, RetrievalResult
+from opora.queries.contracts.routing import SubIntent
+from opora.queries.retrieval.intents.explain import explain
+from opora.queries.retrieval.intents.find_docs import find_docs
+from opora.queries.retrieval.intents.find_entrypoints import find_entrypoints
+from opora.queries.retrieval.intents.find_tests import find_tests
+from opora.queries.retrieval.intents.find_usages import find_usages
+from opora.queries.retrieval.intents.general_qa import general_qa
+from opora.queries.retrieval.intents.open_file import open_file
+from opora.queries.retrieval.intents.trace_flow import trace_flow
+from opora.queries.retrieval.repository import Repository
+from opora.queries.retrieval.search import Search
+from opora.queries.retrieval.settings import RetrievalSettings
+
+STRATEGIES: dict[SubIntent, Callable[[Search], None]] = {
+    "OPEN_FILE": open_file,
+    "EXPLAIN": explain,
+    "FIND_TESTS": find_tests,
+    "FIND_ENTRYPOINTS": find_entrypoints,
+    "FIND_USAGES": find_usages,
+    "TRACE_FLOW": trace_flow,
+    "FIND_DOCS": find_docs,
+    "GENERAL_QA": general_qa,
+    "ANALYZE_IDEA": general_qa,
+}
+
+
+class Retriever:
+    """Keep one for many questions: it remembers look-ups, though never in a way that shows."""
+
+    def __init__(self, index: SearchIndex, settings: RetrievalSettings) -> None:
+        self._repository, self._settings = Repository(index), settings
+
+    def retrieve(self, request: RetrievalRequest) -> RetrievalResult:
+        search = Search(self._repository, self._settings, request)
+        if strategy := STRATEGIES.get(request.route.sub_intent):
+            strategy(search)
+        return search.result()

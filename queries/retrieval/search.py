@@ -1,0 +1,156 @@
+"""One question's search: what it may read, and what it has gathered so far."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from opora.layers.search.store import Ints, Mask
+from opora.queries.contracts.evidence import (
+    Evidence,
+    LayerHits,
+    Part,
+    RetrievalRequest,
+    RetrievalResult,
+    Target,
+)
+from opora.queries.contracts.routing import Layer, Term
+from opora.queries.retrieval.concepts import Concept
+from opora.queries.retrieval.repository import Repository
+from opora.queries.retrieval.settings import RetrievalSettings
+
+
+class Search:
+    def __init__(
+        self, repository: Repository, settings: RetrievalSettings, request: RetrievalRequest
+    ) -> None:
+        self.repository, self.index, self.settings = repository, repository.index, settings
+        self.route, self.asked = request.route, request.route.constraints
+        self._current_path = request.current_file
+        self.scope: Mask | None = None  # by file; none is the whole repository
+        self.targets: list[Target] = []
+        self.evidence: list[Evidence] = []
+        self.coverage: float | None = None
+        self.uncovered: tuple[str, ...] = ()
+        self._hits: dict[Layer, int] = {}
+        self._totals: dict[Part, int] = {}
+
+    @cached_property
+    def current_file(self) -> int | None:
+        found = self.repository.paths.find(self._current_path or "")
+        return found.files[0] if len(found.files) == 1 else None
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        """The subject's words and names. A router that gives no terms is taken at its hints."""
+        terms = list(self.asked.terms) or [
+            Term(word=hint)
+            for hint in self.route.keyword_hints
+            if hint not in self.route.path_scope
+        ]
+        said = {term.word.lower() for term in terms}
+        names = (*self.asked.symbols, *self.asked.possible_symbols, *self.asked.phrases)
+        return terms + [Term(word=name) for name in names if name.lower() not in said]
+
+    @cached_property
+    def concepts(self) -> list[Concept]:
+        return self.repository.lexicon.concepts(self.terms)
+
+    def reads(self, layer: Layer) -> bool:
+        """Whether the router chose this layer. If it did, the layer now counts as read."""
+        if layer not in self.route.layers:
+            return False
+        self._hits.setdefault(layer, 0)
+        return True
+
+    def allowed(self, rows: Ints, files: Ints, scoped: bool = True) -> Ints:
+        """Those rows of a table, whose `file` column is given, that the question may see."""
+        if scoped and self.scope is not None:
+            rows = rows[self.scope[files[rows]]]
+        if self.asked.tests == "exclude":
+            rows = rows[~self.repository.files_with_role("test")[files[rows]]]
+        return rows
+
+    def within(self, files: Mask) -> Mask:
+        return files if self.scope is None else files & self.scope
+
+    def in_scope(self, file: int) -> bool:
+        return self.scope is None or bool(self.scope[file])
+
+    def count(self, layer: Layer, part: Part, found: int) -> None:
+        if found:
+            self._hits[layer] = self._hits.get(layer, 0) + found
+            self._totals[part] = self._totals.get(part, 0) + found
+
+    def cite(
+        self,
+        layer: Layer,
+        part: Part,
+        file: int,
+        lines: Sequence[int],
+        score: float,
+        **fields: Any,
+    ) -> Evidence | None:
+        """Add the lines from the first to the last, or as many of them as an item may hold."""
+        record, limits = self.index.file(file), self.settings
+        start, end = lines[0], min(lines[-1], lines[0] + limits.max_lines - 1, record.line_count)
+        if not 1 <= start <= end:
+            return None
+        before = record.first_line - 1
+        stop = self.index.lines.stop_within(before + start, before + end + 1, limits.max_chars)
+        text = self.index.lines.joined(before + start, stop)
+        # One line may be a whole minified bundle, and part of a line cannot be cited.
+        if len(text) > limits.max_chars:
+            return None
+        item = Evidence(
+            layer=layer,
+            part=part,
+            path=record.path,
+            start_line=start,
+            end_line=stop - before - 1,
+            text=text,
+            score=round(score, 3),
+            **fields,
+        )
+        self.evidence.append(item)
+        return item
+
+    def cite_symbol(
+        self, symbol: int, part: Part, score: float, ranked_by: str, lines: int | None = None
+    ) -> None:
+        """Add a definition from C1: all of it, or so many lines from its keyword."""
+        record = self.index.symbol(symbol)
+        span = (record.start_line, record.end_line)
+        self.cite(
+            "C1",
+            part,
+            record.file,
+            (record.line, min(record.line + lines - 1, record.end_line)) if lines else span,
+            score,
+            symbol_id=record.symbol_id,
+            title=record.qualified_name,
+            kind=record.kind,
+            detail=record.summary,
+            signature=record.signature,
+            ranked_by=ranked_by,
+        )
+
+    def named_by(self, symbol: int | None) -> dict[str, str]:
+        """The fields of an item that lies in this symbol, if in any."""
+        if symbol is None or symbol < 0:
+            return {}
+        record = self.index.symbol(symbol)
+        return {"symbol_id": record.symbol_id, "title": record.qualified_name}
+
+    def result(self) -> RetrievalResult:
+        return RetrievalResult(
+            targets=tuple(self.targets),
+            evidence=tuple(self.evidence),
+            layers=tuple(
+                LayerHits(layer=layer, hits=self._hits[layer])
+                for layer in self.route.layers
+                if layer in self._hits
+            ),
+            totals=self._totals,
+            coverage=None if self.coverage is None else round(self.coverage, 3),
+            uncovered_terms=self.uncovered,
+        )

@@ -1,0 +1,17 @@
+"""The [retrieval] section."""
+
+from pydantic import Field
+
+from opora.layers.section import Section
+
+
+class RetrievalSettings(Section):
+    # Of a list that is the answer itself: uses, tests, entrypoints, hops, matching passages.
+    max_items: int = Field(default=12, ge=1)
+    # Of each list that surrounds a definition: its members, callers, callees, facts and docs.
+    max_related: int = Field(default=4, ge=1)
+    # Of one item's text. A longer one is cut at a line's end, and cites only what is left.
+    max_lines: int = Field(default=60, ge=1)
+    max_chars: int = Field(default=4_000, ge=200)
+    # Of a traced flow.
+    max_hops: int = Field(default=8, ge=1)

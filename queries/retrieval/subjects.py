@@ -1,0 +1,197 @@
+"""Works out what a question is about, and records a target for each thing that it names."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from opora.queries.contracts.evidence import Target, TargetKind, TargetStatus
+from opora.queries.retrieval.names import name_parts
+from opora.queries.retrieval.namesakes import choose_file, choose_symbol
+from opora.queries.retrieval.search import Search
+
+MAX_CANDIDATES = 8
+# A plain word is taken for a name only if the question's other words belong with that symbol.
+_MIN_CONTEXT_COVERAGE = 0.5
+
+
+class Subject(NamedTuple):
+    asked: str
+    status: TargetStatus
+    # The definition, or the candidates, or the suggestions.
+    symbols: Sequence[int] = ()
+    # Every definition by that name, chosen or not.
+    namesakes: Sequence[int] = ()
+
+    @property
+    def exists(self) -> bool:
+        return self.status in ("found", "ambiguous")
+
+
+class Place(NamedTuple):
+    asked: str
+    status: TargetStatus
+    files: Sequence[int] = ()
+    is_folder: bool = False
+
+
+def find_places(search: Search, *, one_file: bool = False) -> list[Place]:
+    """Resolve the path scope, and confine the search to it.
+
+    With `one_file`, each path should name a single file and is ambiguous if it does not.
+    """
+    places = [_find_place(search, path, one_file) for path in search.route.path_scope]
+    present = [place for place in places if place.status in ("found", "ambiguous")]
+    # A traceback passes through other people's files too.
+    for place in present if present and search.asked.line is not None else places:
+        _record_place(search, place, essential=not present or place is present[0])
+    if present or any(place.status != "mentioned" for place in places):
+        search.scope = np.zeros(len(search.index.paths), dtype=bool)
+        for place in present:
+            search.scope[list(place.files)] = True
+    return present
+
+
+def _find_place(search: Search, path: str, one_file: bool) -> Place:
+    match = search.repository.paths.find(path)
+    if match.folders:
+        return Place(path, "found", match.files, is_folder=True)
+    if match.files:
+        files = choose_file(search, match.files).chosen if one_file else match.files
+        return Place(path, "ambiguous" if one_file and len(files) > 1 else "found", files)
+    # Documents speak of files that their readers will have, such as a settings file.
+    if not one_file and search.repository.mentions.find(path, limit=1):
+        return Place(path, "mentioned")
+    return Place(path, "misspelt" if match.suggestions else "absent", match.suggestions)
+
+
+def _record_place(search: Search, place: Place, essential: bool) -> None:
+    records = [search.index.file(file) for file in place.files[:MAX_CANDIDATES]]
+    folders = search.repository.paths.find(place.asked).folders
+    is_unread = place.status == "found" and not folders and records[0].is_skipped
+    search.targets.append(
+        Target(
+            asked=place.asked,
+            kind="path",
+            status=place.status,
+            matches=folders[:MAX_CANDIDATES] or tuple(record.path for record in records),
+            note=records[0].reason if is_unread else "",
+            essential=essential,
+        )
+    )
+
+
+def find_subjects(search: Search) -> list[Subject]:
+    """The names written as code, the one asked about first; else a plain word that is a name."""
+    names = [name for name in search.asked.symbols if name != search.asked.flow_end]
+    if names:
+        return [find_name(search, name, essential=name == names[0]) for name in names]
+    for word in search.asked.possible_symbols:
+        if word != search.asked.flow_end and _is_meant_as_name(search, word):
+            return [find_name(search, word)]
+    return []
+
+
+def _is_meant_as_name(search: Search, word: str) -> bool:
+    namesakes = search.repository.names.find(word)
+    if not namesakes:
+        return False
+    index, ranker = search.index, search.repository.ranker
+    records = [index.symbol(s) for s in choose_symbol(search, namesakes).chosen[:MAX_CANDIDATES]]
+    others = [c for c in search.concepts if c.distinctive and c.word.lower() != word.lower()]
+    if search.asked.flow_end or not others:
+        return True
+    passages = [index.passage_at(record.file, record.line) for record in records]
+    credits = ranker.credits(others, np.array([p for p in passages if p is not None], np.int32))
+    return bool(ranker.coverage(others, credits).max(initial=0) >= _MIN_CONTEXT_COVERAGE)
+
+
+def find_name(search: Search, name: str, *, essential: bool = True) -> Subject:
+    subject, note = _look_up(search, name)
+    titles = [search.index.symbol(s).qualified_name for s in subject.symbols[:MAX_CANDIDATES]]
+    record_target(search, name, "symbol", subject.status, titles, note=note, essential=essential)
+    return subject
+
+
+def record_target(
+    search: Search,
+    asked: str,
+    kind: TargetKind,
+    status: TargetStatus,
+    matches: Sequence[str] = (),
+    *,
+    note: str = "",
+    essential: bool = True,
+) -> None:
+    distinct = tuple(dict.fromkeys(matches))[:MAX_CANDIDATES]
+    search.targets.append(
+        Target(
+            asked=asked, kind=kind, status=status, matches=distinct, note=note, essential=essential
+        )
+    )
+
+
+def _look_up(search: Search, name: str) -> tuple[Subject, str]:
+    repository = search.repository
+    namesakes = repository.names.find(name) or _through_variable(search, name)
+    if namesakes:
+        chosen, note = choose_symbol(search, namesakes)
+        chosen.sort(key=lambda symbol: -search.index.relations_to.count(symbol))
+        return Subject(name, "found" if len(chosen) == 1 else "ambiguous", chosen, namesakes), note
+    if repository.mentions.find(written_form(name), limit=1):
+        return Subject(name, "mentioned"), ""
+    suggestions = repository.names.suggest(name)
+    return Subject(name, "misspelt" if suggestions else "absent", suggestions), ""
+
+
+def _through_variable(search: Search, name: str) -> Sequence[int]:
+    """`app.route` names no owner, but the repository may write it so and resolve it there."""
+    parts, index = name_parts(name), search.index
+    if len(parts) < 2 or not (namesakes := search.repository.names.find(parts[-1])):
+        return ()
+    written = {(m.file, m.line) for m in search.repository.mentions.find(written_form(name))}
+    files, lines = index.relations.column("file"), index.relations.column("line")
+
+    def is_used_there(symbol: int) -> bool:
+        rows = index.relations_to[symbol]
+        return not written.isdisjoint(zip(files[rows].tolist(), lines[rows].tolist(), strict=True))
+
+    return [symbol for symbol in namesakes if is_used_there(symbol)] if written else ()
+
+
+def written_form(name: str) -> str:
+    return name.partition("(")[0].lstrip("@") or name
+
+
+def family_of(search: Search, subject: Subject) -> list[int]:
+    """The subject with its namesakes that are the same thing to a caller: overloads, overrides."""
+    index, graph = search.index, search.repository.graph
+    chosen = subject.symbols[:MAX_CANDIDATES]
+    places = {(index.symbol(s).file, index.symbol(s).qualified_name) for s in chosen}
+    relatives = [
+        namesake
+        for namesake in subject.namesakes
+        if namesake not in chosen
+        and (
+            (index.symbol(namesake).file, index.symbol(namesake).qualified_name) in places
+            or any(base in chosen for base in graph.lineage(namesake, "overrides"))
+        )
+    ]
+    return [*chosen, *relatives]
+
+
+def cite_candidates(search: Search, subject: Subject) -> None:
+    """Show what an ambiguous or misspelt name may mean."""
+    if subject.status in ("ambiguous", "misspelt") and search.reads("C1"):
+        why = "has this name" if subject.status == "ambiguous" else "has a similar name"
+        search.count("C1", "candidate", len(subject.symbols))
+        for symbol in subject.symbols[:MAX_CANDIDATES]:
+            search.cite_symbol(symbol, "candidate", 0.5, why, lines=3)
+
+
+def cite_definition(search: Search, subject: Subject, lines: int | None = None) -> None:
+    if subject.status != "found":
+        cite_candidates(search, subject)
+    elif search.reads("C1"):
+        search.count("C1", "definition", 1)
+        search.cite_symbol(subject.symbols[0], "definition", 1, "the name asked about", lines)
