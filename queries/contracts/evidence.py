@@ -70,6 +70,7 @@ class Evidence(Contract):
     detail: str = ""  # a definition's doc, a fact's value, a test mapping's reason, a hop's callee
     ranked_by: str = ""  # why it stands where it does
     signature: str = ""  # of a definition, member or candidate
+    omitted_lines: int = 0  # after end_line, of the definition, section or file
     chain: int = 0  # hops with the same number are one path, in order
 
 

@@ -1,4 +1,4 @@
-"""Turns the words of a question into postings: one list for a word and all that may stand for it."""
+"""Turns the words of a question into postings: one list for a word and its stand-ins."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -55,10 +55,10 @@ class Lexicon:
 
     def concepts(self, terms: Sequence[Term]) -> list[Concept]:
         """The terms' concepts, then those of their pieces and of neighbours run together."""
-        said = [self.concept(term.word, term.alternatives, term.distinctive) for term in terms]
+        said = [self.concept(t.word, t.distinctive, t.alternatives, t.spellings) for t in terms]
         spellings = [(term.word, *term.alternatives[:2]) for term in terms]
         pieces = [
-            self.concept(piece, (), False)
+            self.concept(piece, False)
             for term in terms
             if len(split := split_words(term.word)) > 1
             for piece in split
@@ -77,12 +77,20 @@ class Lexicon:
         for left, right in ((a, b) for a in first for b in second):
             for joined in (left + right, right + left):
                 if joined.isalpha() and self.number(stem(joined)) is not None:
-                    return self.concept(joined, (), False)._replace(weight=PAIR_WEIGHT)
+                    return self.concept(joined, False)._replace(weight=PAIR_WEIGHT)
         return None
 
-    def _concept(self, word: str, alternatives: tuple[str, ...], distinctive: bool) -> Concept:
+    def _concept(
+        self,
+        word: str,
+        distinctive: bool,
+        alternatives: tuple[str, ...] = (),
+        spellings: tuple[str, ...] = (),
+    ) -> Concept:
         own = _forms(word)
-        others = [form for other in alternatives for form in _forms(other) if form not in own]
+        others = [
+            form for other in alternatives + spellings for form in _forms(other) if form not in own
+        ]
         if distinctive and not any(map(self._is_known, own + others)):
             others += self._respelt(own + others)
         passages = self._merge(self._index.passage_postings, self._passage_count, own, others)
