@@ -48,6 +48,8 @@ class PathFinder:
 
     def _among(self, named: list[int], parts: list[str], is_foreign: bool) -> PathMatch | None:
         """Those files of the right name whose folders agree with the ones asked for."""
+        if not named:
+            return None
         asked = parts[:-1]
         folders = {file: self._folders_of(file) for file in named}
         shared = {file: _shared_ending(asked, own) for file, own in folders.items()}
