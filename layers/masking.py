@@ -63,6 +63,11 @@ _NAMED_VALUE = re.compile(
       | (?P<bare>[^\s"'`\\,;&<>()\[\]{{}}]{{6,2000}}+)(?![(\[{{]) )""",
     re.VERBOSE,
 )
+# In an environment file a value runs to the end of its line, whatever symbols it holds.
+_ENVIRONMENT_LINE = re.compile(
+    r"""\s*+(?:export |ENV |- )?[A-Z0-9_]*(?:PASSWORD|SECRET|TOKEN|_KEY)="""
+    r"""(?![\w.]+[(\[].*[)\]],?$|\$[({A-Z])(?P<value>[^\s"'`\\]{16,}+)(?<!,)\s*"""
+)
 # "key" alone is more often a dictionary's than a lock's.
 _KEY_QUALIFIER = re.compile(
     r"(?:api|secret|access|private|auth|sign(?:ing)?|encrypt(?:ion)?|master|license|account"
@@ -73,7 +78,7 @@ _PLACEHOLDER = re.compile(
     r"[{}<>\[\]]|^[$%]\(?[A-Za-z_]+[)%]?\w*$|^[*.xX_-]+$|^[~.]{0,2}/[a-z]|://|\.\.\.|^[\w:-]*%[sd]\b"
     r"|(?i:^your|^change_?-?me|^(?:my|db)?_?(?:pass(?:wor)?d?|pwd|secret|token)[0-9]?$)"
 )
-_WORDS_IN_CODE = re.compile(r"[A-Za-z_]\w*(?:[.:]+[A-Za-z_]\w*)*")
+_QUALIFIED_NAME = re.compile(r"[A-Za-z_]\w{0,20}(?:(?:\.|::)[A-Za-z_]\w{0,24})+")
 _UNLIKE_A_NAME = re.compile("[a-z0-9]{20}|[A-Z0-9]{20}|[0-9]{8}|^(?=.{16}).*[0-9]{4}")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 
@@ -164,6 +169,8 @@ def _mask_tokens(line: str) -> str:
 
 
 def _mask_by_context(line: str) -> str:
+    if (setting := _ENVIRONMENT_LINE.fullmatch(line)) and _looks_random(setting["value"]):
+        return line.replace(setting["value"], MASK)
     line = _URL_LOGIN.sub(_mask_login, line)
     line = _AUTHORIZATION.sub(_mask_authorization, line)
     return _masked(line, _named_secrets(line))
@@ -213,7 +220,7 @@ def _named_secrets(line: str) -> Iterator[tuple[int, int]]:
 
 def _is_secret(named: re.Match[str]) -> bool:
     value = named["quoted"] or named["bare"]
-    if _PLACEHOLDER.search(value):
+    if _PLACEHOLDER.search(value) or (named["bare"] and _QUALIFIED_NAME.fullmatch(value)):
         return False
     if named["password"] and _is_password(named, value):
         return True
@@ -237,16 +244,16 @@ def _is_password(named: re.Match[str], value: str) -> bool:
     if named["quoted"]:
         is_phrase = re.fullmatch("[a-z]{12,}", value) and "password" not in value
         return has_digit or has_symbol or bool(is_phrase)
-    if _WORDS_IN_CODE.fullmatch(value):
+    if value.isidentifier():
         # `password = hash2` is code, and so is the type in `password: Argon2Hash`.
-        is_code = link.endswith("= ") or "." in value or "password" in value
+        is_code = link.endswith("= ") or "password" in value
         return not is_code and re.search("[0-9](?:[a-z]|$)", value) is not None
     return has_digit and not value.isdigit() and (has_symbol or value[0].isalnum())
 
 
 def _looks_random(value: str) -> bool:
     """Names are made of words; a generated value breaks into scraps of two or three characters."""
-    if re.search("[0-9a-f]{24}", value):
+    if re.search("[0-9a-f]{24}|[0-9](?:[a-z]++[0-9]++){2}", value):
         return True
     words = _WORD.findall(value)
     letters = sum(map(len, words))

@@ -30,10 +30,21 @@ class Checkout(NamedTuple):
 
 def check_out(source: str, ref: str | None, mirrors: Path) -> Checkout:
     """A folder is read in place. A URL, or any ref, is written out under `mirrors`."""
-    remote = None if os.path.lexists(source) else parse_remote(source)
-    if remote:
+    if remote := _remote_of(source):
         return _check_out_remote(remote, ref or None, mirrors)
     return _check_out_folder(_existing_folder(source), ref or None, mirrors)
+
+
+def source_name(source: str) -> str:
+    """What a repository is called by default. Needs neither the network nor the folder."""
+    remote = _remote_of(source)
+    return remote.name if remote else _folder_name(_absolute(without_credentials(source)))
+
+
+def require_source(source: str) -> None:
+    """Refuse a path that is not a readable folder. Only fetching can tell about a URL."""
+    if _remote_of(source) is None:
+        _existing_folder(source)
 
 
 def forget_source(source: str, mirrors: Path) -> None:
@@ -45,6 +56,10 @@ def forget_source(source: str, mirrors: Path) -> None:
             shutil.rmtree(folder.rename(discarded))
 
 
+def _remote_of(source: str) -> Remote | None:
+    return None if os.path.lexists(source) else parse_remote(source)
+
+
 def _check_out_remote(remote: Remote, ref: str | None, mirrors: Path) -> Checkout:
     with _locked_folder(remote.url, mirrors) as folder:
         git = update_mirror(remote, ref, folder)
@@ -54,10 +69,9 @@ def _check_out_remote(remote: Remote, ref: str | None, mirrors: Path) -> Checkou
 
 
 def _check_out_folder(path: Path, ref: str | None, mirrors: Path) -> Checkout:
-    source, name = _storable(str(path)), _storable(path.name) or "root"
+    source, name = _storable(str(path)), _folder_name(path)
     if is_bare_repository(path):
         git, prefix = Git(path), ""
-        name = name.removesuffix(".git") or _storable(path.parent.name)
     else:
         work_tree = find_work_tree(path)
         if ref is None:
@@ -103,15 +117,24 @@ def _suggest_refs(git: Git) -> str:
 def _existing_folder(source: str) -> Path:
     shown = _storable(without_credentials(source)) or "''"
     try:
-        path = Path(source).expanduser().resolve()
+        path = _absolute(source)
         os.scandir(source and path).close()
     except NotADirectoryError:
         raise InputError("a file, not a folder.", "Give the folder that holds it.", shown) from None
     except PermissionError:
         raise InputError("cannot be read.", "Check its permissions.", shown) from None
-    except (OSError, RuntimeError, ValueError):
+    except (OSError, ValueError):
         raise InputError("no such folder.", "Give a folder or a git URL.", shown) from None
     return path
+
+
+def _absolute(source: str) -> Path:
+    # Unlike Path's own methods, these do not raise for a link loop or an unknown ~user.
+    return Path(os.path.realpath(os.path.expanduser(source)))  # noqa: PTH111
+
+
+def _folder_name(path: Path) -> str:
+    return _storable(path.name.removesuffix(".git") or path.parent.name or "root")
 
 
 def _storable(name: str) -> str:

@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 
 from opora.layers.errors import InputError
-from opora.layers.sources.checkout import check_out, forget_source
+from opora.layers.sources.checkout import check_out, forget_source, require_source, source_name
 from opora.layers.sources.scan import scan
 from opora.layers.sources.settings import IndexSettings
 from tests.layers.sources.repositories import commit, contents, git, kept, skip_reasons, write
@@ -43,6 +43,14 @@ def test_a_plain_folder_is_read_in_place(tmp_path, mirrors):
     checkout = check_out(f"{folder}/", None, mirrors)
     assert checkout == (folder, folder.name, str(folder), None, None, None, True)
     assert not mirrors.exists()
+
+
+def test_a_source_is_named_and_checked_before_anything_is_fetched(source, tmp_path):
+    require_source(source)
+    assert source_name(source + "/") == "my shop"
+    assert source_name(str(tmp_path / "absent")) == "absent"
+    with pytest.raises(InputError, match="no such folder"):
+        require_source(str(tmp_path / "absent"))
 
 
 def test_the_present_state_has_its_commit_and_time(source, shop, mirrors):
