@@ -17,9 +17,20 @@ if TYPE_CHECKING:
     # Records what a node says through the walker, and returns the node's value if it has one.
     Handler = Callable[[Walker, Node], Expr]
 
-# How a library's generic type is read. `first` is its first argument, as in Final[T].
+# How a library's generic type is read. `first` is its first argument, as in Final[T];
+# a `marker` is a base class that brings no members.
 TypeForm = Literal[
-    "any", "union", "first", "class", "self", "callable", "list", "tuple", "dict", "context"
+    "any",
+    "marker",
+    "union",
+    "first",
+    "class",
+    "self",
+    "callable",
+    "list",
+    "tuple",
+    "dict",
+    "context",
 ]
 
 
@@ -89,7 +100,7 @@ class Language:
     detached_methods: bool = False  # some methods are written outside their class: Scope.owner
     overloads: bool = False  # functions may share a name, and their arguments tell them apart
     constructors: tuple[str, ...] = ()
-    # The methods behind syntax, for: call, element, next, entered, item, get, class.
+    # The methods behind syntax, for: call, element, next, entered, item, get, class, and operators.
     protocols: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     # Libraries, by external dotted name. `results` names rules of linking/library.py.

@@ -1,7 +1,14 @@
 """Python."""
 
 from opora.layers.languages.language import Language
-from opora.layers.languages.python import definitions, library, modules, statements, values
+from opora.layers.languages.python import (
+    definitions,
+    fixtures,
+    library,
+    modules,
+    statements,
+    values,
+)
 from opora.layers.languages.python.type_hints import type_hint
 from opora.layers.languages.walker import skip
 
@@ -62,6 +69,7 @@ PYTHON = Language(
     module_name=modules.module_name,
     test_globs=("test_*.py", "*_test.py", "*_tests.py", "tests.py", "conftest.py"),
     set_up_methods=("setUp", "setUpClass", "setUpTestData", "setup_method", "setup_class"),
+    injected=fixtures.fixture_for,
     locate=modules.locate,
     submodule=modules.submodule,
     export_list="__all__",
@@ -76,6 +84,12 @@ PYTHON = Language(
         "item": ("__getitem__",),
         "get": ("__get__",),
         "class": ("__class__",),
+        "+": ("__add__",),
+        "-": ("__sub__",),
+        "*": ("__mul__",),
+        "/": ("__truediv__",),
+        "|": ("__or__",),
+        "&": ("__and__",),
     },
     type_forms=library.TYPE_FORMS,
     results=library.RESULTS,

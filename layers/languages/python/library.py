@@ -9,9 +9,10 @@ from opora.layers.languages.language import TypeForm
 # The underscored ones depend on how the interpreter was started.
 BUILTINS = {name: f"builtins.{name}" for name in dir(builtins) if not name.startswith("_")}
 
-_TYPE_MODULES = ("builtins", "collections", "collections.abc", "contextlib", "typing")
+_TYPE_MODULES = ("abc", "builtins", "collections", "collections.abc", "contextlib", "typing")
 _FORMS: dict[TypeForm, str] = {
     "any": "Any object Hashable TypeAlias NoReturn Never",
+    "marker": "ABC Generic Protocol",
     "union": "Union Optional",
     "first": "Annotated Final ClassVar Required NotRequired ReadOnly Awaitable",
     "class": "type Type",
@@ -35,7 +36,7 @@ _RULES = {
     "same": """copy.copy copy.deepcopy dataclasses.replace weakref.proxy functools.partial
         contextlib.closing builtins.staticmethod builtins.classmethod""",
     "elements": """builtins.list builtins.set builtins.frozenset builtins.tuple builtins.sorted
-        builtins.reversed builtins.iter collections.deque itertools.chain itertools.islice""",
+        builtins.reversed builtins.iter collections.deque itertools.islice""",
     "filtered": "builtins.filter",
     "mapped": "builtins.map",
     "one_element": "builtins.next builtins.min builtins.max random.choice heapq.heappop",
@@ -47,7 +48,16 @@ _RULES = {
     "class_of": "builtins.type",
     "named_attribute": "builtins.getattr",
     "super": "builtins.super",
-    "type_variable": "typing.TypeVar typing_extensions.TypeVar",
+    "chained": "itertools.chain",
+    "new": "builtins.object.__new__",
+    "property": "builtins.property functools.cached_property",
+    "entered": "contextlib.ExitStack.enter_context contextlib.AsyncExitStack.enter_async_context",
+    "receiver": "list.copy dict.copy",
+    "held": "list.pop list.popleft dict.get dict.pop dict.setdefault",
+    "keys": "dict.keys",
+    "values": "dict.values",
+    "items": "dict.items",
+    "type_argument": "contextvars.ContextVar.get queue.Queue.get asyncio.Queue.get",
 }
 RESULTS = {name: rule for rule, names in _RULES.items() for name in names.split()}
 

@@ -1,0 +1,190 @@
+"""Evaluating expressions within one scope."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from opora.layers.languages import expressions as ex
+from opora.layers.languages.facts import Binding
+from opora.layers.linking import calling, containers, members, parameters, shapes, variables
+from opora.layers.linking.annotations import instances
+from opora.layers.linking.definitions import Definition
+from opora.layers.linking.hierarchy import enclosing_class, member
+from opora.layers.linking.names import bindings_of, imported, look_up
+from opora.layers.linking.values import (
+    Declarations,
+    Instance,
+    Site,
+    Slot,
+    String,
+    Super,
+    Value,
+    Values,
+    union,
+)
+
+if TYPE_CHECKING:
+    from opora.layers.linking.project import Project
+
+# Of variables and calls that lead on to one another within a scope. It protects Python's stack.
+MAX_CHAIN = 12
+
+
+class Frame:
+    """A scope, with what is known of one call to it. What it works out lives as long as it does.
+
+    With `arguments`, parameters take their values from there, and `wanted` collects those that
+    were needed and missing. Without, they stand for whatever any caller passes.
+    """
+
+    __slots__ = ("_chain", "_known", "arguments", "project", "receiver", "scope", "wanted")
+
+    def __init__(
+        self,
+        project: Project,
+        scope: Definition,
+        receiver: Value | None = None,
+        arguments: Mapping[str, Values] | None = None,
+    ) -> None:
+        self.project, self.scope, self.receiver, self.arguments = (
+            project,
+            scope,
+            receiver,
+            arguments,
+        )
+        self.wanted: tuple[str, ...] = ()
+        self._known: dict[object, Values] = {}
+        self._chain = 0
+        project.memo.depend_on(scope.key)
+
+    def evaluate(self, expression: ex.Expr) -> Values:
+        return _EVALUATORS[type(expression)](self, expression)
+
+    def receivers(self, attribute: ex.Attribute) -> Values:
+        """What an attribute is taken from. Failing a type, its other uses may show the class."""
+        return self.evaluate(attribute.of) or shapes.by_shape(self, attribute)
+
+    def callees(self, position: int) -> Values:
+        return self._once(~position, Frame.evaluate, self.scope.scope.calls[position].callee)
+
+    def self_value(self) -> Values:
+        if self.receiver:
+            return (self.receiver,)
+        cls = enclosing_class(self.project, self.scope)
+        if cls is None:
+            return ()
+        return (cls if "classmethod" in self.scope.scope.traits else Instance(cls, "self"),)
+
+    def binding(self, binding: Binding) -> Values:
+        """A binding of this scope, or one that another scope made in it."""
+        if binding.scope != self.scope.position:
+            return Frame(self.project, self.scope.file.definitions[binding.scope]).binding(binding)
+        declared = instances(self.project, self.scope, binding.annotation)
+        if not declared:
+            return self.evaluate(binding.value)
+        if type(first := declared[0]) is Instance and type(binding.value) is ex.Result:
+            # The same class either way, and the constructed value also knows where it was made.
+            made = self.evaluate(binding.value)
+            if len(made) == 1 and type(made[0]) is Instance and made[0].of == first.of:
+                return declared if first.type_arguments else made
+        return declared
+
+    def values_of(self, declarations: Declarations) -> Values:
+        if len(declarations) == 1 and not isinstance(declarations[0], Slot):
+            return (declarations[0],)
+        return union(
+            variables.variable(self.project, each) if isinstance(each, Slot) else (each,)
+            for each in declarations
+        )
+
+    def _once(self, key: object, work: Callable[[Frame, Any], Values], subject: object) -> Values:
+        values = self._known.get(key)
+        if values is None:
+            if self._chain >= MAX_CHAIN:
+                return ()
+            self._chain += 1
+            values = self._known[key] = work(self, subject)
+            self._chain -= 1
+        return values
+
+    def _name(self, name: ex.Name) -> Values:
+        return self._once(
+            (name.id, name.versions), Frame._local if name.versions else Frame._free, name
+        )
+
+    def _free(self, name: ex.Name) -> Values:
+        project, scope = self.project, self.scope
+        if scope.language.implicit_members and not scope.scope.bindings.get(name.id):
+            cls = enclosing_class(project, scope)
+            if cls and member(project, cls, name.id):
+                return union(members.attribute(project, r, name.id) for r in self.self_value())
+        return self.values_of(look_up(project, scope, name))
+
+    def _local(self, name: ex.Name) -> Values:
+        bindings = bindings_of(self.project, self.scope, name.id)
+        reaching = [bindings[version] for version in name.versions]
+        if values := union(map(self.binding, reaching)):
+            return values
+        # A declared type holds for later values too. After `x = None`, a loop may come round.
+        is_placeholder = all(type(each.value) is ex.Constant for each in reaching)
+        return union(
+            self.binding(each)
+            for version, each in enumerate(bindings)
+            if version not in name.versions
+            and each.visible
+            and (is_placeholder or self._is_declared(each))
+        )
+
+    def _is_declared(self, binding: Binding) -> bool:
+        if type(binding.value) is ex.Argument:
+            return self.scope.scope.parameters[binding.value.position].annotation is not None
+        return binding.annotation is not None
+
+    def _attribute(self, attribute: ex.Attribute) -> Values:
+        if attribute.local and (values := self._name(attribute.local)):
+            return values
+        receivers = self.receivers(attribute)
+        if len(receivers) == 1:
+            return members.attribute(self.project, receivers[0], attribute.name)
+        return union([members.attribute(self.project, each, attribute.name) for each in receivers])
+
+    def _result(self, result: ex.Result) -> Values:
+        return self._once(result.call, Frame._returned, result.call)
+
+    def _returned(self, position: int) -> Values:
+        site = Site(self.scope, position)
+        return union([calling.result(self, callee, site) for callee in self.callees(position)])
+
+    def _derived(self, derived: ex.Derived) -> Values:
+        if derived.how == "instance":
+            return instances(self.project, self.scope, derived.of)
+        if derived.how == "super":
+            return self.super_value()
+        return containers.derive(self, derived.how, self.evaluate(derived.of))
+
+    def super_value(self) -> Values:
+        cls = enclosing_class(self.project, self.scope)
+        return tuple(Super(cls, each) for each in self.self_value()) if cls else ()
+
+
+_EVALUATORS: dict[type, Callable[[Frame, Any], Values]] = {
+    ex.Name: Frame._name,
+    ex.Attribute: Frame._attribute,
+    ex.Result: Frame._result,
+    ex.Derived: Frame._derived,
+    ex.Argument: lambda frame, argument: parameters.parameter(frame, argument.position),
+    ex.Subscript: containers.item,
+    ex.Collection: containers.collection,
+    ex.Pairs: containers.dictionary,
+    ex.Operation: containers.operation,
+    ex.Template: lambda frame, template: containers.joined(frame, template.parts),
+    ex.Text: lambda frame, text: (String(text.value),),
+    ex.Choice: lambda frame, choice: union(map(frame.evaluate, choice.options)),
+    ex.Defined: lambda frame, defined: (frame.scope.file.definitions[defined.scope],),
+    ex.Imported: lambda frame, what: frame.values_of(
+        imported(frame.project, frame.scope.file, what)
+    ),
+    ex.Constant: lambda frame, constant: (),
+    type(None): lambda frame, nothing: (),
+}

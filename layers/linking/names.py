@@ -1,0 +1,173 @@
+"""What a name is declared as: through scopes, imports, re-exports and star imports."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from opora.layers.languages.expressions import (
+    Collection,
+    Defined,
+    Expr,
+    Imported,
+    Name,
+    Operation,
+    Text,
+)
+from opora.layers.languages.facts import Binding
+from opora.layers.linking.definitions import Definition, LoadedFile
+from opora.layers.linking.keys import name_key
+from opora.layers.linking.memo import remembered
+from opora.layers.linking.values import Declaration, Declarations, External, Module, Slot
+
+if TYPE_CHECKING:
+    from opora.layers.linking.project import Project
+
+# The modules being searched for a name, which stops circular imports.
+Trail = tuple[tuple[Definition, str], ...]
+MAX_REEXPORTS = 24
+
+
+def bindings_of(project: Project, scope: Definition, name: str) -> Sequence[Binding]:
+    """All the bindings of a name in one scope. Reading them this way tracks the dependency."""
+    key = scope.key if scope.is_function else name_key(scope.file.path, name.lower())
+    project.memo.depend_on(key)
+    return scope.scope.bindings.get(name, ())
+
+
+def visible_bindings(project: Project, scope: Definition, name: str) -> list[Binding]:
+    return [binding for binding in bindings_of(project, scope, name) if binding.visible]
+
+
+def look_up(project: Project, scope: Definition, name: Name) -> Declarations:
+    """A name where it is written."""
+    if name.versions:
+        bindings = bindings_of(project, scope, name.id)
+        return declared(project, scope, name.id, [bindings[each] for each in name.versions])
+    if scope.is_class and not scope.language.implicit_members:
+        scope = scope.outer
+    while scope.parent:
+        is_seen = scope.is_function or scope.language.implicit_members
+        if is_seen and (bindings := visible_bindings(project, scope, name.id)):
+            return declared(project, scope, name.id, bindings)
+        scope = scope.parent
+    return _global(project, scope, name.id)
+
+
+def declared(
+    project: Project, scope: Definition, name: str, bindings: Iterable[Binding], trail: Trail = ()
+) -> Declarations:
+    found: list[Declaration] = []
+    for binding in bindings:
+        value = binding.value
+        if type(value) is Defined:
+            found.append(scope.file.definitions[value.scope])
+        elif type(value) is Imported:
+            found += imported(project, scope.file, value, trail)
+        else:
+            found.append(Slot(scope, name))
+    return tuple(dict.fromkeys(found))
+
+
+def imported(project: Project, file: LoadedFile, what: Imported, trail: Trail = ()) -> Declarations:
+    module = locate(project, file, what.module)
+    if what.name in (None, "*"):
+        return (module or External(what.module),)
+    if module is None:
+        return (External(f"{what.module}.{what.name}"),)
+    name = what.name.lower() if file.language.ignores_case else what.name
+    return _offered(project, module, name, trail) if trail else offered(project, module, name)
+
+
+@remembered
+def locate(project: Project, file: LoadedFile, module: str) -> Module | None:
+    namespace = file.language.locate(project.files, file.path, module)
+    return namespace and Module(namespace, file.language)
+
+
+@remembered
+def offered(project: Project, module: Module, name: str) -> Declarations:
+    """`module.name`."""
+    return _offered(project, module, name, ())
+
+
+def _offered(project: Project, module: Module, name: str, trail: Trail) -> Declarations:
+    for path in module.namespace.paths:
+        if (file := project.load(path)) and (
+            found := _top_level(project, file.module, name, trail)
+        ):
+            return found
+    find = module.language.submodule
+    inner = find and find(project.files, module.namespace, name)
+    return (Module(inner, module.language),) if inner else ()
+
+
+def _top_level(project: Project, module: Definition, name: str, trail: Trail) -> Declarations:
+    if (module, name) in trail or len(trail) > MAX_REEXPORTS:
+        return ()
+    trail = (*trail, (module, name))
+    if bindings := visible_bindings(project, module, name):
+        return declared(project, module, name, bindings, trail)
+    for source in _star_sources(project, module):
+        if type(source) is not Module or not _is_exported(project, source, name):
+            continue
+        if found := _offered(project, source, name, trail):
+            return found
+    return ()
+
+
+@remembered
+def _global(project: Project, module: Definition, name: str) -> Declarations:
+    language, files = module.language, project.files
+    if found := _top_level(project, module, name, ()):
+        return found
+    for path in language.neighbours(files, module.path) if language.neighbours else ():
+        file = project.load(path)
+        # A neighbour shares what it defines, but not what it imports.
+        bindings = visible_bindings(project, file.module, name) if file else []
+        if file and (own := [each for each in bindings if type(each.value) is not Imported]):
+            return declared(project, file.module, name, own)
+    if name in language.builtins:
+        return (External(language.builtins[name]),)
+    if language.ambient and (namespace := language.ambient(files, module.path, name)):
+        return (Module(namespace, language),)
+    outside = [each for each in _star_sources(project, module) if type(each) is External]
+    return (External(f"{outside[0].name}.{name}"),) if len(outside) == 1 else ()
+
+
+@remembered
+def _star_sources(project: Project, module: Definition) -> Declarations:
+    """The last import first, since it overwrites the others."""
+    stars = [binding.value for binding in reversed(bindings_of(project, module, "*"))]
+    return tuple(
+        source
+        for star in stars
+        if type(star) is Imported
+        for source in imported(project, module.file, star)
+    )
+
+
+def _is_exported(project: Project, module: Module, name: str) -> bool:
+    listed, private = _export_list(project, module), module.language.private_prefix
+    return name in listed if listed is not None else not (private and name.startswith(private))
+
+
+@remembered
+def _export_list(project: Project, module: Module) -> frozenset[str] | None:
+    """None unless the list is there and written out in full."""
+    variable, paths = module.language.export_list, module.namespace.paths
+    file = project.load(paths[0]) if variable and paths else None
+    bindings = bindings_of(project, file.module, variable) if file and variable else ()
+    names = set()
+    pending: list[Expr] = [binding.value for binding in bindings]
+    while pending:
+        part = pending.pop()
+        if type(part) is Text:
+            names.add(part.value)
+        elif type(part) is Collection:
+            pending += part.items
+        elif type(part) is Operation:
+            pending += part.operands
+        elif not (type(part) is Name and part.id == variable):
+            return None
+    return frozenset(names) if bindings else None

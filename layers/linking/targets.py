@@ -1,0 +1,90 @@
+"""From what a callee may be, the definitions that the call is said to reach."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from opora.layers.languages.expressions import Expr
+from opora.layers.languages.facts import Call
+from opora.layers.linking.annotations import instances
+from opora.layers.linking.calling import explicit_parameters, unbind
+from opora.layers.linking.definitions import Definition
+from opora.layers.linking.hierarchy import lineage, overridden
+from opora.layers.linking.members import protocol_methods
+from opora.layers.linking.values import External, Instance, String, Value, Values
+
+if TYPE_CHECKING:
+    from opora.layers.linking.frame import Frame
+    from opora.layers.linking.project import Project
+
+# With more unrelated candidates than this, the call is as good as unknown.
+MAX_TARGETS = 3
+
+
+def call_targets(frame: Frame, callees: Values, call: Call | None) -> list[Definition]:
+    found: list[Definition] = []
+    for callee in callees:
+        function, _ = unbind(callee)
+        if type(function) is Definition:
+            found.append(function)
+        else:
+            found += protocol_methods(frame.project, callee, "call")
+    if len(found) < 2:
+        return found
+    found = list(dict.fromkeys(found))
+    if call and frame.scope.language.overloads:
+        found = _best_overloads(frame, found, call)
+    found = _generalised(frame.project, found)
+    return found if len(found) <= MAX_TARGETS else []
+
+
+def _generalised(project: Project, methods: list[Definition]) -> list[Definition]:
+    """Overrides of one method give way to that method, which stands for them all."""
+    chains: list[list[Definition]] = []
+    for method in methods:
+        chain = [method, *overridden(project, method)] if method.is_function else [method]
+        for position, other in enumerate(chains):
+            if shared := [each for each in other if each in chain]:
+                chains[position] = shared
+                break
+        else:
+            chains.append(chain)
+    return [chain[0] for chain in chains]
+
+
+def _best_overloads(frame: Frame, functions: list[Definition], call: Call) -> list[Definition]:
+    fits = {function: _fit(frame, function, call) for function in functions}
+    best = max(fits.values())
+    return [function for function, fit in fits.items() if fit == best]
+
+
+def _fit(frame: Frame, function: Definition, call: Call) -> tuple[bool, int]:
+    """Whether it takes so many arguments, and how well their types agree."""
+    frame.project.memo.depend_on(function.key)
+    parameters = explicit_parameters(function, is_bound=True)
+    required = sum(each.kind == "plain" and each.default is None for each in parameters)
+    given = len(call.arguments) + len(call.keywords)
+    has_room = given <= len(parameters) or any(each.kind == "rest" for each in parameters)
+    agreement = sum(
+        _agreement(frame, function, parameter.annotation, passed)
+        for parameter, passed in zip(parameters, call.arguments, strict=False)
+    )
+    return required <= given and has_room, agreement
+
+
+def _agreement(frame: Frame, function: Definition, annotation: Expr, passed: Expr) -> int:
+    wanted = list(instances(frame.project, function.outer, annotation))
+    given = frame.evaluate(passed)
+    if not wanted or not given:
+        return 0
+    return 1 if any(_is_a(frame.project, a, b) for a in given for b in wanted) else -1
+
+
+def _is_a(project: Project, value: Value, declared: Value) -> bool:
+    if type(declared) is not Instance:
+        return type(value) is type(declared)
+    if type(value) is String:
+        return type(declared.of) is External and "str" in declared.of.name.lower()
+    if type(value) is Instance and type(value.of) is Definition:
+        return declared.of in lineage(project, value.of)
+    return type(value) is Instance and value.of == declared.of
