@@ -5,6 +5,7 @@ name, the plainer the words around it must be.
 """
 
 import re
+from functools import cached_property
 
 from opora.queries.contracts.team import Addressed, Addressee
 from opora.queries.team.directory import Directory, Mention
@@ -29,17 +30,10 @@ _Found = tuple[int, int, Mention]
 class Addressing:
     def __init__(self, directory: Directory) -> None:
         self._directory = directory
-        words = team_data("addressing")
-        self._requests = words["requests"]
-        requests = "|".join(f"({request['words']})" for request in self._requests)
-        self._request = re.compile(
-            rf"(?:{words['opening']}){words['courtesy']}(?:{requests})\s+(?:(?:агента?|agent) )?@?",
-            re.IGNORECASE,
-        )
-        self._orchestrator, self._courtesy, self._boundary, self._link = (
-            re.compile(words[name], re.IGNORECASE)
-            for name in ("orchestrator", "courtesy", "boundary", "link")
-        )
+        self._words = words = team_data("addressing")
+        self._hint = re.compile("|".join(words["hints"]))
+        self._orchestrator = re.compile(words["orchestrator"], re.IGNORECASE)
+        self._courtesy = re.compile(words["courtesy"], re.IGNORECASE)
 
     def address(self, question: str) -> Addressed:
         text = question.strip()
@@ -50,14 +44,16 @@ class Addressing:
             return Addressed(question)
         start, name_start, mention = found
         before = text[:start] + ("?" if text[start] == "?" else "")
-        after = text[_end(self._link, text, mention.end) :]
+        after = text[_end(re.compile(self._words["link"], re.IGNORECASE), text, mention.end) :]
         addressee = _addressee(text[name_start : mention.end], mention)
         return Addressed(f"{before} {after}".strip(), addressee)
 
     def _requested(self, text: str) -> _Found | None:
         """As in «Спроси Елену, где ...» or «... Ask Igor.»"""
+        if not self._hint.search(text[:_MAX_SEARCHED_CHARS].lower()):
+            return None
         for words in self._request.finditer(text, 0, _MAX_SEARCHED_CHARS):
-            request = self._requests[(words.lastindex or 1) - 1]
+            request = self._words["requests"][(words.lastindex or 1) - 1]
             if _is_quoted(text, words.start()):
                 continue
             mention = self._directory.look_up(text, words.end(), request["case"])
@@ -76,7 +72,7 @@ class Addressing:
         if mention.kind == "stranger" and name.isascii() and name.isalpha():
             # Among Russian words, a Latin one is a product: "спроси у Consul, кто лидер".
             plain = plain and not _CYRILLIC.search(words[0])
-        ends_well = self._boundary.match(text, mention.end) or (
+        ends_well = re.compile(self._words["boundary"], re.IGNORECASE).match(text, mention.end) or (
             not name.isascii() or (mention.kind == "title" and text.startswith(" to ", mention.end))
         )
         return plain and bool(ends_well)
@@ -84,7 +80,7 @@ class Addressing:
     def _called_first(self, text: str) -> _Found | None:
         """As in «Елена, где ...», «@agent.qa.001 ...», «Игорю: ...» or «у Елены ...»."""
         opening = _OPENING_NAME.match(text, _end(self._courtesy, text, 0))
-        if not opening:
+        if not opening or not self._directory.may_name(text, opening.end()):
             return None
         sign, start = (opening["sign"] or "").strip().lower(), opening.end()
         cases: tuple[Case, ...] = (
@@ -123,6 +119,15 @@ class Addressing:
         # "Who are Anna, Elena?" ends in a list, not in an address.
         before = text[: comma.start()].rpartition(" ")[2]
         return None if first_names().find(before) else (comma.start(), comma.end(), mention)
+
+    @cached_property
+    def _request(self) -> re.Pattern[str]:
+        words = self._words
+        requests = "|".join(f"({request['words']})" for request in words["requests"])
+        return re.compile(
+            rf"(?:{words['opening']}){words['courtesy']}(?:{requests})\s+(?:(?:агента?|agent) )?@?",
+            re.IGNORECASE,
+        )
 
 
 def _addressee(written: str, mention: Mention) -> Addressee:

@@ -1,7 +1,6 @@
 """Shares an idea, or a question with several parts, among agents, and merges what they find."""
 
 from collections.abc import Sequence
-from statistics import fmean
 from typing import Literal, NamedTuple, Protocol
 
 from opora.queries.answers.markdown import code, location
@@ -81,7 +80,7 @@ class Coordinator:
             key_aspects=tuple(_aspect(work, route.language) for work in works),
             recommendations=(),
             agents_involved=self._involved(works),
-            confidence=round(fmean(_credit(work) * work.route.confidence for work in works), 2),
+            confidence=_mean([_credit(work) * work.route.confidence for work in works]),
             parts=parts,
         )
         gate = merge_gates([work.finding.gate for work in works])
@@ -124,7 +123,7 @@ class Coordinator:
             key_aspects=tuple(_aspect(work, language) for work in works),
             recommendations=(),
             agents_involved=self._involved(works),
-            confidence=round(fmean(map(_credit, works)), 2),
+            confidence=_mean([_credit(work) for work in works]),
             parts=tuple(map(self._part, works)),
             earlier_ideas=earlier,
         )
@@ -213,6 +212,10 @@ class Coordinator:
     def _involved(self, works: Sequence[_Work]) -> tuple[str, ...]:
         agents = [self._registry.coordinator, *(work.selection.agent for work in works)]
         return tuple(dict.fromkeys(agent.name for agent in agents))
+
+
+def _mean(values: Sequence[float]) -> float:
+    return round(sum(values) / len(values), 2)
 
 
 def _credit(work: _Work) -> float:

@@ -8,7 +8,6 @@ a bare word also matches its plural or its Russian cases: "баг" finds "баг
 import re
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import product
 from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
@@ -39,67 +38,82 @@ def _base(word: str) -> str:
     return word[:-2] if word.endswith(("sses", "ches", "shes", "xes")) else word[:-1]
 
 
-@lru_cache(maxsize=4096)
 def _keys(slot: str) -> tuple[str, ...]:
     """The keys of one position in a cue."""
-    return tuple(
+    keys = (
         word if word == GAP or word[0] == "=" or word[-1] == "*" else _base(word)
         for word in slot.split("|")
         if word
     )
+    return tuple(dict.fromkeys(keys))
+
+
+class _Node(Generic[Value]):
+    __slots__ = ("next", "values")
+
+    def __init__(self) -> None:
+        self.next: dict[str, _Node[Value]] = {}
+        self.values: list[Value] = []
+
+
+# The keys that a word matches, and the nodes of the cues that it begins.
+_Word = tuple[tuple[str, ...], tuple[_Node[Value], ...]]
 
 
 class Cues(Generic[Value]):
     """A trie of cues, each with the values that it stands for."""
 
     def __init__(self, entries: Iterable[tuple[str, Value]]) -> None:
-        # A node is the cue so far, as one string: far cheaper to build than nested objects.
-        self._values: dict[str, list[Value]] = {}
-        self._unfinished: set[str] = set()
+        self._root: _Node[Value] = _Node()
         self._keys: set[str] = set()
         for cue, value in entries:
             self._add(cue, value)
-        self._keys_of = lru_cache(maxsize=50_000)(self._match_word)
+        self._word = lru_cache(maxsize=50_000)(self._match_word)
+
+    def find(self, text: str) -> list[Value]:
+        """The values of the cues in the text; a repeated cue counts once."""
+        words = list(map(self._word, words_of(text)))
+        found: dict[_Node[Value], None] = {}
+        for position, (_, begun) in enumerate(words, 1):
+            for node in begun:
+                found[node] = None
+                if node.next:
+                    _follow(node, words, position, found)
+        return [value for node in found for value in node.values]
 
     def _add(self, cue: str, value: Value) -> None:
-        written = cue.lower().replace("ё", "е").replace("-", " ").replace("/", " ").split()
-        slots = [_keys(slot) for slot in written if slot not in _FILLERS]
-        for length, keys in enumerate(slots, 1):
-            self._keys.update(keys)
-            nodes = map(" ".join, product(*slots[:length]))
-            if length < len(slots):
-                self._unfinished.update(nodes)
-            else:
-                for node in set(nodes):
-                    self._values.setdefault(node, []).append(value)
+        nodes = [self._root]
+        for slot in cue.lower().replace("ё", "е").replace("-", " ").replace("/", " ").split():
+            if slot not in _FILLERS:
+                keys = _keys(slot)
+                self._keys.update(keys)
+                nodes = [node.next.setdefault(key, _Node()) for node in nodes for key in keys]
+        for node in nodes:
+            node.values.append(value)
 
-    def _match_word(self, word: str) -> tuple[str, ...]:
+    def _match_word(self, word: str) -> _Word[Value]:
         # Only a prefix that has the underscore, such as `test_*`, matches a name from the code.
         shortest = max(word.find("_") + 1, 2)
         stems = (word[:length] + "*" for length in range(shortest, min(len(word), 24) + 1))
         # The word itself counts as a base, since "систем" only looks as if it had an ending.
-        keys = dict.fromkeys(("=" + word, word, _base(word), *stems))
-        return tuple(key for key in keys if key in self._keys)
+        candidates = dict.fromkeys(("=" + word, word, _base(word), *stems))
+        keys = tuple(key for key in candidates if key in self._keys)
+        return keys, tuple(self._root.next[key] for key in keys if key in self._root.next)
 
-    def find(self, text: str) -> list[Value]:
-        """The values of the cues in the text; a repeated cue counts once."""
-        words = [self._keys_of(word) for word in words_of(text)]
-        found: dict[str, list[Value]] = {}
-        for position, keys in enumerate(words, 1):
-            for key in keys:
-                self._follow(key, words, position, found)
-        return [value for values in found.values() for value in values]
 
-    def _follow(
-        self, node: str, words: list[tuple[str, ...]], position: int, found: dict[str, list[Value]]
-    ) -> None:
-        if node in self._values:
-            found[node] = self._values[node]
-        if node not in self._unfinished or position >= len(words):
-            return
-        for key in words[position]:
-            self._follow(f"{node} {key}", words, position + 1, found)
-        if (gap := f"{node} {GAP}") in self._unfinished:
-            for after, keys in enumerate(words[position : position + MAX_GAP_WORDS + 1], 1):
-                for key in keys:
-                    self._follow(f"{gap} {key}", words, position + after, found)
+def _follow(
+    node: _Node[Value],
+    words: list[_Word[Value]],
+    position: int,
+    found: dict[_Node[Value], None],
+    reach: int = 1,
+) -> None:
+    """Go on from a node with any of the next `reach` words."""
+    following = node.next
+    for after, (keys, _) in enumerate(words[position : position + reach], position + 1):
+        for key in keys:
+            if key in following:
+                found[following[key]] = None
+                _follow(following[key], words, after, found)
+    if GAP in following:
+        _follow(following[GAP], words, position, found, reach=MAX_GAP_WORDS + 1)

@@ -1,7 +1,7 @@
 """Looks up whom the first words of a text name: a uid, a name, a selector, a person or a title."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from opora.queries.team.names import Case, NameIndex, first_names, looks_like_a_name
@@ -44,6 +44,12 @@ class Mention(NamedTuple):
 class Directory:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
+        self._is_known = lru_cache(maxsize=8192)(self._knows)
+
+    def may_name(self, text: str, start: int) -> bool:
+        """A quick test that rules out most words, but none that has an agent or is a first name."""
+        token = _TOKEN.match(text, start)
+        return bool((token and self._is_known(token[1])) or SELECTOR.match(text, start))
 
     def look_up(self, text: str, start: int, case: Case) -> Mention | None:
         """What the text names at `start`, where grammar expects a name in `case`."""
@@ -61,6 +67,10 @@ class Directory:
             or self._by_untrusted_name(tokens[0])
         )
         return mention and self._qualified(mention, text)
+
+    def _knows(self, word: str) -> bool:
+        names = (self._people, self._titles, first_names())
+        return word.lower() in self._identifiers or any(index.find(word) for index in names)
 
     def _by_identifier(self, token: re.Match[str]) -> Mention | None:
         word = token[1]

@@ -6,6 +6,7 @@ from typing import Any
 
 from opora.queries.contracts.routing import Language, RetrievalConstraints, RouterResult, Term
 from opora.queries.contracts.team import Role
+from opora.queries.routing.plans import PLANS
 from opora.queries.team.cues import Cues, words_of
 from opora.queries.team.phrases import team_data
 
@@ -54,7 +55,7 @@ def search_of(role: str, idea: RouterResult) -> RouterResult:
     return idea.model_copy(
         update={
             "sub_intent": side["sub_intent"],
-            "layers": tuple(_ideas()["layers"][side["sub_intent"]]),
+            "layers": PLANS[side["sub_intent"]].layers,
             "path_scope": (),
             "constraints": constraints,
         }

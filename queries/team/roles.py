@@ -17,6 +17,8 @@ KEYWORD_WEIGHT = 1.0
 # A question says what it wants at its start; a pasted log after that would only add noise.
 MAX_SCORED_CHARS = 2_000
 
+_Weights = tuple[tuple[Role, float], ...]
+
 
 class RoleChoice(NamedTuple):
     role: Role
@@ -31,18 +33,8 @@ class RoleDetector:
     def detect(
         self, text: str, current_file: str | None = None, sub_intent: SubIntent | None = None
     ) -> RoleChoice:
-        """The role with the highest score. A tie goes to the earliest of ROLES."""
-        scores = dict.fromkeys(ROLES, 0.0)
-        for role, weight in self._cues.find(text[:MAX_SCORED_CHARS]):
-            scores[role] += weight
-        from_words = max(scores, key=scores.__getitem__) if any(scores.values()) else None
-        for role, weight in _context_cues(current_file, sub_intent):
-            scores[role] += weight
-        scores = {role: round(score, 2) for role, score in scores.items()}
-        best = max(scores, key=scores.__getitem__)
-        if not scores[best]:
-            return RoleChoice(self._settings.default_role, "default", scores)
-        return RoleChoice(best, "words" if best == from_words else "context", scores)
+        words = tuple(sorted(self._cues.find(text[:MAX_SCORED_CHARS])))
+        return _weigh(words, _context_cues(current_file, sub_intent), self._settings.default_role)
 
     @cached_property
     def _cues(self) -> Cues[tuple[Role, float]]:
@@ -50,6 +42,21 @@ class RoleDetector:
         for role, keywords in self._settings.role_keywords.items():
             entries += [(keyword, (role, KEYWORD_WEIGHT)) for keyword in keywords]
         return Cues(entries)
+
+
+@lru_cache(maxsize=8192)
+def _weigh(words: _Weights, context: _Weights, default: Role) -> RoleChoice:
+    """The role with the highest score. A tie goes to the earliest of ROLES."""
+    scores = dict.fromkeys(ROLES, 0.0)
+    for role, weight in words:
+        scores[role] = round(scores[role] + weight, 2)
+    from_words = max(ROLES, key=scores.__getitem__) if words else None
+    for role, weight in context:
+        scores[role] = round(scores[role] + weight, 2)
+    best = max(ROLES, key=scores.__getitem__)
+    if not scores[best]:
+        return RoleChoice(default, "default", scores)
+    return RoleChoice(best, "words" if best == from_words else "context", scores)
 
 
 @lru_cache(maxsize=1024)
@@ -77,9 +84,7 @@ def _vocabulary(role: Role) -> Iterator[tuple[str, tuple[Role, float]]]:
 
 
 @lru_cache(maxsize=4096)
-def _context_cues(
-    current_file: str | None, sub_intent: SubIntent | None
-) -> tuple[tuple[Role, float], ...]:
+def _context_cues(current_file: str | None, sub_intent: SubIntent | None) -> _Weights:
     data = team_data("roles")
     cues = list(data["sub_intents"].get(sub_intent, {}).items())
     if current_file:

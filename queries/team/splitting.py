@@ -5,7 +5,7 @@ search. So a clause starts a new part only if something shows that it is another
 """
 
 import re
-from functools import lru_cache
+from functools import cache
 
 from opora.queries.team.phrases import team_data
 
@@ -17,13 +17,35 @@ MAX_CLAUSE_WORDS = 12
 
 _CODE_NAME = re.compile(r"`[^`]+`|\b\w+[_./]\w[\w./]*|\b[A-Za-z][a-z]+[A-Z]\w*|(?<= )[A-Z][a-z]\w+")
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"|«[^»]*»|“[^”]*”|\([^()]*\)')
+_STOP = re.compile(r"[?;.!)]\s|\n")
 _ITEM_MARK = re.compile(r"(?:^|\s)\d[.)]\s+|(?:^|\n)\s*[-*•]\s+")
 
 
-class Splitter:
+def split_questions(message: str) -> tuple[str, ...]:
+    text = message.strip()
+    if len(text) > MAX_MESSAGE_CHARS or "```" in text:
+        return (text,)
+    # Most messages are one sentence with no conjunction, and need no closer look.
+    if not _STOP.search(text) and _conjunctions().isdisjoint(text.lower().split()):
+        return (text,)
+    return _splitter().split(text)
+
+
+@cache
+def _conjunctions() -> frozenset[str]:
+    return frozenset(team_data("coordinator")["splitting"]["conjunctions"])
+
+
+@cache
+def _splitter() -> "_Splitter":
+    return _Splitter()
+
+
+class _Splitter:
     def __init__(self) -> None:
         words = team_data("coordinator")["splitting"]
-        opening, conjunctions = words["opening"], rf"(?:(?:{words['conjunction']}),?\s+)"
+        opening = words["opening"]
+        conjunctions = rf"(?:(?:{'|'.join(words['conjunctions'])}),?\s+)"
         self._opening = re.compile(rf"{conjunctions}*(?:\w+\s+)?(?:{opening})\b", re.I)
         joint = rf",?\s(?={conjunctions}{{1,3}}(?:{opening})\b)"
         self._seam = re.compile(
@@ -32,13 +54,8 @@ class Splitter:
         self._new_question = re.compile(words["new_question"], re.I)
         self._leaning = re.compile(words["leaning"], re.I)
         self._aspects = [re.compile(aspect, re.I) for aspect in words["aspects"].values()]
-        # Assigning and answering both ask about the same text.
-        self.split = lru_cache(maxsize=256)(self._split)
 
-    def _split(self, text: str) -> tuple[str, ...]:
-        text = text.strip()
-        if len(text) > MAX_MESSAGE_CHARS or "```" in text or not self._seam.search(text):
-            return (text,)
+    def split(self, text: str) -> tuple[str, ...]:
         parts = self._listed(text) or self._separate(text)
         if len(parts) > MAX_PARTS:
             parts[MAX_PARTS - 1 :] = [" ".join(parts[MAX_PARTS - 1 :])]

@@ -16,7 +16,7 @@ from opora.queries.team.phrases import say
 from opora.queries.team.registry import Registry, Selection, is_capable, priority
 from opora.queries.team.roles import RoleChoice, RoleDetector, named_role
 from opora.queries.team.settings import TeamSettings
-from opora.queries.team.splitting import Splitter
+from opora.queries.team.splitting import split_questions
 
 _COORDINATED: tuple[SubIntent, ...] = ("ANALYZE_IDEA", "ROLL_CALL")
 
@@ -45,7 +45,7 @@ class Team:
             choice = RoleChoice(logged_role, "log", choice.scores)
         elif choice.source == "default" and (role := self._role_of(addressee)):
             choice = RoleChoice(role, "addressee", choice.scores)
-        coordinated = route.sub_intent in _COORDINATED or len(self._splitter.split(text)) > 1
+        coordinated = route.sub_intent in _COORDINATED or len(split_questions(text)) > 1
         return Assignment(
             role=choice.role,
             role_source=choice.source,
@@ -100,7 +100,7 @@ class Team:
             return replies.roll_call(self._registry, route.language)
         if route.sub_intent == "ANALYZE_IDEA":
             return self._coordinator.analyse_idea(text, inquiry, route, assignment, investigate)
-        if len(parts := self._splitter.split(text)) > 1:
+        if len(parts := split_questions(text)) > 1:
             return self._coordinator.answer_parts(parts, inquiry, route, assignment, investigate)
         return None
 
@@ -157,7 +157,3 @@ class Team:
     @cached_property
     def _addressing(self) -> Addressing:
         return Addressing(Directory(self._registry))
-
-    @cached_property
-    def _splitter(self) -> Splitter:
-        return Splitter()

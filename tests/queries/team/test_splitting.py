@@ -6,25 +6,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opora.queries.team.splitting import MAX_PARTS, Splitter
+from opora.queries.team.splitting import MAX_PARTS, split_questions
 
 CASES = tomllib.loads((Path(__file__).parent / "fixtures/parts.toml").read_text("utf-8"))["cases"]
-split = Splitter().split
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_only_clearly_separate_questions_are_cut(case):
-    assert " | ".join(split(case.replace(" | ", " "))) == case
+    assert " | ".join(split_questions(case.replace(" | ", " "))) == case
 
 
 def test_a_numbered_list_is_cut_into_its_items():
     message = "Два вопроса:\n1. где тесты на Cart\n2) кто вызывает total?"
-    assert split(message) == ("где тесты на Cart", "кто вызывает total?")
+    assert split_questions(message) == ("где тесты на Cart", "кто вызывает total?")
 
 
 def test_pasted_code_is_never_cut():
     message = "Why does this fail?\n```\nwhere = a ? b : c; show(where)\n```\nWho calls show_all?"
-    assert split(message) == (message,)
+    assert split_questions(message) == (message,)
 
 
 PIECES = ["where is a_b", "кто вызывает Cart", "and", "а ещё", "tests", "?", ";", ".", "`", "\n"]
@@ -32,6 +31,6 @@ PIECES = ["where is a_b", "кто вызывает Cart", "and", "а ещё", "t
 
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map(" ".join))
 def test_no_word_is_lost(message):
-    parts = split(message)
+    parts = split_questions(message)
     assert len(parts) <= MAX_PARTS
     assert re.findall(r"\w+", " ".join(parts)) == re.findall(r"\w+", message)
