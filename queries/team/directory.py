@@ -142,12 +142,11 @@ class Directory:
 
     @cached_property
     def _entries(self) -> list[Entry]:
-        named = [
-            (self._registry.human_name(agent), (agent.name,)) for agent in self._registry.agents
-        ]
-        # An agent whose very name is "elena" answers to "Елену" as well.
-        named += [(agents[0], agents) for name, agents in named if not name and agents[0].isalpha()]
-        named += self._registry.group_names()
+        named = self._registry.group_names()
+        for agent in self._registry.agents:
+            # An agent whose very name is "elena" answers to "Елену" as well.
+            own = agent.name if agent.name.isalpha() else ""
+            named.append((self._registry.human_name(agent) or own, (agent.name,)))
         words = [(tuple(_TOKEN.findall(name)), agents) for name, agents in named]
         return [Entry(name, agents) for name, agents in words if name and agents]
 

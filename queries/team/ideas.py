@@ -33,7 +33,8 @@ def roles_for(scores: dict[Role, float]) -> list[str]:
     concerned = {role for role, score in scores.items() if score >= MIN_ROLE_SCORE}
     # An idea that is not plainly technical is about a product, and so needs the analyst.
     needed: set[Role] = {"architect", "developer", *(concerned or {"business_analyst"})}
-    return sorted(needed, key=lambda role: (-scores[role], role))
+    ranked = sorted(needed, key=lambda role: (-scores[role], role))
+    return list(ranked)
 
 
 def task_of(role: str, language: Language) -> str:

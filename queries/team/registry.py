@@ -48,6 +48,7 @@ class Registry:
             listed += read_passports(settings.agents_file)
         self.agents = tuple(map(_completed, listed or _default_agents()))
         _refuse_repeats(self.agents)
+        self._nameless = {agent.uid for agent in listed if not agent.name}
         coordinators = [agent for agent in self.agents if COORDINATOR in (agent.role, agent.name)]
         ready = [agent for agent in _ranked(coordinators, "ANALYZE_IDEA") if agent.available]
         # Somebody must be there to fall back on, so the built-in coordinator never goes away.
@@ -82,7 +83,8 @@ class Registry:
         return " ".join((given.strip() or (agent.display_name if allowed else "")).split())
 
     def display_name(self, agent: Agent) -> str:
-        return self.human_name(agent) or agent.name
+        fallback = agent.uid[:SHORT_UID_CHARS] if agent.uid in self._nameless else agent.name
+        return self.human_name(agent) or fallback
 
     def group_names(self) -> list[tuple[str, tuple[str, ...]]]:
         """The display names that the operator gave to selectors, each with its agents."""
@@ -118,7 +120,7 @@ def _completed(agent: Agent) -> Agent:
     status = "NotReady" if ready_phase and not available else agent.status or "Ready"
     return agent.model_copy(
         update={
-            "name": agent.name or agent.uid[:SHORT_UID_CHARS],
+            "name": agent.name or agent.uid,
             "uid": agent.uid or digest("agent", agent.name),
             "role": named_role(agent.role) or agent.role.lower(),
             "available": available,

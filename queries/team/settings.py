@@ -9,7 +9,7 @@ from opora.queries.contracts.team import Role
 
 
 class Agent(Section):
-    name: str = ""  # stable across restarts, unlike the uid; a short uid if left out
+    name: str = ""  # stable across restarts, unlike the uid; the uid if left out
     role: str = Field(min_length=1)  # one of the five, or any other, such as "organizer"
     uid: str = ""  # derived from the name if left out
     capabilities: tuple[str, ...] = ()  # sub-intents; "*" stands for all of them
