@@ -79,7 +79,10 @@ _PLACEHOLDER = re.compile(
     r"|(?i:^your|^change_?-?me|^(?:my|db)?_?(?:pass(?:wor)?d?|pwd|secret|token)[0-9]?$)"
 )
 _QUALIFIED_NAME = re.compile(r"[A-Za-z_]\w{0,20}(?:(?:\.|::)[A-Za-z_]\w{0,24})+")
-_UNLIKE_A_NAME = re.compile("[a-z0-9]{20}|[A-Z0-9]{20}|[0-9]{8}|^(?=.{16}).*[0-9]{4}")
+_UNLIKE_A_NAME = re.compile(
+    "[a-z0-9]{20}|[A-Z0-9]{20}|[0-9]{8}|^(?=.{16}).*[0-9]{4}"
+    "|^(?=.{24})(?=.*[0-9])(?:[^!@#$%^&*]*+.){3}."
+)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 
 _KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----")

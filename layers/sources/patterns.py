@@ -74,7 +74,7 @@ def _parse(line: str) -> _Rule | None:
     pattern = pattern.removesuffix("/")
     if not pattern:
         return None
-    *folders, name = pattern.removeprefix("/").split("/")
+    *folders, name = _names(pattern.removeprefix("/"))
     # Between two `**`, the first place that fits will do; trying every other could take for ever.
     runs = [""]
     for folder in folders:
@@ -87,6 +87,17 @@ def _parse(line: str) -> _Rule | None:
         regex += "(?:[^/]+/)*" + runs[-1]
     regex += "(?:[^/]+/)*[^/]+" if _is_any_depth(name) else _name_regex(name)
     return _Rule(regex + ending, negated, anchored="/" in pattern)
+
+
+def _names(pattern: str) -> list[str]:
+    """Split at each slash that is not inside brackets."""
+    names = [""]
+    for token in _GLOB_TOKEN.findall(pattern):
+        if token in ("/", r"\/"):
+            names.append("")
+        else:
+            names[-1] += token
+    return names
 
 
 def _is_any_depth(name: str) -> bool:

@@ -7,7 +7,7 @@ from tests.layers.sources.repositories import git, kept, write
 
 FILES = ["a/a/a.b", "a/a/b/a", "a/b", "a/ab", "ab/a/b", "b/a", "b/b/b", "a.b", "a ", "!a", "#a"]
 NAMES = ["a", "b", "*", "**", "?", "a*", "*b", "*.b", "*a*", "[ab]", "[!a]", "[a-b]?", "[", r"\!a"]
-NAMES += ["#a", r"\#a", r"a\ ", "a ", "[[:alpha:]]", "[]a]", "[b-a]"]
+NAMES += ["#a", r"\#a", r"a\ ", "a ", "[[:alpha:]]", "[]a]", "[b-a]", "[^/]"]
 LINES = st.builds(
     lambda start, names, end: start + "/".join(names) + end,
     st.sampled_from(["", "", "!", "/", "!/"]),
