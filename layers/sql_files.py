@@ -1,5 +1,7 @@
 """SQL lives in .sql files; values reach it only as parameters."""
 
+import glob
+from collections.abc import Iterable
 from pathlib import Path
 
 
@@ -22,3 +24,8 @@ class SqlFolder:
 def quoted(text: object) -> str:
     """A string literal, for the few statements (ATTACH, SET) that take no parameters."""
     return "'" + str(text).replace("'", "''") + "'"
+
+
+def file_list(files: Iterable[Path]) -> list[str]:
+    """Paths for read_parquet, which would take a bracket in a folder's name for a pattern."""
+    return [glob.escape(str(file)) for file in files]

@@ -28,4 +28,4 @@ def extractor_version() -> str:
     # Reading these names is a hundred times quicker than asking importlib.metadata.
     installed = Path(tree_sitter.__file__).parent.parent.glob("tree_sitter*.dist-info")
     grammars = sorted(folder.name for folder in installed)
-    return digest(code_version(LAYERS, DATA / "vocabulary"), *grammars)
+    return digest(code_version(LAYERS), (DATA / "documents.toml").read_bytes(), *grammars)

@@ -1,13 +1,14 @@
 """Read-only access to a warehouse."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from opora.layers.errors import InputError
 from opora.layers.warehouse import schema
-from opora.layers.warehouse.connections import Connection, attach, patiently
+from opora.layers.warehouse.connections import Connection, HeldError, attach, patiently
 from opora.layers.warehouse.publisher import publishing
+from opora.layers.warehouse.snapshots import History
 from opora.layers.workspace import Workspace
 
 
@@ -33,3 +34,17 @@ def open_warehouse(path: Path, spill_folder: Path | None = None) -> Iterator[Con
         pass  # publishing nothing still migrates
     with patiently(attempt) as db:
         yield db
+
+
+def read_history(workspace: Workspace, *, or_empty: bool = False) -> History:
+    if or_empty and not workspace.warehouse.exists():
+        return History()
+    with open_warehouse(workspace.warehouse) as db:
+        return History.read(db)
+
+
+def refuse_foreign_file(workspace: Workspace) -> None:
+    """Fail before any work if its result could never be published. A holder may yet let go."""
+    if workspace.warehouse.exists():
+        with suppress(HeldError), attach(workspace.warehouse, read_only=True) as db:
+            schema.stored_version(db, workspace.warehouse)

@@ -1,10 +1,12 @@
 """Which repositories and snapshots a warehouse holds, and how they come and go."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from opora.layers.errors import InputError
+from opora.layers.sql_files import file_list
 from opora.layers.warehouse.connections import Connection, sql
 from opora.layers.warehouse.schema import layer_names
 
@@ -23,24 +25,39 @@ class Snapshot:
     parsed_files: int
 
 
-def read_snapshots(db: Connection) -> list[Snapshot]:
-    rows = db.execute("SELECT * FROM internal.snapshots ORDER BY indexed_at").fetchall()
-    return [Snapshot(*row) for row in rows]
+@dataclass(frozen=True)
+class History:
+    heads: dict[str, str] = field(default_factory=dict)  # each repository's snapshot id
+    snapshots: tuple[Snapshot, ...] = ()  # in the order of indexing
+
+    @classmethod
+    def read(cls, db: Connection) -> "History":
+        heads = db.execute("SELECT repo, head_id FROM internal.repositories ORDER BY 1").fetchall()
+        rows = db.execute("SELECT * FROM internal.snapshots ORDER BY indexed_at").fetchall()
+        return cls(dict(heads), tuple(Snapshot(*row) for row in rows))
+
+    def head(self, repo: str) -> Snapshot | None:
+        head_id = self.heads.get(repo)
+        return next((s for s in reversed(self.snapshots) if s.snapshot_id == head_id), None)
+
+    def choose(self, repo: str | None) -> str:
+        """The repository that was named, or else the only one."""
+        if repo in self.heads or (repo is None and len(self.heads) == 1):
+            return repo or next(iter(self.heads))
+        if not self.heads:
+            raise InputError("the warehouse has no repositories", "Run `opora index SOURCE`.")
+        problem = f"no repository is named {repo!r}" if repo else "there are several repositories"
+        raise InputError(problem, f"Give --repo one of: {', '.join(self.heads)}.")
 
 
-def read_heads(db: Connection) -> dict[str, str]:
-    """Each repository's current snapshot id."""
-    return dict(db.execute("SELECT repo, head_id FROM internal.repositories ORDER BY 1").fetchall())
-
-
-def add_snapshot(db: Connection, snapshot: Snapshot, layers: Mapping[str, Sequence[Path]]) -> None:
+def add_snapshot(db: Connection, snapshot: Snapshot, staged: Callable[[str], list[Path]]) -> None:
     """Record a snapshot, storing only the parts that no other snapshot has brought."""
     known = "SELECT 1 FROM internal.snapshots WHERE snapshot_id = ?"
     if not db.execute(known, [snapshot.snapshot_id]).fetchone():
-        for layer, paths in layers.items():
-            files = {"files": [str(path) for path in paths]}
+        for layer in layer_names(db):
+            files = {"files": file_list(staged(layer))}
             db.execute(sql("add_parts", layer=layer), files)
-            db.execute(sql("list_parts", layer=layer), files | {"snapshot": snapshot.snapshot_id})
+            db.execute(sql("list_parts", layer=layer), {**files, "snapshot": snapshot.snapshot_id})
     db.execute(sql("add_snapshot"), asdict(snapshot))
 
 

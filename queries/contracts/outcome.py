@@ -13,7 +13,7 @@ class Inquiry(Contract):
     text: str
     current_file: str | None = None
     role: str | None = None
-    # The earlier turns that it may lean on, oldest first, and the conversation's earlier ideas.
+    # The turn before, only where this one names an agent and asks nothing: "Спроси Елену".
     history: tuple[str, ...] = ()
     earlier_ideas: tuple[str, ...] = ()
 
@@ -28,6 +28,10 @@ class Finding(Contract):
     synthesis: AnswerSynthesisInput | None = None
     analysis: Analysis | None = None
     reply: ModelReply | None = None
+
+    @property
+    def answer_source(self) -> str:
+        return self.reply.answer_source if self.reply else "extractive"
 
 
 class Outcome(Contract):

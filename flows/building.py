@@ -1,0 +1,92 @@
+"""The steps from changed files to staged layers: extract, link, derive."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from opora.flows.engines import Engine
+from opora.flows.stopwatch import Stopwatch
+from opora.layers.ids import digest
+from opora.layers.indexing.build import Build, keep_only
+from opora.layers.indexing.derivation import ROUNDS, LayerJob, derive_layer
+from opora.layers.indexing.extraction import Extracted, ExtractionJob, extract_shard
+from opora.layers.indexing.linking import LinkJob, dependent_paths, link_shard
+from opora.layers.indexing.planning import ShardPlan
+from opora.layers.indexing.projects import forget_project
+from opora.layers.sources.settings import IndexSettings
+
+# Below these, starting workers takes longer than the work.
+SPREAD_FROM_BYTES = 2_000_000
+SPREAD_FROM_LINKED_FILES = 300
+
+
+class Builder:
+    def __init__(
+        self, repo: str, version: str, folder: Path, engine: Engine, watch: Stopwatch
+    ) -> None:
+        self.repo, self.version, self.folder = repo, version, folder
+        self.engine, self.watch = engine, watch
+        self.build_file = folder / "next.build"
+        self.parsed_files = 0
+
+    def build(
+        self,
+        root: Path,
+        plans: Sequence[ShardPlan],
+        before: Build | None,
+        settings: IndexSettings,
+        coverage: Path | None,
+        coverage_id: str,
+    ) -> Build:
+        extracted = self._extract(root, plans, settings)
+        shards = [result.shard for result in extracted]
+        contents = (f"{p}\0{state.content_id}" for s in shards for p, state in s.files.items())
+        snapshot_id = digest(self.repo, self.version, coverage_id, *contents)
+        build = Build(self.repo, self.version, snapshot_id, coverage_id, shards)
+        if before and before.snapshot_id == snapshot_id:
+            build = replace(build, derived=before.derived)  # files were touched, not changed
+        else:
+            build = self._derive(self._link(build, plans, extracted), coverage)
+            forget_project()
+        keep_only(self.folder, build)
+        return build
+
+    def _extract(
+        self, root: Path, plans: Sequence[ShardPlan], settings: IndexSettings
+    ) -> list[Extracted]:
+        jobs = [
+            ExtractionJob(self.repo, root, self.folder, self.version, settings, plan)
+            for plan in plans
+            if not plan.is_unchanged
+        ]
+        spread = sum(plan.changed_bytes for plan in plans) >= SPREAD_FROM_BYTES
+        done = iter(self.engine.map("parsing", extract_shard, jobs, spread=spread))
+        results = [Extracted(plan.before) if plan.is_unchanged else next(done) for plan in plans]
+        self.parsed_files = sum(result.parsed_files for result in results)
+        self.watch.lap("parse")
+        return results
+
+    def _link(self, build: Build, plans: Sequence[ShardPlan], extracted: list[Extracted]) -> Build:
+        changed_keys = {key for result in extracted for key in result.changed_keys}
+        stale = dependent_paths(self.folder, build.shards, changed_keys)
+        stale.update(*(result.changed_paths for result in extracted))
+        build.save(self.build_file)
+        jobs = [
+            LinkJob(self.build_file, shard, frozenset(stale & shard.files.keys()))
+            for shard, plan in zip(build.shards, plans, strict=True)
+            if shard.extracted != plan.before.extracted or not stale.isdisjoint(shard.files)
+        ]
+        spread = len(stale) >= SPREAD_FROM_LINKED_FILES
+        linked = {s.first_path: s for s in self.engine.map("linking", link_shard, jobs, spread=spread)}
+        self.watch.lap("link")
+        return replace(build, shards=[linked.get(s.first_path, s) for s in build.shards])
+
+    def _derive(self, build: Build, coverage: Path | None) -> Build:
+        for layers in ROUNDS:
+            build.save(self.build_file)
+            jobs = [LayerJob(self.build_file, layer, coverage) for layer in layers]
+            folders = self.engine.map("deriving", derive_layer, jobs, spread=False)
+            build = replace(build, derived=[*build.derived, *folders])
+        self.watch.lap("derive")
+        return build

@@ -1,0 +1,156 @@
+"""The order of the indexing steps, written once for every engine."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from opora.flows.engines import Engine
+from opora.flows.stopwatch import Stopwatch
+from opora.layers.errors import InputError
+from opora.layers.ids import digest, digest_bytes
+from opora.layers.indexing.build import LATEST, Build, latest_build
+from opora.layers.indexing.planning import plan_shards
+from opora.layers.search_folders import search_folder
+from opora.layers.sources.checkout import Checkout, check_out
+from opora.layers.sources.scan import scan
+from opora.layers.sources.settings import IndexSettings
+from opora.layers.versions import extractor_version
+from opora.layers.warehouse import snapshots
+from opora.layers.warehouse.publisher import publishing
+from opora.layers.warehouse.reading import read_history, refuse_foreign_file
+from opora.layers.warehouse.snapshots import History, Snapshot
+from opora.layers.workspace import Workspace
+from opora.queries.metrics import query_views
+
+
+
+@dataclass(frozen=True)
+class IndexRequest:
+    source: str
+    name: str | None = None
+    ref: str | None = None
+    coverage: Path | None = None
+
+
+@dataclass(frozen=True)
+class IndexSummary:
+    repo: str
+    snapshot_id: str
+    is_new: bool
+    is_head: bool
+    files: int
+    parsed_files: int
+    timings: dict[str, float]
+
+    def __str__(self) -> str:
+        change = f"{self.parsed_files:,} parsed" if self.is_new else "nothing changed"
+        head = "" if self.is_head else " (an earlier state: the head stays where it is)"
+        return (
+            f"{self.repo}: {self.files:,} files, {change}, "
+            f"{sum(self.timings.values()):.1f} s; snapshot {self.snapshot_id}{head}"
+        )
+
+
+def index_repository(
+    request: IndexRequest, workspace: Workspace, settings: IndexSettings, engine: Engine
+) -> IndexSummary:
+    watch = Stopwatch()
+    if request.name is not None and not request.name.strip():
+        raise InputError("a repository's name cannot be empty", "Give --name a value.")
+    coverage_id = _coverage_id(request.coverage)
+    refuse_foreign_file(workspace)
+    checkout = check_out(request.source, request.ref, workspace.mirrors)
+    repo = request.name or checkout.name
+    with workspace.lock(f"indexing {repo}"):
+        folder = workspace.build_folder(repo)
+        version = digest(extractor_version(), settings.model_dump_json(exclude={"workers"}))
+        build = latest_build(folder, version)
+        plans = plan_shards(scan(checkout.root, settings), build.shards if build else ())
+        if not any(plan.entries for plan in plans) and not build:
+            raise InputError(
+                "there are no files to index",
+                "Check the path, its ignore files, and [index] include and exclude.",
+                where=checkout.source,
+            )
+        watch.lap("scan")
+
+        parsed_files = 0
+        if not (build and build.coverage_id == coverage_id and all(p.is_unchanged for p in plans)):
+            # Imported only now: finding that nothing has changed takes less time than this does.
+            from opora.flows.building import Builder
+
+            builder = Builder(repo, version, folder, engine, watch)
+            build = builder.build(checkout.root, plans, build, settings, request.coverage, coverage_id)
+            parsed_files = builder.parsed_files
+
+        search = search_folder(workspace, build.snapshot_id)
+        if not search.exists():
+            from opora.layers.indexing.search_indexes import SearchIndexJob, index_for_search
+
+            job = SearchIndexJob(folder / LATEST, search)
+            engine.map("search index", index_for_search, [job], spread=False)
+            watch.lap("search")
+
+        snapshot = _snapshot(build, checkout, request.ref, parsed_files)
+        history = read_history(workspace, or_empty=True)
+        is_head = _moves_head(history, snapshot, checkout)
+        is_new = _is_new(history, snapshot, is_head)
+        if is_new:
+            _publish(workspace, build, snapshot, checkout.source, is_head)
+            watch.lap("publish")
+    is_head = is_head or history.heads.get(repo) == snapshot.snapshot_id
+    return IndexSummary(
+        repo, snapshot.snapshot_id, is_new, is_head, snapshot.files, parsed_files, watch.laps
+    )
+
+
+def _coverage_id(file: Path | None) -> str:
+    if file and not file.is_file():
+        raise InputError("no such file", "Give --coverage a .coverage data file.", where=file)
+    return digest_bytes(file.read_bytes()) if file else ""
+
+
+def _snapshot(build: Build, checkout: Checkout, ref: str | None, parsed_files: int) -> Snapshot:
+    now = datetime.now(UTC).replace(tzinfo=None)
+    return Snapshot(
+        snapshot_id=build.snapshot_id,
+        repo=build.repo,
+        ref=checkout.ref,
+        commit=checkout.commit,
+        committed_at=checkout.committed_at,
+        indexed_at=now,
+        current_from=(checkout.committed_at if ref else None) or now,
+        extractor_version=build.version,
+        files=sum(len(shard.files) for shard in build.shards),
+        parsed_files=parsed_files,
+    )
+
+
+def _moves_head(history: History, snapshot: Snapshot, checkout: Checkout) -> bool:
+    """The source's present state always does; another ref only if it is the later one."""
+    head = history.head(snapshot.repo)
+    if head is None or checkout.is_tip or head.ref == snapshot.ref:
+        return True
+    return bool(
+        head.committed_at and snapshot.committed_at and snapshot.committed_at > head.committed_at
+    )
+
+
+def _is_new(history: History, snapshot: Snapshot, is_head: bool) -> bool:
+    if is_head:
+        return history.heads.get(snapshot.repo) != snapshot.snapshot_id
+    # The same content counts again if it now reaches further back in time.
+    return not any(
+        known.snapshot_id == snapshot.snapshot_id and known.current_from == snapshot.current_from
+        for known in history.snapshots
+    )
+
+
+def _publish(
+    workspace: Workspace, build: Build, snapshot: Snapshot, source: str, is_head: bool
+) -> None:
+    folder = workspace.build_folder(build.repo)
+    with publishing(workspace, query_views()) as db:
+        snapshots.add_snapshot(db, snapshot, lambda layer: build.table_files(folder, layer))
+        if is_head:
+            snapshots.move_head(db, snapshot.repo, source, snapshot.snapshot_id)

@@ -1,0 +1,47 @@
+"""The [[repositories]] and [[schedules]] sections of opora.toml."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+
+from opora.layers.section import Section, SettingsPath
+
+
+def _url_or_beside_the_settings(source: str, info: ValidationInfo) -> str:
+    if re.match(r"[A-Za-z][\w+.-]*://|[^/\\]+@[^/\\]+:", source):
+        return source
+    return str((info.context or {}).get("folder", Path()) / Path(source).expanduser())
+
+
+Location = Annotated[str, Field(min_length=1), AfterValidator(_url_or_beside_the_settings)]
+
+
+class RepositorySettings(Section):
+    source: Location
+    name: str | None = None
+    ref: str | None = None
+    coverage: SettingsPath | None = None
+
+
+class ScheduleSettings(Section):
+    name: str = Field(pattern=r"^[\w.-]+$")
+    flow: Literal["reindex", "reroute"]
+    cron: str
+    timezone: str = "UTC"
+    retries: int = Field(default=2, ge=0)
+    retry_delay_s: float = Field(default=30, ge=0)
+    # reindex: names from [[repositories]]; all of them if left out.
+    repositories: tuple[str, ...] = ()
+    # reroute
+    log: Location | None = None
+    repo: str | None = None
+    route_only: bool = False
+    as_of: bool = False
+
+    @model_validator(mode="after")
+    def _has_its_input(self) -> Self:
+        if self.flow == "reroute" and not self.log:
+            raise ValueError("a reroute schedule needs a log")
+        return self

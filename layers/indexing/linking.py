@@ -1,0 +1,73 @@
+"""The second step: resolve the names in a shard's files, where a change may have moved them."""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+from msgspec.structs import replace
+
+from opora.layers.code.c2_symbol_relations import C2, Relation, relate_file
+from opora.layers.code.c6_code_facts import C6, CodeFact, state_facts
+from opora.layers.ids import digest
+from opora.layers.indexing.build import Shard
+from opora.layers.indexing.projects import open_project
+from opora.layers.indexing.staged import scan, with_kept_rows, write_tables
+from opora.layers.table import Table
+
+log = logging.getLogger(__name__)
+
+
+class Dependency(NamedTuple):
+    path: str
+    key: str
+
+
+DEPENDENCIES = Table("dependencies", Dependency)
+
+
+@dataclass(frozen=True)
+class LinkJob:
+    build_file: Path
+    shard: Shard
+    paths: frozenset[str]  # to link anew; the others keep their rows
+
+
+def dependent_paths(folder: Path, shards: list[Shard], changed_keys: set[str]) -> set[str]:
+    """The files whose links rested on something that has changed."""
+    files = [folder / s.linked / f"{DEPENDENCIES.name}.parquet" for s in shards if s.linked]
+    if not files or not changed_keys:
+        return set()
+    touched = scan(files).filter(pl.col("key").is_in(list(changed_keys)))
+    return set(touched.select("path").unique().collect()["path"])
+
+
+def link_shard(job: LinkJob) -> Shard:
+    build, project = open_project(job.build_file)
+    folder = job.build_file.parent
+    name = "linked-" + digest(build.snapshot_id, job.shard.extracted)
+    if (folder / name).exists():
+        return replace(job.shard, linked=name)
+
+    relations: list[Relation] = []
+    facts: list[CodeFact] = []
+    dependencies: list[tuple[str, str]] = []
+    for path, state in job.shard.files.items():
+        if path in job.paths and state.language:
+            with project.tracking() as used:
+                try:
+                    relations += relate_file(project, path)
+                    facts += state_facts(project, path)
+                except Exception as error:  # no one file may stop the run
+                    log.warning("%s: its names were not resolved: %r", path, error)
+            dependencies += ((path, key) for key in used)
+
+    tables = {
+        C2.name: C2.frame(relations),
+        C6.name: C6.frame(facts),
+        DEPENDENCIES.name: DEPENDENCIES.frame(dependencies),
+    }
+    kept = job.shard.files.keys() - job.paths
+    write_tables(folder / name, with_kept_rows(tables, folder / job.shard.linked, kept))
+    return replace(job.shard, linked=name)

@@ -1,0 +1,62 @@
+"""A question's whole path: address, route, assign, retrieve, gate, answer."""
+
+from functools import partial
+
+from opora.queries.answers.bundle import assemble_bundle
+from opora.queries.answers.extractive import extractive_answer
+from opora.queries.contracts.answers import AnswerSynthesisInput
+from opora.queries.contracts.evidence import RetrievalRequest
+from opora.queries.contracts.outcome import Finding, Inquiry, Outcome
+from opora.queries.contracts.routing import Question, RouterResult
+from opora.queries.gate.decision import decide
+from opora.queries.retrieval.retriever import Retriever
+from opora.queries.routing.loading import load_router
+from opora.queries.settings import QuerySettings
+from opora.queries.team.team import Team
+
+
+class Pipeline:
+    def __init__(self, settings: QuerySettings) -> None:
+        self.settings = settings
+        self.router = load_router(settings.router)
+        self.team = Team(settings.team, settings.answers)
+
+    def route(
+        self, text: str, current_file: str | None, previous: RouterResult | None = None
+    ) -> RouterResult:
+        return self.router.route(Question(text=text, current_file=current_file, previous=previous))
+
+    def work_out(
+        self, inquiry: Inquiry, retriever: Retriever | None, route: RouterResult | None = None
+    ) -> Outcome:
+        """With no retriever, only route. A conversation's turn comes with its route."""
+        addressed = self.team.address(inquiry.text)
+        route = route or self.route(addressed.text, inquiry.current_file)
+        assignment = self.team.assign(inquiry, addressed, route)
+        finding = None
+        if retriever:
+            investigate = partial(self._investigate, retriever, inquiry.current_file)
+            finding = self.team.respond(inquiry, addressed, route, assignment, investigate)
+            finding = finding or investigate(addressed.text, route=route)[1]
+        return Outcome(inquiry=inquiry, route=route, assignment=assignment, finding=finding)
+
+    def _investigate(
+        self,
+        retriever: Retriever,
+        current_file: str | None,
+        text: str,
+        previous: RouterResult | None = None,
+        route: RouterResult | None = None,
+    ) -> tuple[RouterResult, Finding]:
+        route = route or self.route(text, current_file, previous)
+        request = RetrievalRequest(question=text, route=route, current_file=current_file)
+        retrieval = retriever.retrieve(request)
+        gate = decide(route, retrieval, self.settings.gate)
+        bundle = assemble_bundle(route, retrieval, gate, self.settings.answers)
+        synthesis = AnswerSynthesisInput(question=text, language=route.language, bundle=bundle)
+        return route, Finding(
+            retrieval=retrieval,
+            gate=gate,
+            answer=extractive_answer(synthesis),
+            synthesis=None if gate.verdict == "insufficient" else synthesis,
+        )
