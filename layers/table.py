@@ -1,17 +1,21 @@
-"""A table of an index build, declared once by its row type."""
+"""A staged table, declared once by its row type."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from types import NoneType, UnionType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Any, NewType, Union, get_args, get_origin, get_type_hints
 
 import polars as pl
 
 # A build's tables by name. Each holds one repository, and every row has a `path`.
 Tables = Mapping[str, pl.DataFrame]
 
-_SCALARS: dict[type, pl.DataType] = {
+# A 64-bit digest of whatever it names.
+Key = NewType("Key", int)
+
+_SCALARS: dict[object, pl.DataType] = {
+    Key: pl.UInt64(),
     str: pl.String(),
     int: pl.Int32(),
     float: pl.Float64(),
@@ -40,8 +44,8 @@ class Table:
 
 
 def _dtype(hint: Any) -> pl.DataType:
-    if isinstance(hint, UnionType):
+    if get_origin(hint) in (Union, UnionType):
         (hint,) = (option for option in get_args(hint) if option is not NoneType)
-    if get_origin(hint) is list:
+    if get_origin(hint) in (list, tuple):
         return pl.List(_dtype(get_args(hint)[0]))
     return _SCALARS[hint]

@@ -1,5 +1,6 @@
 """A warehouse file, and the folder beside it that holds whatever can be rebuilt."""
 
+import fcntl
 import logging
 import os
 import shutil
@@ -62,21 +63,16 @@ class Workspace:
     @contextmanager
     def lock(self, activity: str, *, wait: bool = True) -> Iterator[None]:
         """Keep other processes from the same activity. A killed holder's lock frees itself."""
-        from filelock import FileLock, Timeout
-
         (self.folder / "locks").mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.folder / "locks" / digest(activity))
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            if not wait:
-                raise BusyError(f"another process is {activity}", "Let it finish.") from None
-            log.info("Waiting for another process that is %s.", activity)
-            lock.acquire()
-        try:
+        with (self.folder / "locks" / digest(activity)).open("w") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                if not wait:
+                    raise BusyError(f"another process is {activity}", "Let it finish.") from None
+                log.info("Waiting for another process that is %s.", activity)
+                fcntl.flock(lock, fcntl.LOCK_EX)
             yield
-        finally:
-            lock.release()
 
 
 class BusyError(InputError):

@@ -1,6 +1,10 @@
 """A question's whole path: address, route, assign, retrieve, gate, answer."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from opora.queries.answers.bundle import assemble_bundle
 from opora.queries.answers.extractive import extractive_answer
@@ -13,6 +17,9 @@ from opora.queries.retrieval.retriever import Retriever
 from opora.queries.routing.loading import load_router
 from opora.queries.settings import QuerySettings
 from opora.queries.team.team import Team
+
+if TYPE_CHECKING:
+    from opora.queries.models.chain import ModelChain
 
 
 class Pipeline:
@@ -60,3 +67,11 @@ class Pipeline:
             answer=extractive_answer(synthesis),
             synthesis=None if gate.verdict == "insufficient" else synthesis,
         )
+
+
+def with_replies(outcomes: Iterable[Outcome], chain: ModelChain) -> list[Outcome]:
+    """Let the models answer a batch. They are given only what the gate let through."""
+    batch = list(outcomes)
+    findings = chain.answer([outcome.finding for outcome in batch if outcome.finding])
+    pairs = zip(batch, findings, strict=True)
+    return [outcome.model_copy(update={"finding": finding}) for outcome, finding in pairs]

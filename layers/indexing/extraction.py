@@ -124,7 +124,7 @@ class _FileReader:
         if state.language:
             facts = self.cache.get(state)
             if facts is None:
-                facts = extract(source.text, state.language, self.job.settings.parse_seconds)
+                facts = extract(source.text, state.language, self.job.settings.parse_time_limit_s)
                 self.cache.put(state, facts)
                 self.parsed_files += 1
             rows: Rows = {C0: chunk_file(source, facts), C1: catalog_file(source, facts)}

@@ -1,0 +1,79 @@
+"""Which runs a warehouse holds, and how they come and go."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from pathlib import Path
+
+from opora.layers.errors import InputError
+from opora.layers.sql_files import file_list, quoted
+from opora.layers.warehouse.connections import Connection, sql
+
+# The tables whose rows are named by their content and shared between runs, with their keys.
+_SHARED = {"outcomes": "outcome_id", "evidence_lists": "evidence_id", "texts": "text_id"}
+
+
+@dataclass(frozen=True)
+class Run:
+    run: str
+    started_at: datetime
+    finished_at: datetime
+    engine: str
+    log: str
+    schedule: str | None
+    route_only: bool
+    router_version: str
+    settings: str
+    agents: str
+    questions: int
+    distinct_questions: int
+    rejected: int
+    skipped: int
+    timings: str
+
+
+def run_names(db: Connection) -> list[str]:
+    """The latest first."""
+    rows = db.execute("SELECT run FROM internal.runs ORDER BY finished_at DESC").fetchall()
+    return [name for (name,) in rows]
+
+
+def choose_run(db: Connection, run: str | None) -> str:
+    """The run that was named, or else the latest."""
+    names = run_names(db)
+    if not names:
+        raise InputError("the warehouse has no runs", "Make one with `opora replay LOG`.")
+    if run is not None and run not in names:
+        raise InputError(f"no run is named {run!r}", f"The latest are: {', '.join(names[:10])}.")
+    return names[0] if run is None else run
+
+
+def add_rows(db: Connection, run: str, rows: Path, unused: Path, shards: Sequence[Path]) -> None:
+    def staged(table: str) -> list[str]:
+        return file_list(shard / f"{table}.parquet" for shard in shards)
+
+    if shards:
+        for table, key in _SHARED.items():
+            db.execute(sql("add_shared", table=table, key=key), {"files": staged(table)})
+        files = {"rows": file_list([rows]), "links": staged("links")}
+        db.execute(sql("add_log_rows"), {"run": run, **files})
+    db.execute(sql("add_unused_rows"), {"run": run, "files": file_list([unused])})
+
+
+def add_run(db: Connection, run: Run) -> None:
+    db.execute(sql("add_run"), asdict(run))
+
+
+def drop_runs(db: Connection, runs: Sequence[str]) -> None:
+    for table in ("runs", "log_rows", "unused_rows"):
+        db.execute(f"DELETE FROM internal.{table} WHERE list_contains(?, run)", [list(runs)])
+    db.execute(sql("drop_unshared"))
+
+
+def remember_replayed(db: Connection, schedule: str, files: Sequence[Path]) -> None:
+    db.execute(sql("add_replayed_keys"), {"schedule": schedule, "files": file_list(files)})
+
+
+def export_replayed(db: Connection, schedule: str, target: Path) -> None:
+    keys = "SELECT row_key FROM internal.replayed_keys WHERE schedule = ?"
+    db.execute(f"COPY ({keys}) TO {quoted(target)} (FORMAT parquet)", [schedule])

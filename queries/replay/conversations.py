@@ -1,0 +1,112 @@
+"""Routing each turn of a conversation in the light of the turn before it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import polars as pl
+
+from opora.layers.table import Key, Table
+from opora.layers.workspace import written_whole
+from opora.queries.contracts.routing import RouterResult
+from opora.queries.replay.records import key_of
+from opora.queries.replay.workers import Recipe, Worker, worker_for
+
+MAX_EARLIER_IDEAS = 5
+
+
+class Context(msgspec.Struct, omit_defaults=True):
+    """What the team needs of a conversation's past."""
+
+    history: tuple[str, ...] = ()
+    earlier_ideas: tuple[str, ...] = ()
+
+
+class Turn(NamedTuple):
+    position: int
+    route_id: Key
+    context: str | None
+
+
+class Route(NamedTuple):
+    route_id: Key
+    route: str
+
+
+@dataclass(frozen=True)
+class ConversationJob:
+    recipe: Recipe
+    turns: Path
+    target: Path
+
+
+def follow_conversations(job: ConversationJob) -> Path:
+    follower = _Follower(worker_for(job.recipe))
+    turns = [
+        turn
+        for _, rows in groupby(_in_order(job.turns).iter_rows(), key=itemgetter(0))
+        for turn in follower.follow(row[1:] for row in rows)
+    ]
+    with written_whole(job.target) as draft:
+        draft.mkdir()
+        Table("turns", Turn).frame(turns).write_parquet(draft / "turns.parquet")
+        Table("routes", Route).frame(follower.texts.items()).write_parquet(draft / "routes.parquet")
+    return job.target
+
+
+def _in_order(folder: Path) -> pl.DataFrame:
+    """By time, since exports often run newest first. An undated turn follows the row above it."""
+    return (
+        pl.read_parquet(sorted(folder.iterdir()), glob=False, hive_partitioning=False)
+        .sort("position")
+        .with_columns(pl.col("asked_at").forward_fill().over("conversation_id"))
+        .sort("conversation_id", "asked_at", "position")
+        .select("conversation_id", "position", "query", "current_file")
+    )
+
+
+class _Follower:
+    def __init__(self, worker: Worker) -> None:
+        self.worker = worker
+        self.texts: dict[Key, str] = {}
+        self._known: dict[tuple[object, ...], tuple[Key, RouterResult]] = {}
+
+    def follow(self, rows: Iterable[tuple[int, str, str | None]]) -> Iterator[Turn]:
+        """Every turn but the first, which is like a question outside any conversation."""
+        previous, previous_id, previous_text = None, None, ""
+        ideas: tuple[str, ...] = ()
+        for position, query, current_file in rows:
+            text, route = self.worker.first_route(query, current_file)
+            route_id = None
+            if previous:
+                past = previous.subject == route.subject and bool(route.subject)
+                key = (text, current_file, past if route.self_contained else previous_id)
+                route_id, route = self._route(key, text, current_file, previous)
+                yield Turn(position, route_id, _context(text, route, previous_text, ideas))
+            if route.sub_intent == "ANALYZE_IDEA":
+                ideas = (*ideas, text)[-MAX_EARLIER_IDEAS:]
+            previous, previous_id = route, route_id or (text, current_file)
+            previous_text = text or previous_text
+
+    def _route(
+        self, key: tuple[object, ...], text: str, current_file: str | None, previous: RouterResult
+    ) -> tuple[Key, RouterResult]:
+        if key not in self._known:
+            route = self.worker.pipeline.route(text, current_file, previous)
+            stored = route.model_dump_json()
+            self.texts[route_id := key_of(stored)] = stored
+            self._known[key] = route_id, route
+        return self._known[key]
+
+
+def _context(text: str, route: RouterResult, before: str, ideas: tuple[str, ...]) -> str | None:
+    """Only what can change the outcome, so that equal questions stay equal."""
+    history = (before,) if before and not text else ()
+    earlier_ideas = ideas if route.sub_intent == "ANALYZE_IDEA" else ()
+    if not history and not earlier_ideas:
+        return None
+    return msgspec.json.encode(Context(history, earlier_ideas)).decode()

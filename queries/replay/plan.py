@@ -1,0 +1,105 @@
+"""From a log's rows to its distinct questions, in SQL that spills to disk."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from opora.layers.errors import InputError
+from opora.layers.sql_files import SqlFolder, file_list, quoted
+from opora.layers.warehouse.connections import Connection
+from opora.layers.warehouse.snapshots import Snapshot
+from opora.queries.logs.staging import StagedLog
+
+log = logging.getLogger(__name__)
+sql = SqlFolder(__file__)
+
+# One worker holds so many turns at a time.
+TURNS_PER_SHARD = 200_000
+
+
+class Plan:
+    """Writes a run's rows, its inquiries and its unused rows as Parquet files in a folder."""
+
+    def __init__(self, db: Connection, staged: StagedLog, folder: Path) -> None:
+        self.db, self.folder = db, folder
+        self.rows = folder / "rows.parquet"
+        self.inquiries = folder / "inquiries.parquet"
+        self.unused = folder / "unused.parquet"
+        self._set(log_files=file_list(staged.rows), unused_files=file_list([staged.unused]))
+        db.execute(sql("start"))
+
+    def place(self, repo: str | None, heads: Mapping[str, str], *, route_only: bool) -> None:
+        """Give each row its repository and that one's head. Routing alone needs neither."""
+        self._set(repo=repo, route_only=route_only)
+        for name, head in heads.items():
+            self.db.execute("INSERT INTO heads VALUES (?, ?)", [name, head])
+        self.db.execute(sql("place"))
+        if self._count("SELECT count(*) FROM (FROM placed LIMIT 1)"):
+            return
+        named = [name for (name,) in self.db.execute(sql("unknown_repos")).fetchall() if name]
+        if named:
+            raise InputError(
+                f"the log asks about {', '.join(named)}, which the warehouse does not hold",
+                f"Index it under that name (--name). The warehouse has: {', '.join(heads)}.",
+            )
+        raise InputError(
+            "there are several repositories, and the log names none",
+            f"Give --repo one of: {', '.join(heads)}.",
+        )
+
+    def go_back_in_time(self, snapshots: Sequence[Snapshot]) -> None:
+        """Give each dated row the snapshot that was current when it was asked."""
+        timeline = {(s.repo, s.current_from): s.snapshot_id for s in snapshots}
+        for (repo, since), snapshot_id in timeline.items():
+            self.db.execute("INSERT INTO timeline VALUES (?, ?, ?)", [repo, since, snapshot_id])
+        undated, early = self.db.execute(sql("outside_timeline")).fetchall()[0]
+        if undated:
+            log.warning("%d questions have no time; the latest snapshot answers them.", undated)
+        if early:
+            log.warning("%d questions are older than the first snapshot, which answers them.", early)
+        self.db.execute(sql("place_as_of"))
+
+    def leave_out(self, replayed_keys: Path) -> None:
+        """Drop the rows that were replayed before. They still count as a conversation's past."""
+        self.db.execute("INSERT INTO replayed FROM read_parquet(?)", [file_list([replayed_keys])])
+
+    def conversation_shards(self) -> list[Path]:
+        """Folders of turns; a conversation lies whole in one of them."""
+        turns = self._count("SELECT count(conversation_id) FROM log_rows")
+        if not turns:
+            return []
+        self._set(shards=-(-turns // TURNS_PER_SHARD))
+        target = self.folder / "conversations"
+        self._copy("conversation_shards", target, ", PARTITION_BY (shard)")
+        return sorted(target.glob("*"))
+
+    def write(self, followed: Sequence[Path]) -> None:
+        if followed:
+            self._set(
+                turn_files=file_list(folder / "turns.parquet" for folder in followed),
+                route_files=file_list(folder / "routes.parquet" for folder in followed),
+            )
+            self.db.execute(sql("followed"))
+        self._copy("rows", self.rows)
+        self._set(row_files=file_list([self.rows]))
+        self._copy("inquiries", self.inquiries, ", ROW_GROUP_SIZE 10240")
+        self._copy("unused", self.unused)
+
+    def counts(self) -> dict[str, int]:
+        self._set(inquiry_files=file_list([self.inquiries]), left_files=file_list([self.unused]))
+        result = self.db.execute(sql("counts"))
+        return dict(zip([c[0] for c in result.description], result.fetchall()[0], strict=True))
+
+    def snapshot_ids(self) -> list[str]:
+        query = "SELECT DISTINCT snapshot_id FROM read_parquet(?) ORDER BY 1"
+        return [row[0] for row in self.db.execute(query, [file_list([self.inquiries])]).fetchall()]
+
+    def _set(self, **variables: str | int | list[str] | None) -> None:
+        for name, value in variables.items():
+            self.db.execute(f"SET VARIABLE {name} = ?", [value])
+
+    def _count(self, query: str) -> int:
+        return int(self.db.execute(query).fetchall()[0][0])
+
+    def _copy(self, query: str, target: Path, options: str = "") -> None:
+        self.db.execute(f"COPY (\n{sql(query)}) TO {quoted(target)} (FORMAT parquet{options})")

@@ -1,0 +1,168 @@
+"""Outcomes as rows of the storage tables. Each is named by its content, and kept once."""
+
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from opora.layers.table import Key, Table
+from opora.layers.workspace import written_whole
+from opora.queries.contracts.base import Contract
+from opora.queries.contracts.evidence import Evidence
+from opora.queries.contracts.outcome import Finding, Outcome
+from opora.queries.diagnostics import diagnose
+
+
+class OutcomeRow(NamedTuple):
+    outcome_id: Key
+    query: str
+    current_file: str | None
+    language: str
+    domain: str
+    intent: str
+    sub_intent: str
+    confidence: float
+    keyword_hints: tuple[str, ...]
+    path_scope: tuple[str, ...]
+    layers: tuple[str, ...]
+    conversation_mode: str
+    role: str
+    selected_agent: str
+    priority_score: float
+    diagnostics_id: Key
+    assignment_id: Key
+    # The rest stay empty with --route-only.
+    verdict: str | None = None
+    failure_reasons: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    support: float | None = None
+    answer_source: str | None = None
+    answer_id: Key | None = None
+    evidence_id: Key | None = None
+    analysis_id: Key | None = None
+    reply_id: Key | None = None
+
+
+class EvidenceRow(NamedTuple):
+    evidence_id: Key
+    rank: int
+    layer: str
+    part: str
+    path: str
+    start_line: int
+    end_line: int
+    symbol_id: str | None
+    title: str
+    score: float
+    ranked_by: str
+    text_id: Key
+
+
+class Text(NamedTuple):
+    text_id: Key
+    text: str
+
+
+class Link(NamedTuple):
+    inquiry_id: Key
+    outcome_id: Key
+
+
+def key_of(content: str | bytes) -> Key:
+    encoded = content.encode() if isinstance(content, str) else content
+    return Key(int.from_bytes(blake2b(encoded, digest_size=8).digest()))
+
+
+class Records:
+    def __init__(self) -> None:
+        self._links: list[tuple[Key, Key]] = []
+        self._outcomes: dict[Key, OutcomeRow] = {}
+        self._evidence: dict[Key, list[tuple[Any, ...]]] = {}
+        self._text_keys: dict[str, Key] = {}
+
+    def add(self, inquiry_id: Key, outcome: Outcome) -> None:
+        inquiry, route, assignment = outcome.inquiry, outcome.route, outcome.assignment
+        # The ranking is the `evidence` view.
+        diagnostics = diagnose(outcome).model_dump_json(exclude={"ranking"})
+        fields: tuple[Any, ...] = (
+            inquiry.text,
+            inquiry.current_file,
+            route.language,
+            route.domain,
+            route.intent,
+            route.sub_intent,
+            route.confidence,
+            route.keyword_hints,
+            route.path_scope,
+            route.layers,
+            route.conversation_mode,
+            assignment.role,
+            assignment.selected_agent,
+            assignment.priority_score,
+            self._text(diagnostics),
+            self._json(assignment),
+            *(self._finding(outcome.finding) if outcome.finding else ()),
+        )
+        outcome_id = key_of(msgspec.msgpack.encode(fields))
+        self._outcomes[outcome_id] = OutcomeRow(outcome_id, *fields)
+        self._links.append((inquiry_id, outcome_id))
+
+    def write(self, folder: Path) -> None:
+        evidence = ((key, *item) for key, items in self._evidence.items() for item in items)
+        tables = {
+            Table("links", Link): self._links,
+            Table("outcomes", OutcomeRow): self._outcomes.values(),
+            Table("evidence_lists", EvidenceRow): evidence,
+            Table("texts", Text): ((key, text) for text, key in self._text_keys.items()),
+        }
+        with written_whole(folder) as draft:
+            draft.mkdir()
+            for table, rows in tables.items():
+                file = draft / f"{table.name}.parquet"
+                table.frame(rows).write_parquet(file, compression="lz4", statistics=False)
+
+    def _finding(self, finding: Finding) -> tuple[Any, ...]:
+        gate = finding.gate
+        return (
+            gate.verdict,
+            gate.failure_reasons,
+            gate.missing,
+            gate.support,
+            finding.answer_source,
+            self._text(finding.answer),
+            self._evidence_list(finding.retrieval.evidence),
+            self._json(finding.analysis),
+            self._json(finding.reply),
+        )
+
+    def _evidence_list(self, evidence: tuple[Evidence, ...]) -> Key | None:
+        if not evidence:
+            return None
+        items = [
+            (
+                rank,
+                item.layer,
+                item.part,
+                item.path,
+                item.start_line,
+                item.end_line,
+                item.symbol_id,
+                item.title,
+                item.score,
+                item.ranked_by,
+                self._text(item.text),
+            )
+            for rank, item in enumerate(evidence, 1)
+        ]
+        self._evidence[key := key_of(msgspec.msgpack.encode(items))] = items
+        return key
+
+    def _json(self, contract: Contract | None) -> Key | None:
+        return None if contract is None else self._text(contract.model_dump_json())
+
+    def _text(self, text: str) -> Key:
+        key = self._text_keys.get(text)
+        if key is None:
+            key = self._text_keys[text] = key_of(text)
+        return key

@@ -1,0 +1,5 @@
+SELECT
+    hash(conversation_id) % getvariable('shards') AS shard,
+    conversation_id, asked_at, position, query, current_file
+FROM log_rows
+WHERE conversation_id IS NOT NULL

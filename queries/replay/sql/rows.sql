@@ -1,0 +1,12 @@
+-- Rows with the same inquiry_id get the same outcome, which is worked out once.
+SELECT
+    p.* EXCLUDE (source, line),
+    t.route_id,
+    t.context,
+    md5_number_lower(concat_ws(
+        chr(0), p.query, coalesce(p.current_file, ''), coalesce(p.role, ''),
+        coalesce(p.snapshot_id, ''), t.route_id::VARCHAR, t.context
+    )) AS inquiry_id
+FROM placed AS p
+LEFT JOIN turns AS t USING (position)
+ANTI JOIN replayed USING (row_key)

@@ -1,0 +1,1 @@
+SELECT DISTINCT repo FROM unplaced ORDER BY repo LIMIT 5
