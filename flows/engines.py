@@ -28,6 +28,9 @@ class Engine(Protocol):
     ) -> list[Result]:
         """Results in the order of the jobs. Work too small to `spread` need not start workers."""
 
+    def release(self) -> None:
+        """Give back the workers' memory; a later `map` starts them again."""
+
 
 class LocalEngine:
     """Runs steps in this process, or in worker processes that it starts on first need."""
@@ -43,9 +46,9 @@ class LocalEngine:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.stop_workers()
+        self.release()
 
-    def stop_workers(self) -> None:
+    def release(self) -> None:
         if self._pool:
             # Whatever they are doing is either done or no longer wanted, and safe to cut short.
             for worker in list(self._pool._processes.values()):

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from opora.flows.engines import Engine
+from opora.flows.requests import IndexRequest
 from opora.flows.stopwatch import Stopwatch
 from opora.layers.errors import InputError
 from opora.layers.ids import digest, digest_bytes
@@ -22,14 +23,6 @@ from opora.layers.warehouse.snapshots import History, Snapshot
 from opora.layers.workspace import Workspace
 from opora.queries.metrics import query_views
 
-
-
-@dataclass(frozen=True)
-class IndexRequest:
-    source: str
-    name: str | None = None
-    ref: str | None = None
-    coverage: Path | None = None
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 import csv
 import json
 import math
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time
 from decimal import Decimal
 from typing import Any, Literal
 
+from opora.flows.terminal import printable
 from opora.layers.warehouse.connections import Connection
 from opora.queries.cells import as_text_cell
 
@@ -43,11 +43,6 @@ def print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
         print("  ".join(padded).rstrip())
     if next(rest, None) is not None:
         print(f"First {MAX_TABLE_ROWS:,} rows; --format csv or json gives all.", file=sys.stderr)
-
-
-def printable(text: str) -> str:
-    """Keep a repository's or a user's control characters from steering the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", text)
 
 
 def _rows(result: Connection) -> Iterator[Row]:

@@ -1,10 +1,24 @@
 """The views over replays, and the named metrics among them."""
 
+from collections.abc import Iterator
 from functools import cache
+from typing import Any, NamedTuple
 
+from opora.layers.errors import InputError
 from opora.layers.sql_files import SqlFolder
+from opora.layers.warehouse.connections import Connection
+from opora.layers.warehouse.runs import choose_run
 
 sql = SqlFolder(__file__)
+
+HEADLINES = ("verdicts_by_sub_intent", "failure_reasons", "missing_targets", "accuracy")
+HEADLINE_ROWS = 12
+
+
+class Metric(NamedTuple):
+    name: str
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
 
 
 @cache
@@ -19,3 +33,23 @@ def query_views() -> dict[str, str]:
 def description(statement: str) -> str:
     """A view's opening comment, which states its grain."""
     return statement.partition("\n")[0].removeprefix("--").strip()
+
+
+def select_named(db: Connection, name: str, run: str | None) -> Connection:
+    """Run a known view; one that has runs is narrowed to the named run, or else the latest."""
+    # This release's own text, in case an earlier one made the warehouse's views.
+    source = f"({metrics()[name]}\n)" if name in metrics() else f'"{name}"'
+    if "run" in db.sql(f"FROM {source}").columns and (run or name != "runs"):
+        return db.execute(f"FROM {source} WHERE run = ?", [choose_run(db, run)])
+    if run:
+        raise InputError(f"{name} describes the index, not a run", "Leave out --run.")
+    return db.execute(f"FROM {source}")
+
+
+def headline_metrics(db: Connection, run: str | None) -> Iterator[Metric]:
+    """The first rows of the few metrics that sum a run up, without the run's name."""
+    for name in HEADLINES:
+        result = select_named(db, name, run)
+        columns = [column[0] for column in result.description]
+        if rows := result.fetchmany(HEADLINE_ROWS):
+            yield Metric(name, columns[1:], [row[1:] for row in rows])

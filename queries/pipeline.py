@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from opora.layers.workspace import Workspace
 from opora.queries.answers.bundle import assemble_bundle
 from opora.queries.answers.extractive import extractive_answer
 from opora.queries.contracts.answers import AnswerSynthesisInput
@@ -67,6 +68,12 @@ class Pipeline:
             answer=extractive_answer(synthesis),
             synthesis=None if gate.verdict == "insufficient" else synthesis,
         )
+
+
+def model_chain(settings: QuerySettings, workspace: Workspace) -> ModelChain:
+    from opora.queries.models.chain import ModelChain
+
+    return ModelChain(settings.providers, settings.models, workspace.replies)
 
 
 def with_replies(outcomes: Iterable[Outcome], chain: ModelChain) -> list[Outcome]:

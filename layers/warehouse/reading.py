@@ -48,3 +48,8 @@ def refuse_foreign_file(workspace: Workspace) -> None:
     if workspace.warehouse.exists():
         with suppress(HeldError), attach(workspace.warehouse, read_only=True) as db:
             schema.stored_version(db, workspace.warehouse)
+
+
+def view_names(db: Connection) -> list[str]:
+    query = "SELECT view_name FROM duckdb_views() WHERE schema_name = 'main' AND NOT internal"
+    return [name for (name,) in db.execute(query).fetchall()]

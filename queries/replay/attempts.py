@@ -18,6 +18,11 @@ class Attempt(msgspec.Struct, frozen=True):
     started_at: datetime
     heads: dict[str, str]
 
+    def resuming(self, earlier: "Attempt", snapshot_ids: set[str]) -> "Attempt":
+        """Keep the earlier heads, though a reindex has moved them, unless they were pruned."""
+        kept = {repo: head for repo, head in earlier.heads.items() if head in snapshot_ids}
+        return msgspec.structs.replace(self, started_at=earlier.started_at, heads=self.heads | kept)
+
     def save(self, folder: Path) -> None:
         with written_whole(folder / _FILE) as draft:
             draft.write_bytes(msgspec.json.encode(self))

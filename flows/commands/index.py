@@ -1,0 +1,56 @@
+"""opora index"""
+
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+from opora.flows import jobs
+from opora.flows.commands.engine_options import add_engine_arguments, on_engine
+from opora.flows.requests import IndexRequest
+from opora.flows.settings import Settings
+from opora.layers.errors import InputError
+from opora.layers.sources.checkout import require_source, source_name
+from opora.layers.workspace import Workspace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "sources",
+        nargs="*",
+        metavar="SOURCE",
+        help="a folder or a git URL (default: the [[repositories]] of the settings)",
+    )
+    add_source_arguments(parser)
+    add_engine_arguments(parser)
+
+
+def add_source_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--name", metavar="REPO", help="default: the folder's name")
+    parser.add_argument("--ref", help="a branch, tag or commit")
+    parser.add_argument(
+        "--coverage", type=Path, metavar="FILE", help="coverage.py data with test contexts, for C5"
+    )
+
+
+def run(args: Namespace, settings: Settings) -> int:
+    job = partial(jobs.index_all, _requests(args, settings), Workspace.at(args.db), settings)
+    on_engine(args, settings, "reindex", job)
+    return 0
+
+
+def _requests(args: Namespace, settings: Settings) -> list[IndexRequest]:
+    if not args.sources:
+        if args.ref or args.coverage:
+            raise InputError("--ref and --coverage need a SOURCE", "Name a folder or a git URL.")
+        return jobs.configured_repositories(settings, [args.name] if args.name else ())
+    if len(args.sources) > 1 and (args.name or args.coverage):
+        raise InputError("--name and --coverage fit one SOURCE", "Index the sources one by one.")
+    for source in args.sources:
+        require_source(source)
+    name, uses = Counter(map(source_name, args.sources)).most_common(1)[0]
+    if uses > 1:
+        raise InputError(
+            f"{uses} sources would be named {name!r}", "Index them one by one, each with --name."
+        )
+    return [IndexRequest(source, args.name, args.ref, args.coverage) for source in args.sources]

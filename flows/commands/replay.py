@@ -1,0 +1,58 @@
+"""opora replay"""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+
+from opora.flows import jobs
+from opora.flows.commands.engine_options import add_engine_arguments, at_least, on_engine
+from opora.flows.commands.log_options import add_log_arguments, log_settings
+from opora.flows.requests import ReplayRequest
+from opora.flows.settings import Settings
+from opora.layers.workspace import Workspace
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "logs", nargs="+", metavar="LOG", help="a file, a folder, a glob, or - for standard input"
+    )
+    parser.add_argument("--repo", help="for rows that name none (default: the only one)")
+    parser.add_argument("--route-only", action="store_true", help="route, and retrieve nothing")
+    parser.add_argument(
+        "--as-of", action="store_true", help="answer from the snapshot of each question's time"
+    )
+    parser.add_argument(
+        "--dry-run", action="store_true", help="estimate the models' tokens, and change nothing"
+    )
+    add_run_arguments(parser)
+    add_engine_arguments(parser)
+
+
+def add_run_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--run", metavar="NAME", help="an unfinished run's name resumes it")
+    parser.add_argument("--replace", action="store_true", help="replace the run of that name")
+    parser.add_argument(
+        "--token-budget", type=at_least(0), metavar="N", help="the most that models may spend"
+    )
+    add_log_arguments(parser)
+
+
+def with_run_flags(args: Namespace, settings: Settings) -> Settings:
+    budget = {} if args.token_budget is None else {"token_budget": args.token_budget}
+    models = settings.models.model_copy(update=budget)
+    return settings.model_copy(update={"log": log_settings(args, settings.log), "models": models})
+
+
+def run(args: Namespace, settings: Settings) -> int:
+    request = ReplayRequest(
+        logs=tuple(args.logs),
+        repo=args.repo,
+        run=args.run,
+        route_only=args.route_only,
+        as_of=args.as_of,
+        replace=args.replace,
+        dry_run=args.dry_run,
+    )
+    job = partial(jobs.replay, request, Workspace.at(args.db), with_run_flags(args, settings))
+    if name := on_engine(args, settings, "reroute", job):
+        print(name)
+    return 0

@@ -1,0 +1,91 @@
+"""The three jobs that a command or a flow can run."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+from opora.flows.engines import Engine
+from opora.flows.indexing import IndexSummary, index_repository
+from opora.flows.requests import IndexRequest, ReplayRequest
+from opora.flows.settings import Settings
+from opora.layers.errors import InputError, OporaError, TransientError
+from opora.layers.sources.checkout import source_name
+from opora.layers.sources.remote import without_credentials
+from opora.layers.warehouse.reading import read_history
+from opora.layers.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+def index_all(
+    requests: Sequence[IndexRequest], workspace: Workspace, settings: Settings, engine: Engine
+) -> list[IndexSummary]:
+    """Index each repository. One that fails does not stop the others, and is named at the end."""
+    summaries: list[IndexSummary] = []
+    failures: dict[str, OporaError] = {}
+    for request in requests:
+        try:
+            summaries.append(index_repository(request, workspace, settings.index, engine))
+            log.info("%s", summaries[-1])
+        except OporaError as error:
+            if len(requests) == 1:
+                raise
+            failures[request.name or without_credentials(request.source)] = error
+    if failures:
+        may_clear = any(isinstance(error, TransientError) for error in failures.values())
+        raise (TransientError if may_clear else OporaError)(
+            f"{len(failures)} of {len(requests)} repositories failed: {', '.join(failures)}",
+            "\n".join(map(str, failures.values())),
+        )
+    return summaries
+
+
+def replay(
+    request: ReplayRequest, workspace: Workspace, settings: Settings, engine: Engine
+) -> str | None:
+    """Replay a log, and return the run's name if one was published."""
+    from opora.flows.replaying import prepared_replay
+
+    # Before the log is read, which may take minutes.
+    history = read_history(workspace, or_empty=request.route_only)
+    if request.repo is not None:
+        history.choose(request.repo)
+    with prepared_replay(request, workspace, settings, engine) as prepared:
+        return prepared.finish()
+
+
+def index_and_replay(
+    source: IndexRequest,
+    request: ReplayRequest,
+    workspace: Workspace,
+    settings: Settings,
+    engine: Engine,
+) -> str | None:
+    """The log is read first, so that a bad one changes nothing."""
+    from opora.flows.replaying import prepared_replay
+
+    with prepared_replay(request, workspace, settings, engine) as prepared:
+        (indexed,) = index_all([source], workspace, settings, engine)
+        prepared.request = replace(request, repo=indexed.repo)
+        prepared.watch.lap("index")
+        return prepared.finish()
+
+
+def configured_repositories(settings: Settings, names: Sequence[str] = ()) -> list[IndexRequest]:
+    """The [[repositories]] of the settings: all, or the named ones."""
+    known = {
+        entry.name or source_name(entry.source): IndexRequest(**dict(entry))
+        for entry in settings.repositories
+    }
+    if len(known) < len(settings.repositories):
+        raise InputError("two [[repositories]] have the same name", "Give each a `name`.")
+    if not known:
+        raise InputError(
+            "there is nothing to index",
+            "Name a folder or a git URL, or list [[repositories]] in opora.toml.",
+        )
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(
+            f"[[repositories]] has none named {unknown[0]!r}", f"It has: {', '.join(known)}."
+        )
+    return [known[name] for name in names or known]

@@ -1,0 +1,30 @@
+"""What a user asked for, whether by a command, a flow or a schedule."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class IndexRequest:
+    source: str
+    name: str | None = None
+    ref: str | None = None
+    coverage: Path | None = None
+
+
+@dataclass(frozen=True)
+class ReplayRequest:
+    logs: tuple[str, ...]
+    repo: str | None = None
+    run: str | None = None
+    route_only: bool = False
+    as_of: bool = False
+    replace: bool = False
+    dry_run: bool = False
+    # With a schedule, only the rows that it has not replayed before.
+    schedule: str | None = None
+
+    @property
+    def log_name(self) -> str:
+        names = (log if log == "-" else str(Path(log).absolute()) for log in self.logs)
+        return ", ".join(names).encode(errors="backslashreplace").decode()
