@@ -76,7 +76,6 @@ def _add_common_arguments(parser: argparse.ArgumentParser) -> None:
         "--db",
         type=Path,
         metavar="PATH",
-        default=os.environ.get("OPORA_DB") or None,
         help="the warehouse (default: $OPORA_DB, or opora.duckdb)",
     )
     parser.add_argument(
@@ -96,10 +95,10 @@ def _run(argv: list[str]) -> int:
         parser.print_help(sys.stderr)
         return 2
 
-    from opora.flows.settings import load_settings
+    from opora.flows.settings import default_warehouse, load_settings
 
     args.db_was_named = args.db is not None
-    args.db = args.db or Path("opora.duckdb")
+    args.db = args.db or default_warehouse()
     return int(args.execute(args, load_settings(args.config)))
 
 

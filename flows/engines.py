@@ -28,6 +28,9 @@ class Engine(Protocol):
     ) -> list[Result]:
         """Results in the order of the jobs. Work too small to `spread` need not start workers."""
 
+    def each(self, function: Callable[[Job], Result], items: Sequence[Job]) -> list[Result]:
+        """Call a function that itself uses `map` on each item, side by side if that helps."""
+
     def release(self) -> None:
         """Give back the workers' memory; a later `map` starts them again."""
 
@@ -38,7 +41,7 @@ class LocalEngine:
     name = "local"
 
     def __init__(self, workers: int | None = None) -> None:
-        self._workers = workers or _usable_cores()
+        self.workers = workers or _usable_cores()
         self._pool: ProcessPoolExecutor | None = None
         self._starting = threading.Lock()
 
@@ -73,13 +76,16 @@ class LocalEngine:
                     advance()
             return [future.result() for future in futures]
 
+    def each(self, function: Callable[[Job], Result], items: Sequence[Job]) -> list[Result]:
+        return [function(item) for item in items]
+
     def would_spread(self, job_count: int, spread: bool) -> bool:
-        return self._pool is not None or (spread and min(job_count, self._workers) > 1)
+        return self._pool is not None or (spread and min(job_count, self.workers) > 1)
 
     def submit(self, step: Callable[[Job], Result], job: Job) -> Future[Result]:
         with self._starting:
             self._pool = self._pool or ProcessPoolExecutor(
-                self._workers, _WorkerContext(), initializer=_become_worker
+                self.workers, _WorkerContext(), initializer=_become_worker
             )
             return self._pool.submit(run_step, step, job)
 

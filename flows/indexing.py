@@ -6,12 +6,12 @@ from pathlib import Path
 
 from opora.flows.engines import Engine
 from opora.flows.requests import IndexRequest
-from opora.flows.stopwatch import Stopwatch
+from opora.flows.stopwatch import Stopwatch, utc_now
 from opora.layers.errors import InputError
 from opora.layers.ids import digest, digest_bytes
 from opora.layers.indexing.build import LATEST, Build, latest_build
 from opora.layers.indexing.planning import plan_shards
-from opora.layers.search_folders import search_folder
+from opora.layers.search_folders import keep_search_indexes, search_folder
 from opora.layers.sources.checkout import Checkout, check_out
 from opora.layers.sources.scan import scan
 from opora.layers.sources.settings import IndexSettings
@@ -20,9 +20,12 @@ from opora.layers.warehouse import snapshots
 from opora.layers.warehouse.publisher import publishing
 from opora.layers.warehouse.reading import read_history, refuse_foreign_file
 from opora.layers.warehouse.snapshots import History, Snapshot
-from opora.layers.workspace import Workspace
+from opora.layers.workspace import Workspace, indexing
 from opora.queries.metrics import query_views
 
+
+# Of earlier snapshots; older ones are rebuilt if --as-of needs them.
+KEPT_SEARCH_INDEXES = 2
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ def index_repository(
     refuse_foreign_file(workspace)
     checkout = check_out(request.source, request.ref, workspace.mirrors)
     repo = request.name or checkout.name
-    with workspace.lock(f"indexing {repo}"):
+    with workspace.lock(indexing(repo)):
         folder = workspace.build_folder(repo)
         version = digest(extractor_version(), settings.model_dump_json(exclude={"workers"}))
         build = latest_build(folder, version)
@@ -76,7 +79,7 @@ def index_repository(
             build = builder.build(checkout.root, plans, build, settings, request.coverage, coverage_id)
             parsed_files = builder.parsed_files
 
-        search = search_folder(workspace, build.snapshot_id)
+        search = search_folder(workspace, repo, build.snapshot_id)
         if not search.exists():
             from opora.layers.indexing.search_indexes import SearchIndexJob, index_for_search
 
@@ -91,6 +94,9 @@ def index_repository(
         if is_new:
             _publish(workspace, build, snapshot, checkout.source, is_head)
             watch.lap("publish")
+        recent = [s.snapshot_id for s in history.snapshots if s.repo == repo][-KEPT_SEARCH_INDEXES:]
+        head_id = history.heads.get(repo, "")
+        keep_search_indexes(workspace, repo, [snapshot.snapshot_id, head_id, *recent])
     is_head = is_head or history.heads.get(repo) == snapshot.snapshot_id
     return IndexSummary(
         repo, snapshot.snapshot_id, is_new, is_head, snapshot.files, parsed_files, watch.laps
@@ -104,7 +110,7 @@ def _coverage_id(file: Path | None) -> str:
 
 
 def _snapshot(build: Build, checkout: Checkout, ref: str | None, parsed_files: int) -> Snapshot:
-    now = datetime.now(UTC).replace(tzinfo=None)
+    now = utc_now()
     return Snapshot(
         snapshot_id=build.snapshot_id,
         repo=build.repo,

@@ -1,16 +1,17 @@
 """The three jobs that a command or a flow can run."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from opora.flows.engines import Engine
 from opora.flows.indexing import IndexSummary, index_repository
 from opora.flows.requests import IndexRequest, ReplayRequest
 from opora.flows.settings import Settings
 from opora.layers.errors import InputError, OporaError, TransientError
-from opora.layers.sources.checkout import source_name
-from opora.layers.sources.remote import without_credentials
+from opora.layers.sources.checkout import require_source, source_name
 from opora.layers.warehouse.reading import read_history
 from opora.layers.workspace import Workspace
 
@@ -21,23 +22,30 @@ def index_all(
     requests: Sequence[IndexRequest], workspace: Workspace, settings: Settings, engine: Engine
 ) -> list[IndexSummary]:
     """Index each repository. One that fails does not stop the others, and is named at the end."""
-    summaries: list[IndexSummary] = []
-    failures: dict[str, OporaError] = {}
-    for request in requests:
+
+    def index_one(request: IndexRequest) -> IndexSummary | OporaError:
         try:
-            summaries.append(index_repository(request, workspace, settings.index, engine))
-            log.info("%s", summaries[-1])
+            summary = index_repository(request, workspace, settings.index, engine)
         except OporaError as error:
             if len(requests) == 1:
                 raise
-            failures[request.name or without_credentials(request.source)] = error
+            return error
+        log.info("%s", summary)
+        return summary
+
+    results = engine.each(index_one, requests)
+    failures = {
+        request.name or source_name(request.source): result
+        for request, result in zip(requests, results, strict=True)
+        if isinstance(result, OporaError)
+    }
     if failures:
         may_clear = any(isinstance(error, TransientError) for error in failures.values())
         raise (TransientError if may_clear else OporaError)(
             f"{len(failures)} of {len(requests)} repositories failed: {', '.join(failures)}",
             "\n".join(map(str, failures.values())),
         )
-    return summaries
+    return [result for result in results if isinstance(result, IndexSummary)]
 
 
 def replay(
@@ -69,6 +77,22 @@ def index_and_replay(
         prepared.request = replace(request, repo=indexed.repo)
         prepared.watch.lap("index")
         return prepared.finish()
+
+
+def named_sources(
+    sources: Sequence[str], name: str | None, ref: str | None, coverage: Path | None
+) -> list[IndexRequest]:
+    """Sources that were typed. A slip in any of them is refused before the first is indexed."""
+    if len(sources) > 1 and (name or coverage):
+        raise InputError("--name and --coverage fit one SOURCE", "Index the sources one by one.")
+    for source in sources:
+        require_source(source)
+    commonest, uses = Counter(map(source_name, sources)).most_common(1)[0]
+    if uses > 1:
+        raise InputError(
+            f"{uses} sources would be named {commonest!r}", "Index them one by one, with --name."
+        )
+    return [IndexRequest(source, name, ref, coverage) for source in sources]
 
 
 def configured_repositories(settings: Settings, names: Sequence[str] = ()) -> list[IndexRequest]:

@@ -12,10 +12,10 @@ from opora.flows.progress import progress
 from opora.flows.requests import ReplayRequest
 from opora.flows.run_names import claim_run
 from opora.flows.settings import Settings
-from opora.flows.stopwatch import Stopwatch
+from opora.flows.stopwatch import Stopwatch, utc_now
 from opora.layers.errors import InputError
 from opora.layers.ids import digest
-from opora.layers.search_folders import ready_search_folder
+from opora.layers.search_folders import ready_search_folder, searching
 from opora.layers.versions import LAYERS, code_version
 from opora.layers.warehouse import runs
 from opora.layers.warehouse.connections import connect
@@ -43,7 +43,7 @@ def prepared_replay(
     request: ReplayRequest, workspace: Workspace, settings: Settings, engine: Engine
 ) -> Iterator["Replay"]:
     """A replay whose name, settings and log have been checked, and that has changed nothing."""
-    with claim_run(request, workspace) as run:
+    with claim_run(request, workspace) as run, searching(workspace):
         folder = workspace.run_folder(run)
         try:
             yield Replay(run, request, workspace, settings, engine)
@@ -66,7 +66,7 @@ class Replay:
         engine: Engine,
     ) -> None:
         self.run, self.request, self.workspace, self.engine = run, request, workspace, engine
-        self.watch, self.started_at = Stopwatch(), _now()
+        self.watch, self.started_at = Stopwatch(), utc_now()
         self.folder = workspace.run_folder(run)
         self.scratch = self.folder / "scratch"
         self.pipeline = Pipeline(settings.for_queries())
@@ -95,10 +95,10 @@ class Replay:
                 for number, turns in enumerate(plan.conversation_shards())
             ]
             plan.write(self.engine.map("conversations", follow_conversations, jobs))
-            counts, snapshot_ids = plan.counts(), plan.snapshot_ids()
+            counts, snapshots = plan.counts(), plan.snapshots()
         self.watch.lap("plan")
 
-        answer_jobs = self._answer_jobs(recipe, plan, counts["distinct_questions"], snapshot_ids)
+        answer_jobs = self._answer_jobs(recipe, plan, counts["distinct_questions"], snapshots)
         if self.request.dry_run:
             log.info("%s", self._estimate(answer_jobs))
             delete(self.scratch if read_attempt(self.folder) else self.folder)
@@ -151,13 +151,14 @@ class Replay:
         return attempt
 
     def _answer_jobs(
-        self, recipe: Recipe, plan: Plan, inquiries: int, snapshot_ids: list[str]
+        self, recipe: Recipe, plan: Plan, inquiries: int, snapshots: list[tuple[str, str]]
     ) -> list[AnswerJob]:
-        if self.request.route_only:
-            size, snapshot_ids = ROUTES_PER_SHARD, []
-        else:
-            size = QUESTIONS_PER_SHARD
-        search = {id_: ready_search_folder(self.workspace, id_) for id_ in snapshot_ids}
+        size = ROUTES_PER_SHARD if self.request.route_only else QUESTIONS_PER_SHARD
+        search = {
+            snapshot_id: ready_search_folder(self.workspace, repo, snapshot_id)
+            for repo, snapshot_id in snapshots
+            if not self.request.route_only
+        }
         return [
             AnswerJob(recipe, plan.inquiries, start, size, search, self.folder / "shards")
             for start in range(0, inquiries, size)
@@ -200,7 +201,7 @@ class Replay:
             run = runs.Run(
                 run=self.run,
                 started_at=attempt.started_at,
-                finished_at=_now(),
+                finished_at=utc_now(),
                 engine=self.engine.name,
                 log=request.log_name,
                 schedule=request.schedule,
@@ -222,7 +223,3 @@ class Replay:
     def _settings_json(self) -> str:
         settings = self.pipeline.settings.model_dump(mode="json")
         return json.dumps({**settings, "as_of": self.request.as_of}, ensure_ascii=False)
-
-
-def _now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)

@@ -1,5 +1,6 @@
 """opora.toml: read, checked, and its faults explained."""
 
+import os
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
@@ -24,6 +25,10 @@ class Settings(QuerySettings):
     repositories: tuple[RepositorySettings, ...] = ()
     schedules: tuple[ScheduleSettings, ...] = ()
     dask_scheduler: str | None = None
+
+
+def default_warehouse() -> Path:
+    return Path(os.environ.get("OPORA_DB") or "opora.duckdb")
 
 
 def load_settings(file: Path | str | None = None) -> Settings:

@@ -1,6 +1,12 @@
-"""Stage timings."""
+"""The time, and stage timings."""
 
 import time
+from datetime import UTC, datetime
+
+
+def utc_now() -> datetime:
+    """Without a zone, as the warehouse stores every time."""
+    return datetime.now(UTC).replace(tzinfo=None)
 
 
 class Stopwatch:

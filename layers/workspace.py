@@ -5,7 +5,7 @@ import logging
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +14,6 @@ from opora.layers.ids import digest
 
 log = logging.getLogger(__name__)
 
-UNFINISHED_SUFFIX = ".unfinished"
 
 
 @dataclass(frozen=True)
@@ -42,37 +41,38 @@ class Workspace:
         return self.folder / "replies"
 
     @property
-    def search_indexes(self) -> Path:
-        return self.folder / "search"
-
-    @property
-    def builds(self) -> Path:
-        return self.folder / "builds"
-
-    @property
     def runs(self) -> Path:
         return self.folder / "runs"
 
     # Names are the user's text, so only their digests reach the file system.
     def build_folder(self, repo: str) -> Path:
-        return self.builds / digest(repo)
+        return self.folder / "builds" / digest(repo)
+
+    def search_indexes(self, repo: str) -> Path:
+        return self.folder / "search" / digest(repo)
 
     def run_folder(self, run: str) -> Path:
         return self.runs / digest(run)
 
     @contextmanager
-    def lock(self, activity: str, *, wait: bool = True) -> Iterator[None]:
+    def lock(self, activity: str, *, wait: bool = True, shared: bool = False) -> Iterator[None]:
         """Keep other processes from the same activity. A killed holder's lock frees itself."""
+        mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
         (self.folder / "locks").mkdir(parents=True, exist_ok=True)
         with (self.folder / "locks" / digest(activity)).open("w") as lock:
             try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(lock, mode | fcntl.LOCK_NB)
             except BlockingIOError:
                 if not wait:
                     raise BusyError(f"another process is {activity}", "Let it finish.") from None
                 log.info("Waiting for another process that is %s.", activity)
-                fcntl.flock(lock, fcntl.LOCK_EX)
+                fcntl.flock(lock, mode)
             yield
+
+
+def indexing(repo: str) -> str:
+    """The name of the lock on a repository's build folder."""
+    return f"indexing {repo}"
 
 
 class BusyError(InputError):
@@ -83,7 +83,7 @@ class BusyError(InputError):
 def written_whole(target: Path) -> Iterator[Path]:
     """Yield a path at which to make a file or folder; it becomes `target` only once complete."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}{UNFINISHED_SUFFIX}")
+    draft = _unfinished_name(target)
     try:
         yield draft
         try:
@@ -96,9 +96,15 @@ def written_whole(target: Path) -> Iterator[Path]:
         delete(draft)
 
 
+def _unfinished_name(path: Path) -> Path:
+    return path.with_name(f".{os.urandom(8).hex()}.unfinished")
+
+
 def delete(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path, ignore_errors=True)
+        # Renamed first: a folder that exists under its own name is taken to be whole.
+        with suppress(OSError):
+            shutil.rmtree(path.rename(_unfinished_name(path)), ignore_errors=True)
     else:
         path.unlink(missing_ok=True)
 
@@ -108,3 +114,13 @@ def delete_all_but(folder: Path, keep: set[str]) -> None:
         for child in folder.iterdir():
             if child.name not in keep:
                 delete(child)
+
+
+def size_of(path: Path) -> int:
+    """The bytes in a file, or in a folder's files, while other processes may be changing them."""
+    files = [Path(root, name) for root, _, names in os.walk(path) for name in names] or [path]
+    total = 0
+    for file in files:
+        with suppress(OSError):
+            total += file.lstat().st_size
+    return total

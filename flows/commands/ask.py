@@ -34,7 +34,7 @@ def run(args: Namespace, settings: Settings) -> int:
     workspace = Workspace.at(args.db)
     history = read_history(workspace)
     repo = history.choose(args.repo)
-    index = SearchIndex(ready_search_folder(workspace, history.heads[repo]))
+    index = SearchIndex(ready_search_folder(workspace, repo, history.heads[repo]))
     inquiry = Inquiry(text=text, current_file=args.current_file, role=args.role)
     outcome = Pipeline(settings).work_out(inquiry, Retriever(index, settings.retrieval))
     if settings.providers:

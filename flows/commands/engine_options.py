@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from opora.flows.engines import Engine, LocalEngine
-from opora.flows.prefect_server import configured_api_url
+from opora.flows.prefect_server import configured_api_url, prepare_prefect
 from opora.flows.settings import Settings
 from opora.layers.errors import InputError
+from opora.layers.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -45,6 +46,9 @@ def on_engine(args: Namespace, settings: Settings, name: str, job: Callable[[Eng
         with LocalEngine(workers) as engine:
             return job(engine)
 
-    from opora.flows.prefect_engine import run_as_flow
+    prepare_prefect()
+    from opora.flows.prefect_flows import run_as_flow
 
-    return run_as_flow(name, job, args.db, workers, scheduler)
+    index = settings.index.model_copy(update={"workers": workers})
+    chosen = settings.model_copy(update={"index": index, "dask_scheduler": scheduler})
+    return run_as_flow(name, job, Workspace.at(args.db), chosen)

@@ -40,17 +40,8 @@ def run(args: Namespace, settings: Settings) -> int:
 
 
 def _requests(args: Namespace, settings: Settings) -> list[IndexRequest]:
-    if not args.sources:
-        if args.ref or args.coverage:
-            raise InputError("--ref and --coverage need a SOURCE", "Name a folder or a git URL.")
-        return jobs.configured_repositories(settings, [args.name] if args.name else ())
-    if len(args.sources) > 1 and (args.name or args.coverage):
-        raise InputError("--name and --coverage fit one SOURCE", "Index the sources one by one.")
-    for source in args.sources:
-        require_source(source)
-    name, uses = Counter(map(source_name, args.sources)).most_common(1)[0]
-    if uses > 1:
-        raise InputError(
-            f"{uses} sources would be named {name!r}", "Index them one by one, each with --name."
-        )
-    return [IndexRequest(source, args.name, args.ref, args.coverage) for source in args.sources]
+    if args.sources:
+        return jobs.named_sources(args.sources, args.name, args.ref, args.coverage)
+    if args.ref or args.coverage:
+        raise InputError("--ref and --coverage need a SOURCE", "Name a folder or a git URL.")
+    return jobs.configured_repositories(settings, [args.name] if args.name else ())

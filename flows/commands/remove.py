@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from opora.flows.settings import Settings
-from opora.layers.upkeep import remove_repository
+from opora.flows.pruning import remove_repository
 from opora.layers.workspace import Workspace
 from opora.queries.metrics import query_views
 
@@ -14,6 +14,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, settings: Settings) -> int:
-    remove_repository(Workspace.at(args.db), args.repo, query_views())
+    remove_repository(Workspace.at(args.db), args.repo)
     print(f"Removed {args.repo}. Runs that cite it are kept.", file=sys.stderr)
     return 0

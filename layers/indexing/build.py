@@ -4,6 +4,7 @@ Staged folders are immutable and named by their inputs. So the next build shares
 ones, a retried task does no harm, and an interrupted build leaves the one before it whole.
 """
 
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -75,3 +76,11 @@ def keep_only(folder: Path, build: Build) -> None:
 
 def facts_folder_name(version: str) -> str:
     return f"facts-{version}"
+
+
+def forget_old_facts(folder: Path) -> None:
+    """Drop the parsed facts of file versions that the latest build does not have."""
+    with suppress(OSError, msgspec.DecodeError):
+        build = read_build(folder / LATEST)
+        in_use = {state.content_id for state in build.files().values()}
+        delete_all_but(folder / facts_folder_name(build.version), in_use)

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -24,6 +25,8 @@ STORAGE_VERSION = "v1.4.0"
 # Past this, our own joins and sorts spill to disk.
 MEMORY_LIMIT = "800MB"
 DEFAULT_WAIT_S = 30
+# DuckDB's file locks keep processes apart, but not the threads of one process.
+ONE_THREAD = threading.RLock()
 
 
 class HeldError(TransientError):

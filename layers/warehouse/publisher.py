@@ -10,6 +10,7 @@ from opora.layers.errors import TransientError
 from opora.layers.sql_files import quoted
 from opora.layers.warehouse import schema
 from opora.layers.warehouse.connections import (
+    ONE_THREAD,
     STORAGE_VERSION,
     Connection,
     HeldError,
@@ -26,7 +27,7 @@ def publishing(
     workspace: Workspace, views: Mapping[str, str] | None = None
 ) -> Iterator[Connection]:
     """A transaction on the warehouse, which is created or migrated first if need be."""
-    with workspace.lock(PUBLISHING), ExitStack() as stack:
+    with ONE_THREAD, workspace.lock(PUBLISHING), ExitStack() as stack:
         draft = _Draft(workspace)
         is_new = not workspace.warehouse.exists()
         db = stack.enter_context(draft.written() if is_new else patiently(draft.route))
@@ -43,7 +44,7 @@ def publishing(
 
 def compact(workspace: Workspace) -> None:
     """Rewrite the file without its free blocks: DuckDB reuses them, but never gives them back."""
-    with workspace.lock(PUBLISHING):
+    with ONE_THREAD, workspace.lock(PUBLISHING):
         draft = _Draft(workspace)
         with patiently(draft.reader) as db, draft.replacing() as file:
             db.execute(f"ATTACH {quoted(file)} AS compact (STORAGE_VERSION '{STORAGE_VERSION}')")

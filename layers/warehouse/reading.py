@@ -6,7 +6,7 @@ from pathlib import Path
 
 from opora.layers.errors import InputError
 from opora.layers.warehouse import schema
-from opora.layers.warehouse.connections import Connection, HeldError, attach, patiently
+from opora.layers.warehouse.connections import ONE_THREAD, Connection, HeldError, attach, patiently
 from opora.layers.warehouse.publisher import publishing
 from opora.layers.warehouse.snapshots import History
 from opora.layers.workspace import Workspace
@@ -26,13 +26,13 @@ def open_warehouse(path: Path, spill_folder: Path | None = None) -> Iterator[Con
     def attempt() -> Connection:
         return attach(workspace.warehouse, read_only=True, spill_folder=spill_folder)
 
-    with patiently(attempt) as db:
+    with ONE_THREAD, patiently(attempt) as db:
         if schema.stored_version(db, path) == schema.current_version():
             yield db
             return
     with publishing(workspace):
         pass  # publishing nothing still migrates
-    with patiently(attempt) as db:
+    with ONE_THREAD, patiently(attempt) as db:
         yield db
 
 
@@ -46,7 +46,7 @@ def read_history(workspace: Workspace, *, or_empty: bool = False) -> History:
 def refuse_foreign_file(workspace: Workspace) -> None:
     """Fail before any work if its result could never be published. A holder may yet let go."""
     if workspace.warehouse.exists():
-        with suppress(HeldError), attach(workspace.warehouse, read_only=True) as db:
+        with ONE_THREAD, suppress(HeldError), attach(workspace.warehouse, read_only=True) as db:
             schema.stored_version(db, workspace.warehouse)
 
 

@@ -32,10 +32,13 @@ class Run:
     timings: str
 
 
+def finish_times(db: Connection) -> dict[str, datetime]:
+    """By run, the latest first."""
+    return dict(db.execute("SELECT run, finished_at FROM internal.runs ORDER BY 2 DESC").fetchall())
+
+
 def run_names(db: Connection) -> list[str]:
-    """The latest first."""
-    rows = db.execute("SELECT run FROM internal.runs ORDER BY finished_at DESC").fetchall()
-    return [name for (name,) in rows]
+    return list(finish_times(db))
 
 
 def choose_run(db: Connection, run: str | None) -> str:

@@ -1,6 +1,6 @@
 """Which repositories and snapshots a warehouse holds, and how they come and go."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -69,10 +69,20 @@ def move_head(db: Connection, repo: str, source: str, snapshot_id: str) -> None:
 def remove_repository(db: Connection, repo: str) -> None:
     db.execute("DELETE FROM internal.repositories WHERE repo = ?", [repo])
     db.execute("DELETE FROM internal.snapshots WHERE repo = ?", [repo])
-    drop_unused_parts(db)
+    _drop_unused_parts(db)
 
 
-def drop_unused_parts(db: Connection) -> None:
+def drop_snapshots(db: Connection, snapshots: Sequence[Snapshot]) -> None:
+    for snapshot in snapshots:
+        db.execute(sql("drop_snapshot"), [snapshot.snapshot_id, snapshot.indexed_at])
+    _drop_unused_parts(db)
+
+
+def read_sources(db: Connection) -> dict[str, str]:
+    return dict(db.execute("SELECT repo, source FROM internal.repositories").fetchall())
+
+
+def _drop_unused_parts(db: Connection) -> None:
     db.execute(sql("unlist_parts"))
     for layer in layer_names(db):
         db.execute(sql("drop_parts", layer=layer))

@@ -90,9 +90,10 @@ class Plan:
         result = self.db.execute(sql("counts"))
         return dict(zip([c[0] for c in result.description], result.fetchall()[0], strict=True))
 
-    def snapshot_ids(self) -> list[str]:
-        query = "SELECT DISTINCT snapshot_id FROM read_parquet(?) ORDER BY 1"
-        return [row[0] for row in self.db.execute(query, [file_list([self.inquiries])]).fetchall()]
+    def snapshots(self) -> list[tuple[str, str]]:
+        """The repositories and snapshot ids that the rows were given."""
+        query = "SELECT DISTINCT repo, snapshot_id FROM read_parquet(?) ORDER BY ALL"
+        return self.db.execute(query, [file_list([self.rows])]).fetchall()
 
     def _set(self, **variables: str | int | list[str] | None) -> None:
         for name, value in variables.items():

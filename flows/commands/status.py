@@ -1,0 +1,40 @@
+"""opora status"""
+
+from argparse import ArgumentParser, Namespace
+
+from opora.flows.output import print_table
+from opora.flows.settings import Settings
+from opora.flows.stopwatch import utc_now
+from opora.flows.terminal import readable_size
+from opora.layers.warehouse.reading import open_warehouse
+from opora.layers.workspace import Workspace, size_of
+from opora.queries.metrics import sql
+from opora.queries.replay.attempts import unfinished_runs
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """The common flags are all that it takes."""
+
+
+def run(args: Namespace, settings: Settings) -> int:
+    workspace = Workspace.at(args.db)
+    sizes = (
+        f"{args.db}: {readable_size(size_of(workspace.warehouse))}, "
+        f"and {readable_size(size_of(workspace.folder))} of work files that can be rebuilt"
+    )
+    with open_warehouse(args.db) as db:
+        print(sizes)
+        db.execute("SET VARIABLE now = ?", [utc_now()])
+        for title in ("repositories", "files_not_fully_indexed", "latest_runs"):
+            result = db.execute(sql(f"status/{title}"))
+            columns = [column[0] for column in result.description]
+            _section(title.replace("_", " ").capitalize(), columns, result.fetchall())
+    unfinished = [(a.run, f"{a.started_at:%Y-%m-%d %H:%M}", a.log) for a in unfinished_runs(workspace)]
+    _section("Unfinished runs (replay with --run NAME to resume)", ["run", "started", "log"], unfinished)
+    return 0
+
+
+def _section(title: str, columns: list[str], rows: list[tuple[object, ...]]) -> None:
+    if rows:
+        print(f"\n{title}")
+        print_table(columns, rows)

@@ -1,0 +1,1 @@
+DELETE FROM internal.snapshots WHERE snapshot_id = ? AND indexed_at = ?

@@ -1,0 +1,4 @@
+SELECT run, strftime(finished_at, '%Y-%m-%d %H:%M') AS "finished (UTC)", questions, rejected, skipped, log
+FROM runs
+ORDER BY finished_at DESC
+LIMIT 10
