@@ -60,8 +60,8 @@ def require_server(url: str) -> None:
 
 
 @contextmanager
-def own_server(home: Path, port: int) -> Iterator[str]:
-    """Run a real server on loopback, with its state in `home`; yield its address."""
+def own_server(home: Path, port: int) -> Iterator[None]:
+    """Run a real server on loopback, with its state in `home`."""
     origin = f"http://127.0.0.1:{port}"
     _require_free(port)
     home.mkdir(parents=True, exist_ok=True)
@@ -84,7 +84,7 @@ def own_server(home: Path, port: int) -> Iterator[str]:
             if server.poll() is not None or time.monotonic() > deadline:
                 raise OporaError("the Prefect server did not start", f"See {output.name}.")
             time.sleep(0.3)
-        yield origin
+        yield
     finally:
         server.terminate()
         try:

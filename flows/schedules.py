@@ -6,7 +6,6 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
-from opora.layers.errors import InputError
 from opora.layers.section import Section, SettingsPath
 
 
@@ -46,17 +45,3 @@ class ScheduleSettings(Section):
         if self.flow == "reroute" and not self.log:
             raise ValueError("a reroute schedule needs a log")
         return self
-
-    def check_timing(self, where: object) -> None:
-        """Apart from the other checks, since only `serve` should pay for these imports."""
-        from zoneinfo import available_timezones
-
-        from croniter import croniter
-
-        if not croniter.is_valid(self.cron):
-            problem, example = f"{self.cron!r} is not a cron expression", '"0 3 * * *"'
-        elif self.timezone not in available_timezones() | {"UTC"}:
-            problem, example = f"{self.timezone!r} is not a time zone", '"Europe/Moscow"'
-        else:
-            return
-        raise InputError(f"schedule {self.name}: {problem}", f"For example: {example}.", where)

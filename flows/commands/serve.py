@@ -32,18 +32,22 @@ def run(args: Namespace, settings: Settings) -> int:
     _check(settings, config)
     refuse_foreign_file(workspace)
     silence_telemetry()
+    url, origin = configured_api_url(), f"http://127.0.0.1:{args.port}"
+    if url:
+        require_server(url)
+    else:
+        os.environ[API_URL] = f"{origin}/api"
+    # Only now, since Prefect reads its settings when it is imported.
+    from opora.flows.deployments import deployment, serve_deployments
+
+    deployments = [deployment(schedule, workspace, config) for schedule in settings.schedules]
     with ExitStack() as stack, suppress(KeyboardInterrupt):
-        if url := configured_api_url():
-            require_server(url)
-        else:
-            origin = stack.enter_context(own_server(workspace.folder / "prefect", args.port))
-            os.environ[API_URL] = f"{origin}/api"
+        if not url:
+            stack.enter_context(own_server(workspace.folder / "prefect", args.port))
             log.info("Prefect is running at %s", origin)
-
-        # Only now, since Prefect reads its settings when it is imported.
-        from opora.flows.deployments import serve_schedules
-
-        serve_schedules(settings.schedules, workspace, config)
+        for each in settings.schedules:
+            log.info("Serving %s/%s at %r (%s)", each.flow, each.name, each.cron, each.timezone)
+        serve_deployments(deployments)
     return 0
 
 
@@ -54,6 +58,5 @@ def _check(settings: Settings, config: object) -> None:
     if len(set(names)) < len(names):
         raise InputError("two [[schedules]] have the same name", "Rename one.", where=config)
     for schedule in settings.schedules:
-        schedule.check_timing(config)
         if schedule.flow == "reindex":
             jobs.configured_repositories(settings, schedule.repositories)

@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
-from opora.layers.table import Table
+import polars as pl
+
+from opora.layers.linking.project import Project
+from opora.layers.table import Table, Tables
 
 
 class Entrypoint(NamedTuple):
@@ -18,3 +21,7 @@ class Entrypoint(NamedTuple):
 
 
 C3 = Table("c3_entrypoints", Entrypoint)
+
+
+def find_entrypoints(project: Project, tables: Tables) -> pl.DataFrame:
+    return C3.frame()

@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
-from opora.layers.table import Table
+import polars as pl
+
+from opora.layers.linking.project import Project
+from opora.layers.table import Table, Tables
 
 
 class PathStep(NamedTuple):
@@ -16,3 +19,7 @@ class PathStep(NamedTuple):
 
 
 C4 = Table("c4_execution_paths", PathStep)
+
+
+def trace_paths(tables: Tables) -> pl.DataFrame:
+    return C4.frame()

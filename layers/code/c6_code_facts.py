@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from opora.layers.linking.project import Project
 from opora.layers.table import Table
 
 
@@ -15,3 +16,7 @@ class CodeFact(NamedTuple):
 
 
 C6 = Table("c6_code_facts", CodeFact)
+
+
+def state_facts(project: Project, path: str) -> list[CodeFact]:
+    return []

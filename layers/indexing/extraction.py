@@ -18,7 +18,7 @@ from opora.layers.indexing.planning import ShardPlan
 from opora.layers.indexing.staged import with_kept_rows, write_tables
 from opora.layers.languages.extract import extract
 from opora.layers.languages.registry import is_test_path, language_of
-from opora.layers.linking.dependencies import changed_keys
+from opora.layers.linking.changes import changed_keys
 from opora.layers.search.terms import count_terms
 from opora.layers.source_file import SourceFile
 from opora.layers.sources.reading import Content, read_text
