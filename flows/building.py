@@ -78,7 +78,9 @@ class Builder:
             if shard.extracted != plan.before.extracted or not stale.isdisjoint(shard.files)
         ]
         spread = len(stale) >= SPREAD_FROM_LINKED_FILES
-        linked = {s.first_path: s for s in self.engine.map("linking", link_shard, jobs, spread=spread)}
+        linked = {
+            s.first_path: s for s in self.engine.map("linking", link_shard, jobs, spread=spread)
+        }
         self.watch.lap("link")
         return replace(build, shards=[linked.get(s.first_path, s) for s in build.shards])
 

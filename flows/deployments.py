@@ -15,7 +15,6 @@ from opora.flows.schedules import ScheduleSettings
 from opora.layers.errors import InputError
 from opora.layers.workspace import Workspace
 
-
 # A firing that finds the last one still running is dropped: the next one does its work too.
 NO_OVERLAP = ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW)
 

@@ -1,7 +1,6 @@
 """The order of the indexing steps, written once for every engine."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
 from opora.flows.engines import Engine
@@ -22,7 +21,6 @@ from opora.layers.warehouse.reading import read_history, refuse_foreign_file
 from opora.layers.warehouse.snapshots import History, Snapshot
 from opora.layers.workspace import Workspace, indexing
 from opora.queries.metrics import query_views
-
 
 # Of earlier snapshots; older ones are rebuilt if --as-of needs them.
 KEPT_SEARCH_INDEXES = 2
@@ -76,7 +74,9 @@ def index_repository(
             from opora.flows.building import Builder
 
             builder = Builder(repo, version, folder, engine, watch)
-            build = builder.build(checkout.root, plans, build, settings, request.coverage, coverage_id)
+            build = builder.build(
+                checkout.root, plans, build, settings, request.coverage, coverage_id
+            )
             parsed_files = builder.parsed_files
 
         search = search_folder(workspace, repo, build.snapshot_id)

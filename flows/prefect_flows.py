@@ -94,7 +94,9 @@ def reroute(
         return _retrying(partial(_perform, job, workspace, settings), retries, retry_delay_s)
 
 
-def run_as_flow(name: str, job: Callable[[Engine], T], workspace: Workspace, settings: Settings) -> T:
+def run_as_flow(
+    name: str, job: Callable[[Engine], T], workspace: Workspace, settings: Settings
+) -> T:
     """Run a command's job as a flow. Its errors reach the user as they do without Prefect."""
     outcome: list[T | OporaError] = []
 

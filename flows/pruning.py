@@ -67,7 +67,9 @@ def _old_snapshots(history: History, repo: str, keep: Retention, now: datetime) 
         snapshot
         for newer, (snapshot, successor) in enumerate(zip(others, successors, strict=False), 1)
         if successor
-        and keep.is_past(keep.snapshots, newer, max(snapshot.indexed_at, successor.current_from), now)
+        and keep.is_past(
+            keep.snapshots, newer, max(snapshot.indexed_at, successor.current_from), now
+        )
     ]
 
 

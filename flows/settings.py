@@ -43,7 +43,9 @@ def load_settings(file: Path | str | None = None) -> Settings:
         return Settings.model_validate(values, context={"folder": file.resolve().parent})
     except ValidationError as error:
         # Values are left out: one may be a key that was pasted into the wrong place.
-        faults = "; ".join(_describe(fault["loc"], fault["type"], fault["msg"]) for fault in error.errors())
+        faults = "; ".join(
+            _describe(fault["loc"], fault["type"], fault["msg"]) for fault in error.errors()
+        )
         raise InputError(faults, "docs/settings.md lists every setting.", where=file) from None
 
 
@@ -71,5 +73,7 @@ def _keys_at(location: tuple[int | str, ...]) -> list[str]:
     section: Any = Settings
     for part in location:
         is_field = isinstance(part, str) and part in getattr(section, "model_fields", ())
-        section = section.model_fields[part].annotation if is_field else (*get_args(section), None)[0]
+        section = (
+            section.model_fields[part].annotation if is_field else (*get_args(section), None)[0]
+        )
     return list(section.model_fields) if section and issubclass(section, BaseModel) else []

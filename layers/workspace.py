@@ -15,7 +15,6 @@ from opora.layers.ids import digest
 log = logging.getLogger(__name__)
 
 
-
 @dataclass(frozen=True)
 class Workspace:
     warehouse: Path

@@ -49,7 +49,8 @@ def run(args: Namespace, settings: Settings) -> int:
         print(json.dumps(result, ensure_ascii=False, indent=2))
         return 0
     print(printable(outcome.finding.answer))
-    print(f"\n[{outcome.route.sub_intent}, {outcome.finding.gate.verdict}, {outcome.finding.answer_source}]")
+    labels = (outcome.route.sub_intent, outcome.finding.gate.verdict, outcome.finding.answer_source)
+    print(f"\n[{', '.join(labels)}]")
     if args.explain:
         print(f"\n{printable(explain(outcome))}")
     return 0
@@ -65,7 +66,9 @@ def _as_json(outcome: Outcome, finding: Finding, with_diagnostics: bool) -> dict
     }
     return {
         "query": outcome.inquiry.text,
-        **outcome.route.model_dump(mode="json", exclude={"constraints", "reasons", "self_contained"}),
+        **outcome.route.model_dump(
+            mode="json", exclude={"constraints", "reasons", "self_contained"}
+        ),
         **outcome.assignment.model_dump(mode="json"),
         **finding.gate.model_dump(mode="json", exclude={"checks"}),
         "answer": finding.answer,

@@ -1,7 +1,6 @@
 """opora index"""
 
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +9,6 @@ from opora.flows.commands.engine_options import add_engine_arguments, on_engine
 from opora.flows.requests import IndexRequest
 from opora.flows.settings import Settings
 from opora.layers.errors import InputError
-from opora.layers.sources.checkout import require_source, source_name
 from opora.layers.workspace import Workspace
 
 

@@ -31,12 +31,17 @@ def run(args: Namespace, settings: Settings) -> int:
     age = None if args.older_than is None else timedelta(min(args.older_than, timedelta.max.days))
     keep = Retention(args.keep_snapshots, args.keep_runs, age)
     workspace = Workspace.at(args.db)
-    outdated = find_outdated(workspace, Retention(age=DEFAULT_AGE) if keep == Retention() else keep, utc_now())
+    outdated = find_outdated(
+        workspace, Retention(age=DEFAULT_AGE) if keep == Retention() else keep, utc_now()
+    )
     before = size_of(workspace.warehouse) + size_of(workspace.folder)
     if not args.dry_run:
         prune(workspace, outdated)
     dropped = [
-        *(f"snapshot {s.snapshot_id} of {s.repo}, {s.current_from:%Y-%m-%d}" for s in outdated.snapshots),
+        *(
+            f"snapshot {s.snapshot_id} of {s.repo}, {s.current_from:%Y-%m-%d}"
+            for s in outdated.snapshots
+        ),
         *(f"run {run}" for run in outdated.runs),
         *(f"unfinished run {run}" for run in outdated.unfinished_runs),
     ]

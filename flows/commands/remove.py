@@ -3,10 +3,9 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from opora.flows.settings import Settings
 from opora.flows.pruning import remove_repository
+from opora.flows.settings import Settings
 from opora.layers.workspace import Workspace
-from opora.queries.metrics import query_views
 
 
 def add_arguments(parser: ArgumentParser) -> None:

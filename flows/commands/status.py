@@ -29,8 +29,12 @@ def run(args: Namespace, settings: Settings) -> int:
             result = db.execute(sql(f"status/{title}"))
             columns = [column[0] for column in result.description]
             _section(title.replace("_", " ").capitalize(), columns, result.fetchall())
-    unfinished = [(a.run, f"{a.started_at:%Y-%m-%d %H:%M}", a.log) for a in unfinished_runs(workspace)]
-    _section("Unfinished runs (replay with --run NAME to resume)", ["run", "started", "log"], unfinished)
+    unfinished = [
+        (a.run, f"{a.started_at:%Y-%m-%d %H:%M}", a.log) for a in unfinished_runs(workspace)
+    ]
+    _section(
+        "Unfinished runs (replay with --run NAME to resume)", ["run", "started", "log"], unfinished
+    )
     return 0
 
 

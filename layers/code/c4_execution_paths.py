@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import polars as pl
 
-from opora.layers.linking.project import Project
 from opora.layers.table import Table, Tables
 
 

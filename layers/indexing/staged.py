@@ -17,7 +17,9 @@ def write_tables(folder: Path, tables: Tables) -> None:
     with written_whole(folder) as draft:
         draft.mkdir()
         for name, frame in tables.items():
-            ordered = frame if frame["path"].is_sorted() else frame.sort("path", maintain_order=True)
+            ordered = (
+                frame if frame["path"].is_sorted() else frame.sort("path", maintain_order=True)
+            )
             staged = _with_parts(ordered) if name in LAYERS else ordered
             staged.write_parquet(draft / f"{name}.parquet", compression="lz4", statistics=False)
 

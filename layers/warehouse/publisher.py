@@ -77,7 +77,10 @@ class _Draft:
 
     @contextmanager
     def written(self) -> Iterator[Connection]:
-        with self.replacing() as file, attach(file, read_only=False, spill_folder=self.folder) as db:
+        with (
+            self.replacing() as file,
+            attach(file, read_only=False, spill_folder=self.folder) as db,
+        ):
             yield db
             db.execute("CHECKPOINT")
 
@@ -106,7 +109,9 @@ class _Draft:
         # closing any descriptor of a file drops this process's locks on it.
         with patiently(self.reader):
             if self._state() != before:
-                raise TransientError("changed while it was copied", "Run this again.", self.warehouse)
+                raise TransientError(
+                    "changed while it was copied", "Run this again.", self.warehouse
+                )
             with self.written() as db:
                 yield db
 

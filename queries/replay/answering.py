@@ -41,7 +41,9 @@ def answer_shard(job: AnswerJob, chain: ModelChain | None = None) -> Path:
         outcomes = _work_out(job, inquiries)
         records = Records()
         for inquiry_id, outcome in zip(
-            inquiries["inquiry_id"], with_replies(outcomes, chain) if chain else outcomes, strict=True
+            inquiries["inquiry_id"],
+            with_replies(outcomes, chain) if chain else outcomes,
+            strict=True,
         ):
             records.add(Key(inquiry_id), outcome)
         records.write(target)
@@ -68,6 +70,8 @@ def _work_out(job: AnswerJob, inquiries: pl.DataFrame) -> Iterator[Outcome]:
             history=past.history,
             earlier_ideas=past.earlier_ideas,
         )
-        retriever = worker.retriever(job.search_folders[snapshot_id]) if job.search_folders else None
+        retriever = (
+            worker.retriever(job.search_folders[snapshot_id]) if job.search_folders else None
+        )
         routed = RouterResult.model_validate_json(route) if route else None
         yield worker.pipeline.work_out(inquiry, retriever, routed)

@@ -56,7 +56,9 @@ class Plan:
         if undated:
             log.warning("%d questions have no time; the latest snapshot answers them.", undated)
         if early:
-            log.warning("%d questions are older than the first snapshot, which answers them.", early)
+            log.warning(
+                "%d questions are older than the first snapshot, which answers them.", early
+            )
         self.db.execute(sql("place_as_of"))
 
     def leave_out(self, replayed_keys: Path) -> None:

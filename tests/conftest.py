@@ -1,0 +1,50 @@
+"""Fixtures for every test: an isolated environment, the command line, and the indexed sample."""
+
+import os
+import signal
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import SAMPLE, Opora
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_configure():
+    # A developer's own Prefect server or warehouse must never be touched by a test.
+    for name in list(os.environ):
+        if name.startswith("PREFECT_") or name in ("OPORA_DB", "OPORA_DEBUG"):
+            del os.environ[name]
+    os.environ["PREFECT_API_URL"] = ""
+
+
+@pytest.fixture
+def opora(tmp_path, monkeypatch):
+    """The command line, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    handler = signal.getsignal(signal.SIGTERM)
+    yield Opora(tmp_path / "opora.duckdb")
+    signal.signal(signal.SIGTERM, handler)
+
+
+@pytest.fixture(scope="session")
+def sample_warehouse(tmp_path_factory):
+    """The bundled sample, indexed as `bookshop` and replayed as run `sample`. Do not change it."""
+    opora = Opora(tmp_path_factory.mktemp("sample") / "opora.duckdb")
+    opora("run", SAMPLE / "bookshop", SAMPLE / "questions.jsonl", "--run", "sample")
+    return opora
+
+
+@pytest.fixture
+def sample(opora, sample_warehouse):
+    """A copy of the sample's warehouse that a test may change."""
+    sample_warehouse.copy_to(opora.db)
+    return opora
