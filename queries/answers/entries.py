@@ -1,30 +1,78 @@
 """One item of evidence as one line of a list."""
 
-from opora.queries.answers.markdown import cite, clip, code, first_line, first_sentence
+from collections.abc import Callable
+
+from opora.queries.answers.markdown import cite, clip, code, first_line, first_sentence, one_line
 from opora.queries.answers.phrases import Phrases
-from opora.queries.contracts.evidence import Evidence
+from opora.queries.contracts.evidence import Evidence, Part
 
 
 def entry(item: Evidence, say: Phrases) -> str:
-    return _ENTRIES.get(item.part, _named)(item, say)
+    return _ENTRIES.get(item.part, _definition)(item, say)
 
 
-def _named(item: Evidence, say: Phrases) -> str:
-    line = f"{code(item.title)} ({cite(item)})" if item.title else cite(item)
+def named(item: Evidence) -> str:
+    """The item's name with its place; the place alone, if that says it all."""
+    if not item.title or item.title == item.path:
+        return cite(item)
+    name = one_line(item.title) if item.part == "doc" else code(item.title)
+    return f"{name} ({cite(item)})"
+
+
+def _definition(item: Evidence, say: Phrases) -> str:
+    return f"{named(item)}: {first_sentence(item.detail)}" if item.detail else named(item)
+
+
+def _member(item: Evidence, say: Phrases) -> str:
+    name = clip(item.signature) if item.signature else item.title
+    line = f"{code(name)} ({cite(item)})"
     return f"{line}: {first_sentence(item.detail)}" if item.detail else line
 
 
-def _site(item: Evidence, say: Phrases) -> str:
-    return f"{code(item.title)} ({cite(item)}): {code(first_line(item.text))}"
+def _usage(item: Evidence, say: Phrases) -> str:
+    manner = say.label("uses", item.kind)
+    return f"{named(item)}{manner and ', '}{manner}: {code(first_line(item.text))}"
+
+
+def _callee(item: Evidence, say: Phrases) -> str:
+    manner = say.label("callees", item.kind, "")
+    return f"{code(item.detail)} ({cite(item)}){manner and ', '}{manner}"
+
+
+def _test(item: Evidence, say: Phrases) -> str:
+    return (
+        f"{named(item)}: {say.label('test_reasons', item.detail)}" if item.detail else named(item)
+    )
 
 
 def _entrypoint(item: Evidence, say: Phrases) -> str:
-    handler = f" → {code(item.detail)}" if item.detail else ""
+    handler = f" → {code(item.detail)}" if item.detail and item.detail != item.title else ""
     return f"{code(item.title)}{handler} ({cite(item)})"
 
 
 def _fact(item: Evidence, say: Phrases) -> str:
-    return f"{say.label('facts', item.kind)} {code(clip(item.detail))} ({cite(item)})"
+    value, kind = item.detail, item.kind
+    for access in ("read", "write"):
+        if value.endswith(f" ({access})"):
+            value, kind = value.removesuffix(f" ({access})"), f"{kind}_{access}"
+    does = say.label("facts", kind, say.label("facts", item.kind))
+    what = f" {code(clip(value))}" if value else ""
+    return f"{code(item.title or item.path)} {does}{what} ({cite(item)})"
 
 
-_ENTRIES = {"usage": _site, "entrypoint": _entrypoint, "fact": _fact}
+def _doc(item: Evidence, say: Phrases) -> str:
+    # A mention's detail is only the name that was asked about.
+    if item.detail and item.layer not in ("D0", "D6"):
+        return f"{named(item)}: {one_line(item.detail)}"
+    return named(item)
+
+
+_ENTRIES: dict[Part, Callable[[Evidence, Phrases], str]] = {
+    "member": _member,
+    "usage": _usage,
+    "callee": _callee,
+    "test": _test,
+    "entrypoint": _entrypoint,
+    "fact": _fact,
+    "doc": _doc,
+}

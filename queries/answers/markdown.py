@@ -6,6 +6,7 @@ from opora.queries.contracts.evidence import Evidence
 
 # One line of a minified or generated file can be longer than a whole answer.
 MAX_LINE_CHARS = 160
+MAX_QUOTE_CHARS = 600
 
 _BACKTICKS = re.compile(r"`+")
 _SENTENCE_END = re.compile(r"[.!?](?=\s)")
@@ -22,7 +23,12 @@ def span(path: str, first_line: int, last_line: int) -> str:
 
 
 def cite(item: Evidence) -> str:
-    return code(location(item))
+    return code(span(item.path, item.start_line, true_end(item)))
+
+
+def true_end(item: Evidence) -> int:
+    """The item's last line, counting any that retrieval cut from its text."""
+    return item.end_line + item.omitted_lines
 
 
 def code(text: str) -> str:
@@ -44,12 +50,15 @@ def fence(text: str, path: str) -> str:
 
 
 def quote(prose: str) -> str:
-    # A fence left open inside a block quote ends with the quote.
-    return "> " + prose.replace("\n", "\n> ")
+    return f"> {one_line(prose, MAX_QUOTE_CHARS)}"
 
 
 def clip(text: str, max_chars: int = MAX_LINE_CHARS) -> str:
     return text if len(text) <= max_chars else text[: max_chars - 1].rstrip() + "…"
+
+
+def one_line(prose: str, max_chars: int = 2 * MAX_LINE_CHARS) -> str:
+    return clip(" ".join(prose.split()) if "\n" in prose else prose, max_chars)
 
 
 def first_line(text: str) -> str:

@@ -1,22 +1,24 @@
 """The words of an answer, in each language. They are data, under data/answers/."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
-from importlib.resources import files
 
+from opora.data import DATA
 from opora.queries.answers.markdown import code
 from opora.queries.contracts.routing import Language
 
 
 class Phrases:
     def __init__(self, language: Language) -> None:
-        source = files("opora.data") / "answers" / f"{language}.toml"
+        source = DATA / "answers" / f"{language}.toml"
         tables = tomllib.loads(source.read_text(encoding="utf-8"))
         self._language = language
         self._sentences: dict[str, str] = tables["sentences"]
         self._nouns: dict[str, list[str]] = tables["nouns"]
         self._labels: dict[str, dict[str, str]] = tables["labels"]
+        self._reasons: dict[str, list[str]] = tables["reasons"]
 
     def __call__(self, sentence: str, /, **blanks: object) -> str:
         return self._sentences[sentence].format_map(blanks)
@@ -28,6 +30,13 @@ class Phrases:
     def label(self, group: str, value: str, default: str | None = None) -> str:
         """What to call a column's value. Languages and frameworks bring values of their own."""
         return self._labels[group].get(value, value if default is None else default)
+
+    def reason(self, reason: str, blanks: Mapping[str, object]) -> str:
+        """The first of a failure reason's wordings whose blanks are all known, if any."""
+        for wording in self._reasons.get(reason, ()):
+            with suppress(KeyError):
+                return wording.format_map(blanks)
+        return ""
 
     def names(self, names: Sequence[str], conjunction: str = "and") -> str:
         *others, last = map(code, names)

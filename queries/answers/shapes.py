@@ -1,42 +1,163 @@
 """How each sub-intent lays out the evidence that it is about."""
 
-from collections.abc import Callable
+from opora.queries.answers.entries import named
+from opora.queries.answers.markdown import cite, code, one_line, quote, span, true_end
+from opora.queries.answers.sheet import MAX_SIDE_ENTRIES, Sheet
+from opora.queries.contracts.evidence import Evidence
 
-from opora.queries.answers.markdown import cite, code, first_sentence, quote
-from opora.queries.answers.sheet import Sheet
-from opora.queries.contracts.routing import SubIntent
-
-MAX_FILE_LINES = 80
-MAX_DEFINITION_LINES = 40
-MAX_EXCERPT_LINES = 20
+MAX_FILE_LINES = 200
+MAX_DEFINITION_LINES = 60
+# Where a list of members or of other places follows, and says more than further lines would.
+MAX_EXCERPT_LINES = 25
+RELIABLE_TEST_SCORE = 0.5
+_NAME_ONLY = ("unresolved", "mention")
 
 
 def open_file(sheet: Sheet) -> None:
-    for item in sheet.take("file")[:1]:
-        sheet.write(cite(item))
-        sheet.write_code(item, MAX_FILE_LINES)
+    for stretch in _joined(sheet.take("file")):
+        last_line = true_end(stretch)
+        where = code(span(stretch.path, stretch.start_line, stretch.end_line))
+        size = sheet.say.count(last_line, "line")
+        if not stretch.text.strip():
+            sheet.write(sheet.say("empty_file", path=code(stretch.path)))
+            continue
+        sheet.write(sheet.say("file", where=where, size=size))
+        sheet.write_code(stretch, MAX_FILE_LINES)
+    explain(sheet)
 
 
 def explain(sheet: Sheet) -> None:
-    for item in sheet.take("definition"):
-        kind = sheet.say.label("kinds", item.kind)
-        sheet.write(sheet.say("definition", name=code(item.title), kind=kind, where=cite(item)))
+    definitions = sheet.take("definition") or _joined(sheet.take("file"))
+    has_members = sheet.has("member")
+    for item in definitions:
+        _introduce(sheet, item)
         if item.detail:
-            sheet.write(quote(first_sentence(item.detail)))
-        sheet.write_code(item, MAX_DEFINITION_LINES)
+            sheet.write(quote(item.detail))
+        if item.text.strip():
+            is_brief = has_members or len(definitions) > 2
+            sheet.write_code(item, MAX_EXCERPT_LINES if is_brief else MAX_DEFINITION_LINES)
+    if members := sheet.take("member"):
+        sheet.write_list(sheet.say.label("parts", "member"), members, sheet.left_out("member"))
+    if not definitions and sheet.bundle.sub_intent == "EXPLAIN":
+        general(sheet)
 
 
-def trace_flow(sheet: Sheet) -> None:
-    for number, hop in enumerate(sheet.take("hop"), 1):
-        sheet.write(f"{number}. {code(hop.title)} → {code(hop.detail)} ({cite(hop)})")
+def find_tests(sheet: Sheet) -> None:
+    say, tests, left_out = sheet.say, sheet.take("test"), sheet.left_out("test")
+    reliable = [test for test in tests if test.score >= RELIABLE_TEST_SCORE]
+    weak = [test for test in tests if test.score < RELIABLE_TEST_SCORE]
+    # The list is cut from its weak end.
+    more_reliable = 0 if weak else left_out
+    count, subject = say.count(len(reliable) + more_reliable, "test"), sheet.subject
+    heading = say("tests_of", count=count, name=subject) if subject else say("tests", count=count)
+    sheet.write_list(heading, reliable, more_reliable)
+    sheet.write_list(say("weak_tests"), weak, left_out, MAX_SIDE_ENTRIES)
+    locate_target(sheet)
+    _best_match(sheet)
+
+
+def find_usages(sheet: Sheet) -> None:
+    say, uses, left_out = sheet.say, sheet.take("usage"), sheet.left_out("usage")
+    _facts(sheet)
+    certain = [use for use in uses if use.kind not in _NAME_ONLY]
+    by_name = [use for use in uses if use.kind in _NAME_ONLY]
+    more_certain = 0 if by_name else left_out
+    count, subject = say.count(len(certain) + more_certain, "use"), sheet.subject
+    heading = say("uses_of", count=count, name=subject) if subject else say("uses", count=count)
+    sheet.write_list(heading, certain, more_certain)
+    if by_name:
+        sheet.write_list(say(f"{by_name[0].kind}_uses"), by_name, left_out)
+    locate_target(sheet)
+    _best_match(sheet)
+
+
+def find_entrypoints(sheet: Sheet) -> None:
+    say, found, left_out = sheet.say, sheet.take("entrypoint"), sheet.left_out("entrypoint")
+    by_kind: dict[str, list[Evidence]] = {}
+    for item in found:
+        by_kind.setdefault(item.kind, []).append(item)
+    if found:
+        sheet.write(say("entrypoints", count=say.count(len(found) + left_out, "entrypoint")))
+    for kind, items in by_kind.items():
+        sheet.write_list(say.label("entrypoints", kind, f"{kind}:"), items)
+    if found and left_out:
+        sheet.write(say("entrypoints_cut", rest=left_out))
+    if len(found) == 1:
+        explain(sheet)
+
+
+def find_docs(sheet: Sheet) -> None:
+    say, docs = sheet.say, sheet.take("doc")
+    steps = [item for item in docs if item.layer == "D4"]
+    stated = [item for item in docs if item.layer in ("D2", "D3")]
+    sections = [item for item in docs if item.layer not in ("D2", "D3", "D4")]
+    if sections:
+        sheet.write(say("best_section", name=named(sections[0])))
+        sheet.write_code(sections[0], MAX_DEFINITION_LINES)
+    for workflow in dict.fromkeys(step.title for step in steps):
+        lines = [f"{one_line(s.detail)} ({cite(s)})" for s in steps if s.title == workflow]
+        sheet.write("\n".join([say("workflow", name=one_line(workflow)), *lines]))
+    sheet.write_list(say("stated"), stated, limit=MAX_SIDE_ENTRIES)
+    sheet.write_list(say("more_sections"), sections[1:], limit=MAX_SIDE_ENTRIES)
+    locate_target(sheet)
 
 
 def general(sheet: Sheet) -> None:
-    """Everything is listed by its part."""
+    _facts(sheet)
+    if sheet.has("definition"):
+        explain(sheet)
+    elif sheet.has("doc") and sheet.bundle.evidence[0].part == "doc":
+        find_docs(sheet)
+        sheet.write_list(sheet.say("in_code"), sheet.take("match"), limit=MAX_SIDE_ENTRIES)
+    else:
+        _best_match(sheet)
 
 
-SHAPES: dict[SubIntent, Callable[[Sheet], None]] = {
-    "OPEN_FILE": open_file,
-    "EXPLAIN": explain,
-    "TRACE_FLOW": trace_flow,
-}
+def locate_target(sheet: Sheet) -> None:
+    """Say where the thing asked about is, when the question was not about its own code."""
+    for item in sheet.take("definition"):
+        _introduce(sheet, item)
+
+
+def _introduce(sheet: Sheet, item: Evidence) -> None:
+    kind = "file" if item.part == "file" else item.kind
+    name, what = code(item.title or item.path), sheet.say.label("kinds", kind)
+    sheet.write(sheet.say("definition", name=name, kind=what, where=cite(item)))
+
+
+def _facts(sheet: Sheet) -> None:
+    if facts := sheet.take("fact"):
+        left_out = sheet.left_out("fact")
+        heading = sheet.say("facts", count=sheet.say.count(len(facts) + left_out, "place"))
+        sheet.write_list(heading, facts, left_out)
+
+
+def _best_match(sheet: Sheet) -> None:
+    if matches := sheet.take("match"):
+        best, *others = matches
+        sheet.write(sheet.say("best_match", name=named(best)))
+        if best.detail:
+            sheet.write(quote(best.detail))
+        sheet.write_code(best, MAX_EXCERPT_LINES)
+        sheet.write_list(sheet.say.label("parts", "match"), others, limit=MAX_SIDE_ENTRIES)
+
+
+def _joined(pieces: list[Evidence]) -> list[Evidence]:
+    """A file's consecutive pieces as one."""
+    runs: list[list[Evidence]] = []
+    for piece in sorted(pieces, key=lambda piece: (piece.path, piece.start_line)):
+        before = runs[-1][-1] if runs else None
+        if before and (before.path, before.end_line + 1) == (piece.path, piece.start_line):
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    return [
+        run[-1].model_copy(
+            update={
+                "start_line": run[0].start_line,
+                "detail": run[0].detail,
+                "text": "\n".join(piece.text for piece in run),
+            }
+        )
+        for run in runs
+    ]

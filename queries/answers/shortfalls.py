@@ -1,23 +1,73 @@
 """What a partial answer lacks, or why there is no answer."""
 
-from opora.queries.answers.markdown import code
+from opora.queries.answers.markdown import clip, code
 from opora.queries.answers.sheet import Sheet
 from opora.queries.contracts.evidence import Target
+
+# These only restate a target's status, which is told with the target's name.
+_TOLD_BY_TARGETS = frozenset(
+    {
+        "target_symbol_not_found",
+        "path_scope_empty",
+        "target_misspelt",
+        "target_ambiguous",
+        "target_not_defined",
+        "file_not_indexed",
+        "phrase_not_found",
+        "fact_not_found",
+        "layer_c1_empty",
+    }
+)
+# Said only when there is nothing more exact to say.
+_VAGUE = frozenset({"insufficient_code_evidence", "router_low_confidence"})
 
 
 def say_what_is_missing(sheet: Sheet) -> None:
     say, gate = sheet.say, sheet.bundle.gate
-    sentences = [_unresolved(sheet, t) for t in sheet.bundle.targets if t.status != "found"]
-    if not sentences and gate.missing:
-        sentences.append(say("missing", names=say.names(gate.missing)))
-    sheet.write(" ".join([say(gate.verdict), *sentences]))
+    if gate.verdict == "sufficient":
+        return
+    unresolved = [target for target in sheet.bundle.targets if target.status != "found"]
+    candidates = sheet.take("candidate") if any(target.matches for target in unresolved) else []
+    sentences = [_target(sheet, target, is_listed=bool(candidates)) for target in unresolved]
+    reasons = [r for r in gate.failure_reasons if not (unresolved and r in _TOLD_BY_TARGETS)]
+    if not any(target.essential and target.status != "mentioned" for target in unresolved):
+        exact = [reason for reason in reasons if reason not in _VAGUE]
+        sentences += [
+            _reason(sheet, reason) for reason in (exact if exact or sentences else reasons)
+        ]
+    sheet.write(" ".join([say(gate.verdict), *dict.fromkeys(filter(None, sentences))]))
+    if candidates:
+        is_choice = any(target.status == "ambiguous" for target in unresolved)
+        heading = say("candidates" if is_choice else "similar")
+        sheet.write_list(heading, candidates, sheet.left_out("candidate"))
 
 
-def _unresolved(sheet: Sheet, target: Target) -> str:
-    say, name = sheet.say, code(target.asked)
+def _target(sheet: Sheet, target: Target, is_listed: bool) -> str:
+    say, name = sheet.say, code(clip(target.asked))
+    if target.status == "mentioned":
+        return say("mentioned", name=name)
     if target.status == "ambiguous":
+        if is_listed or not target.matches:
+            return say("ambiguous_listed", name=name)
         return say("ambiguous", name=name, names=say.names(target.matches, "or"))
+    if target.kind == "path" and target.note:
+        return say("not_indexed", name=name, reason=say.label("skip_reasons", target.note))
     absent = say(f"absent_{target.kind}", name=name)
     if target.matches:
         return f"{absent} {say('suggestion', names=say.names(target.matches, 'or'))}"
     return absent
+
+
+def _reason(sheet: Sheet, reason: str) -> str:
+    say, bundle = sheet.say, sheet.bundle
+    named = {name for target in bundle.targets for name in (target.asked, *target.matches)}
+    words = [clip(word) for word in bundle.gate.missing if word not in named]
+    end = bundle.constraints.flow_end
+    blanks = {
+        "name": sheet.subject,
+        "words": words and ", ".join(say("quoted", text=word) for word in words),
+        "scope": bundle.path_scope and say.names(bundle.path_scope),
+        "end": end and code(end),
+    }
+    known = {blank: text for blank, text in blanks.items() if text}
+    return say.reason(f"{reason}.{bundle.sub_intent}", known) or say.reason(reason, known)
