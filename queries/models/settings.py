@@ -24,13 +24,26 @@ class ProviderSettings(Section):
     timeout_s: float = Field(default=60, gt=0)
 
     # YandexGPT
-    folder_id: str | None = None
+    folder_id: str | None = Field(default=None, pattern=r"^[!-~]+$")
     auth: Literal["api_key", "iam_token"] = "api_key"
     data_logging: bool = False
 
     # GigaChat
     auth_url: str | None = None
     scope: str = "GIGACHAT_API_PERS"
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind} ({self.model})"
+
+    @property
+    def concurrency(self) -> int:
+        """Unless set, what the vendor allows its smallest account of this scope."""
+        if self.max_concurrency:
+            return self.max_concurrency
+        if self.kind == "gigachat":
+            return 1 if self.scope == "GIGACHAT_API_PERS" else 10
+        return 2
 
     @field_validator("base_url", "auth_url")
     @classmethod

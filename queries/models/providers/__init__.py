@@ -1,0 +1,1 @@
+"""One module for each provider's wire contract, over a shared HTTP endpoint."""
