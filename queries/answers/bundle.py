@@ -68,6 +68,10 @@ def _findings(retrieval: RetrievalResult, gate: GateDecision) -> list[str]:
     lines = [f"verdict: {gate.verdict} {' '.join(gate.failure_reasons)}".rstrip()]
     for target in retrieval.targets:
         lines.append(f"{target.kind} {target.asked}: {target.status} {', '.join(target.matches)}")
+    parts = [item.part for item in retrieval.evidence]
+    for part, total in retrieval.totals.items():
+        if (listed := parts.count(part)) < total:
+            lines.append(f"{part}: {listed} of {total} listed")
     if gate.missing:
         lines.append(f"not found: {', '.join(gate.missing)}")
     return lines
