@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from opora.queries.routing.stems import stem
+from opora.queries.routing.morphology import dictionary_forms, root
 from opora.queries.routing.vocabulary import Vocabulary
 
 Marks = frozenset[str]
@@ -38,12 +38,16 @@ class Lexicon:
         self._cues_by_initial: dict[str, set[str]] = defaultdict(set)
         for mark, entries in (*classes.items(), *((word, [word]) for word in cue_words)):
             for entry in entries:
-                self._marks[f"{stem(entry[:-1])}~" if entry[-1] == "~" else entry].append(mark)
+                self._marks[
+                    f"{root(entry[:-1])}~" if entry[-1] == "~" and entry.isascii() else entry
+                ].append(mark)
                 if mark not in _NOT_CUES:
                     self._cues_by_initial[entry[0]].add(entry)
 
     def marks(self, word: str) -> Marks:
-        forms = (word, f"{stem(word)}~", *(f"{word[:end]}*" for end in range(2, len(word) + 1)))
+        inflects = [root(word)] if word.isascii() else dictionary_forms(word)
+        starts = [f"{word[:end]}*" for end in range(2, len(word) + 1)]
+        forms = (word, *[f"{form}~" for form in inflects], *starts)
         found = {mark for form in forms for mark in self._marks.get(form, ())}
         classes = list(filter(is_class, found))
         for member in classes:  # The list grows with the classes that take in those found.

@@ -17,7 +17,7 @@ PLANS: dict[SubIntent, Plan] = {
     "ROLL_CALL": Plan("general", "TEAM", ()),
     "FIND_TESTS": Plan("code", "CODE_QA", ("C1", "C5")),
     "FIND_DOCS": Plan("docs", "DOCS_QA", ("D0", "D1", "D2", "D3", "D4", "D5", "D6")),
-    "TRACE_FLOW": Plan("code", "CODE_QA", ("C2", "C3", "C4")),
+    "TRACE_FLOW": Plan("code", "CODE_QA", ("C1", "C2", "C3", "C4")),
     "FIND_USAGES": Plan("code", "CODE_QA", ("C1", "C2")),
     "FIND_ENTRYPOINTS": Plan("code", "CODE_QA", ("C3",)),
     "OPEN_FILE": Plan("code", "CODE_QA", ("C0",)),

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from opora.queries.contracts.routing import Term
-from opora.queries.routing.glossary import Glossary, key
-from opora.queries.routing.stems import fold
+from opora.queries.routing.glossary import Glossary
+from opora.queries.routing.morphology import fold, root
 from opora.queries.routing.tokens import Token
 from opora.queries.routing.transliteration import spellings
 
@@ -16,7 +16,7 @@ MAX_ALTERNATIVES = 8
 class TermFinder:
     def __init__(self, glossary: Glossary, max_terms: int) -> None:
         self._glossary, self._max_terms = glossary, max_terms
-        self._key = lru_cache(maxsize=100_000)(lambda text: key(fold(text)))
+        self._key = lru_cache(maxsize=100_000)(lambda text: root(fold(text)))
         self._term = lru_cache(maxsize=100_000)(self._find_term)
 
     def terms(self, tokens: Sequence[Token], phrasing: Collection[int]) -> tuple[Term, ...]:

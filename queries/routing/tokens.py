@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from opora.queries.routing import shapes
 from opora.queries.routing.lexicon import Lexicon, Marks
-from opora.queries.routing.stems import fold
+from opora.queries.routing.morphology import fold
 
 Kind = Literal["word", "name", "path", "url", "method", "quote", "sign"]
 

@@ -3,7 +3,7 @@
 import re
 from itertools import islice, product
 
-from opora.queries.routing.stems import stem
+from opora.queries.routing.morphology import root
 
 MAX_SPELLINGS = 6
 
@@ -25,13 +25,11 @@ _VERB_ENDING = re.compile(r"(?<=...)(?:ир(?:ов|у)|[иа](?:ть|тся|лс
 
 def spellings(word: str) -> tuple[str, ...]:
     """The plainest spelling first, then those that differ from it in fewest sounds."""
-    root = _VERB_ENDING.sub("", word)
-    if root == word and word[-1] not in "нл":
-        root = stem(word)
-    sounds = [_SOUNDS[sound].split() or [""] for sound in _SOUND.findall(root)]
+    borrowed = root(_VERB_ENDING.sub("", word))
+    sounds = [_SOUNDS[sound].split() or [""] for sound in _SOUND.findall(borrowed)]
     if len(sounds) < 3:
         return ()
-    if word.startswith(f"{root}и") and root.endswith("ц"):
+    if borrowed.endswith("ц") and word.startswith(f"{borrowed}и"):
         sounds[-1] = ["tion"]
     choices = islice(product(*(range(len(options)) for options in sounds)), 512)
     likeliest = sorted(choices, key=sum)[:MAX_SPELLINGS]
