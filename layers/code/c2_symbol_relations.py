@@ -41,6 +41,7 @@ class Relation(NamedTuple):
     path: str
     line: int
     resolved_by: str | None
+    conditions: int = 0  # for a call: the branches, loops and early returns that it depends on
 
 
 C2 = Table("c2_symbol_relations", Relation)
@@ -61,6 +62,7 @@ class _ScopeRelations:
     def __init__(self, project: Project, source: Definition, rows: list[Relation]) -> None:
         self._project, self._source, self._rows = project, source, rows
         self._frame = project.frame(source)
+        self._conditions = 0
 
     def add_all(self) -> None:
         scope = self._source.scope
@@ -73,19 +75,30 @@ class _ScopeRelations:
         if scope.kind == "method":
             self._overrides()
         for position, call in enumerate(scope.calls):
+            self._conditions = call.conditions
             self._call(position, call)
+        self._conditions = 0
         for read in scope.reads:
-            if not isinstance(read, Subscript):
+            if isinstance(read, Subscript):
+                self._implicit_call("item", read.of, read.line)
+            else:
                 self._reference(read)
         for store in scope.stores:
-            if type(store.target) is Attribute:
+            if isinstance(store.target, Subscript):
+                self._implicit_call("set_item", store.target.of, store.target.line)
+            else:
                 self._reference(store.target)
+        for implicit in scope.implicit_calls:
+            self._implicit_call(implicit.protocol, implicit.value, implicit.line)
+        if self._source.file.is_test:
+            self._fixtures()
 
     def _add(
         self, kind: str, target_id: str | None, name: str, line: int, how: str | None = None
     ) -> None:
-        source = self._source
-        self._rows.append(Relation(kind, source.symbol_id, target_id, name, source.path, line, how))
+        source_id, path = self._source.symbol_id, self._source.path
+        row = Relation(kind, source_id, target_id, name, path, line, how, self._conditions)
+        self._rows.append(row)
 
     def _import(self, statement: Import) -> None:
         project, file = self._project, self._source.file
@@ -141,6 +154,18 @@ class _ScopeRelations:
         ):
             self._reference(callee, only_variables=True)
 
+    def _implicit_call(self, protocol: str, subject: Expr, line: int) -> None:
+        for value in self._frame.evaluate(subject):
+            for method in members.protocol_methods(self._project, value, protocol):
+                self._add("calls", method.symbol_id, method.qualified_name, line, "protocol")
+
+    def _fixtures(self) -> None:
+        function, find = self._source, self._source.language.injected
+        for parameter in function.scope.parameters:
+            if find and (provider := find(self._project, function, parameter.name)):
+                target = provider.symbol_id, provider.qualified_name
+                self._add("references", *target, function.scope.line, "injection")
+
     def _add_targets(
         self,
         kind: str,
@@ -179,6 +204,8 @@ class _ScopeRelations:
         for declaration, how in found:
             if type(declaration) is Module or (only_variables and type(declaration) is not Slot):
                 continue
+            if type(declaration) is Definition and "property" in declaration.scope.traits:
+                how = "property"
             if symbol := _symbol(project, declaration):
                 home = declaration.owner if type(declaration) is Slot else declaration
                 is_here = type(home) is Definition and home.file is self._source.file

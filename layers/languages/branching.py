@@ -24,9 +24,11 @@ class Fork:
         # Whatever was bound since the last way ended, by a failed test say, holds for the rest.
         self._rest = self._walker.versions
         self._walker.versions = dict(self._rest)
+        self._walker.conditions += 1
 
     def __exit__(self, *_: object) -> None:
         self.arrive()
+        self._walker.conditions -= 1
         self._walker.versions, self._walker.has_left = self._rest, False
 
     def arrive(self) -> None:

@@ -29,6 +29,7 @@ class Call(_Record):
     arguments: list[Expr]
     keywords: dict[str, Expr]  # a spread dictionary is under "**"
     line: int  # of the called name, which in a chain is not where the expression starts
+    conditions: int = 0  # the branches and loops around it, and one more after an early return
 
 
 class Binding(_Record):
@@ -79,6 +80,14 @@ class Raise(_Record):
     line: int
 
 
+class Implicit(_Record):
+    """Syntax that runs a method of a value, by its key in the language's `protocols`."""
+
+    protocol: str
+    value: Expr
+    line: int
+
+
 class Scope(_Record):
     """A module, class or function. A file's first scope is its module; parents come first."""
 
@@ -106,6 +115,7 @@ class Scope(_Record):
     calls: list[Call] = field(default_factory=list)  # inner calls before outer ones
     # Each use but a callee or a function's own variable: `a.b[c]` gives a, a.b, c and a.b[c].
     reads: list[Name | Attribute | Subscript] = field(default_factory=list)
+    implicit_calls: list[Implicit] = field(default_factory=list)
     stores: list[Store] = field(default_factory=list)
     returns: list[Expr] = field(default_factory=list)
     yields: list[Expr] = field(default_factory=list)

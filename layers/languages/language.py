@@ -100,7 +100,8 @@ class Language:
     detached_methods: bool = False  # some methods are written outside their class: Scope.owner
     overloads: bool = False  # functions may share a name, and their arguments tell them apart
     constructors: tuple[str, ...] = ()
-    # The methods behind syntax, for: call, element, next, entered, item, get, class, and operators.
+    # The methods behind syntax, for: call, element, next, entered, left, item, set_item,
+    # get, class, and operators such as +.
     protocols: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     # Libraries, by external dotted name. `results` names rules of linking/library.py.

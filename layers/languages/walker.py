@@ -69,6 +69,7 @@ class Walker:
         self.position = 0  # of the present scope in `scopes`
         self.versions: Versions = {}
         self.has_left = False  # by a return, raise or jump, so this point leads nowhere
+        self.conditions = 0  # the ways of a Fork that this point is within
         self.loops: list[Fork] = []
         self.outer_names: dict[str, int] = {}  # declared to be another scope's, as by `global`
         self.problem: str | None = None
@@ -153,7 +154,8 @@ class Walker:
     def call(
         self, callee: Expr, arguments: list[Expr], keywords: dict[str, Expr], line: int
     ) -> Result:
-        self.scope.calls.append(Call(callee, arguments, keywords, line))
+        conditions = self.conditions + bool(self.scope.returns)
+        self.scope.calls.append(Call(callee, arguments, keywords, line, conditions))
         return Result(len(self.scope.calls) - 1)
 
     # Bindings.
@@ -226,6 +228,7 @@ class Walker:
         """Walk a definition's body with its parameters bound; then bind its name outside."""
         outer = self.scope, self.position, self.versions, self.has_left, self.loops
         outer_names, self.outer_names = self.outer_names, {}
+        conditions, self.conditions = self.conditions, 0
         self.scope, self.position, self.versions = scope, len(self.scopes), {}
         self.has_left, self.loops = False, []
         self.scopes.append(scope)
@@ -235,7 +238,7 @@ class Walker:
         yield defined
         self._hide_overwritten()
         self.scope, self.position, self.versions, self.has_left, self.loops = outer
-        self.outer_names = outer_names
+        self.outer_names, self.conditions = outer_names, conditions
         if bind:
             name = f"{scope.owner}.{scope.name}" if scope.owner else scope.name
             (self.bind_also if self._overloads else self.bind)(name, defined, scope.line)

@@ -47,12 +47,9 @@ class Frame:
         receiver: Value | None = None,
         arguments: Mapping[str, Values] | None = None,
     ) -> None:
-        self.project, self.scope, self.receiver, self.arguments = (
-            project,
-            scope,
-            receiver,
-            arguments,
-        )
+        self.project: Project = project
+        self.scope: Definition = scope
+        self.receiver, self.arguments = receiver, arguments
         self.wanted: tuple[str, ...] = ()
         self._known: dict[object, Values] = {}
         self._chain = 0

@@ -22,18 +22,18 @@ class _Value(Struct, frozen=True, gc=False, cache_hash=True):
     pass
 
 
-class Module(_Value):
+class Module(_Value, frozen=True):
     namespace: Namespace
     language: Language
 
 
-class External(_Value):
+class External(_Value, frozen=True):
     """Something outside the project, by its dotted name: `flask.Blueprint`."""
 
     name: str
 
 
-class Site(_Value):
+class Site(_Value, frozen=True):
     """A call, as the place where an object was made."""
 
     scope: Definition
@@ -44,7 +44,7 @@ class Site(_Value):
         return self.scope.scope.calls[self.position]
 
 
-class Instance(_Value):
+class Instance(_Value, frozen=True):
     """An object of a class. For an external callable, whatever it returned."""
 
     of: Definition | External
@@ -53,26 +53,26 @@ class Instance(_Value):
     site: Site | None = None
 
 
-class Bound(_Value):
+class Bound(_Value, frozen=True):
     """A method with its receiver. An external attribute is one too: `flask.Flask.route`."""
 
     function: Definition | External
     receiver: Value
 
 
-class Super(_Value):
+class Super(_Value, frozen=True):
     after: Definition
     receiver: Value
 
 
-class String(_Value):
+class String(_Value, frozen=True):
     """Where it is not `complete`, `{}` stands for each unknown part."""
 
     text: str
     complete: bool = True
 
 
-class Container(_Value):
+class Container(_Value, frozen=True):
     """A built-in holder of values.
 
     `parts` is (elements,) for a list, which stands for every iterable; one for each place of a
@@ -83,7 +83,7 @@ class Container(_Value):
     parts: tuple[Values, ...]
 
 
-class Slot(_Value):
+class Slot(_Value, frozen=True):
     """A variable or field, before its value is worked out."""
 
     owner: Definition

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from opora.layers.languages.branching import Fork
 from opora.layers.languages.expressions import Derived, Expr, Imported, Name, Operation
-from opora.layers.languages.facts import FUNCTION_KINDS, Raise
+from opora.layers.languages.facts import FUNCTION_KINDS, Implicit, Raise
 from opora.layers.languages.python.definitions import variable_doc
 from opora.layers.languages.python.narrowing import assume_instance, narrow
 from opora.layers.languages.python.targets import bind_target
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _MAIN_GUARD = re.compile(r"""\(?(__name__ *== *["']__main__["']|["']__main__["'] *== *__name__)""")
+_WITH = ("entered", "left")
 _TYPE_COMMENT = re.compile(rb"[ \t]*# type: (?!ignore)([^#\n]+)")
 
 
@@ -117,6 +118,8 @@ def if_(walker: Walker, node: Node) -> None:
 
 def loop(walker: Walker, node: Node) -> None:
     iterable = walker.field(node, "right")
+    if iterable:
+        walker.scope.implicit_calls.append(Implicit("element", iterable, line_of(node)))
     condition = node.child_by_field_name("condition")
     walker.visit(condition)
     fork = Fork(walker)
@@ -165,10 +168,12 @@ def _handler(walker: Walker, clause: Node) -> None:
             walker.visit(part)
 
 
-def as_pattern(walker: Walker, node: Node) -> None:
-    """Met here only in a `with` statement: `except` and `case` read their own."""
-    entered = Derived("entered", walker.visit(node.named_child(0)))
-    bind_target(walker, node.child_by_field_name("alias"), entered)
+def with_item(walker: Walker, node: Node) -> None:
+    item = node.child_by_field_name("value")
+    alias = item.child_by_field_name("alias") if item else None
+    manager = walker.visit(item.named_child(0) if item and alias else item)
+    walker.scope.implicit_calls += [Implicit(each, manager, line_of(node)) for each in _WITH]
+    bind_target(walker, alias, Derived("entered", manager))
 
 
 def with_(walker: Walker, node: Node) -> None:
