@@ -65,6 +65,7 @@ class SearchIndex:
 
         self.passages = Rows(store, "passages", records.PassageRecord)
         self.passages_in_file = Groups(store, "passages_in_file")
+        self.passages_of = lru_cache(_CACHED_ROWS)(self._passages_of)
         self.vocabulary = store.strings("vocabulary")
         self.passage_postings = Postings(store, "passage_postings")
         self.file_postings = Postings(store, "file_postings")
@@ -86,3 +87,9 @@ class SearchIndex:
         inside = self.passages_in_file[file]
         before = int(np.searchsorted(self.passages.column("start_line")[inside], line, "right"))
         return int(inside[before - 1]) if before else None
+
+    def _passages_of(self, symbol: int) -> Ints:
+        record = self.symbol(symbol)
+        inside = self.passages_in_file[record.file]
+        starts, ends = self.passages.column("start_line"), self.passages.column("end_line")
+        return inside[(ends[inside] >= record.line) & (starts[inside] <= record.end_line)]

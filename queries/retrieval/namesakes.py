@@ -12,6 +12,7 @@ from opora.queries.retrieval.search import Search
 Preference = Callable[[Search, list[int]], list[int]]
 # Only so many namesakes are compared with each other: more than that stay ambiguous anyway.
 _MAX_COMPARED = 200
+_CLEAR_LEAD = 0.15
 
 
 class Choice(NamedTuple):
@@ -39,6 +40,7 @@ def choose_symbol(search: Search, symbols: Sequence[int]) -> Choice:
         "a definition before a variable": _most_substantial,
         "the last of its overloads": _last_overloads,
         "the base of its overrides": _bases,
+        "the best match for the question's other words": _fitting_the_words,
         "used by the current file": _used_by_current_file,
         "the most used, and not a method": _free_function,
     }
@@ -48,9 +50,9 @@ def choose_symbol(search: Search, symbols: Sequence[int]) -> Choice:
 def _narrow(search: Search, candidates: list[int], preferences: dict[str, Preference]) -> Choice:
     notes = []
     for note, prefer in preferences.items():
-        if len(candidates) > 1 and 0 < len(kept := prefer(search, candidates)) < len(candidates):
+        if len(candidates) > 1 and (kept := prefer(search, candidates)):
+            notes += [note] * (len(kept) < len(candidates))
             candidates = kept
-            notes.append(note)
     return Choice(candidates, "; ".join(notes))
 
 
@@ -176,6 +178,17 @@ def _last_overloads(search: Search, symbols: list[int]) -> list[int]:
 def _bases(search: Search, symbols: list[int]) -> list[int]:
     among, graph = set(symbols), search.repository.graph
     return [s for s in symbols if among.isdisjoint(graph.lineage(s, "overrides")[1:])]
+
+
+def _fitting_the_words(search: Search, symbols: list[int]) -> list[int]:
+    if not any(concept.distinctive for concept in search.context):
+        return symbols
+    fits = search.repository.ranker.fit(search.context, symbols[:_MAX_COMPARED])
+    best = max(fits)
+    # The lead must be worth a telling word, or it is the luck of a longer body.
+    least = best - max(_CLEAR_LEAD * search.repository.lexicon.highest_rarity, best / 10)
+    close = [(-fit, symbol) for symbol, fit in zip(symbols, fits, strict=False) if fit >= least]
+    return [symbol for _, symbol in sorted(close)]
 
 
 def _used_by_current_file(search: Search, symbols: list[int]) -> list[int]:

@@ -112,6 +112,19 @@ class Ranker:
             ),
         )
 
+    def fit(self, concepts: Sequence[Concept], symbols: Sequence[int]) -> list[float]:
+        """How well each definition matches: by its best passage, and by its file."""
+        index = self._index
+        scores = _add_up([(c.passages, c.weight) for c in concepts], len(self._files))
+        file_scores = _add_up([(c.files, c.weight) for c in concepts], len(index.paths))
+        fits = []
+        for symbol in symbols:
+            own = scores[index.passages_of(symbol)].max(initial=0)
+            fits.append(
+                (1 - FILE_SHARE) * own + FILE_SHARE * file_scores[index.symbol(symbol).file]
+            )
+        return fits
+
     def credits(self, concepts: Sequence[Concept], passages: Ints) -> Floats:
         """For each concept and passage: 1 if it is there, less if it is only in the same file."""
         files = self._files[passages]

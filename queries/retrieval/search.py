@@ -55,6 +55,12 @@ class Search:
     def concepts(self) -> list[Concept]:
         return self.repository.lexicon.concepts(self.terms)
 
+    @cached_property
+    def context(self) -> list[Concept]:
+        """The concepts of all that the question says beside the name that it asks about."""
+        name = next(iter(self.asked.symbols or self.asked.possible_symbols), "").lower()
+        return self.repository.lexicon.concepts([t for t in self.terms if t.word.lower() != name])
+
     def reads(self, layer: Layer) -> bool:
         """Whether the router chose this layer. If it did, the layer now counts as read."""
         if layer not in self.route.layers:

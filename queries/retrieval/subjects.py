@@ -135,8 +135,8 @@ def _look_up(search: Search, name: str) -> tuple[Subject, str]:
     repository = search.repository
     namesakes = repository.names.find(name) or _through_variable(search, name)
     if namesakes:
-        chosen, note = choose_symbol(search, namesakes)
-        chosen.sort(key=lambda symbol: -search.index.relations_to.count(symbol))
+        most_used = sorted(namesakes, key=search.index.relations_to.count, reverse=True)
+        chosen, note = choose_symbol(search, most_used)
         return Subject(name, "found" if len(chosen) == 1 else "ambiguous", chosen, namesakes), note
     if repository.mentions.find(written_form(name), limit=1):
         return Subject(name, "mentioned"), ""

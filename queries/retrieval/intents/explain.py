@@ -20,6 +20,8 @@ from opora.queries.retrieval.subjects import (
     record_target,
 )
 
+_WORDS_FOR_A_SEARCH = 3
+
 
 def explain(search: Search) -> None:
     names_a_symbol = bool(search.asked.symbols)
@@ -54,17 +56,32 @@ def _explain_symbols(search: Search, subjects: list[Subject]) -> None:
     main, *others = subjects
     cite_definition(search, main)
     if main.status != "found":
+        if main.exists and _says_more(search):
+            _cite_in_words(search, subjects)
         return
     symbol = main.symbols[0]
     owners = set(search.repository.graph.owners(symbol))
     for other in others:
         if other.status == "found" and other.symbols[0] not in owners:
             cite_definition(search, other)
+    if _says_more(search):
+        _cite_in_words(search, subjects)
     family = family_of(search, main)
     _cite_namesakes(search, main, family)
     if search.reads("C0"):
         _cite_more_code(search, symbol)
     _cite_surroundings(search, symbol, family)
+
+
+def _says_more(search: Search) -> bool:
+    return sum(concept.distinctive for concept in search.context) >= _WORDS_FOR_A_SEARCH
+
+
+def _cite_in_words(search: Search, subjects: list[Subject]) -> None:
+    """What a long question asks about a symbol often lies in other code."""
+    search_in_words(search, subjects)
+    # The symbol is what the gate is asked about.
+    search.coverage, search.uncovered = None, ()
 
 
 def _cite_namesakes(search: Search, subject: Subject, family: list[int]) -> None:

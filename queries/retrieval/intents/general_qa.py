@@ -1,15 +1,19 @@
 """GENERAL_QA: the passages of code and documents that best cover the question's terms."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from opora.queries.retrieval.concepts import Concept, Weighted
 from opora.queries.retrieval.facts import answer_from_facts
+from opora.queries.retrieval.namesakes import choose_symbol
 from opora.queries.retrieval.passages import cite_ranking, rank_passages
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import Subject, find_name, find_places, record_target
 
 # So many namesakes are a common word rather than a pointer to one place.
 _MAX_POINTED_AT = 5
+POINTER_WEIGHT = 0.7
 
 
 def general_qa(search: Search) -> None:
@@ -22,7 +26,7 @@ def general_qa(search: Search) -> None:
 
 def search_in_words(search: Search, subjects: list[Subject]) -> None:
     extra = [_definitions(search, subject) for subject in subjects if subject.exists]
-    extra += phrase_concepts(search)
+    extra += _classes_in_prose(search) + phrase_concepts(search)
     code, documents = search.reads("C0"), search.reads("D0")
     ranking = rank_passages(search, search.asked.tests, code=code, documents=documents, extra=extra)
     cite_ranking(search, ranking)
@@ -31,9 +35,24 @@ def search_in_words(search: Search, subjects: list[Subject]) -> None:
 def _definitions(search: Search, subject: Subject) -> Concept:
     """A name counts once more in the passage that defines it."""
     chosen = subject.symbols if len(subject.symbols) <= _MAX_POINTED_AT else ()
-    records = [search.index.symbol(symbol) for symbol in chosen]
-    passages = [search.index.passage_at(record.file, record.line) for record in records]
-    return pointer(search, subject.asked, [p for p in passages if p is not None])
+    return _pointer_to(search, subject.asked, chosen)
+
+
+def _classes_in_prose(search: Search) -> list[Concept]:
+    """ "The Migration class" is no code, but its capital letter says that it is a name."""
+    concepts = []
+    for word in search.asked.possible_symbols:
+        namesakes = search.repository.names.find(word) if word.istitle() else ()
+        classes = [s for s in namesakes if search.index.symbol(s).name == word]
+        if classes:
+            chosen = choose_symbol(search, classes).chosen[:_MAX_POINTED_AT]
+            concepts.append(_pointer_to(search, word, chosen))
+    return concepts
+
+
+def _pointer_to(search: Search, word: str, symbols: Sequence[int]) -> Concept:
+    passages = [p for symbol in symbols for p in search.index.passages_of(symbol).tolist()]
+    return pointer(search, word, passages, POINTER_WEIGHT)
 
 
 def phrase_concepts(search: Search) -> list[Concept]:
