@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from opora.layers.sources import reasons
+
 _EXAMPLE_FOLDER = (
     r"(?i)^(?:examples?|samples?|demos?|docs?|bench(?:marks?)?)/|/(?:examples|samples)/"
 )
@@ -12,12 +14,16 @@ _BORROWED = (
 )
 
 
+def is_generated() -> pl.Expr:
+    unwritten = [reasons.GENERATED, reasons.LOCK_FILE, reasons.TRANSLATIONS]
+    return pl.col("reason").is_in(unwritten).fill_null(False)
+
+
 def file_role(has_symbols: pl.Expr) -> pl.Expr:
     path, document_kind = pl.col("path"), pl.col("document_kind")
-    is_generated = (pl.col("status") != "partial") & pl.col("reason").is_not_null()
     is_example = path.str.contains(_EXAMPLE_FOLDER) & ~path.str.contains(_SOURCE_TREE)
     return (
-        pl.when(is_generated | path.str.contains(_BORROWED))
+        pl.when(is_generated() | path.str.contains(_BORROWED))
         .then(pl.lit("generated"))
         .when(pl.col("is_test"))
         .then(pl.lit("test"))

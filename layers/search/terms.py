@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from opora.layers.search.roles import is_generated
 from opora.layers.search.words import word_terms
 from opora.layers.table import Tables
 
@@ -41,9 +42,7 @@ def count_terms(tables: Tables) -> pl.DataFrame:
 
 
 def _searchable_paths(tables: Tables) -> pl.Series:
-    # An indexed file has a reason only if it is generated or a translation catalog.
-    written = (pl.col("status") == "indexed") & pl.col("reason").is_null()
-    return tables["files"].filter(written | (pl.col("status") == "partial"))["path"].implode()
+    return tables["files"].filter(pl.col("status") != "skipped", ~is_generated())["path"].implode()
 
 
 def _code_passages(tables: Tables) -> pl.DataFrame:
