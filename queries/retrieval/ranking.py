@@ -31,7 +31,9 @@ ROLE_WEIGHTS: dict[Audience, dict[str, float]] = {
     "documents": {"document": 1, "changelog": 0.6, "test": 0.5, "generated": 0.5},
 }
 # The share of a passage's score that is its whole file's.
-FILE_SHARE = 0.4
+FILE_SHARE = 0.3
+# The share that depends on having all of the terms, rather than some of them many times.
+COVERAGE_SHARE = 0.3
 # Each further passage of one file counts for less, so that the list shows several files.
 REPEAT_WEIGHT = 0.8
 # A term elsewhere in the file is half as good as one in the passage.
@@ -97,7 +99,7 @@ class Ranker:
         )
         credits = self.credits(wanted, candidates)
         coverage = self.coverage(wanted, credits)
-        chosen = _spread(blended, files, limit)
+        chosen = _spread(blended * (1 - COVERAGE_SHARE + COVERAGE_SHARE * coverage), files, limit)
         witness = max((place for place, _ in chosen[:_WITNESSES]), key=coverage.__getitem__)
         top = chosen[0][1]
         matched = scores > 0
