@@ -13,7 +13,7 @@ from opora.layers.table import Table
 
 _CODE = re.compile(r"`([^`]+)`")
 # "The `timeout` option ...": a name among a sentence's first words is what it is about.
-_OPENING_NAME = re.compile(r"(?:[\w']+,? ){0,3}`([^\W\d][\w.()-]*|--[\w-]+)`")
+_OPENING_NAME = re.compile(r"(?:(?!is |are |to )[\w']+,? ){0,3}`([^\W\d][\w.()-]*|--[\w-]+)`")
 _LITERALS = {"True", "False", "None", "true", "false", "null"}
 
 
@@ -91,6 +91,8 @@ def _is_listed_requirement(block: Block) -> bool:
 
 def _subject(sentence: str, kind: str) -> str:
     opening = _OPENING_NAME.match(sentence)
+    if kind == "deprecation" and (named := opening or _CODE.search(sentence)):
+        return named[1]
     if not opening or opening[1] in _LITERALS:
         return ""
     # In "Defaults to `utf8`" and "You must call `save`" the name is not the subject.
@@ -135,7 +137,7 @@ def _in_row(row: Block) -> Iterator[_Stated]:
     if description := cells.get("description"):
         for _, sentence in sentences(description):
             if _has_trigger(sentence) and (stated := _kind_of(sentence)):
-                yield stated, name, sentence, row.line
+                yield stated, name, f"`{name}`{where}: {sentence}", row.line
 
 
 def _topic(block: Block) -> str:

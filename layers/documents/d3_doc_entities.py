@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from opora.layers.documents.columns import cells_by_meaning, row_name
-from opora.layers.documents.commands import is_command
+from opora.layers.documents.commands import is_inline_command
 from opora.layers.documents.d1_document_catalog import CataloguedDocument
 from opora.layers.documents.outline import Block, Outline, one_line
 from opora.layers.documents.sentences import statement
@@ -15,7 +15,7 @@ MAX_TERM_WORDS = 4
 
 _ENDPOINT = re.compile(r"(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) +/\S*")
 _SETTING = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
-_OPTION = re.compile(r"(?:-\w(?: \S+)?, )?--\w[\w-]*")
+_OPTION = re.compile(r"(?:-\w(?: \S+)?, )?--\w[\w-]*(?:[ =,] ?[A-Z<\[{-].*)?")
 _NAME_THEN_DEFINITION = re.compile(
     r"(?:(?:\*\*)?`(?P<code>[^`]+)`(?:\*\*)?|\*\*(?P<bold>[^*`]+?)\*\*"
     r"|(?P<plain>\w[\w /{}-]{1,40}?))"
@@ -151,9 +151,8 @@ def _kind_of(name: str, is_code: bool, block: Block) -> str | None:
     if block.subject or not block.headings:
         return None
     listed = first_match("entities.sections", block.headings[-1])
-    fits = (
-        _is_short(name) if listed == "term" else is_code and (name[:1].isalpha() and "(" not in name)
-    )
+    is_a_name = is_code and name[:1].isalpha() and "(" not in name
+    fits = _is_short(name) if listed == "term" else is_a_name
     return listed if fits else None
 
 
@@ -162,9 +161,9 @@ def _kind_by_shape(name: str, is_code: bool) -> str | None:
         return "endpoint"
     if _SETTING.fullmatch(name):
         return "setting"
-    if _OPTION.match(name):
+    if _OPTION.fullmatch(name):
         return "option"
-    return "command" if is_code and is_command(name) else None
+    return "command" if is_code and is_inline_command(name) else None
 
 
 def _is_short(name: str) -> bool:

@@ -6,12 +6,15 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from opora.layers.documents.commands import commands_in, is_command
+from opora.layers.documents.commands import commands_in, is_inline_command
 from opora.layers.documents.d1_document_catalog import CataloguedDocument
 from opora.layers.documents.outline import Block, Outline, one_line
 from opora.layers.documents.sentences import sentences, statement
 from opora.layers.documents.vocabulary import pattern, words
 from opora.layers.table import Table
+
+# "Locally:" before a block is a caption; a longer sentence must say that a step follows.
+MAX_CAPTION_WORDS = 3
 
 _CODE = re.compile(r"`([^`]+)`")
 _CLAUSE_OPENING = re.compile(r"(?:^|[,.:] )(?:(?:then|now|first|next|also|затем|сначала),? )?(\w+)")
@@ -85,9 +88,9 @@ def _numbered_lists(section: list[Block]) -> list[list[Block]]:
 def _is_procedure(items: list[Block]) -> bool:
     """Numbers alone do not make one: they also list reasons, options and rules."""
     lead_in = _lead_in(items[0])
-    if pattern("workflows.alternatives").search(lead_in):
-        return False
     context = f"{lead_in} {' '.join(items[0].headings[-1:])}"
+    if pattern("workflows.not_steps").search(context):
+        return False
     if pattern("workflows.announces_steps").search(context):
         return True
     actions = sum(_is_instruction(step.text) or bool(step.command) for step in _listed_steps(items))
@@ -126,7 +129,7 @@ def _commands_of(blocks: list[Block]) -> str | None:
     prose = next((one_line(block.text) for block in blocks if block.kind == "paragraph"), "")
     spans = _CODE.findall(prose)
     told_to_run = pattern("workflows.run_this").search(prose)
-    return next(filter(is_command, spans), told_to_run[1] if told_to_run else None)
+    return next(filter(is_inline_command, spans), told_to_run[1] if told_to_run else None)
 
 
 def _command_steps(section: list[Block]) -> list[_Step]:
@@ -137,9 +140,13 @@ def _command_steps(section: list[Block]) -> list[_Step]:
         if code.kind != "code" or _is_an_aside(code) or not (commands := commands_in(code)):
             continue
         lead_in = _lead_in(code)
-        if pattern("workflows.aside").search(lead_in):
+        comes_next = bool(pattern("workflows.sequence").search(lead_in))
+        goes_on = (
+            comes_next or len(lead_in.split()) <= MAX_CAPTION_WORDS or _is_instruction(lead_in)
+        )
+        if pattern("workflows.aside").search(lead_in) or (steps and not goes_on):
             continue
-        in_sequence |= bool(steps and pattern("workflows.sequence").search(lead_in))
+        in_sequence |= comes_next and bool(steps)
         for line, command, comment in commands:
             if all(command != step.command for step in steps):
                 steps.append(_Step(comment or lead_in or command, command, line))

@@ -4,13 +4,13 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
 import polars as pl
+from rapidfuzz import fuzz, process
 
 from opora.layers.documents.links import DOC_ANCHORS, DOC_LINKS, WrittenLink, fragment_key
 from opora.layers.documents.repository import Repository, folders_above, join
@@ -20,7 +20,7 @@ PAGE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".ipynb")
 INDEX_PAGES = ("index.md", "index.mdx", "README.md", "_index.md", "index.rst", "README.rst")
 GENERATED_PAGES = ("genindex", "modindex", "py-modindex", "search")
 # How alike a missing label and a present one must be for the first to be a slip.
-MISSPELT_LABEL_SIMILARITY = 0.9
+MISSPELT_LABEL_SIMILARITY = 90
 
 _LINE_FRAGMENT = re.compile(r"L\d+(?:-L?\d+)?|top|readme")
 
@@ -66,6 +66,7 @@ class _Site:
         self.anchors = repository.tables[DOC_ANCHORS.name]
         self.labels = self._paths_by_anchor("label")
         self.slugs = self._paths_by_anchor("slug")
+        self.project_of = cache(self._project_of)
         self.project_in = cache(self._project_in)
         self.fragments_of = cache(self._fragments_of)
 
@@ -79,7 +80,7 @@ class _Site:
         return self._follow_address(link)
 
     def _follow_label(self, link: WrittenLink) -> list[_Target]:
-        label, project = link.target.lower(), self._project_of(link.path)
+        label, project = link.target.lower(), self.project_of(link.path)
         if holders := self.labels.get(label):
             nearest = max(holders, key=lambda path: len(posixpath.commonprefix([path, link.path])))
             return [_Target(nearest, False, label)]
@@ -90,14 +91,14 @@ class _Site:
         if ":" in label or label in GENERATED_PAGES:
             return []
         # With intersphinx, a label that is not here may be in another project's documents.
-        if "intersphinx" in project.settings and not get_close_matches(
-            label, self.labels, 1, MISSPELT_LABEL_SIMILARITY
-        ):
-            return []
-        return [_Target(link.target, True)]
+        is_misspelt = process.extractOne(
+            label, self.labels.keys(), scorer=fuzz.ratio, score_cutoff=MISSPELT_LABEL_SIMILARITY
+        )
+        may_be_elsewhere = "intersphinx" in project.settings and not is_misspelt
+        return [] if may_be_elsewhere else [_Target(link.target, True)]
 
     def _follow_page_name(self, link: WrittenLink) -> list[_Target]:
-        project = self._project_of(link.path)
+        project = self.project_of(link.path)
         folder = project.root if link.target.startswith("/") else posixpath.dirname(link.path)
         name = join(folder, link.target.lstrip("/"))
         if "*" in name:
@@ -185,7 +186,7 @@ class _Site:
         return _SphinxProject(folders[max(len(folders) - 2, 0)], text)
 
     def _project_in(self, root: str) -> _SphinxProject:
-        return _SphinxProject(root, self.repository.text(join(root, "conf.py")))
+        return _SphinxProject(root, "\n".join(self.repository.lines(join(root, "conf.py"))))
 
     def _fragments_of(self, path: str) -> set[str]:
         return set(self.anchors.filter(path=path, kind="fragment")["name"])

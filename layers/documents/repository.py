@@ -3,19 +3,28 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
+from typing import NamedTuple
 
 import polars as pl
 
 from opora.layers.code.c0_source_chunks import C0
+from opora.layers.documents import vocabulary
 from opora.layers.documents.d1_document_catalog import D1
 from opora.layers.files import FILES
 from opora.layers.table import Tables
 
 
+class Occurrence(NamedTuple):
+    path: str
+    line: int
+    text: str
+
+
 class Repository:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
+        self.lines = cache(self._lines)
         self.paths: frozenset[str] = frozenset(tables[FILES.name]["path"].to_list())
         self.documents: frozenset[str] = frozenset(tables[D1.name]["path"].to_list())
 
@@ -34,39 +43,46 @@ class Repository:
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         by_name = defaultdict(list)
-        for path in self.paths:
+        for path in sorted(self.paths):
             by_name[path.rpartition("/")[2]].append(path)
         return by_name
 
     def ending_with(self, tail: str) -> list[str]:
         """The files whose last path components are these."""
         namesakes = self._by_name.get(tail.rpartition("/")[2], ())
-        return sorted(path for path in namesakes if f"/{path}".endswith(f"/{tail}"))
+        if "/" not in tail:
+            return list(namesakes)
+        return [path for path in namesakes if path == tail or path.endswith(f"/{tail}")]
 
-    def text(self, path: str) -> str:
-        chunks = self.tables[C0.name].filter(pl.col("path") == path).sort("start_line")
-        return "\n".join(chunks["text"])
+    def _lines(self, path: str) -> list[str]:
+        chunks = self.tables[C0.name].select("path", "start_line", "text").filter(path=path)
+        return "\n".join(text for _, _, text in sorted(chunks.rows())).split("\n")
 
-    def passages_with(self, words: Collection[str]) -> dict[str, list[tuple[str, str]]]:
-        """For each word, the path and text of each piece of source code that holds it."""
+    def occurrences(self, words: Collection[str]) -> dict[str, list[Occurrence]]:
+        """For each word, the lines of source code that hold it."""
+        occurrences: dict[str, list[Occurrence]] = {word: [] for word in words}
         if not words:
-            return {}
-        sources = self.tables[FILES.name].filter(pl.col("language").is_not_null())
-        found = (
+            return occurrences
+        suffix = pl.col("path").str.split(".").list.last()
+        is_source = suffix.is_in(list(vocabulary.words("mentions.source_suffixes")))
+        sources = self.tables[FILES.name].filter(pl.col("language").is_not_null() | is_source)
+        text, sought = pl.col("text"), sorted(words)
+        lines = (
             self.tables[C0.name]
             .lazy()
-            .join(sources.lazy(), on="path", how="semi")
-            .join(self.tables[D1.name].lazy(), on="path", how="anti")
-            .with_columns(word=pl.col("text").str.extract_many(sorted(words), overlapping=True))
-            .filter(pl.col("word").list.len() > 0)
-            .select(pl.col("word").list.unique(), "path", "text")
+            .filter(pl.col("path").is_in(list(set(sources["path"].to_list()) - self.documents)))
+            .filter(text.str.contains_any(sought))
+            .select("path", "start_line", text.str.split("\n"))
+            .with_columns(line=pl.int_ranges("start_line", pl.col("start_line") + text.list.len()))
+            .explode("text", "line")
+            .filter(text.str.contains_any(sought))
+            .select("path", "line", "text", word=text.str.extract_many(sought, overlapping=True))
             .collect()
         )
-        passages = defaultdict(list)
-        for held, path, text in found.iter_rows():
-            for word in held:
-                passages[word].append((path, text))
-        return passages
+        for path, line, code, held in lines.iter_rows():
+            for word in set(held):
+                occurrences[word].append(Occurrence(path, line, code))
+        return occurrences
 
 
 def join(folder: str, relative: str) -> str:

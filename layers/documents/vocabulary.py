@@ -3,13 +3,14 @@
 import re
 import tomllib
 from functools import cache, reduce
-from importlib.resources import files
 from typing import Any
+
+from opora.data import DATA
 
 
 @cache
 def _vocabulary() -> dict[str, Any]:
-    return tomllib.loads((files("opora.data") / "documents.toml").read_text(encoding="utf-8"))
+    return tomllib.loads((DATA / "documents.toml").read_text(encoding="utf-8"))
 
 
 def entry(key: str) -> Any:

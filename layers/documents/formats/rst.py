@@ -104,7 +104,7 @@ class RstReader:
         text = "\n".join(texts[at:end])
         if text.endswith("::"):
             if text != "::":
-                self._add_paragraph(at, text[:-1])
+                self._add_paragraph(at, text[:-2].rstrip() if text[-3].isspace() else text[:-1])
             return self._add_code(end, self._end_of_body(end, indents[at]), "")
         parent = self.parent
         in_glossary = parent is not None and parent.label == "glossary"
@@ -150,11 +150,16 @@ class RstReader:
         end = self._end_of_body(at + 1, self.indents[at])
         if target := _TARGET.fullmatch(text):
             address = target[3] or (self.texts[at + 1] if end > at + 1 else "")
+            name = (target[1] or target[2]).lower()
             if not address:
-                self.outline.anchors.append(Anchor((target[1] or target[2]).lower(), "label"))
-            elif not address.endswith("_"):
+                self.outline.anchors.append(Anchor(name, "label"))
+            elif "://" not in address and not address.endswith("_") and self._is_referred_to(name):
                 self.outline.links.append(Link(at + self.first_line, "link", address))
         return end
+
+    def _is_referred_to(self, target_name: str) -> bool:
+        text = " ".join(self.texts).lower()
+        return f"{target_name}_" in text or f"{target_name}`_" in text
 
     def _read_directive(self, at: int, name: str, argument: str) -> int:
         name = name if name.startswith("http:") else name.rpartition(":")[2]
