@@ -1,0 +1,1 @@
+"""A cited Markdown reference of a repository, written from its code layers."""
