@@ -9,7 +9,14 @@ from typing import Literal
 import msgspec
 from msgspec import Struct, field
 
-from opora.layers.languages.expressions import Attribute, Expr, Name, Subscript, last_name
+from opora.layers.languages.expressions import (
+    Attribute,
+    Expr,
+    Name,
+    Subscript,
+    dotted_name,
+    last_name,
+)
 
 # Scopes of these kinds hold members, are inherited from, and make instances when called.
 CLASS_KINDS = frozenset({"class", "interface", "struct", "enum", "trait", "record", "type"})
@@ -121,6 +128,15 @@ class Scope(_Record):
     yields: list[Expr] = field(default_factory=list)
     raises: list[Raise] = field(default_factory=list)
     main_lines: tuple[int, int] | None = None  # of `if __name__ == "__main__":` and its block
+
+    def members_used(self) -> set[tuple[str, str]]:
+        """("self.log", "write") for `self.log.write`, whether it is read or called."""
+        uses = (*self.reads, *(call.callee for call in self.calls))
+        return {
+            (subject, use.name)
+            for use in uses
+            if type(use) is Attribute and (subject := dotted_name(use.of))
+        }
 
 
 class Outline(_Record):

@@ -37,7 +37,10 @@ def _digests(path: str, facts: FileFacts | None) -> Digests:
             own.append((place, shapes.header(scope)))
         if scope.kind in FUNCTION_KINDS:
             body = [scope.bindings, scope.returns, scope.yields]
-            own.append(shapes.of(body, scope))
+            used = sorted(scope.members_used())
+            own += shapes.of(body, scope), used
+            for subject, name in used:
+                digests[keys.name_key(path, subject.lower())] += [(place, name)] * ("." in subject)
         else:
             listed = [variable.name.lower() for variable in scope.variables]
             for table in (scope.bindings, scope.fields):

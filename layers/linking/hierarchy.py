@@ -87,6 +87,10 @@ def lineage(project: Project, cls: Definition) -> tuple[Class, ...]:
     return tuple(reversed(order))
 
 
+def project_lineage(project: Project, cls: Definition) -> list[Definition]:
+    return [each for each in lineage(project, cls) if type(each) is Definition]
+
+
 def own_member(project: Project, cls: Definition, name: str) -> Declarations:
     if bindings := visible_bindings(project, cls, name):
         return declared(project, cls, name, bindings)

@@ -9,6 +9,7 @@ from opora.layers.languages.branching import Fork
 from opora.layers.languages.expressions import Derived, Expr, Imported, Name, Operation
 from opora.layers.languages.facts import FUNCTION_KINDS, Implicit, Raise
 from opora.layers.languages.python.definitions import variable_doc
+from opora.layers.languages.python.guards import usual_outcome
 from opora.layers.languages.python.narrowing import assume_instance, narrow
 from opora.layers.languages.python.targets import bind_target
 from opora.layers.languages.python.type_hints import read_hint
@@ -106,14 +107,21 @@ def if_(walker: Walker, node: Node) -> None:
         walker.scope.main_lines = line_of(node), end_line_of(node)
     fork = Fork(walker)
     condition = None
+    is_settled = False
     for clause in (node, *node.children_by_field_name("alternative")):
         condition = clause.child_by_field_name("condition")
         walker.visit(condition)
+        outcome = (
+            None if walker.scope.kind in FUNCTION_KINDS else usual_outcome(walker.text(condition))
+        )
         with fork:
             narrow(walker, condition, True)
             walker.field(clause, "consequence" if condition else "body")
+            # What an unusual way defines is used only where no other way defines that name.
+            walker.has_left |= is_settled or outcome is False
+        is_settled |= outcome is True
         narrow(walker, condition, False)
-    fork.join(exhaustive=condition is None)
+    fork.join(exhaustive=condition is None or is_settled)
 
 
 def loop(walker: Walker, node: Node) -> None:
