@@ -33,6 +33,11 @@ class NameFinder:
     def _named(self, name: str) -> tuple[int, ...]:
         return tuple(self._index.symbols_by_name[fold(name)].tolist())
 
+    def is_package(self, name: str) -> bool:
+        """Whether this is what the project, or a whole package of it, is called."""
+        records = map(self._index.symbol, self.named(name))
+        return any(r.kind == "module" and fold(r.qualified_name) == fold(name) for r in records)
+
     def _find(self, asked: str) -> tuple[int, ...]:
         *qualifiers, name = name_parts(asked)
         if not qualifiers:

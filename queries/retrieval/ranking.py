@@ -91,8 +91,9 @@ class Ranker:
         if not len(candidates):
             return Ranking([], uncovered=tuple(concept.word for concept in wanted))
         files = self._files[candidates]
-        file_scores = _add_up([(c.files, c.weight) for c in concepts], len(self._index.paths))
-        of_file = file_scores[files] * self._priors(audience, code, documents)[candidates]
+        of_file = (
+            self.file_scores(concepts)[files] * self._priors(audience, code, documents)[candidates]
+        )
         own = scores[candidates]
         blended = (1 - FILE_SHARE) * own / own.max() + FILE_SHARE * of_file / max(
             of_file.max(), 1e-9
@@ -118,7 +119,7 @@ class Ranker:
         """How well each definition matches: by its best passage, and by its file."""
         index = self._index
         scores = _add_up([(c.passages, c.weight) for c in concepts], len(self._files))
-        file_scores = _add_up([(c.files, c.weight) for c in concepts], len(index.paths))
+        file_scores = self.file_scores(concepts)
         fits = []
         for symbol in symbols:
             own = scores[index.passages_of(symbol)].max(initial=0)
@@ -126,6 +127,9 @@ class Ranker:
                 (1 - FILE_SHARE) * own + FILE_SHARE * file_scores[index.symbol(symbol).file]
             )
         return fits
+
+    def file_scores(self, concepts: Sequence[Concept]) -> Floats:
+        return _add_up([(c.files, c.weight) for c in concepts], len(self._index.paths))
 
     def credits(self, concepts: Sequence[Concept], passages: Ints) -> Floats:
         """For each concept and passage: 1 if it is there, less if it is only in the same file."""

@@ -24,6 +24,10 @@ def varied(search: Search, rows: Ints, files: Ints) -> Ints:
     repeats = np.arange(len(rows)) - files.searchsorted(files)
     is_test = search.repository.files_with_role("test")[files]
     later = ~is_test if search.asked.tests == "prefer" else is_test
+    if any(concept.distinctive for concept in search.context):
+        # "Where does the scheduler use it?" says which files come first.
+        fit = search.repository.ranker.file_scores(search.context)[files]
+        return rows[np.lexsort((-fit * 0.8**repeats, later))]
     return rows[np.lexsort((repeats, later))]
 
 

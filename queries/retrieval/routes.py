@@ -9,7 +9,7 @@ import numpy as np
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.records import EntrypointRecord
 from opora.layers.search.store import Ints
-from opora.layers.search.words import word_terms
+from opora.layers.search.words import whole_terms, word_terms
 from opora.queries.retrieval.spelling import closest
 
 _ORIGIN = re.compile(r"^(?:\w+://[^/]*|localhost(?::\d+)?)")
@@ -65,13 +65,21 @@ class RouteFinder:
         """The entrypoints with a term in their route, file's path, handler's name or summary."""
         found = defaultdict(set)
         for number, record in enumerate(self.records):
-            texts = [record.route, self._index.paths[record.file]]
+            texts = [record.route, record.framework, self._index.paths[record.file]]
             if record.symbol >= 0:
                 handler = self._index.symbol(record.symbol)
                 texts += [handler.qualified_name, handler.summary]
             for word in re.findall(r"\w+", " ".join(texts)):
                 for term in word_terms(word):
                     found[term].add(number)
+        return dict(found)
+
+    @cached_property
+    def by_folder(self) -> dict[str, set[int]]:
+        found = defaultdict(set)
+        for number, record in enumerate(self.records):
+            for term in whole_terms(self._index.paths[record.file].rpartition("/")[0]):
+                found[term].add(number)
         return dict(found)
 
     def _match(self, url: str) -> dict[int, int]:

@@ -82,6 +82,11 @@ class Search:
     def in_scope(self, file: int) -> bool:
         return self.scope is None or bool(self.scope[file])
 
+    def settle(self, asked: str, match: str, note: str) -> None:
+        """Mark a target as found, now that the evidence has shown what it means."""
+        found = {"status": "found", "matches": (match,), "note": note}
+        self.targets = [t.model_copy(update=found) if t.asked == asked else t for t in self.targets]
+
     def count(self, layer: Layer, part: Part, found: int) -> None:
         if found:
             self._hits[layer] = self._hits.get(layer, 0) + found

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from opora.queries.retrieval import related
-from opora.queries.retrieval.facts import answer_from_facts
+from opora.queries.retrieval.facts import facts_named
 from opora.queries.retrieval.graph import CALLABLE_KINDS, VALUE_KINDS
 from opora.queries.retrieval.intents.general_qa import search_in_words
 from opora.queries.retrieval.intents.open_file import cite_file, cite_file_list
@@ -18,6 +18,7 @@ from opora.queries.retrieval.subjects import (
     find_places,
     find_subjects,
     record_target,
+    written_form,
 )
 
 _WORDS_FOR_A_SEARCH = 3
@@ -30,9 +31,7 @@ def explain(search: Search) -> None:
         return
     subjects = find_subjects(search) or _at_line(search, places)
     if subjects and subjects[0].status == "mentioned":
-        search_in_words(search, subjects)
-        if search.asked.fact_kinds:
-            answer_from_facts(search)
+        _explain_mentioned(search, subjects)
     elif subjects:
         _explain_symbols(search, subjects)
     elif places:
@@ -52,11 +51,24 @@ def _at_line(search: Search, places: list[Place]) -> list[Subject]:
     return [Subject(asked, "found", [symbol], [symbol])]
 
 
+def _explain_mentioned(search: Search, subjects: list[Subject]) -> None:
+    """A key, an option or an attribute is the repository's own where its code sets or quotes it."""
+    search_in_words(search, subjects)
+    text = written_form(subjects[0].asked)
+    if search.reads("C6"):
+        facts = facts_named(search, text)
+        related.cite_facts(search, facts, search.settings.max_related, 0.6, "has this value")
+    code = search.within(search.repository.files_with_role("source", "example", "config"))
+    if search.repository.mentions.is_declared(text, code):
+        search.settle(subjects[0].asked, text, "declared in the code, though it is no definition")
+        search.coverage, search.uncovered = None, ()
+
+
 def _explain_symbols(search: Search, subjects: list[Subject]) -> None:
     main, *others = subjects
     cite_definition(search, main)
     if main.status != "found":
-        if main.exists and _says_more(search):
+        if _says_more(search):
             _cite_in_words(search, subjects)
         return
     symbol = main.symbols[0]

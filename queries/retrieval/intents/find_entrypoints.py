@@ -100,7 +100,9 @@ def about_subject(search: Search) -> list[int]:
         everything = entrypoints.having("kind", [*kinds, *kindred], everything)
     eligible = _eligible(search, everything.tolist())
     numbers = _outside_tests(search, eligible) or (eligible if search.scope is not None else [])
-    concepts = [concept for concept in search.concepts if concept.distinctive]
+    numbers = _in_folder_named(search, numbers)
+    said = {word.lower() for word in (*search.asked.http_methods, *kinds)}
+    concepts = [c for c in search.concepts if c.distinctive and c.word.lower() not in said]
     if concepts and numbers:
         numbers = _matching(search, numbers, concepts)
     records, file = search.repository.routes.records, search.index.file
@@ -108,6 +110,16 @@ def about_subject(search: Search) -> list[int]:
         numbers,
         key=lambda n: (file(records[n].file).role == "example", records[n].kind not in kinds),
     )
+
+
+def _in_folder_named(search: Search, numbers: list[int]) -> list[int]:
+    """ "In the tutorial", "of the admin example": any word may name a folder."""
+    routes = search.repository.routes
+    for concept in sorted(search.concepts, key=lambda concept: -concept.rarity):
+        folders = [routes.by_folder.get(form[0], set()) for form in concept.forms if len(form) == 1]
+        if not concept.distinctive and (inside := set().union(*folders).intersection(numbers)):
+            numbers = [number for number in numbers if number in inside]
+    return numbers
 
 
 def _matching(search: Search, numbers: list[int], concepts: list[Concept]) -> list[int]:

@@ -14,6 +14,7 @@ from opora.queries.retrieval.subjects import Subject, find_name, find_places, re
 # So many namesakes are a common word rather than a pointer to one place.
 _MAX_POINTED_AT = 5
 POINTER_WEIGHT = 0.7
+_WORDS_IN_A_MESSAGE = 3
 
 
 def general_qa(search: Search) -> None:
@@ -30,6 +31,8 @@ def search_in_words(search: Search, subjects: list[Subject]) -> None:
     code, documents = search.reads("C0"), search.reads("D0")
     ranking = rank_passages(search, search.asked.tests, code=code, documents=documents, extra=extra)
     cite_ranking(search, ranking)
+    if any(t.kind == "phrase" and t.status == "found" and t.essential for t in search.targets):
+        search.coverage, search.uncovered = 1, ()
 
 
 def _definitions(search: Search, subject: Subject) -> Concept:
@@ -42,9 +45,9 @@ def _classes_in_prose(search: Search) -> list[Concept]:
     """ "The Migration class" is no code, but its capital letter says that it is a name."""
     concepts = []
     for word in search.asked.possible_symbols:
-        namesakes = search.repository.names.find(word) if word.istitle() else ()
-        classes = [s for s in namesakes if search.index.symbol(s).name == word]
-        if classes:
+        names = search.repository.names
+        namesakes = names.find(word) if word.istitle() and not names.is_package(word) else ()
+        if classes := [s for s in namesakes if search.index.symbol(s).name == word]:
             chosen = choose_symbol(search, classes).chosen[:_MAX_POINTED_AT]
             concepts.append(_pointer_to(search, word, chosen))
     return concepts
@@ -60,7 +63,12 @@ def phrase_concepts(search: Search) -> list[Concept]:
     concepts = []
     for phrase in search.asked.phrases:
         mentions = search.repository.mentions.find(phrase, search.scope)
-        record_target(search, phrase, "phrase", "found" if mentions else "absent", essential=False)
+        # A message found word for word is the subject itself. One that is not may have had
+        # values filled in, so its words still get their chance.
+        is_message = bool(mentions) and len(phrase.split()) >= _WORDS_IN_A_MESSAGE
+        record_target(
+            search, phrase, "phrase", "found" if mentions else "absent", essential=is_message
+        )
         concepts.append(pointer(search, phrase, [m.passage for m in mentions], weight=2))
     return concepts
 

@@ -1,10 +1,8 @@
 """TRACE_FLOW: the calls that lead on from a symbol or a URL, hop by hop."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from opora.layers.search.records import StepRecord
-from opora.queries.contracts.evidence import Target
 from opora.queries.retrieval import related
 from opora.queries.retrieval.graph import CALLABLE_KINDS
 from opora.queries.retrieval.intents.find_entrypoints import about_subject, at_url
@@ -45,16 +43,9 @@ def _from_symbol(search: Search, start: Subject) -> None:
         _cite_call_tree(search, starts)
     if search.evidence and start.status == "ambiguous":
         # Of several namesakes, the one that does lead there is the one that was meant.
-        first = search.evidence[0].title
-        search.targets[:] = [
-            _settled(t, first) if t.asked == start.asked else t for t in search.targets
-        ]
+        search.settle(start.asked, search.evidence[0].title, "on the path")
     else:
         cite_definition(search, start, lines=1)
-
-
-def _settled(target: Target, match: str) -> Target:
-    return target.model_copy(update={"status": "found", "matches": (match,), "note": "on the path"})
 
 
 def _bodies(search: Search, symbols: Sequence[int]) -> list[int]:
@@ -98,7 +89,7 @@ def _trace_to(search: Search, starts: list[int], end: Subject) -> None:
     related.cite_hops(search, hops, "hop", "on the shortest path")
     if hops:
         reached = index.symbol(hops[-1].target).qualified_name
-        search.targets[-1] = _settled(search.targets[-1], reached)
+        search.settle(end.asked, reached, "on the path" if end.status == "ambiguous" else "")
         if search.reads("C1"):
             search.count("C1", "definition", 1)
             search.cite_symbol(hops[-1].target, "definition", 1, "where the flow arrives", lines=1)
@@ -151,8 +142,7 @@ def _cite_paths(search: Search, entrypoint: int) -> int:
         if chain and len(path) > room:
             return chain
         room -= len(path)
-        for step, following in pairwise([*path, None]):
-            assert step is not None
+        for step, following in zip(path, [*path[1:], None], strict=True):
             detail = index.symbol(following.symbol).qualified_name if following else step.effect
             if detail:
                 search.cite(
