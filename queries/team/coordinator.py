@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
+from opora.queries.answers.bundle import assemble_bundle
 from opora.queries.answers.markdown import code, location
 from opora.queries.answers.merging import merge_for_coordinator
 from opora.queries.answers.settings import AnswerSettings
-from opora.queries.contracts.answers import Contribution
+from opora.queries.contracts.answers import AnswerSynthesisInput, Contribution
 from opora.queries.contracts.evidence import GateDecision, RetrievalResult, Verdict
 from opora.queries.contracts.outcome import Finding, Inquiry
 from opora.queries.contracts.routing import Language, RouterResult
@@ -25,8 +26,6 @@ _STATUS: dict[Verdict, Literal["done", "partial", "no_evidence"]] = {
 }
 _CREDIT: dict[Verdict, float] = {"sufficient": 1.0, "partial": 0.5, "insufficient": 0.0}
 _CLARIFYING_QUESTIONS = ("ask_problem", "ask_users", "ask_features", "ask_limits")
-# Each agent brings its best few items to an idea; more would bury the other agents'.
-MAX_IDEA_EVIDENCE = 4
 
 
 class Investigate(Protocol):
@@ -109,7 +108,7 @@ class Coordinator:
         for role, selection in self._called_for(subject, assignment).items():
             search, finding = investigate(subject, route=ideas.search_of(role, route))
             task = ideas.task_of(role, language)
-            works.append(_Work(selection, role, task, search, _best_of(finding)))
+            works.append(_Work(selection, role, task, search, self._related(role, search, finding)))
 
         supported = sum(bool(work.finding.retrieval.evidence) for work in works)
         analysis = Analysis(
@@ -130,8 +129,7 @@ class Coordinator:
         gate = merge_gates([work.finding.gate for work in works])
         if gate.verdict == "insufficient":
             # A new idea has no code yet, and can be thought about all the same.
-            reasons = ("no_related_evidence",)
-            gate = gate.model_copy(update={"verdict": "partial", "failure_reasons": reasons})
+            gate = gate.model_copy(update={"verdict": "partial"})
         return self._report(idea, language, analysis, gate, works, works)
 
     def _called_for(self, idea: str, assignment: Assignment) -> dict[str, Selection]:
@@ -147,6 +145,20 @@ class Coordinator:
         if addressee := self._addressee(assignment):
             called[addressee.agent.role] = addressee
         return called
+
+    def _related(self, role: str, search: RouterResult, finding: Finding) -> Finding:
+        """The finding, narrowed to what the role brings, and judged by that."""
+        evidence = ideas.related_evidence(role, finding.retrieval)
+        retrieval = finding.retrieval.model_copy(update={"evidence": evidence})
+        gate, synthesis = finding.gate, None
+        if not evidence:
+            gate = GateDecision(verdict="insufficient", failure_reasons=("no_related_evidence",))
+        elif gate.verdict == "insufficient":
+            gate = gate.model_copy(update={"verdict": "partial"})
+        if evidence:
+            bundle = assemble_bundle(search, retrieval, gate, self._answers)
+            synthesis = AnswerSynthesisInput(question="", language=search.language, bundle=bundle)
+        return Finding(retrieval=retrieval, gate=gate, answer="", synthesis=synthesis)
 
     def _addressee(self, assignment: Assignment) -> Selection | None:
         agent = self._registry.by_name[assignment.selected_agent]
@@ -220,17 +232,6 @@ def _mean(values: Sequence[float]) -> float:
 
 def _credit(work: _Work) -> float:
     return _CREDIT[work.finding.gate.verdict]
-
-
-def _best_of(finding: Finding) -> Finding:
-    """The finding with its best few items, or with none if the gate found them unrelated."""
-    kept = finding.retrieval.evidence[:MAX_IDEA_EVIDENCE] if finding.synthesis else ()
-    cut = {"evidence": kept}
-    synthesis = finding.synthesis and finding.synthesis.model_copy(
-        update={"bundle": finding.synthesis.bundle.model_copy(update=cut)}
-    )
-    retrieval = finding.retrieval.model_copy(update=cut)
-    return finding.model_copy(update={"retrieval": retrieval, "synthesis": synthesis})
 
 
 def _aspect(work: _Work, language: Language) -> str:

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import Any
 
+from opora.queries.contracts.evidence import Evidence, RetrievalResult
 from opora.queries.contracts.routing import Language, RetrievalConstraints, RouterResult, Term
 from opora.queries.contracts.team import Role
 from opora.queries.routing.plans import PLANS
@@ -14,6 +15,12 @@ from opora.queries.team.phrases import team_data
 MIN_SPECIFIC_WORDS = 2
 # A role joins the analysis when the idea has this much of its vocabulary.
 MIN_ROLE_SCORE = 0.6
+# Much of an idea is new by nature, so related evidence may cover far less than an answer must.
+MIN_RELATED_COVERAGE = 0.25
+# Each agent brings its best few items; more would bury the other agents'.
+MAX_RELATED_ITEMS = 4
+MIN_RELATED_SCORE = 0.4
+_TECHNICAL: tuple[Role, ...] = ("architect", "developer")
 
 
 def specific_words(idea: str) -> set[str]:
@@ -32,8 +39,9 @@ def roles_for(scores: dict[Role, float]) -> list[str]:
     """The roles that an idea needs, the most concerned first."""
     concerned = {role for role, score in scores.items() if score >= MIN_ROLE_SCORE}
     # An idea that is not plainly technical is about a product, and so needs the analyst.
-    needed: set[Role] = {"architect", "developer", *(concerned or {"business_analyst"})}
-    ranked = sorted(needed, key=lambda role: (-scores[role], role))
+    if concerned.isdisjoint(_TECHNICAL):
+        concerned.add("business_analyst")
+    ranked = sorted(concerned.union(_TECHNICAL), key=lambda role: (-scores[role], role))
     return list(ranked)
 
 
@@ -61,6 +69,15 @@ def search_of(role: str, idea: RouterResult) -> RouterResult:
             "constraints": constraints,
         }
     )
+
+
+def related_evidence(role: str, retrieval: RetrievalResult) -> tuple[Evidence, ...]:
+    """What this role brings to the analysis, out of all that its search found."""
+    if (retrieval.coverage or 0) < MIN_RELATED_COVERAGE:
+        return ()
+    code_only = _side(role).get("code_only", False)
+    items = [item for item in retrieval.evidence if not (code_only and item.part == "doc")]
+    return tuple(item for item in items[:MAX_RELATED_ITEMS] if item.score >= MIN_RELATED_SCORE)
 
 
 def _ideas() -> Any:

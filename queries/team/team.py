@@ -79,11 +79,10 @@ class Team:
             finding = replies.await_question(self._registry, agent, language)
         elif route.sub_intent == "ROLL_CALL" and agent is not self._registry.coordinator:
             finding = replies.introduce(self._registry, agent)
-        elif addressed.text:
+        else:
+            route = route if addressed.text else investigate(text)[0]
             coordinated = self._coordinate(text, inquiry, route, assignment, investigate)
             finding = coordinated or investigate(text, route=route)[1]
-        else:
-            finding = investigate(text)[1]
         if assignment.fallback_reason:
             return self._with_apology(finding, addressee, language)
         return finding

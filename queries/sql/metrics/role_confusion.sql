@@ -1,10 +1,12 @@
 -- One row for each run, expected role and role given.
 SELECT
-    run, expected_role, role,
+    run,
+    expected AS expected_role,
+    actual AS role,
     count(*) AS questions,
-    (sum(count(*)) OVER (PARTITION BY run, expected_role))::BIGINT AS labelled,
+    (sum(count(*)) OVER (PARTITION BY run, expected))::BIGINT AS labelled,
     round(questions / labelled, 3) AS share
-FROM results
-WHERE expected_role IS NOT NULL
-GROUP BY run, expected_role, role
-ORDER BY run, expected_role, questions DESC, role
+FROM label_checks
+WHERE label = 'role'
+GROUP BY run, expected, actual
+ORDER BY run, expected, questions DESC, actual

@@ -1,7 +1,8 @@
 -- One row for each coordinator's report: on an idea, or on a question with several parts.
 SELECT
     l.run, l.row_key, l.query_id, o.query, o.verdict,
-    unnest(from_json(analysis.text, '{
+    -- DuckDB may filter on these before the join, when the texts still include answers and code.
+    unnest(from_json(TRY_CAST(analysis.text AS JSON), '{
         "kind": "VARCHAR",
         "summary": "VARCHAR",
         "key_aspects": ["VARCHAR"],

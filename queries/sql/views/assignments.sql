@@ -10,8 +10,9 @@ SELECT
 FROM internal.log_rows AS l
 JOIN internal.outcomes AS o USING (outcome_id)
 JOIN (
-    -- Many rows share an assignment, so each is parsed once, before the join.
-    SELECT text_id, unnest(from_json(text, '{
+    -- Many rows share an assignment, so each is parsed once, before the join. A filter on its
+    -- fields may run even earlier, on texts that are no JSON.
+    SELECT text_id, unnest(from_json(TRY_CAST(text AS JSON), '{
         "role_source": "VARCHAR",
         "role_scores": "MAP(VARCHAR, DOUBLE)",
         "unknown_log_role": "VARCHAR",
