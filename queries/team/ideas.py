@@ -73,10 +73,10 @@ def search_of(role: str, idea: RouterResult) -> RouterResult:
 
 def related_evidence(role: str, retrieval: RetrievalResult) -> tuple[Evidence, ...]:
     """What this role brings to the analysis, out of all that its search found."""
-    if (retrieval.coverage or 0) < MIN_RELATED_COVERAGE:
+    if retrieval.coverage is not None and retrieval.coverage < MIN_RELATED_COVERAGE:
         return ()
     code_only = _side(role).get("code_only", False)
-    items = [item for item in retrieval.evidence if not (code_only and item.part == "doc")]
+    items = [item for item in retrieval.evidence if not (code_only and item.layer == "D0")]
     return tuple(item for item in items[:MAX_RELATED_ITEMS] if item.score >= MIN_RELATED_SCORE)
 
 
