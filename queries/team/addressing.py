@@ -8,19 +8,20 @@ import re
 from functools import cached_property
 
 from opora.queries.contracts.team import Addressed, Addressee
-from opora.queries.team.directory import Directory, Mention
+from opora.queries.team.directory import Directory, Entry, Mention
 from opora.queries.team.names import Case, first_names
 from opora.queries.team.phrases import team_data
 
-# A request stands near the question's start or its end, not deep inside pasted text.
+# Words deep inside a long message are pasted text, not a request.
 _MAX_SEARCHED_CHARS = 1_000
 _OPENING_NAME = re.compile(
     r"(?P<sign>@|[Уу]\s+|(?:[Дд]ля|[Кк]|[Tt]o|[Ff]or)\s+(?=\S+:))"
-    r"|(?=[^\s,:]+(?:\s[^\s,:]+){0,2}\s?(?:[,:!]|[—–-]\s)|[А-ЯЁ]\w+[еую]\b|\S+$)"
+    r"|(?=[^\s,:]+(?:\s[^\s,:]+){0,2}\s?(?:[,:!]|[—–-]\s)|[A-ZА-ЯЁ]|\S+$)"
 )
 _CALL = re.compile(r"\s*(?:[,!]|(?P<colon>:(?!:)|[—–-]\s))")
 _LIST_GOES_ON = re.compile(r",\s*[A-Z]\w+\s*(?:,|(?:and|or|и|или)\b)")
 _CLOSING_NAME = re.compile(r"[,?]\s+@?(?=[A-ZА-ЯЁ]\w+[?!.]*$)")
+_MARK = '[@"«]?'
 _CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
 
 # Where the address starts, where the name starts, and what it names.
@@ -32,8 +33,8 @@ class Addressing:
         self._directory = directory
         self._words = words = team_data("addressing")
         self._hint = re.compile("|".join(words["hints"]))
-        self._orchestrator = re.compile(words["orchestrator"], re.IGNORECASE)
-        self._courtesy = re.compile(words["courtesy"], re.IGNORECASE)
+        self._orchestrator = self._pattern("orchestrator")
+        self._courtesy = self._pattern("courtesy")
 
     def address(self, question: str) -> Addressed:
         text = question.strip()
@@ -44,7 +45,7 @@ class Addressing:
             return Addressed(question)
         start, name_start, mention = found
         before = text[:start] + ("?" if text[start] == "?" else "")
-        after = text[_end(re.compile(self._words["link"], re.IGNORECASE), text, mention.end) :]
+        after = text[_end(self._pattern("link"), text, mention.end) :]
         addressee = _addressee(text[name_start : mention.end], mention)
         return Addressed(f"{before} {after}".strip(), addressee)
 
@@ -58,8 +59,22 @@ class Addressing:
                 continue
             mention = self._directory.look_up(text, words.end(), request["case"])
             if mention and self._is_asked(text, words, mention, request["plain"]):
-                return words.start(), words.end(), mention
+                return words.start(), words.end(), self._with_others(text, mention, request["case"])
         return None
+
+    def _with_others(self, text: str, mention: Mention, case: Case) -> Mention:
+        """As in «Спроси Елену и Игоря»: the better of them answers, as for a selector."""
+        while joint := self._pattern("joint").match(text, mention.end):
+            other = self._directory.look_up(text, joint.end(), case)
+            if not other or other.kind not in ("person", "identifier"):
+                break
+            if len(mention.entries) == len(other.entries) == 1:
+                entries = (Entry((), mention.entries[0].agents + other.entries[0].agents),)
+                mention = Mention(mention.kind, other.end, entries)
+            else:
+                in_doubt = other if len(mention.entries) == 1 else mention
+                mention = in_doubt._replace(end=other.end)
+        return mention
 
     def _is_asked(self, text: str, words: re.Match[str], mention: Mention, plain: bool) -> bool:
         name = text[words.end() : mention.end]
@@ -72,7 +87,7 @@ class Addressing:
         if mention.kind == "stranger" and name.isascii() and name.isalpha():
             # Among Russian words, a Latin one is a product: "спроси у Consul, кто лидер".
             plain = plain and not _CYRILLIC.search(words[0])
-        ends_well = re.compile(self._words["boundary"], re.IGNORECASE).match(text, mention.end) or (
+        ends_well = self._pattern("boundary").match(text, mention.end) or (
             not name.isascii() or (mention.kind == "title" and text.startswith(" to ", mention.end))
         )
         return plain and bool(ends_well)
@@ -107,8 +122,11 @@ class Addressing:
             return bool(call and case == "nominative" and not name.isascii())
         if call or mention.kind == "selector":
             return bool(call)
-        # With no punctuation, only a Russian case ending shows that the name is not the subject.
-        return not name.isascii() and (case != "nominative" or mention.end == len(text))
+        # With no punctuation, a case ending or a question word shows that it is not the subject.
+        if case != "nominative":
+            return not name.isascii()
+        is_code = name.isascii() and (mention.kind != "person" or len(text) - mention.end < 3)
+        return not is_code and bool(self._pattern("boundary").match(text, mention.end))
 
     def _called_last(self, text: str) -> _Found | None:
         """As in «Где тесты, Елена?»"""
@@ -120,12 +138,16 @@ class Addressing:
         before = text[: comma.start()].rpartition(" ")[2]
         return None if first_names().find(before) else (comma.start(), comma.end(), mention)
 
+    def _pattern(self, name: str) -> re.Pattern[str]:
+        # `re` remembers these, and a question that addresses nobody never compiles most of them.
+        return re.compile(self._words[name], re.IGNORECASE)
+
     @cached_property
     def _request(self) -> re.Pattern[str]:
         words = self._words
         requests = "|".join(f"({request['words']})" for request in words["requests"])
         return re.compile(
-            rf"(?:{words['opening']}){words['courtesy']}(?:{requests})\s+(?:(?:агента?|agent) )?@?",
+            rf"(?:{words['opening']}){words['courtesy']}(?:{requests})\s+(?:(?:агента?|agent) )?{_MARK}",
             re.IGNORECASE,
         )
 

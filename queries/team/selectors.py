@@ -6,7 +6,7 @@ from opora.queries.team.roles import named_role
 from opora.queries.team.settings import Agent
 
 _CONDITION = r"([\w./-]{1,100})\s?(!=|==?)\s?(\w+(?:[.-]\w+)*)"
-SELECTOR = re.compile(rf"{_CONDITION}(?:(?:\s*,\s*|\s+(?:AND|and|и)\s+){_CONDITION})*")
+SELECTOR = re.compile(rf"{_CONDITION}(?:(?:\s*,\s*|\s+(?:AND|and|и)\s+){_CONDITION}){{0,20}}")
 
 
 def matches(agent: Agent, selector: str) -> bool:

@@ -26,7 +26,7 @@ LOG = {
     "again": {"query": "Оцени эту идею ещё раз", "conversation_id": "notes"},
     "TC-02": {"query": "Идея для стартапа"},
     "TC-03": {"query": SERVICES},
-    "leaning": {"query": "Что делает place_order и какие на него тесты?"},
+    "leaning": {"query": "Что делает place_order и какие тесты на него есть?"},
     "half": {"query": "Explain OrderService and who calls frobnicate_all?"},
     "neither": {"query": "What does frobnicate_one do? Who calls frobnicate_all?"},
     "plain": {"query": "кто вызывает place_order?", "conversation_id": "pass"},
@@ -66,7 +66,10 @@ def row(opora, view, question):
 
 
 def test_tc01_a_full_idea_is_shared_out_even_with_no_model(replayed):
-    answer, analysis = row(replayed, "results", "TC-01")["answer"], row(replayed, "analyses", "TC-01")
+    answer, analysis = (
+        row(replayed, "results", "TC-01")["answer"],
+        row(replayed, "analyses", "TC-01"),
+    )
     assert len(answer.split()) < 500
     for heading in ("## Анализ идеи", "### Краткое резюме", "### Ключевые аспекты"):
         assert heading in answer
@@ -88,7 +91,7 @@ def test_tc03_a_technical_idea_is_led_by_the_architect_and_shows_related_code(re
     parts = {part["role"]: part for part in rows(replayed, "agent_parts", "TC-03")}
     assert (parts["architect"]["part"], parts["architect"]["agent"]) == (1, "agent.arch.001")
     assert any("orders.py" in place for place in parts["developer"]["evidence"])
-    assert not any(place.startswith("docs/") for place in parts["developer"]["evidence"])
+    assert not any(place.startswith("tests/") for place in parts["developer"]["evidence"])
 
 
 def test_with_a_model_only_complete_ideas_get_recommendations(sample_warehouse, tmp_path):
@@ -129,7 +132,10 @@ def test_a_later_part_leans_on_the_earlier_and_goes_to_its_own_agent(replayed):
 
 @pytest.mark.parametrize(
     ("question", "verdict", "statuses"),
-    [("half", "partial", ["done", "no_evidence"]), ("neither", "insufficient", ["no_evidence"] * 2)],
+    [
+        ("half", "partial", ["done", "no_evidence"]),
+        ("neither", "insufficient", ["no_evidence"] * 2),
+    ],
 )
 def test_the_verdict_is_no_better_than_the_parts_justify(replayed, question, verdict, statuses):
     result = row(replayed, "results", question)

@@ -9,7 +9,9 @@ from opora.queries.routing.plans import routed
 from opora.queries.team.settings import Agent, TeamSettings
 from opora.queries.team.team import Team
 
-SCHEMA = json.loads((Path(__file__).parent / "fixtures/role_routing_result.schema.json").read_text())
+SCHEMA = json.loads(
+    (Path(__file__).parent / "fixtures/role_routing_result.schema.json").read_text()
+)
 
 
 def assign(team, text, sub_intent="EXPLAIN", **context):
