@@ -21,7 +21,7 @@ _OPENING_NAME = re.compile(
 _CALL = re.compile(r"\s*(?:[,!]|(?P<colon>:(?!:)|[—–-]\s))")
 _LIST_GOES_ON = re.compile(r",\s*[A-Z]\w+\s*(?:,|(?:and|or|и|или)\b)")
 _CLOSING_NAME = re.compile(r"[,?]\s+@?(?=[A-ZА-ЯЁ]\w+[?!.]*$)")
-_MARK = '[@"«]?'
+_BEFORE_NAME = '(?:(?:агента?|agent) )?[@"«]?'
 _CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
 
 # Where the address starts, where the name starts, and what it names.
@@ -105,6 +105,8 @@ class Addressing:
             mention = self._directory.look_up(text, start, case)
             if mention and self._is_called(text, mention, sign, case, text[start : mention.end]):
                 return 0, start, mention
+            if mention and mention.entries:
+                break
         return None
 
     def _is_called(self, text: str, mention: Mention, sign: str, case: Case, name: str) -> bool:
@@ -146,10 +148,8 @@ class Addressing:
     def _request(self) -> re.Pattern[str]:
         words = self._words
         requests = "|".join(f"({request['words']})" for request in words["requests"])
-        return re.compile(
-            rf"(?:{words['opening']}){words['courtesy']}(?:{requests})\s+(?:(?:агента?|agent) )?{_MARK}",
-            re.IGNORECASE,
-        )
+        start = f"(?:{words['opening']}){words['courtesy']}"
+        return re.compile(rf"{start}(?:{requests})\s+{_BEFORE_NAME}", re.IGNORECASE)
 
 
 def _addressee(written: str, mention: Mention) -> Addressee:
