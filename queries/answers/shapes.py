@@ -1,7 +1,7 @@
 """How each sub-intent lays out the evidence that it is about."""
 
 from opora.queries.answers.entries import named
-from opora.queries.answers.markdown import cite, code, one_line, quote, span, true_end
+from opora.queries.answers.markdown import cite, code, location, one_line, quote, true_end
 from opora.queries.answers.sheet import MAX_SIDE_ENTRIES, Sheet
 from opora.queries.contracts.evidence import Evidence
 
@@ -9,33 +9,29 @@ MAX_FILE_LINES = 200
 MAX_DEFINITION_LINES = 60
 # Where a list of members or of other places follows, and says more than further lines would.
 MAX_EXCERPT_LINES = 25
+# The best matches are quoted, as long as each scores this share of the first.
+MAX_EXCERPTS = 3
+CLOSE_SHARE = 0.7
 RELIABLE_TEST_SCORE = 0.5
+_USE_NOUNS = {"calls": "call", "imports": "import", "inherits": "subclass", "overrides": "override"}
 _NAME_ONLY = ("unresolved", "mention")
 
 
 def open_file(sheet: Sheet) -> None:
     for stretch in _joined(sheet.take("file")):
-        last_line = true_end(stretch)
-        where = code(span(stretch.path, stretch.start_line, stretch.end_line))
-        size = sheet.say.count(last_line, "line")
-        if not stretch.text.strip():
-            sheet.write(sheet.say("empty_file", path=code(stretch.path)))
-            continue
-        sheet.write(sheet.say("file", where=where, size=size))
+        _introduce(sheet, stretch)
         sheet.write_code(stretch, MAX_FILE_LINES)
     explain(sheet)
 
 
 def explain(sheet: Sheet) -> None:
     definitions = sheet.take("definition") or _joined(sheet.take("file"))
-    has_members = sheet.has("member")
+    is_brief = sheet.has("member") or len(definitions) > 2
     for item in definitions:
         _introduce(sheet, item)
         if item.detail:
             sheet.write(quote(item.detail))
-        if item.text.strip():
-            is_brief = has_members or len(definitions) > 2
-            sheet.write_code(item, MAX_EXCERPT_LINES if is_brief else MAX_DEFINITION_LINES)
+        sheet.write_code(item, MAX_EXCERPT_LINES if is_brief else MAX_DEFINITION_LINES)
     if members := sheet.take("member"):
         sheet.write_list(sheet.say.label("parts", "member"), members, sheet.left_out("member"))
     if not definitions and sheet.bundle.sub_intent == "EXPLAIN":
@@ -53,7 +49,7 @@ def find_tests(sheet: Sheet) -> None:
     sheet.write_list(heading, reliable, more_reliable)
     sheet.write_list(say("weak_tests"), weak, left_out, MAX_SIDE_ENTRIES)
     locate_target(sheet)
-    _best_match(sheet)
+    _best_matches(sheet)
 
 
 def find_usages(sheet: Sheet) -> None:
@@ -62,13 +58,16 @@ def find_usages(sheet: Sheet) -> None:
     certain = [use for use in uses if use.kind not in _NAME_ONLY]
     by_name = [use for use in uses if use.kind in _NAME_ONLY]
     more_certain = 0 if by_name else left_out
-    count, subject = say.count(len(certain) + more_certain, "use"), sheet.subject
+    kinds = sheet.bundle.constraints.relation_kinds
+    is_one_kind = len(kinds) == 1 and all(use.kind == kinds[0] for use in certain)
+    noun = _USE_NOUNS.get(kinds[0], "use") if is_one_kind else "use"
+    count, subject = say.count(len(certain) + more_certain, noun), sheet.subject
     heading = say("uses_of", count=count, name=subject) if subject else say("uses", count=count)
     sheet.write_list(heading, certain, more_certain)
     if by_name:
         sheet.write_list(say(f"{by_name[0].kind}_uses"), by_name, left_out)
     locate_target(sheet)
-    _best_match(sheet)
+    _best_matches(sheet)
 
 
 def find_entrypoints(sheet: Sheet) -> None:
@@ -110,7 +109,7 @@ def general(sheet: Sheet) -> None:
         find_docs(sheet)
         sheet.write_list(sheet.say("in_code"), sheet.take("match"), limit=MAX_SIDE_ENTRIES)
     else:
-        _best_match(sheet)
+        _best_matches(sheet)
 
 
 def locate_target(sheet: Sheet) -> None:
@@ -120,9 +119,15 @@ def locate_target(sheet: Sheet) -> None:
 
 
 def _introduce(sheet: Sheet, item: Evidence) -> None:
-    kind = "file" if item.part == "file" else item.kind
-    name, what = code(item.title or item.path), sheet.say.label("kinds", kind)
-    sheet.write(sheet.say("definition", name=name, kind=what, where=cite(item)))
+    say = sheet.say
+    if item.part != "file":
+        name, kind = code(item.title), say.label("kinds", item.kind)
+        sheet.write(say("definition", name=name, kind=kind, where=cite(item)))
+    elif item.text.strip():
+        where = code(location(item))
+        sheet.write(say("file", where=where, size=say.count(true_end(item), "line")))
+    else:
+        sheet.write(say("empty_file", path=code(item.path)))
 
 
 def _facts(sheet: Sheet) -> None:
@@ -132,14 +137,14 @@ def _facts(sheet: Sheet) -> None:
         sheet.write_list(heading, facts, left_out)
 
 
-def _best_match(sheet: Sheet) -> None:
-    if matches := sheet.take("match"):
-        best, *others = matches
-        sheet.write(sheet.say("best_match", name=named(best)))
-        if best.detail:
-            sheet.write(quote(best.detail))
-        sheet.write_code(best, MAX_EXCERPT_LINES)
-        sheet.write_list(sheet.say.label("parts", "match"), others, limit=MAX_SIDE_ENTRIES)
+def _best_matches(sheet: Sheet) -> None:
+    matches = sheet.take("match")
+    close = [m for m in matches[:MAX_EXCERPTS] if m.score >= CLOSE_SHARE * matches[0].score]
+    for item in close:
+        sheet.write(sheet.say("best_match" if item is close[0] else "next_match", name=named(item)))
+        sheet.write_code(item, MAX_EXCERPT_LINES)
+    others = [item for item in matches if not any(item is shown for shown in close)]
+    sheet.write_list(sheet.say.label("parts", "match"), others)
 
 
 def _joined(pieces: list[Evidence]) -> list[Evidence]:

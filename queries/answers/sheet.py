@@ -10,7 +10,9 @@ from opora.queries.contracts.evidence import Evidence, Part
 
 MAX_ENTRIES = 50
 # In a list that accompanies the answer, such as the callers under an explanation.
-MAX_SIDE_ENTRIES = 10
+MAX_SIDE_ENTRIES = 12
+# So few more lines are better shown than announced.
+SPARE_LINES = 8
 SIDE_LIST_ORDER: tuple[Part, ...] = (
     "file",
     "definition",
@@ -37,13 +39,12 @@ class Sheet:
 
     @property
     def subject(self) -> str | None:
-        """The full name of the first thing asked about that exists, as inline code."""
-        for target in self.bundle.targets:
-            if target.status == "found":
-                return code(target.matches[0] if len(target.matches) == 1 else target.asked)
-            if target.status == "mentioned":
-                return code(target.asked)
-        return None
+        """The first thing asked about that exists, as inline code. A path may be only its scope."""
+        known = [t for t in self.bundle.targets if t.status not in ("absent", "misspelt")]
+        if not known:
+            return None
+        target = next((target for target in known if target.kind != "path"), known[0])
+        return code(target.matches[0] if len(target.matches) == 1 else target.asked)
 
     def has(self, part: Part) -> bool:
         return part in self._unwritten
@@ -67,10 +68,14 @@ class Sheet:
         lines = [heading, *[f"- {entry(item, self.say)}" for item in items[:limit]]]
         if rest := left_out + max(0, len(items) - limit):
             lines.append(self.say("list_cut", rest=rest, total=len(items) + left_out))
-        self.write("\n".join(lines))
+        self.write("\n".join(lines).lstrip())
 
     def write_code(self, item: Evidence, max_lines: int) -> None:
-        lines = item.text.split("\n", max_lines)[:max_lines]
+        if not item.text.strip():
+            return
+        lines = item.text.split("\n")
+        if len(lines) > max_lines + SPARE_LINES:
+            del lines[max_lines:]
         next_line = item.start_line + len(lines)
         if max(map(len, lines)) > 2 * MAX_LINE_CHARS:
             lines = [clip(line, 2 * MAX_LINE_CHARS) for line in lines]

@@ -2,7 +2,7 @@
 
 from opora.queries.answers.markdown import clip, code
 from opora.queries.answers.sheet import Sheet
-from opora.queries.contracts.evidence import Target
+from opora.queries.contracts.evidence import GateDecision, Target
 
 # These only restate a target's status, which is told with the target's name.
 _TOLD_BY_TARGETS = frozenset(
@@ -26,7 +26,7 @@ def say_what_is_missing(sheet: Sheet) -> None:
     say, gate = sheet.say, sheet.bundle.gate
     if gate.verdict == "sufficient":
         return
-    unresolved = [target for target in sheet.bundle.targets if target.status != "found"]
+    unresolved = [target for target in sheet.bundle.targets if _is_unresolved(target, gate)]
     candidates = sheet.take("candidate") if any(target.matches for target in unresolved) else []
     sentences = [_target(sheet, target, is_listed=bool(candidates)) for target in unresolved]
     reasons = [r for r in gate.failure_reasons if not (unresolved and r in _TOLD_BY_TARGETS)]
@@ -38,8 +38,16 @@ def say_what_is_missing(sheet: Sheet) -> None:
     sheet.write(" ".join([say(gate.verdict), *dict.fromkeys(filter(None, sentences))]))
     if candidates:
         is_choice = any(target.status == "ambiguous" for target in unresolved)
-        heading = say("candidates" if is_choice else "similar")
-        sheet.write_list(heading, candidates, sheet.left_out("candidate"))
+        sheet.write_list(
+            say("candidates") if is_choice else "", candidates, sheet.left_out("candidate")
+        )
+
+
+def _is_unresolved(target: Target, gate: GateDecision) -> bool:
+    # A setting or an option needs no definition, so only the gate can say that one is lacking.
+    if target.status == "mentioned":
+        return "target_not_defined" in gate.failure_reasons
+    return target.status != "found"
 
 
 def _target(sheet: Sheet, target: Target, is_listed: bool) -> str:
@@ -61,6 +69,8 @@ def _target(sheet: Sheet, target: Target, is_listed: bool) -> str:
 def _reason(sheet: Sheet, reason: str) -> str:
     say, bundle = sheet.say, sheet.bundle
     named = {name for target in bundle.targets for name in (target.asked, *target.matches)}
+    # These are the router's names for kinds, and not words of the question.
+    named.update(bundle.constraints.entrypoint_kinds)
     words = [clip(word) for word in bundle.gate.missing if word not in named]
     end = bundle.constraints.flow_end
     blanks = {

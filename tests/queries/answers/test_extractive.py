@@ -51,7 +51,7 @@ def test_long_definition_is_cited_whole_and_says_what_is_not_shown():
 def test_file_opens_as_one_block():
     pieces = (item("file", "run.sh", 1, "a\n"), item("file", "run.sh", 3, "b", omitted_lines=1))
     assert answer("OPEN_FILE", pieces) == (
-        "`run.sh:1-3`, of 4 lines in all:\n\n```sh\na\n\nb\n```\n\n"
+        "`run.sh:1-3` (the file has 4 lines)\n\n```sh\na\n\nb\n```\n\n"
         "Not shown: 1 line, at `run.sh:4`."
     )
 
