@@ -42,7 +42,9 @@ def test_replay_falls_back_pays_once_and_stores_no_key(sample, serve, tmp_path):
     assert sample.rows(
         "SELECT run, requests_success, requests_fallback, paid_tokens FROM model_metrics"
     ) == [("again", 3, 3, 0), ("first", 3, 3, 3 * 340)]
-    stored = sample.column("SELECT text FROM internal.texts UNION ALL SELECT settings FROM runs")
+    stored = sample.column(
+        "SELECT text FROM internal.texts UNION ALL SELECT settings::TEXT FROM runs"
+    )
     assert KEY not in f"{stored}{said}"
 
 
