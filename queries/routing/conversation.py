@@ -1,17 +1,18 @@
-"""Follow-ups: what a question leaves unsaid, and takes from the turn before or the open file."""
+"""Follow-ups: what a question leaves unsaid, and takes from the turn before."""
 
+from dataclasses import replace
 from enum import Enum
 
-from opora.queries.contracts.routing import RetrievalConstraints, RouterResult
+from opora.queries.contracts.routing import RetrievalConstraints, RouterResult, SubIntent, Term
 from opora.queries.routing.decision import Decision
 from opora.queries.routing.reading import Reading
-from opora.queries.routing.shapes import tidy_path
 from opora.queries.routing.subject import Subject
 
-# These neither need a subject from an earlier turn, nor leave one for a later turn.
+# A score above this asks for something in so many words; a bare name or URL scores less.
+EXPLICIT_SCORE = 4.2
+# After this many words of subject, a pronoun more likely stands for one of them.
+OWN_ANTECEDENT_WORDS = 3
 _STANDALONE = ("ROLL_CALL", "ANALYZE_IDEA")
-# A cue of this weight asks for something in so many words; a bare name is lighter.
-EXPLICIT_WEIGHT = 4
 _QUALIFIERS = ("http_methods", "entrypoint_kinds", "relation_kinds", "fact_kinds", "fact_access")
 
 
@@ -19,66 +20,91 @@ class Unsaid(Enum):
     NOTHING = "nothing"
     SUBJECT = "subject"  # "а тесты на него?"
     SUB_INTENT = "sub-intent"  # "а для Cart?"
+    IDEA = "idea"  # "а если добавить офлайн?"
 
 
 def what_is_unsaid(reading: Reading, decision: Decision, subject: Subject) -> Unsaid:
     """Judged from the question alone, which is what lets a route promise to be self-contained."""
-    matches = reading.matches
+    matches, is_vague = reading.matches, decision.sub_intent == "GENERAL_QA"
     if decision.sub_intent in _STANDALONE or matches.holds("new_topic"):
         return Unsaid.NOTHING
     if not subject.is_named and _points_back(reading):
         return Unsaid.SUBJECT
     if subject.is_empty:
         # Asking for the endpoints needs no subject, and "thanks" has no use for one.
-        is_small_talk = decision.sub_intent == "GENERAL_QA" and not _has_words(reading)
         is_whole = decision.sub_intent == "FIND_ENTRYPOINTS" and not matches.holds("ellipsis")
-        return Unsaid.NOTHING if is_small_talk or is_whole else Unsaid.SUBJECT
-    is_explicit = decision.score >= EXPLICIT_WEIGHT and not subject.paths
-    if matches.holds("ellipsis") and not is_explicit:
+        is_small_talk = is_vague and all(token.kind == "sign" for token in reading.tokens)
+        return Unsaid.NOTHING if is_whole or is_small_talk else Unsaid.SUBJECT
+    if matches.holds("ellipsis") and decision.score <= EXPLICIT_SCORE:
         return Unsaid.SUB_INTENT
-    return Unsaid.NOTHING
-
-
-def _has_words(reading: Reading) -> bool:
-    return any(token.kind != "sign" for token in reading.tokens)
+    return Unsaid.IDEA if is_vague and matches.holds("amendment") else Unsaid.NOTHING
 
 
 def _points_back(reading: Reading) -> bool:
-    """Whether a pronoun comes before any word that it could stand for."""
+    """Whether a pronoun comes before anything in this question that it could stand for."""
     matches = reading.matches
-    pronouns = set(matches.captured("pronoun")) - set(matches.captured("empty_pronoun"))
-    if not pronouns:
+    if "pronoun" not in matches:
         return False
-    before = reading.tokens[: min(pronouns)]
-    clause_starts = [at for at, token in enumerate(before) if token.kind == "sign"]
-    earlier_clauses = before[: clause_starts[-1]]
-    words = [t for t in before if "WORD" in t.marks and "EVERYDAY" not in t.marks]
-    return len(words) < 3 and not any(token in earlier_clauses for token in words)
+    pronouns = set(matches.captured("pronoun")) - set(matches.captured("empty_pronoun"))
+    words = 0
+    for token in reading.tokens[: min(pronouns, default=0)]:
+        words += "WORD" in token.marks and "EVERYDAY" not in token.marks
+        if words and (token.kind == "sign" or "CLAUSE" in token.marks):
+            return False
+    return bool(pronouns) and words < OWN_ANTECEDENT_WORDS
 
 
-def can_be_followed(previous: RouterResult) -> bool:
-    return previous.sub_intent not in _STANDALONE
+def sub_intent_after(
+    previous: RouterResult, reading: Reading, own: SubIntent, unsaid: Unsaid
+) -> SubIntent | None:
+    """The follow-up's sub-intent, or None if this turn has nothing to take from that one."""
+    is_vague = own == "GENERAL_QA"
+    if unsaid is Unsaid.NOTHING or previous.sub_intent == "ROLL_CALL":
+        return None
+    if previous.sub_intent == "ANALYZE_IDEA":
+        return "ANALYZE_IDEA" if is_vague else None
+    if unsaid is Unsaid.IDEA:
+        return None
+    if unsaid is Unsaid.SUB_INTENT or (is_vague and reading.matches.holds("ellipsis")):
+        return previous.sub_intent
+    is_about_code = previous.constraints.symbols or previous.path_scope
+    return "EXPLAIN" if is_vague and is_about_code else own
 
 
-def take_subject(subject: Subject, previous: RouterResult) -> None:
+def subject_after(previous: RouterResult, own: Subject, unsaid: Unsaid) -> Subject:
     earlier = previous.constraints
-    subject.symbols, subject.paths, subject.url = earlier.symbols, previous.path_scope, earlier.url
-    subject.line = subject.line or earlier.line
-    subject.frames = earlier.frames
-    subject.possible_symbols = earlier.possible_symbols or subject.possible_symbols
-    subject.phrases = subject.phrases or earlier.phrases
-    # Beside a name, the earlier words were a remark on it; without one, they were the subject.
-    names = {name.lower() for name in (*earlier.symbols, *earlier.possible_symbols)}
-    kept = [t for t in earlier.terms if not subject.is_named or t.word.lower() in names]
-    subject.terms = tuple({term.word: term for term in (*kept, *subject.terms)}.values())
+    if unsaid is Unsaid.SUB_INTENT and own.is_named:
+        # "Who calls save?", "and in billing/?" narrows the search rather than changing its object.
+        narrows = previous.sub_intent == "FIND_USAGES" and not own.symbols
+        return replace(own, symbols=earlier.symbols) if narrows else own
+    if unsaid is Unsaid.SUB_INTENT and previous.sub_intent not in ("GENERAL_QA", "ANALYZE_IDEA"):
+        return own
+    return Subject(
+        symbols=earlier.symbols,
+        possible_symbols=earlier.possible_symbols or own.possible_symbols,
+        paths=previous.path_scope,
+        line=own.line or earlier.line,
+        frames=earlier.frames,
+        url=earlier.url,
+        flow_end=own.flow_end,
+        terms=tuple({t.word: t for t in (*_lasting_terms(previous, own), *own.terms)}.values()),
+        phrases=own.phrases or earlier.phrases,
+    )
 
 
-def take_qualifiers(own: RetrievalConstraints, previous: RouterResult) -> RetrievalConstraints:
+def _lasting_terms(previous: RouterResult, own: Subject) -> list[Term]:
+    earlier = previous.constraints
+    if earlier.symbols or previous.path_scope:
+        # Beside a name, the earlier words were only a remark on it.
+        return [term for term in earlier.terms if term.word in earlier.symbols]
+    if own.is_empty:
+        return list(earlier.terms)
+    # The new words must be covered. The old ones only help to rank, and for one turn.
+    distinctive = (term for term in earlier.terms if term.distinctive)
+    return [term.model_copy(update={"distinctive": False}) for term in distinctive]
+
+
+def with_qualifiers(own: RetrievalConstraints, previous: RouterResult) -> RetrievalConstraints:
     """After "who writes to orders?", the question "and users?" is about writes too."""
-    earlier = previous.constraints
     unset = [field for field in _QUALIFIERS if not getattr(own, field)]
-    return own.model_copy(update={field: getattr(earlier, field) for field in unset})
-
-
-def take_current_file(subject: Subject, current_file: str) -> None:
-    subject.paths = subject.paths or (tidy_path(current_file.strip()),)
+    return own.model_copy(update={field: getattr(previous.constraints, field) for field in unset})

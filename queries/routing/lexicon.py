@@ -11,7 +11,7 @@ Marks = frozenset[str]
 # Classes that describe words without being cues, so that nothing is "corrected" into them.
 _NOT_CUES = {
     *("EVERYDAY", "PRODUCT", "BUILT_IN", "LITERAL", "RECEIVER", "SPELT_RIGHT", "EXTENSION"),
-    *("FILE_NAME", "CAPITAL_FILE_NAME", "FOLDER_NAME", "SYSTEM_FOLDER"),
+    *("FILE_NAME", "CAPITAL_FILE_NAME", "FOLDER_NAME", "SYSTEM_FOLDER", "TOP_LEVEL_DOMAIN"),
 }
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from opora.queries.contracts.routing import Language
 from opora.queries.routing.matching import CueMatcher, Matches
-from opora.queries.routing.tokens import END, Token, Tokenizer
+from opora.queries.routing.tokenizer import Tokenizer
+from opora.queries.routing.tokens import BLANK, END, Token
 from opora.queries.routing.tracebacks import Traceback, split_traceback
 
 # People put their question before or after what they paste, so only a long text's ends are read.
@@ -14,7 +15,7 @@ EDGE_CHARS = 1_000
 
 _CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\ud800-\udfff\0]")
-_RULED_OUT = Token("sign", "", frozenset())
+_BORROWED = frozenset({"BORROWED", "BARE", "WORD"})
 _COULD_BE_NAME = frozenset({"BARE", "TITLE"})
 
 
@@ -48,8 +49,11 @@ class Reader:
         matches = self._matcher.match([token.marks for token in tokens])
         unwanted = matches.captured("negated")
         ruled_out = [tokens[position] for position in unwanted]
-        if unwanted:
-            tokens = [_RULED_OUT if at in unwanted else token for at, token in enumerate(tokens)]
+        if unwanted or "not_a_cue" in matches:
+            for position in matches.captured("not_a_cue"):
+                tokens[position] = tokens[position].without_cues()
+            for position in unwanted:
+                tokens[position] = BLANK
             matches = self._matcher.match([token.marks for token in tokens])
         return Reading(tokens, matches, traceback, language, ruled_out)
 
@@ -95,12 +99,12 @@ def _in_context(tokens: list[Token], language: Language) -> list[Token]:
             continue
         if "LATIN" in marks:
             if language == "ru":
-                token = token if "CAPITALS" in marks else token.marked("BORROWED", "BARE", "WORD")
+                token = token if "CAPITALS" in marks else token.with_marks(marks | _BORROWED)
             elif "TITLE" in marks:
                 opens = "START" in previous.marks
-                token = token._replace(marks=marks - {"TITLE"} if opens else marks | {"BARE"})
+                token = token.with_marks(marks - {"TITLE"} if opens else marks | {"BARE"})
             elif "ARTICLE" in previous.marks:
-                token = token._replace(marks=marks - _COULD_BE_NAME)
+                token = token.with_marks(marks - _COULD_BE_NAME)
         kept.append(token)
         previous = token
     return kept

@@ -1,9 +1,10 @@
 """IntentRouterV2: reads a question, weighs its cues, and says what to retrieve."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from opora.layers.ids import digest
-from opora.queries.contracts.routing import Question, RouterResult
+from opora.queries.contracts.routing import Question, RouterResult, SubIntent
 from opora.queries.routing import conversation
 from opora.queries.routing.constraints import constrain
 from opora.queries.routing.conversation import Unsaid
@@ -15,22 +16,24 @@ from opora.queries.routing.matching import CueMatcher
 from opora.queries.routing.plans import PLANS
 from opora.queries.routing.reading import Reader, Reading
 from opora.queries.routing.settings import RouterSettings
+from opora.queries.routing.shapes import tidy_path
 from opora.queries.routing.subject import Subject, find_subject
 from opora.queries.routing.terms import TermFinder
-from opora.queries.routing.tokens import SHAPES, Tokenizer
+from opora.queries.routing.tokenizer import Tokenizer
+from opora.queries.routing.tokens import SHAPES
 from opora.queries.routing.vocabulary import Vocabulary
 
 NAME = "IntentRouterV2"
 # What a [cues SIGNAL] section may speak for. docs/routing.md explains each.
 SIGNALS = (
     *PLANS,
-    *("negated", "phrasing", "about_tests", "possible_symbol", "main_symbol", "path", "line"),
-    *("flow_start", "flow_end", "http_method", "reads", "writes"),
-    *("entrypoint:", "relation:", "fact:"),
-    *("pronoun", "empty_pronoun", "ellipsis", "new_topic", "current_file"),
+    *("negated", "not_a_cue", "phrasing", "about_tests"),
+    *("possible_symbol", "main_symbol", "path", "line", "flow_start", "flow_end", "http_method"),
+    *("entrypoint:", "relation:", "fact:", "reads", "writes"),
+    *("pronoun", "empty_pronoun", "ellipsis", "amendment", "new_topic", "current_file"),
 )
-# With nothing to look for, the sub-intent hardly matters.
-NO_SUBJECT_CONFIDENCE = 0.2
+# With no cue and nothing to look for, the route is a formality.
+BLANK_CONFIDENCE = 0.2
 INHERITED_CONFIDENCE = 0.7
 
 
@@ -57,51 +60,55 @@ class IntentRouterV2:
         reading = self._reader.read(question.text)
         decision = decide(reading.matches, self._thresholds)
         subject = find_subject(reading, decision.sub_intent, self._terms)
-        if question.current_file and reading.matches.holds("current_file"):
-            conversation.take_current_file(subject, question.current_file)
+        if reading.matches.holds("current_file"):
+            subject = _in_file(subject, question.current_file)
         unsaid = conversation.what_is_unsaid(reading, decision, subject)
         previous = question.previous
-        if unsaid is not Unsaid.NOTHING and previous and conversation.can_be_followed(previous):
-            return self._follow_up(reading, decision, subject, unsaid, previous)
-        if unsaid is Unsaid.SUBJECT and question.current_file and subject.is_empty:
-            conversation.take_current_file(subject, question.current_file)
-        result = _result(reading, decision, subject, self_contained=unsaid is Unsaid.NOTHING)
-        if previous is None:
-            return result
-        return result.model_copy(update={"conversation_mode": result.mode_after(previous)})
+        if previous and (follow_up := self._follow_up(previous, reading, decision, unsaid)):
+            return follow_up
+        if unsaid is Unsaid.SUBJECT and subject.is_empty:
+            subject = _in_file(subject, question.current_file)
+        route = _route(reading, decision, subject, self_contained=unsaid is Unsaid.NOTHING)
+        if previous:
+            return route.model_copy(update={"conversation_mode": route.mode_after(previous)})
+        return route
+
+    def route_as(self, sub_intent: SubIntent, text: str) -> RouterResult:
+        """The route of a text whose sub-intent was decided elsewhere."""
+        reading = self._reader.read(text)
+        subject = find_subject(reading, sub_intent, self._terms)
+        return _route(reading, Decision(sub_intent, 0, 1, ()), subject, self_contained=False)
 
     def _follow_up(
-        self,
-        reading: Reading,
-        decision: Decision,
-        subject: Subject,
-        unsaid: Unsaid,
-        previous: RouterResult,
-    ) -> RouterResult:
-        reasons = (*decision.reasons, f"{unsaid.value} from the previous turn")
-        is_vague = decision.sub_intent == "GENERAL_QA"
-        repeats = unsaid is Unsaid.SUB_INTENT or (is_vague and reading.matches.holds("ellipsis"))
-        if repeats:
-            decision = Decision(previous.sub_intent, 0, INHERITED_CONFIDENCE, reasons)
-            subject = find_subject(reading, previous.sub_intent, self._terms)
-        if unsaid is Unsaid.SUBJECT:
-            conversation.take_subject(subject, previous)
-            if is_vague and not repeats and (subject.symbols or subject.paths):
-                decision = Decision("EXPLAIN", 0, INHERITED_CONFIDENCE, reasons)
-        result = _result(reading, decision._replace(reasons=reasons), subject, self_contained=False)
+        self, previous: RouterResult, reading: Reading, own: Decision, unsaid: Unsaid
+    ) -> RouterResult | None:
+        sub_intent = conversation.sub_intent_after(previous, reading, own.sub_intent, unsaid)
+        if sub_intent is None:
+            return None
+        confidence = own.confidence if sub_intent == own.sub_intent else INHERITED_CONFIDENCE
+        reasons = (*own.reasons, f"{unsaid.value} from the previous turn")
+        subject = find_subject(reading, sub_intent, self._terms)
+        subject = conversation.subject_after(previous, subject, unsaid)
+        route = _route(reading, Decision(sub_intent, 0, confidence, reasons), subject, False)
         update: dict[str, object] = {"conversation_mode": "CONTINUE"}
-        if repeats:
-            update["constraints"] = conversation.take_qualifiers(result.constraints, previous)
-            update["layers"] = tuple(dict.fromkeys((*result.layers, *previous.layers)))
-        return result.model_copy(update=update)
+        if unsaid is Unsaid.SUB_INTENT:
+            update["constraints"] = conversation.with_qualifiers(route.constraints, previous)
+            update["layers"] = tuple(dict.fromkeys((*route.layers, *previous.layers)))
+        return route.model_copy(update=update)
 
     def _correct_typo(self, word: str) -> str | None:
-        if len(word) < self._thresholds.typo_min_letters or self._glossary.lists(word):
+        if len(word) < self._thresholds.typo_min_letters:
             return None
-        return self._lexicon.corrected(word)
+        meant = self._lexicon.corrected(word)
+        return None if meant is None or self._glossary.lists(word) else meant
 
 
-def _result(
+def _in_file(subject: Subject, current_file: str | None) -> Subject:
+    path = tidy_path((current_file or "").strip())
+    return replace(subject, paths=(path,)) if path and not subject.paths else subject
+
+
+def _route(
     reading: Reading, decision: Decision, subject: Subject, self_contained: bool
 ) -> RouterResult:
     plan = PLANS[decision.sub_intent]
@@ -112,7 +119,7 @@ def _result(
         intent=plan.intent,
         sub_intent=decision.sub_intent,
         layers=(*plan.layers, "C6") if constraints.fact_kinds else plan.layers,
-        confidence=NO_SUBJECT_CONFIDENCE if is_blank else decision.confidence,
+        confidence=BLANK_CONFIDENCE if is_blank else decision.confidence,
         keyword_hints=subject.keyword_hints,
         path_scope=subject.paths,
         constraints=constraints,

@@ -25,11 +25,18 @@ def as_name(text: str) -> str | None:
     return _SEPARATOR.sub(".", text) if _QUALIFIED.fullmatch(text) else None
 
 
-def looks_like_code(name: str) -> bool:
+def is_abbreviation(text: str) -> bool:
+    """Like "e.g" or "т.е"."""
+    return "." in text and all(len(part) == 1 for part in text.split("."))
+
+
+def looks_like_code(name: str, lexicon: Lexicon) -> bool:
+    if is_abbreviation(name) or lexicon.has(name.lower(), "PRODUCT"):
+        return False
     if "." in name:
-        # Not "e.g" or "т.е", nor two Russian sentences with no space between them.
-        abbreviation = all(len(part) == 1 for part in name.split("."))
-        return not abbreviation and (name.isascii() or name[0].isupper() or "_" in name)
+        is_site = lexicon.has(name.rpartition(".")[2], "TOP_LEVEL_DOMAIN") and name.islower()
+        # In Cyrillic this may be two sentences with no space between them.
+        return not is_site and (name.isascii() or name[0].isupper() or "_" in name)
     return ("_" in name and bool(name.strip("_"))) or bool(_HUMP.search(name))
 
 
@@ -71,6 +78,11 @@ def as_path(text: str, lexicon: Lexicon, expected: bool) -> str | None:
         return None
     rooted = path != text or not name or not folders[0] or lexicon.has(folders[0], "FOLDER_NAME")
     return path.rstrip("/") if rooted or expected else None
+
+
+def as_file(text: str, lexicon: Lexicon) -> str | None:
+    """A path that its extension vouches for, spaces and all."""
+    return tidy_path(text) if _extension(text, lexicon) else None
 
 
 def _extension(name: str, lexicon: Lexicon) -> str | None:

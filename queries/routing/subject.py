@@ -8,6 +8,8 @@ from opora.queries.routing.terms import TermFinder
 from opora.queries.routing.tokens import Token
 
 MAX_NAMES = 12
+_NAMES = frozenset({"NAME", "FLAG"})
+_NAMES_AND_BUILT_INS = _NAMES | {"EXCEPTION"}
 
 
 @dataclass(slots=True)
@@ -64,10 +66,10 @@ def _could_be_name(token: Token) -> bool:
 
 
 def _symbols(reading: Reading, sub_intent: SubIntent) -> tuple[str, ...]:
-    names = reading.texts("name")
-    if names and sub_intent != "FIND_USAGES":
-        # No project defines ValueError, though one may ask who raises it.
-        names = tuple(dict.fromkeys(t.text for t in reading.tokens if "NAME" in t.marks))
+    # No project defines ValueError, though one may ask who raises it.
+    marks = _NAMES_AND_BUILT_INS if sub_intent == "FIND_USAGES" else _NAMES
+    written = [token.text for token in reading.tokens if not marks.isdisjoint(token.marks)]
+    names = tuple(name for name in written if name[0] != "-" or name[1] == "-")
     if len(names) < 2:
         return names
     asked_about = [token.text for token in reading.captured("main_symbol")]
@@ -113,4 +115,4 @@ def _add_traceback(subject: Subject, reading: Reading) -> None:
     if error:
         subject.terms += (Term(word=error, distinctive=False),)
     if message:
-        subject.phrases += (message[:300],)
+        subject.phrases += (message,)

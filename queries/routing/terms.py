@@ -53,7 +53,7 @@ class TermFinder:
         if "NUMBER" in marks:
             # Three digits are often a status code; other numbers are seldom in the code as given.
             return Term(word=word, distinctive=len(word) == 3) if len(word) > 1 else None
-        if "WORD" not in marks and not ("QUOTE" in marks and "_" in word):
+        if "WORD" not in marks:
             return None
         alternatives = self._glossary.alternatives(word)[:MAX_ALTERNATIVES]
         is_guessed = (

@@ -7,6 +7,7 @@ from opora.queries.contracts.routing import Frame
 from opora.queries.routing.shapes import as_name, tidy_path
 
 MAX_FRAMES = 8
+MAX_ERROR_CHARS = 300
 
 _PYTHON = re.compile(
     r"""File ["'](?P<path>[^"'\n]{1,400})["'], line (?P<line>\d{1,9})"""
@@ -24,7 +25,8 @@ _JAVASCRIPT = re.compile(
 _ANY_FRAME = re.compile(r", line \d|\.py:\d+: in |:\d+\)|:\d+:\d")
 _ERROR = re.compile(
     r"""(?:E +|Caused by: |Uncaught |Exception in thread "[^"]*" )?"""
-    r"(?:\w+\.)*(?P<type>\w*(?:Error|Exception|Warning)|[A-Z]\w+[a-z][A-Z]\w+)(?:$|: (?P<message>.*))"
+    r"(?:\w+\.)*(?P<type>\w*(?:Error|Exception|Warning)|[A-Z][a-z]+[A-Z]\w+)"
+    r"(?:$|: (?P<message>.*))"
 )
 _BOILERPLATE = (
     "Traceback (most",
@@ -55,7 +57,7 @@ def split_traceback(text: str) -> tuple[str, Traceback]:
         if found := _find_calls(line):
             calls += found
             prose.append(f"{line[: found[0].start()]} {line[found[-1].end() :]}")
-        elif raised := _ERROR.match(line.strip()):
+        elif raised := _ERROR.match(line.strip()[:MAX_ERROR_CHARS]):
             error = raised
         elif not (line.lstrip().startswith(_BOILERPLATE) or (calls and line[:1].isspace())):
             prose.append(line)

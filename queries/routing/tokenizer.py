@@ -1,0 +1,163 @@
+"""Splits a question into words, names, paths, URLs, quotations and signs."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from opora.queries.routing import shapes
+from opora.queries.routing.lexicon import Lexicon, Marks
+from opora.queries.routing.morphology import fold
+from opora.queries.routing.tokens import ARROW, ASKS, END, PAUSE, Token, token
+
+HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
+# Nothing longer is a word, a name or a path: it is a key, a hash or minified code.
+MAX_PIECE_CHARS = 300
+
+_QUOTED = re.compile(
+    r"""(`[^`\n]{1,300}`|"[^"\n]{1,300}"|«[^»\n]{1,300}»|“[^”\n]{1,300}”"""
+    r"""|(?<!\w)'[^'\n]{1,300}'(?!\w))"""
+)
+_PIECES = re.compile(r"[^\s,;→]+|[,;→\n]")
+_SIGNS = {
+    **dict.fromkeys(("->", "-->", "=>", "→"), ARROW),
+    **dict.fromkeys((",", ";", "-", "--", "—", "–"), PAUSE),
+    **dict.fromkeys(("\n", ".", "!"), END),
+}
+_OPENERS, _CLOSERS = "([\"'«“*`", ".?!:…)]\"'»”*`"
+_WORDS = re.compile(r"\d+(?:\.\d+)+|\w+(?:\+\+|#(?!\w))?")
+_ARGUMENTS = re.compile(r"(?<=\w)\((?!s$).*")  # but "test(s)" is no call
+_FLAG = re.compile(r"--?[A-Za-z][\w-]*")
+_KEBAB_NAME = re.compile(r"[a-z]+(?:-(?!by-)[a-z]+){2,}")
+# The possessive of "Cart's", and the Russian ending of "Cart'а" or "handler-ом".
+_CLITIC = re.compile(r"(?<=[A-Za-z_)])(?:['’]s|['’-][а-я]{1,3})$")
+_ENDS_LIKE_PROSE = re.compile(r"..(?:ing|ion|ment|ity|ness|ance|ence|ly|ed|[^s]s)$")
+_DECLARES = ("def", "class", "function", "func")
+
+
+class Tokenizer:
+    def __init__(self, lexicon: Lexicon, correct: Callable[[str], str | None]) -> None:
+        self._lexicon, self._correct = lexicon, correct
+        self._piece = lru_cache(maxsize=100_000)(self._read_piece)
+        self._word = lru_cache(maxsize=100_000)(self._read_word)
+
+    def tokenize(self, text: str) -> list[Token]:
+        tokens: list[Token] = []
+        for index, part in enumerate(_QUOTED.split(text.replace("```", "\n"))):
+            if index % 2:
+                tokens += self._read_quoted(part[1:-1].strip(), as_code=part[0] == "`")
+                continue
+            for piece in _PIECES.findall(part):
+                expects_path = "/" in piece and bool(tokens) and "BEFORE_PATH" in tokens[-1].marks
+                tokens += self._piece(piece, expects_path)
+        return tokens
+
+    def _read_quoted(self, text: str, as_code: bool) -> list[Token]:
+        if not any(map(str.isalnum, text)):
+            return []
+        first, *rest = _ARGUMENTS.sub("()", text).split()
+        if first in HTTP_METHODS or (as_code and rest and first in _DECLARES):
+            return self.tokenize(text)
+        tokens = [found for found in self._piece(first, True) if found.kind != "sign"]
+        if not rest and any(found.kind != "word" or "FLAG" in found.marks for found in tokens):
+            return tokens
+        if rest and re.search(r"[/\\]", first) and (path := shapes.as_file(text, self._lexicon)):
+            return [token("path", path, "PATH")]
+        if name := shapes.as_name(text):
+            if as_code and not self._lexicon.has(name.lower(), "LITERAL"):
+                return [self._name(name)]
+            return [token("word", name, "WORD", "LATIN", "BARE", "TITLE")]
+        # Quoted words belong to the subject, but name nothing that must exist.
+        inside = [found for found in self.tokenize(text) if found.kind in ("word", "name")]
+        return [token("quote", text, "QUOTE"), *map(_as_quoted_word, inside)]
+
+    def _read_piece(self, piece: str, expects_path: bool) -> tuple[Token, ...]:
+        """A run of characters between spaces, with the punctuation that clings to it."""
+        if piece in _SIGNS:
+            return (_SIGNS[piece],)
+        if len(piece) > MAX_PIECE_CHARS:
+            return ()
+        body = piece.rstrip(_CLOSERS)
+        core = _CLITIC.sub("", body.lstrip(_OPENERS))
+        opening = [PAUSE] if piece[0] == "(" else []
+        return (*opening, *self._read_core(core, expects_path), *_closing(core, piece[len(body) :]))
+
+    def _read_core(self, core: str, expects_path: bool) -> Iterator[Token]:
+        located, _, member = core.partition("::")
+        place, line = shapes.split_line(located)
+        callee = _ARGUMENTS.sub("", core)
+        if url := shapes.as_url(core, self._lexicon):
+            yield token("url", url, "URL")
+        elif callee == core and (path := shapes.as_path(place, self._lexicon, expects_path)):
+            if name := shapes.as_name(member.partition("[")[0]):
+                yield self._name(name)
+            yield Token("path", path, frozenset({"PATH"}), line)
+        elif "->" in core and "$" not in core:
+            for index, part in enumerate(core.split("->")):
+                yield from [ARROW] if index else []
+                yield from self._read_core(part, False)
+        elif name := self._code_name(callee.partition("=")[0], callee != core or core[:1] == "@"):
+            yield self._name(name)
+        elif _FLAG.fullmatch(flag := core.partition("=")[0]):
+            yield token("word", flag, "WORD", "FLAG", flag)
+        elif self._lexicon.has(fold(core), "PRODUCT"):
+            yield self._word(core)
+        else:
+            words = map(self._word, _WORDS.findall(re.sub("['’]", "", core)))
+            yield from map(Token.without_cues, words) if _KEBAB_NAME.fullmatch(core) else words
+
+    def _code_name(self, text: str, is_marked_as_code: bool = False) -> str | None:
+        name = shapes.as_name(text.lstrip("@.$"))
+        if name and (is_marked_as_code or shapes.looks_like_code(name, self._lexicon)):
+            return re.sub(r"^(?:self|this|cls)\.", "", name)
+        return None
+
+    def _name(self, name: str) -> Token:
+        if self._lexicon.has(name.lower(), "BUILT_IN"):
+            return token("name", name, "EXCEPTION")
+        is_shape = {
+            "CONSTANT": name.rpartition(".")[2].isupper(),
+            "EXCEPTION": name.endswith(("Error", "Exception", "Warning")),
+            "TEST_NAME": name.startswith(("test_", "Test")) or name.endswith(("Test", "Tests")),
+            name: name.startswith("__"),  # so that a cue can name __main__
+        }
+        return token("name", name, "NAME", *(mark for mark, holds in is_shape.items() if holds))
+
+    def _read_word(self, text: str) -> Token:
+        if name := self._code_name(text):
+            return self._name(name)
+        if text in HTTP_METHODS:
+            return token("method", text, "METHOD")
+        if text.replace(".", "").isdigit():
+            return token("word", text, "NUMBER")
+        word = fold(text)
+        marks = self._lexicon.marks(word)
+        if not marks and (meant := self._correct(word)):
+            marks = self._lexicon.marks(meant)
+        return token("word", text, *marks, *_word_shapes(text, marks))
+
+
+def _closing(core: str, tail: str) -> list[Token]:
+    if "?" in tail:
+        return [ASKS]
+    if core and tail[-1:] in (".", "!") and not shapes.is_abbreviation(core):
+        return [END]
+    return [PAUSE] if ")" in tail and "(" not in core else []
+
+
+def _word_shapes(text: str, marks: Marks) -> Iterator[str]:
+    is_content = "STOP" not in marks and "FILLER" not in marks and len(text.strip("_")) > 1
+    if is_content:
+        yield "WORD"
+    if not text.isascii() or "PRODUCT" in marks:
+        return
+    yield "LATIN"
+    if is_content and text.isupper():
+        yield "CAPITALS"
+    elif is_content:
+        yield from ["TITLE"] if text.istitle() else []
+        yield from [] if _ENDS_LIKE_PROSE.search(text) else ["BARE"]
+
+
+def _as_quoted_word(found: Token) -> Token:
+    marks = ["WORD"] if found.kind == "name" else found.without_cues().marks
+    return token("word", found.text, "QUOTE", *marks)
