@@ -1,13 +1,21 @@
 """What every reader yields: batches of rows as text, and the rows that it could not use."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from opora.queries.logs.settings import FIELDS, LogField
 
-BATCH_ROWS = 20_000
+BATCH_ROWS = 50_000
+BATCH_BYTES = 2**23
+
+EMPTY_ROW = "empty row"
+
+Kind = Literal["reject", "skip"]
 
 
 class Batch(NamedTuple):
@@ -16,7 +24,7 @@ class Batch(NamedTuple):
 
 
 class Unused(NamedTuple):
-    kind: Literal["reject", "skip"]
+    kind: Kind
     line: int | None  # None for a whole file or sheet
     reason: str
     raw: str
@@ -41,9 +49,26 @@ def batch_of(
     extra: pl.Series | None,
     raw: Callable[[int], str],
 ) -> Batch:
-    absent = pl.lit(None, pl.String)
-    rows = pl.DataFrame({"line": pl.Series(lines, dtype=pl.Int64)}).with_columns(
-        **{field: fields.get(field, absent) for field in FIELDS},
-        extra=absent if extra is None else extra,
-    )
-    return Batch(rows, raw)
+    absent = pl.Series(dtype=pl.String).clear(len(lines))
+    if isinstance(lines, range):
+        numbers = pl.int_range(lines.start, lines.stop, eager=True)
+    else:
+        numbers = pl.Series(lines, dtype=pl.Int64)
+    columns: dict[str, pl.Series] = {field: fields.get(field, absent) for field in FIELDS}
+    rows = {"line": numbers, **columns, "extra": absent if extra is None else extra}
+    return Batch(pl.DataFrame(rows), raw)
+
+
+def merged(batches: Sequence[tuple[str, Batch]]) -> Batch:
+    """Batches from any files as one, with a `source` column."""
+    sizes = [len(batch.rows) for _, batch in batches]
+    starts = [0, *accumulate(sizes)]
+
+    def raw(index: int) -> str:
+        number = bisect_right(starts, index) - 1
+        return batches[number][1].raw(index - starts[number])
+
+    sources = pl.Series([source for source, _ in batches])
+    rows = pl.concat((batch.rows for _, batch in batches), rechunk=True)
+    owners = np.repeat(np.arange(len(batches)), sizes)
+    return Batch(rows.with_columns(source=sources.gather(owners)), raw)

@@ -10,12 +10,12 @@ from typing import IO, NamedTuple
 
 from opora.queries.logs.batch import Unused, reject
 
-CHUNK_BYTES = 2**21
+CHUNK_BYTES = 2**18  # the objects made from one chunk fit in the processor's cache
 # Stands in for bytes that could not be decoded. It is a noncharacter, so unlike U+FFFD
 # it is never part of a question.
 UNDECODABLE = "\uffff"
 MARK_ERRORS = "opora.mark"
-codecs.register_error(MARK_ERRORS, lambda error: (UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error(MARK_ERRORS, lambda error: (UNDECODABLE, error.end))
 
 BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",

@@ -73,9 +73,13 @@ def find_files(sources: Sequence[str]) -> list[LogFile]:
             found[STDIN] = LogFile("stdin", _open_stdin, named=True)
             continue
         for path, named in _paths(source):
-            file = LogFile(_printable(str(path)), partial(path.open, "rb"), named)
+            file = LogFile(_printable(str(path)), partial(_open_path, path), named)
             found.setdefault(os.path.realpath(path), file)
     return list(found.values())
+
+
+def _open_path(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _open_stdin() -> IO[bytes]:

@@ -12,7 +12,7 @@ from opora.queries.logs.exports.export import Memory
 from opora.queries.logs.exports.messages import Passed, Turn, as_record, question_in
 from opora.queries.logs.exports.registry import exports_with
 from opora.queries.logs.files import OpenLog
-from opora.queries.logs.settings import LogField
+from opora.queries.logs.settings import FIELDS, LogField
 from opora.queries.logs.values import Record, json_series, text_series, to_json
 
 MAX_REMEMBERED_KEYS = 100
@@ -54,7 +54,8 @@ class RecordReader:
     def _read_each(
         self, lines: Sequence[int], values: list[Any], raw: Callable[[int], str]
     ) -> Reading:
-        indexes, records, settled = [], [], []
+        indexes, records = [], []
+        settled: list[Record] = []
         for index, value in enumerate(values):
             if not isinstance(value, dict):
                 yield reject(lines[index], "not a JSON object", raw(index))
@@ -105,7 +106,8 @@ class RecordReader:
         bound = self._columns.bind(list(dict.fromkeys([*self._question_keys, *keys])))
         self._question_keys = bound.get("query", [])
         fields: dict[LogField, pl.Series] = {}
-        for field in dict.fromkeys(chain(bound, *settled)):
+        found = set(chain(bound, *settled))
+        for field in filter(found.__contains__, FIELDS):
             given = [known.get(field) for known in settled]
             values = self._take(field, bound.get(field, []), records, given, lines)
             if field == "query" and not set(map(type, values)) <= {str}:

@@ -35,7 +35,8 @@ def masked_raw(raw: str) -> str:
 
 
 def _masked(texts: pl.Series, mask: Callable[[str], str]) -> pl.Series:
-    suspects = texts.filter(texts.str.contains(SECRET_PREFILTER)).unique()
+    distinct = texts.drop_nulls().unique()
+    suspects = distinct.filter(distinct.str.contains(SECRET_PREFILTER))
     changes = {text: masked for text in suspects if (masked := mask(text)) != text}
     return texts.replace(changes) if changes else texts
 

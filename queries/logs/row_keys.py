@@ -37,7 +37,7 @@ class RowKeys:
         """Digests of the rows' text. Taken before masking, whose rules do change."""
         # Tidying removes control characters, so no field holds the separator.
         joined = pl.concat_str(pl.col(IDENTIFYING).fill_null(""), separator="\x1f")
-        return self._digests(rows.select(text=joined), "md5_number_lower(text)")
+        return self._digests(rows.select(text=joined))
 
     def count_repeats(self, shards: Iterator[pl.DataFrame]) -> None:
         """Number the identical rows of a whole log, given each row's position, content and time."""
@@ -49,8 +49,8 @@ class RowKeys:
                     file, compression="lz4"
                 )
         query = (files("opora.queries.logs") / "sql" / "repeats.sql").read_text(encoding="utf-8")
-        identities = self._db.read_parquet(list(map(glob.escape, paths)), hive_partitioning=False)
-        identities.query("identities", query).write_parquet(str(self._repeats))
+        identities = list(map(glob.escape, paths))
+        self._db.execute(query, {"identities": identities, "repeats": str(self._repeats)})
 
     def keys(self, shard: pl.DataFrame) -> pl.Series:
         within = pl.col("position").is_between(shard["position"][0], shard["position"][-1])
@@ -59,10 +59,11 @@ class RowKeys:
         rows = rows.join(repeats, on="position", how="left", maintain_order="left")
         parts = pl.col("content"), pl.col("asked_at").dt.epoch("us"), pl.col("earlier").fill_null(0)
         joined = pl.concat_str(parts, separator=":", ignore_nulls=True)
-        return self._digests(rows.select(text=joined), "md5(text)").str.head(16)
+        return self._digests(rows.select(text=joined))
 
-    def _digests(self, texts: pl.DataFrame, expression: str) -> pl.Series:
-        return pl.DataFrame(self._db.from_arrow(_ArrowStream(texts)).select(expression)).to_series()
+    def _digests(self, texts: pl.DataFrame) -> pl.Series:
+        digests = self._db.from_arrow(_ArrowStream(texts)).select("md5(text)[:16]")
+        return pl.DataFrame(digests).to_series()
 
 
 @contextmanager

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from opora.queries.logs.batch import Batch, Unused
+from opora.queries.logs.batch import Batch, Kind, Unused
 from opora.queries.logs.decoding import UNDECODABLE
-from opora.queries.logs.formats.plain_lines import EMPTY_ROW
 from opora.queries.logs.settings import FIELDS, LogField, LogSettings
 from opora.queries.logs.times import read_times
 from opora.queries.logs.values import as_text, embedded
@@ -21,22 +20,27 @@ _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff]"
 _UNUSUAL = r"[^\t\n\x20-\x7eЁА-яё]"
 _PATH_SEPARATOR = r"\s*[;,|\n]\s*"
 
-Rule = tuple[pl.Expr, str, str]  # when, kind, reason
+
+class Rule(NamedTuple):
+    kind: Kind
+    reason: str
+    holds: pl.Expr
 
 
-def judge(batch: Batch, settings: LogSettings) -> tuple[pl.DataFrame, Iterator[Unused]]:
-    """A batch's questions, and its other rows."""
+def judge(batch: Batch, settings: LogSettings) -> tuple[pl.DataFrame, Iterator[tuple[str, Unused]]]:
+    """A batch's questions, and its other rows, each with its source."""
     rows = batch.rows.with_columns(_tidied(field, batch.rows[field]) for field in FIELDS)
     rows = rows.hstack(read_times(rows["timestamp"], settings.timezone))
     if settings.date_order:
         chosen = pl.col(settings.date_order.replace("-", "_"))
         rows = rows.with_columns(day_first=chosen, month_first=chosen)
     rules = _rules(settings)
-    broken = pl.coalesce(pl.when(rule[0]).then(number) for number, rule in enumerate(rules))
+    broken = pl.coalesce(pl.when(rule.holds).then(number) for number, rule in enumerate(rules))
     rows = rows.with_columns(broken=broken).with_row_index()
+    failed = rows.filter(pl.col("broken").is_not_null()).select("index", "source", "line", "broken")
     unused = (
-        Unused(rules[rule][1], line, rules[rule][2], batch.raw(index))  # type: ignore[arg-type]
-        for index, line, rule in rows.select("index", "line", "broken").drop_nulls().iter_rows()
+        (source, Unused(rules[rule].kind, line, rules[rule].reason, batch.raw(index)))
+        for index, source, line, rule in failed.iter_rows()
     )
     questions = rows.filter(pl.col("broken").is_null()).drop("index", "broken")
     return _finished(questions), unused
@@ -45,55 +49,53 @@ def judge(batch: Batch, settings: LogSettings) -> tuple[pl.DataFrame, Iterator[U
 def _rules(settings: LogSettings) -> list[Rule]:
     """In order: the first that holds gives a row's reason."""
     query, words = pl.col("query"), vocabulary()
-    no_extra = pl.col("extra").fill_null("{}") == "{}"
     no_time = pl.all_horizontal(pl.col("day_first", "month_first").is_null())
     adds_up = rf"(?i)^({'|'.join(words.totals)}):?$"
     limit = settings.max_question_chars
     return [
-        (pl.all_horizontal(pl.col(FIELDS).is_null()) & no_extra, "skip", EMPTY_ROW),
-        (pl.col("role").str.to_lowercase().is_in(words.repliers), "skip", "not a user's turn"),
-        (pl.col("user").is_in(list(settings.skip_users)), "skip", "skipped user"),
-        (
-            query.str.contains(adds_up) | (query.is_null() & pl.col("id").str.contains(adds_up)),
-            "skip",
-            "totals row",
-        ),
-        (query.is_null(), "reject", "no question: the field is missing, empty or not text"),
-        (
-            query.str.len_chars() > limit,
+        Rule("skip", "not a user's turn", pl.col("role").str.to_lowercase().is_in(words.repliers)),
+        Rule("skip", "skipped user", pl.col("user").is_in(list(settings.skip_users))),
+        Rule("skip", "totals row", pl.coalesce(query, "id", "timestamp").str.contains(adds_up)),
+        Rule("reject", "no question: the field is missing, empty or not text", query.is_null()),
+        Rule(
             "reject",
             f"question is over {limit:,} characters (max_question_chars)",
+            query.str.len_chars() > limit,
         ),
-        (
-            query.str.contains(UNDECODABLE, literal=True),
+        Rule(
             "reject",
             "bytes that are not in the file's encoding; name it with --encoding",
+            query.str.contains(UNDECODABLE, literal=True),
         ),
-        (
-            pl.col("timestamp").is_not_null() & no_time,
+        Rule(
             "reject",
             "the timestamp is not a date; name another column with --column timestamp=NAME, "
             "or none with --column timestamp=",
+            pl.col("timestamp").is_not_null() & no_time,
         ),
     ]
 
 
 def _tidied(field: LogField, texts: pl.Series) -> pl.Series:
+    """Each step is taken only by a batch that needs it, and most need none."""
     if texts.null_count() == len(texts):
         return texts
-    text = pl.col(field)
-    if texts.str.contains(_UNUSUAL).any():
-        text = text.str.replace_all(r"\r\n?", "\n").str.replace_all(_INVISIBLE, "")
-        text = text.str.replace_all("[\u00a0\u202f]", " ").str.normalize("NFC")
+    if (unusual := texts.str.contains(_UNUSUAL).arg_true()).len():
+        texts = texts.clone().scatter(unusual, _as_typed(texts.gather(unusual)))
         if field != "query":
-            text = text.str.replace_all(UNDECODABLE, "\ufffd", literal=True)
-    text = text.str.strip_chars()
-    if field in ID_FIELDS:
-        text = text.str.replace(r"^(-?\d+)\.0+$", "$1")
+            texts = texts.str.replace_all(UNDECODABLE, "\ufffd", literal=True)
+    texts = texts.str.strip_chars()
+    if field in ID_FIELDS and texts.str.ends_with("0").any():
+        texts = texts.str.replace(r"^(-?\d+)\.0+$", "$1")
     nothing = [] if field == "query" else vocabulary().placeholders
-    is_nothing = rf"(?i)^({'|'.join(map(re.escape, nothing))})$"
-    tidied = texts.to_frame().select(text)
-    return tidied.select(pl.when(~pl.col(field).str.contains(is_nothing)).then(field)).to_series()
+    is_nothing = texts.str.contains(rf"(?i)^({'|'.join(map(re.escape, nothing))})$")
+    return texts.set(is_nothing.fill_null(False), None) if is_nothing.any() else texts
+
+
+def _as_typed(texts: pl.Series) -> pl.Series:
+    """Without what terminals, web pages and macOS add to a text on its way."""
+    texts = texts.str.replace_all(r"\r\n?", "\n").str.replace_all(_INVISIBLE, "")
+    return texts.str.replace_all("[\u00a0\u202f]", " ").str.normalize("NFC")
 
 
 def _finished(rows: pl.DataFrame) -> pl.DataFrame:

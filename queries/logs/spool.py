@@ -1,7 +1,6 @@
 """Rows on their way to disk, so that memory holds one shard at most."""
 
 from collections import Counter
-from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
@@ -23,7 +22,7 @@ UNUSED_SCHEMA = pl.Schema(
 
 
 class Spool:
-    """Writes frames out as numbered Parquet files of `part_rows` rows."""
+    """Writes frames out as numbered Arrow files of `part_rows` rows."""
 
     def __init__(self, stem: Path, part_rows: int) -> None:
         self._stem, self._part_rows = stem, part_rows
@@ -47,10 +46,14 @@ class Spool:
         return self._parts
 
     def _write(self) -> None:
-        path = self._stem.with_name(f"{self._stem.name}-{len(self._parts)}.parquet")
-        pl.concat(self._held).write_parquet(path, compression="lz4", statistics=False)
+        path = self._stem.with_name(f"{self._stem.name}-{len(self._parts)}.arrow")
+        pl.concat(self._held).write_ipc(path)
         self._parts.append(path)
         self._held, self._rows, self._bytes = [], 0, 0
+
+
+def scan_parts(parts: list[Path]) -> pl.LazyFrame:
+    return pl.scan_ipc(parts, glob=False, hive_partitioning=False)
 
 
 class UnusedRows:
@@ -63,25 +66,24 @@ class UnusedRows:
         self._spool = Spool(scratch / "unused", BATCH_ROWS)
         self._held: list[tuple[str, str, int | None, str, str]] = []
 
-    def add(self, source: str, rows: Iterable[Unused]) -> None:
-        for row in rows:
-            self.counts[row.kind] += 1
-            if row.kind == "skip":
-                self.skip_reasons[row.reason] += 1
-            self.examples.setdefault(row.kind, (source, row))
-            self._held.append((row.kind, source, row.line, row.reason, masked_raw(row.raw)))
-            if len(self._held) >= BATCH_ROWS:
-                self._flush()
+    def add(self, source: str, row: Unused) -> None:
+        self.counts[row.kind] += 1
+        if row.kind == "skip":
+            self.skip_reasons[row.reason] += 1
+        self.examples.setdefault(row.kind, (source, row))
+        self._held.append((row.kind, source, row.line, row.reason, masked_raw(row.raw)))
+        if len(self._held) >= BATCH_ROWS:
+            self._flush()
 
     def write(self, path: Path) -> Path:
         self._flush()
         if parts := self._spool.close():
-            pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(path)
+            scan_parts(parts).sink_parquet(path)
         else:
             UNUSED_SCHEMA.to_frame().write_parquet(path)
         return path
 
     def _flush(self) -> None:
         rows = pl.DataFrame(self._held, UNUSED_SCHEMA, orient="row")
-        self._spool.add(rows.sort(pl.col("source").rle_id(), "line", maintain_order=True))
+        self._spool.add(rows.sort("source", "line", maintain_order=True))
         self._held = []

@@ -5,7 +5,7 @@ and how many identical rows came before a row. The first pass reads and judges; 
 settles those and gives each row its key.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import polars as pl
 
 from opora.layers.errors import InputError
-from opora.queries.logs.batch import Batch, Unused
+from opora.queries.logs.batch import BATCH_BYTES, BATCH_ROWS, Batch, Unused, merged
 from opora.queries.logs.columns import Columns
 from opora.queries.logs.files import find_files
 from opora.queries.logs.reading import read_file
@@ -21,9 +21,11 @@ from opora.queries.logs.redaction import masked_rows
 from opora.queries.logs.row_keys import RowKeys, open_row_keys
 from opora.queries.logs.rules import judge
 from opora.queries.logs.settings import LogSettings
-from opora.queries.logs.spool import Spool, UnusedRows
+from opora.queries.logs.spool import Spool, UnusedRows, scan_parts
 from opora.queries.logs.times import DateOrders
 
+# A batch keeps its original text, which may be far larger than its rows.
+MAX_HELD_BATCHES = 64
 SHARD_COLUMNS = (
     "position",
     "row_key",
@@ -60,7 +62,9 @@ def stage_log(sources: Sequence[str], settings: LogSettings, folder: Path) -> St
     with TemporaryDirectory(dir=folder) as name, open_row_keys(Path(name)) as keys:
         draft = _Draft(settings, keys, Path(name))
         for file in files:
-            draft.read(read_file(file, settings, columns, Path(name)))
+            for source, item in read_file(file, settings, columns, Path(name)):
+                draft.add(source, item)
+        draft.judge_held()
         if draft.questions or draft.unused.counts["reject"]:
             columns.require_mapped(where)
         if not draft.questions:
@@ -79,24 +83,36 @@ class _Draft:
         self.unused = UnusedRows(scratch)
         self._settings, self._keys = settings, keys
         self._spool = Spool(scratch / "draft", settings.shard_rows)
-        self._date_orders = DateOrders(settings)
+        self._date_orders = DateOrders()
+        self._held: list[tuple[str, Batch]] = []
+        self._held_rows = self._held_bytes = 0
 
-    def read(self, items: Iterable[tuple[str, Batch | Unused]]) -> None:
-        for source, item in items:
-            if isinstance(item, Unused):
-                self.unused.add(source, [item])
-            elif len(item.rows):
-                rows, unused = judge(item, self._settings)
-                self.unused.add(source, unused)
-                self._keep(source, rows)
+    def add(self, source: str, item: Batch | Unused) -> None:
+        if isinstance(item, Unused):
+            self.unused.add(source, item)
+            return
+        # Judging has a fixed cost, and a Slack export is thousands of files of a few rows.
+        self._held.append((source, item))
+        self._held_rows += len(item.rows)
+        self._held_bytes += int(item.rows.estimated_size())
+        is_full = self._held_rows >= BATCH_ROWS or self._held_bytes >= BATCH_BYTES
+        if is_full or len(self._held) >= MAX_HELD_BATCHES:
+            self.judge_held()
 
-    def _keep(self, source: str, rows: pl.DataFrame) -> None:
-        self._date_orders.observe(source, rows)
+    def judge_held(self) -> None:
+        if self._held_rows:
+            rows, unused = judge(merged(self._held), self._settings)
+            for source, row in unused:
+                self.unused.add(source, row)
+            self._keep(rows)
+        self._held, self._held_rows, self._held_bytes = [], 0, 0
+
+    def _keep(self, rows: pl.DataFrame) -> None:
+        self._date_orders.observe(rows)
         first, self.questions = self.questions + 1, self.questions + len(rows)
         rows = rows.drop("timestamp").with_columns(
             position=pl.int_range(first, first + len(rows), dtype=pl.Int64),
             content=self._keys.contents(rows),
-            source=pl.lit(source),
         )
         self._spool.add(masked_rows(rows))
 
@@ -108,8 +124,7 @@ class _Draft:
 
         def dated(*names: str) -> Iterator[pl.DataFrame]:
             for part in parts:
-                scan = pl.scan_parquet(part, glob=False, hive_partitioning=False)
-                yield scan.select(*names, asked_at=asked_at).collect()
+                yield scan_parts([part]).select(*names, asked_at=asked_at).collect()
 
         self._keys.count_repeats(dated("position", "content"))
         shards = [folder / f"rows-{number:05}.parquet" for number in range(len(parts))]

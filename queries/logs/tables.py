@@ -1,18 +1,18 @@
 """Tables (CSV, a sheet, Parquet) to batches: finding the header, and naming the cells under it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import polars as pl
 
-from opora.queries.logs.batch import Reading, batch_of
+from opora.queries.logs.batch import EMPTY_ROW, Reading, batch_of, skip
 from opora.queries.logs.columns import Columns, no_question_column, plain
 from opora.queries.logs.exports.registry import exports_with
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.records import RecordReader
 from opora.queries.logs.settings import LogField
-from opora.queries.logs.values import text_series, to_json
+from opora.queries.logs.values import as_text, text_series, to_json
 
 HEADER_SEARCH_ROWS = 50
 CLOCK_COLUMNS = ("time", "время")
@@ -30,11 +30,9 @@ def find_header(rows: Sequence[Sequence[str]], columns: Columns) -> int | None:
         if exports_with(set(cells)):
             fields.add("query")
         # Under a header of unknown names, a cell that says "question" is just a value.
-        is_data = len(fields) == 1 and (
-            (any(map(_DATA_CELL.fullmatch, cells))
-            and index > 0)
-            or any(len(above) >= max(len(cells), 2) for above in filled[max(index - 1, 0) : index])
-        )
+        has_values = index > 0 and any(map(_DATA_CELL.fullmatch, cells))
+        is_under_a_row = index > 0 and len(filled[index - 1]) >= max(len(cells), 2)
+        is_data = len(fields) == 1 and (has_values or is_under_a_row)
         if "query" in fields and not is_data and len(fields) > most:
             best, most = index, len(fields)
         elif best is None and len(fields) > max(most, 1):
@@ -64,7 +62,7 @@ class TableReader:
         columns = log.columns
         is_export = exports_with(set(self.names)) and not columns.names_a_question(self.names)
         is_nested = _nested_fields(self.names, columns)
-        self._log = log
+        self._log, self._header = log, [name.strip() for name in header]
         self._records = RecordReader(log) if is_export or is_nested else None
         bound = columns.bind(self.names)
         self._sources = {field: names[0] for field, names in bound.items()}
@@ -78,6 +76,11 @@ class TableReader:
     def read(self, lines: Sequence[int], cells: pl.DataFrame, raw: Callable[[int], str]) -> Reading:
         """`cells` has the header's columns in order, as text or with types of their own."""
         cells = cells.rename(dict(zip(cells.columns, self.names, strict=True)))
+        if passed := dict(self._not_data(cells)):
+            yield from (skip(lines[index], why, raw(index)) for index, why in passed.items())
+            kept = [index for index in range(len(cells)) if index not in passed]
+            yield from self.read([lines[n] for n in kept], cells[kept], lambda n: raw(kept[n]))
+            return
         question = cells.schema.get(self._sources.get("query", ""))
         if self._records or (question and question.is_nested()):
             self._records = self._records or RecordReader(self._log)
@@ -89,6 +92,26 @@ class TableReader:
         if clock is not None and "timestamp" in fields:
             fields["timestamp"] = _with_clock(fields["timestamp"], _as_text(clock))
         yield batch_of(lines, fields, _as_json(others), raw)
+
+    def _not_data(self, cells: pl.DataFrame) -> Iterator[tuple[int, str]]:
+        """Empty rows, and the header again where files were joined end to end."""
+        name = self._sources.get("query", self.names[0])
+        if cells.schema[name] != pl.String:
+            return
+        heading = self._header[self.names.index(name)]
+        suspects = cells[name].fill_null("").is_in(["", " ", heading]).arg_true()
+        for index, row in zip(
+            suspects, cells[suspects].rows() if len(suspects) else [], strict=True
+        ):
+            texts = [(as_text(cell) or "").strip() for cell in row]
+            if not any(texts):
+                yield index, EMPTY_ROW
+            elif texts == self._header:
+                yield index, "repeated header"
+
+    def finish(self) -> None:
+        if self._records:
+            self._records.finish()
 
 
 def text_cells(rows: Sequence[Sequence[Any]]) -> pl.DataFrame:

@@ -1,21 +1,24 @@
 """Times as logs write them, to UTC: ISO, epoch, spreadsheet serials, day- and month-first."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
 import polars as pl
 
 from opora.layers.errors import InputError
-from opora.queries.logs.settings import DateOrder, LogSettings
+from opora.queries.logs.settings import DateOrder
 from opora.queries.logs.vocabulary import vocabulary
 
 MOMENT = pl.Datetime("us")
 EARLIEST, LATEST = datetime(1970, 1, 1), datetime(2200, 1, 1)
 SERIAL_OF_1970 = 25_569  # spreadsheets count days from the end of 1899
 
-_ISO_FORMATS = ("%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f")
+# The commonest spellings, which Polars reads without the general pattern below.
+_LOCAL_FORMATS = tuple(f"%Y-%m-%d{t}%H:%M:%S{part}" for part in ("", "%.f") for t in "T ")
+_UTC_FORMATS = ("%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%dT%H:%M:%S%.fZ", "%Y-%m-%dT%H:%M:%S%.f%:z")
 _WRITTEN = (
-    r"^(?P<a>\d{1,4}|m\d\d)(?P<mark>[-./ ]) ?(?P<b>\d{1,2}|m\d\d)[-./ ] ?(?P<c>\d{1,4})\.?"
+    r"^(?P<a>\d{1,4}|m\d\d)[-./ ] ?(?P<b>\d{1,2}|m\d\d)[-./ ] ?(?P<c>\d{1,4})\.?"
     r"(?:[t _:]+(?P<hour>\d{1,2})[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?P<part>\.\d{1,9})?)?"
     r" ?(?P<half>[ap])?(?:\.?m\.?)?)? ?(?P<zone>z|utc|gmt|msk|мск)? ?"
     r"(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?$"
@@ -26,6 +29,7 @@ _TIDYING = (
     (r"(\d)(?:st|nd|rd|th)\b| ?(?:года|г\b\.?)|\(.*\)$|\[.*\]$", "$1"),
     (r",| at | в |\s", " "),
     (r" +", " "),
+    (r"^([a-z]{3} \d\d?) ([\d:]{8})( \S+)? (\d{4})$", "$1 $4 $2$3"),  # as `date` prints it
     (r"^(\d{4})(\d\d)(\d\d)t?(\d\d)(\d\d)(\d\d)(z|[-+]\d+)?$", "$1-$2-$3 $4:$5:$6$7"),
     (r"^((?:19|20)\d\d)(\d\d)(\d\d)$", "$1-$2-$3"),
 )
@@ -33,20 +37,27 @@ _TIDYING = (
 
 def read_times(texts: pl.Series, timezone: str) -> pl.DataFrame:
     """Each text read day-first and month-first. The two differ only for dates like 01/02/2025."""
-    moments = pl.select(moment=pl.repeat(None, len(texts), dtype=MOMENT)).to_series()
-    for read in _iso_instant, _iso_local, _number:
-        if moments.null_count() > texts.null_count():
-            moments = pl.select(
-                pl.coalesce(moments, _plausible(read(pl.lit(texts), timezone)))
-            ).to_series()
-    times = pl.DataFrame({"day_first": moments, "month_first": moments})
-    if moments.null_count() == texts.null_count():
-        return times
-    parts = pl.select(_tidied(pl.lit(texts)).str.extract_groups(_WRITTEN).struct.unnest())
+    moments = pl.repeat(None, len(texts), dtype=MOMENT, eager=True)
+    for read in _quick_readings(texts, timezone):
+        moments = pl.select(pl.coalesce(moments, _plausible(read))).to_series()
+        if moments.null_count() == texts.null_count():
+            return pl.DataFrame({"day_first": moments, "month_first": moments})
+    rest = pl.select(text=pl.when(moments.is_null()).then(texts))
+    parts = rest.select(_tidied(pl.col("text")).str.extract_groups(_WRITTEN)).unnest("text")
     return parts.select(
         day_first=pl.coalesce(moments, _plausible(_written(timezone, day_first=True))),
         month_first=pl.coalesce(moments, _plausible(_written(timezone, day_first=False))),
     )
+
+
+def _quick_readings(texts: pl.Series, timezone: str) -> Iterator[pl.Expr]:
+    if texts.str.contains(r"^\d{4}-").any():
+        text = pl.lit(texts)
+        if texts.str.contains(r"(Z|[-+]\d\d:\d\d)$").any():
+            yield from (_parsed(text, form).dt.replace_time_zone(None) for form in _UTC_FORMATS)
+        yield from (_from_local(_parsed(text, form), timezone) for form in _LOCAL_FORMATS)
+    numbers = texts.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    yield _from_number(pl.lit(numbers), timezone)
 
 
 def _plausible(moment: pl.Expr) -> pl.Expr:
@@ -69,18 +80,8 @@ def _parsed(text: pl.Expr, pattern: str) -> pl.Expr:
     return text.str.to_datetime(pattern, time_unit="us", strict=False, cache=False)
 
 
-def _iso_instant(text: pl.Expr, _: str) -> pl.Expr:
-    in_utc = pl.when(text.str.ends_with("Z")).then(text.str.strip_suffix("Z"))
-    return _iso_local(in_utc, "UTC")
-
-
-def _iso_local(text: pl.Expr, timezone: str) -> pl.Expr:
-    return _from_local(pl.coalesce(_parsed(text, pattern) for pattern in _ISO_FORMATS), timezone)
-
-
-def _number(text: pl.Expr, timezone: str) -> pl.Expr:
+def _from_number(number: pl.Expr, timezone: str) -> pl.Expr:
     """The unit shows in the size: the ranges of recent dates do not overlap."""
-    number = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
 
     def since_1970(low: float, high: float, microseconds: pl.Expr) -> pl.Expr:
         within = pl.when(number.is_between(low, high)).then(microseconds)
@@ -105,9 +106,7 @@ def _tidied(text: pl.Expr) -> pl.Expr:
 def _written(timezone: str, day_first: bool) -> pl.Expr:
     a, b, c = pl.col("a"), pl.col("b"), pl.col("c")
     year_leads = a.str.len_chars() == 4
-    # Nobody writes the month first with dots.
-    day_leads = b.str.starts_with("m") | (pl.col("mark") == ".") | day_first
-    day_leads &= ~a.str.starts_with("m")
+    day_leads = (b.str.starts_with("m") | day_first) & ~a.str.starts_with("m")
     year = pl.when(year_leads).then(a).when(c.str.len_chars() == 2).then("20" + c).otherwise(c)
     month = pl.when(year_leads | day_leads).then(b).otherwise(a).str.strip_prefix("m")
     day = pl.when(year_leads).then(c).when(day_leads).then(a).otherwise(b)
@@ -118,7 +117,7 @@ def _written(timezone: str, day_first: bool) -> pl.Expr:
     text = pl.format(
         "{}-{}-{} {}:{}:{}{}", year, month, day, hour, minute, second, pl.col("part").fill_null("")
     )
-    moment, offset = _parsed(text, _ISO_FORMATS[1]), _offset()
+    moment, offset = _parsed(text, "%Y-%m-%d %H:%M:%S%.f"), _offset()
     return pl.when(offset.is_null()).then(_from_local(moment, timezone)).otherwise(moment - offset)
 
 
@@ -136,35 +135,41 @@ class Witness(NamedTuple):
     text: str
 
 
+def _witnesses(rows: pl.DataFrame, condition: pl.Expr) -> Iterator[tuple[str, Witness]]:
+    firsts = rows.filter(condition).unique("source", keep="first", maintain_order=True)
+    for source, line, text in firsts.select("source", "line", "timestamp").iter_rows():
+        yield source, Witness(f"{source}:{line}", text)
+
+
 class DateOrders:
     """Settles 01/02/2025 by the other dates of its file or, failing that, of the whole log."""
 
-    def __init__(self, settings: LogSettings) -> None:
-        self._given = settings.date_order
+    def __init__(self) -> None:
         self._proofs: dict[str, dict[DateOrder, Witness]] = {}
         self._doubts: dict[str, Witness] = {}
+        self._dotted: dict[str, Witness] = {}
 
-    def observe(self, source: str, rows: pl.DataFrame) -> None:
-        if self._given or rows["day_first"].equals(rows["month_first"]):
-            return
-
-        def witness(condition: pl.Expr) -> Witness | None:
-            found = rows.filter(condition).head(1).select("line", "timestamp").rows()
-            return next((Witness(f"{source}:{line}", text) for line, text in found), None)
-
+    def observe(self, rows: pl.DataFrame) -> None:
         day, month = pl.col("day_first"), pl.col("month_first")
-        if proof := witness(day.is_not_null() & month.is_null()):
+        if rows["day_first"].equals(rows["month_first"]):
+            return
+        for source, proof in _witnesses(rows, day.is_not_null() & month.is_null()):
             self._proofs.setdefault(source, {}).setdefault("day-first", proof)
-        if proof := witness(month.is_not_null() & day.is_null()):
+        for source, proof in _witnesses(rows, month.is_not_null() & day.is_null()):
             self._proofs.setdefault(source, {}).setdefault("month-first", proof)
-        if doubt := witness(day != month):
+        is_dotted = pl.col("timestamp").str.contains(r"^\d+\.")
+        for source, doubt in _witnesses(rows, (day != month) & ~is_dotted):
             self._doubts.setdefault(source, doubt)
+        for source, doubt in _witnesses(rows, (day != month) & is_dotted):
+            self._dotted.setdefault(source, doubt)
 
     def month_first_sources(self) -> list[str]:
         """The files whose doubtful dates have the month first. Stops if nothing settles one."""
         everywhere = {order: w for proofs in self._proofs.values() for order, w in proofs.items()}
         sources = []
-        for source, doubt in self._doubts.items():
+        # No locale puts the month first with dots, so 01.02.2025 is in doubt only if its file does.
+        dotted = {s: w for s, w in self._dotted.items() if "month-first" in self._proofs.get(s, ())}
+        for source, doubt in (dotted | self._doubts).items():
             proofs = self._proofs.get(source, everywhere)
             if len(proofs) != 1:
                 others = "".join(

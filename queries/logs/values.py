@@ -58,14 +58,18 @@ def is_too_deep(text: str) -> bool:
     return any(depth > MAX_NESTING for depth in depths)
 
 
-def extent_of_json(text: str, start: int) -> int | None:
-    """Where a value ends, valid or not, by its brackets. None if the text ends first."""
+def extent_of_json(text: str, start: int, next_row: str) -> int | None:
+    """Where a value ends, valid or not: by its brackets, or where the next indented row opens.
+
+    None if the text ends first.
+    """
     depth = 0
-    for token in _TOKEN.finditer(text, start):
+    stop = text.find(next_row, start) if next_row != "\n{" else -1
+    for token in _TOKEN.finditer(text, start, len(text) if stop < 0 else stop):
         depth += (token[0] in ("[", "{")) - (token[0] in ("]", "}"))
         if depth <= 0:
             return token.end() if token.end() < len(text) else None
-    return None
+    return None if stop < 0 else stop
 
 
 def without_surrogates(value: Any, source: str) -> Any:

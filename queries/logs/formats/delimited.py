@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from opora.queries.logs.batch import Reading, Unused, reject, skip
+import polars as pl
+
+from opora.queries.logs.batch import EMPTY_ROW, Reading, Unused, reject, skip
 from opora.queries.logs.columns import no_question_column
 from opora.queries.logs.decoding import UNDECODABLE, Lines, split_lines
 from opora.queries.logs.files import OpenLog
-from opora.queries.logs.formats.plain_lines import EMPTY_ROW, why_not_data
+from opora.queries.logs.formats.plain_lines import why_not_data
 from opora.queries.logs.tables import (
     HEADER_SEARCH_ROWS,
     TableReader,
@@ -20,6 +22,7 @@ from opora.queries.logs.tables import (
 )
 
 DELIMITERS = ",;\t|"
+MAX_REGULAR_WIDTH = 200  # past it, the pattern for a whole row grows too large
 
 
 class Header(NamedTuple):
@@ -85,13 +88,14 @@ def read_delimited(log: OpenLog, text: Iterable[str], head: list[str]) -> Readin
         start = max(header.line + 1 - block.first, 0)
         yield from body.read(Lines(block.first + start, block.texts[start:], block.ended))
     yield from body.flush()
+    body.table.finish()
 
 
 class _Body:
     """The lines under a header. A quoted cell may span lines, and so blocks."""
 
     def __init__(self, header: Header, log: OpenLog) -> None:
-        self._table = TableReader(header.names, log, f"{log.name}:{header.line}")
+        self.table = TableReader(header.names, log, f"{log.name}:{header.line}")
         self._header, self._max_chars = header, log.settings.max_row_chars
         self._width = len(header.names)
         self._open = Lines(0, [])  # the start of a row whose quote has not closed yet
@@ -106,7 +110,7 @@ class _Body:
             self._open = Lines(0, [])
         if (rows := self._all_at_once(block)) is not None:
             lines = range(block.first, block.first + len(rows))
-            yield from self._table.read(lines, text_cells(rows), block.texts.__getitem__)
+            yield from self.table.read(lines, rows, block.texts.__getitem__)
             return
         sound = []
         for row in self._fitted(self._one_by_one(block, more and block.ended), block.ended):
@@ -116,19 +120,27 @@ class _Body:
                 sound.append(row)
         if sound:
             numbers, cells, texts = zip(*sound, strict=True)
-            yield from self._table.read(numbers, text_cells(cells), texts.__getitem__)
+            yield from self.table.read(numbers, text_cells(cells), texts.__getitem__)
 
     def flush(self) -> Reading:
         return self.read(Lines(0, []), more=False)
 
-    def _all_at_once(self, block: Lines) -> list[list[str]] | None:
-        """The rows of a block in which each line is one whole row, as in most."""
-        try:
-            rows = list(self._reader(block.texts))
-        except csv.Error:
+    def _all_at_once(self, block: Lines) -> pl.DataFrame | None:
+        """The cells of a block in which each line is a whole row, quoted by the book."""
+        delimiter = self._header.delimiter
+        if not (block.texts and 1 < self._width <= MAX_REGULAR_WIDTH and delimiter.isascii()):
             return None
-        is_regular = len(rows) == len(block.texts) and set(map(len, rows)) == {self._width}
-        return rows if is_regular and self._width > 1 else None
+        mark = rf"\x{ord(delimiter):02x}"
+        cell = rf'(?:[^"{mark}]*|"(?:[^"]|"")*")'
+        texts = pl.Series(block.texts)
+        if not texts.str.contains(rf"^{cell}(?:{mark}{cell}){{{self._width - 1}}}$").all():
+            return None
+        # The blank first line keeps Polars from taking the text for a compressed file.
+        content = b"\n" + texts.str.join("\n").cast(pl.Binary).item() + b"\n"
+        schema = dict.fromkeys(map(str, range(self._width)), pl.String)
+        return pl.read_csv(
+            content, skip_lines=1, has_header=False, separator=delimiter, schema=schema
+        )
 
     def _one_by_one(self, block: Lines, more: bool) -> Iterator[Row | Unused]:
         texts, start = block.texts, 0

@@ -23,6 +23,7 @@ from opora.queries.logs.values import (
 )
 from opora.queries.logs.vocabulary import vocabulary
 
+MAX_INDENT = 64
 _FILLER = re.compile(r"(?:[\s,:]++|//[^\n]*+|```\w*+)*+")
 _ROWS_AHEAD = re.compile(r'\[\s*[{"\]]')
 
@@ -40,12 +41,18 @@ class Cursor:
         self._chunks, self._log = filter(None, chunks), log
         self._text, self._at = "", 0
         self.line = 1
+        self.ended_in_damage = False
 
-    def _fill(self) -> bool:
-        chunk = next(self._chunks, "")
-        if chunk:
-            self._text, self._at = self._text[self._at :] + chunk, 0
-        return bool(chunk)
+    def _fill(self, wanted: int = 0) -> bool:
+        chunks = []
+        for chunk in self._chunks:
+            chunks.append(chunk)
+            if (wanted := wanted - len(chunk)) < 0:
+                break
+        if chunks:
+            dropped = max(self._at - MAX_INDENT, 0)
+            self._text, self._at = "".join([self._text[dropped:], *chunks]), self._at - dropped
+        return bool(chunks)
 
     def advance(self, count: int = 1) -> str:
         passed = self._text[self._at : self._at + count]
@@ -82,32 +89,35 @@ class Cursor:
 
     def _take_with_care(self) -> Element | Unused:
         """Read a value that is damaged, or runs past the chunk, by finding where it ends."""
-        line, limit = self.line, self._log.settings.max_row_chars
-        while (end := extent_of_json(self._text, self._at)) is None:
-            if len(self._text) - self._at > limit:
+        line, length = self.line, self._length_of_value()
+        text = self._text[self._at : self._at + length]
+        try:
+            value = parse_json(text)
+        except ValueError as error:
+            next_row = text.find(self._opening_of_a_row())
+            text = self.advance(next_row if next_row > 0 else length)
+            self.ended_in_damage = not self.ahead()
+            return reject(line, str(error), text)
+        return Element(line, value, self.advance(length))
+
+    def _length_of_value(self) -> int:
+        limit, opening = self._log.settings.max_row_chars, self._opening_of_a_row()
+        while (end := extent_of_json(self._text, self._at, opening)) is None:
+            held = len(self._text) - self._at
+            if held > limit:
                 what = f"a value is over {limit:,} characters, or is never closed"
                 next_step = "Repair it, or raise max_row_chars under [log] in the settings."
-                raise InputError(what, next_step, f"{self._log.name}:{line}")
+                raise InputError(what, next_step, f"{self._log.name}:{self.line}")
             # Doubling what is held keeps the repeated scans linear.
-            wanted = min(2 * (len(self._text) - self._at), limit + 1)
-            grew = False
-            while len(self._text) - self._at < wanted and self._fill():
-                grew = True
-            if not grew:
-                end = self._end_of_damage()
-                break
-        text = self.advance(end - self._at)
-        try:
-            return Element(line, parse_json(text), text)
-        except ValueError as error:
-            return reject(line, str(error), text)
+            if not self._fill(min(held, limit - held)):
+                return held
+        return end - self._at
 
-    def _end_of_damage(self) -> int:
-        """Where the next row starts, by its indent, after one that is never closed."""
-        start_of_line = self._text.rfind("\n", 0, self._at) + 1
-        indent = self._text[start_of_line : self._at]
-        found = self._text.find(f"\n{indent}{{", self._at) if not indent.strip() else -1
-        return found if found >= 0 else len(self._text)
+    def _opening_of_a_row(self) -> str:
+        """How the next row starts, in a document that gives each its own indented line."""
+        before = self._text[max(self._at - MAX_INDENT, 0) : self._at]
+        indent = re.search(r"\n[ \t]*\Z", before)
+        return (indent[0] if indent else "\n") + "{"
 
 
 def read_json_document(log: OpenLog, text: Iterable[str]) -> Reading:
@@ -137,6 +147,7 @@ class _Walk:
 
     def __init__(self, cursor: Cursor, log: OpenLog) -> None:
         self._cursor, self._log = cursor, log
+        self._is_cut_short = False
 
     def document(self) -> Iterator[Element | Unused]:
         while opening := self._cursor.ahead():
@@ -146,13 +157,15 @@ class _Walk:
                 yield from self._object(depth=0)
             else:
                 yield self._cursor.take()
+        if self._is_cut_short and not self._cursor.ended_in_damage:
+            yield reject(self._cursor.line, "the document is cut short: its last rows are missing")
 
     def _members(self, closing: str) -> Iterator[str]:
         self._cursor.advance()
         while (opening := self._cursor.ahead()) not in (closing, ""):
             yield opening
-        if opening:
-            self._cursor.advance()
+        self._cursor.advance(len(opening))
+        self._is_cut_short = not opening
 
     def _array(self) -> Iterator[Element | Unused]:
         for _ in self._members("]"):
@@ -160,7 +173,7 @@ class _Walk:
 
     def _object(self, depth: int) -> Iterator[Element | Unused]:
         """The rows that an object wraps or, if it wraps none, the object as a row."""
-        line, wraps = self._cursor.line, False
+        line, wraps, is_sound = self._cursor.line, False, True
         record: Record = {}
         for _ in self._members("}"):
             key = self._cursor.take()
@@ -172,10 +185,10 @@ class _Walk:
             member = self._cursor.take() if self._cursor.ahead() else reject(line, "torn last row")
             if isinstance(member, Unused):
                 yield reject(line, member.reason, to_json(record) + member.raw)
-                wraps = True
+                wraps, is_sound = True, False
             else:
                 record[name] = member.value
-        if not wraps:
+        if not wraps or (is_sound and self._log.columns.names_a_question(record)):
             yield from self._as_rows(line, record)
 
     def _rows_under(

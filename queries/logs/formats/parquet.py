@@ -33,6 +33,7 @@ def _read(file: IO[bytes], log: OpenLog) -> Reading:
     for cells in scan.collect_batches(chunk_size=SLICE_ROWS):
         yield from table.read(range(first, first + len(cells)), cells, partial(_raw, cells))
         first += len(cells)
+    table.finish()
 
 
 def _raw(cells: pl.DataFrame, index: int) -> str:

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from opora.queries.logs.batch import Reading, Unused, batch_of, skip
+from opora.queries.logs.batch import EMPTY_ROW, Reading, Unused, batch_of, skip
 from opora.queries.logs.decoding import split_lines
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.vocabulary import vocabulary
 
-EMPTY_ROW = "empty row"
 # "#" needs its space: "#412 why does it fail" is a question.
 _COMMENT = r"^\s*(#+(\s|$)|//|```\w*\s*$|[-=*_]{3,}\s*$)"
 _TITLE_WORDS = 10

@@ -4,12 +4,13 @@ import re
 
 from opora.queries.logs.columns import NotALogError
 from opora.queries.logs.files import OpenLog
-from opora.queries.logs.formats.delimited import DELIMITERS, locate_header, split_head
+from opora.queries.logs.formats.delimited import DELIMITERS, Header, locate_header, split_head
 from opora.queries.logs.formats.plain_lines import why_not_data
 from opora.queries.logs.settings import LogFormat
 from opora.queries.logs.values import embedded
 
-JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+LINE_SUFFIXES = (".jsonl", ".ndjson")
+JSON_SUFFIXES = (*LINE_SUFFIXES, ".json")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".parquet", ".pq")
 PLAIN_SUFFIXES = (".txt", ".log", "")
 SUFFIXES = (*JSON_SUFFIXES, *TABLE_SUFFIXES, *PLAIN_SUFFIXES, ".zip")
@@ -22,14 +23,13 @@ def text_format(head: list[str], log: OpenLog) -> LogFormat:
     if not lines:
         return "lines"
     suffix = log.file.path.suffix.lower()
-    whole = [line for line in lines if line.startswith("{") and _is_record(line)]
+    whole = list(filter(_is_record, lines))
     if _JSON_OPENING.match(lines[0]):
-        has_rows = lines[0].lstrip().startswith("{") and len(lines) > 1 and lines[0].strip() != "{"
-        return "jsonl" if has_rows and (whole or lines[1].lstrip().startswith("{")) else "json"
+        return "jsonl" if _has_a_value_a_line(lines, suffix) else "json"
     if len(whole) * 2 >= len(lines) or (whole and suffix in JSON_SUFFIXES):
         return "jsonl"
     header = locate_header(head, log)
-    if header and len(header.names) > 1 and _is_table(lines, header.delimiter, header.names):
+    if header and len(header.names) > 1 and _is_borne_out(header, head):
         return "csv"
     if suffix in JSON_SUFFIXES:
         return "jsonl"
@@ -41,14 +41,25 @@ def text_format(head: list[str], log: OpenLog) -> LogFormat:
     return "lines"
 
 
+def _has_a_value_a_line(lines: list[str], suffix: str) -> bool:
+    first, *rest = (line.strip() for line in lines)
+    if not first.startswith("{") or first == "{":
+        return False
+    if not rest:
+        return suffix in LINE_SUFFIXES
+    return _is_record(first) or (not first.endswith("[") and any(map(_is_record, lines[1:])))
+
+
 def _is_record(line: str) -> bool:
-    return isinstance(embedded(line), dict)
+    return line.startswith("{") and isinstance(embedded(line), dict)
 
 
-def _is_table(lines: list[str], delimiter: str, names: list[str]) -> bool:
-    """Whether the rows bear a header out: "rename id, query and user" alone does not."""
-    widths = [len(cells) for cells in split_head(lines, delimiter)]
-    return widths.count(len(names)) >= min(len(widths), 2)
+def _is_borne_out(header: Header, head: list[str]) -> bool:
+    """Whether a line heads a table: "rename id, query, user" may be just a question."""
+    if not re.search(rf"{re.escape(header.delimiter)} ", head[header.line - 1]):
+        return True
+    below = [cells for cells in split_head(head[header.line :], header.delimiter) if cells]
+    return sum(len(cells) == len(header.names) for cells in below) * 2 > len(below)
 
 
 def _is_unknown_table(lines: list[str]) -> bool:

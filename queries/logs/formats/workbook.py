@@ -10,10 +10,9 @@ from typing import IO, Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from opora.layers.errors import InputError
-from opora.queries.logs.batch import BATCH_ROWS, Reading, skip
+from opora.queries.logs.batch import BATCH_ROWS, EMPTY_ROW, Reading, skip
 from opora.queries.logs.columns import listed, no_question_column
 from opora.queries.logs.files import OpenLog
-from opora.queries.logs.formats.plain_lines import EMPTY_ROW
 from opora.queries.logs.tables import (
     HEADER_SEARCH_ROWS,
     TableReader,
@@ -102,6 +101,7 @@ def _read_rows(rows: Iterator[tuple[int, list[Any]]], table: TableReader) -> Rea
     while block := list(islice(rows, BATCH_ROWS)):
         lines, cells = zip(*block, strict=True)
         yield from table.read(lines, text_cells(cells), partial(_raw, cells))
+    table.finish()
 
 
 def _texts(cells: list[Any]) -> list[str]:
