@@ -15,7 +15,6 @@ def trace_flow(sheet: Sheet) -> None:
     say = sheet.say
     for item in sheet.take("entrypoint"):
         sheet.write(say("flow_entry", entry=entry(item, say)))
-    locate_target(sheet)
     chains: dict[int, list[Evidence]] = {}
     for hop in sheet.take("hop"):
         chains.setdefault(hop.chain, []).append(hop)
@@ -24,13 +23,14 @@ def trace_flow(sheet: Sheet) -> None:
         sheet.write("\n".join(_path(hops, say) if is_path else _tree(hops, say)))
     if chains and (rest := sheet.left_out("hop")):
         sheet.write(say("flow_cut", count=say.count(rest, "step")))
+    locate_target(sheet)
 
 
 def _path(hops: Sequence[Evidence], say: Phrases) -> Iterator[str]:
     start, end, length = code(hops[0].title), _end(hops[-1]), say.count(len(hops), "step")
     yield say("flow_path", start=start, end=end, count=length)
     for number, hop in enumerate(hops, 1):
-        yield f"{number}. {_step(hop, say)}"
+        yield f"{number}. {code(hop.title)} {_step(hop, say)}"
 
 
 def _tree(hops: Sequence[Evidence], say: Phrases) -> Iterator[str]:
@@ -45,7 +45,7 @@ def _tree(hops: Sequence[Evidence], say: Phrases) -> Iterator[str]:
 
 
 def _step(hop: Evidence, say: Phrases) -> str:
-    return f"{code(hop.title)} {say.label('hops', hop.kind, '→')} {_end(hop)} ({cite(hop)})"
+    return f"{say.label('hops', hop.kind, '→')} {_end(hop)} ({cite(hop)})"
 
 
 def _end(hop: Evidence) -> str:

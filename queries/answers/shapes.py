@@ -1,6 +1,7 @@
 """How each sub-intent lays out the evidence that it is about."""
 
 from opora.queries.answers.entries import named
+from opora.queries.answers.excerpts import joined
 from opora.queries.answers.markdown import cite, code, location, one_line, quote, true_end
 from opora.queries.answers.sheet import MAX_SIDE_ENTRIES, Sheet
 from opora.queries.contracts.evidence import Evidence
@@ -18,20 +19,23 @@ _NAME_ONLY = ("unresolved", "mention")
 
 
 def open_file(sheet: Sheet) -> None:
-    for stretch in _joined(sheet.take("file")):
+    for stretch in joined(sheet.take("file")):
         _introduce(sheet, stretch)
         sheet.write_code(stretch, MAX_FILE_LINES)
     explain(sheet)
 
 
 def explain(sheet: Sheet) -> None:
-    definitions = sheet.take("definition") or _joined(sheet.take("file"))
+    definitions = list(map(sheet.take_continuation, sheet.take("definition")))
+    definitions = definitions or joined(sheet.take("file"))
     is_brief = sheet.has("member") or len(definitions) > 2
     for item in definitions:
         _introduce(sheet, item)
         if item.detail:
             sheet.write(quote(item.detail))
-        sheet.write_code(item, MAX_EXCERPT_LINES if is_brief else MAX_DEFINITION_LINES)
+        # The top of a long file is its imports; the list of what it contains says more.
+        if not (item.part == "file" and is_brief and true_end(item) > MAX_DEFINITION_LINES):
+            sheet.write_code(item, MAX_EXCERPT_LINES if is_brief else MAX_DEFINITION_LINES)
     if members := sheet.take("member"):
         sheet.write_list(sheet.say.label("parts", "member"), members, sheet.left_out("member"))
     if not definitions and sheet.bundle.sub_intent == "EXPLAIN":
@@ -92,7 +96,7 @@ def find_docs(sheet: Sheet) -> None:
     sections = [item for item in docs if item.layer not in ("D2", "D3", "D4")]
     if sections:
         sheet.write(say("best_section", name=named(sections[0])))
-        sheet.write_code(sections[0], MAX_DEFINITION_LINES)
+        sheet.write_excerpt(sections[0], MAX_DEFINITION_LINES)
     for workflow in dict.fromkeys(step.title for step in steps):
         lines = [f"{one_line(s.detail)} ({cite(s)})" for s in steps if s.title == workflow]
         sheet.write("\n".join([say("workflow", name=one_line(workflow)), *lines]))
@@ -142,27 +146,6 @@ def _best_matches(sheet: Sheet) -> None:
     close = [m for m in matches[:MAX_EXCERPTS] if m.score >= CLOSE_SHARE * matches[0].score]
     for item in close:
         sheet.write(sheet.say("best_match" if item is close[0] else "next_match", name=named(item)))
-        sheet.write_code(item, MAX_EXCERPT_LINES)
+        sheet.write_excerpt(item, MAX_EXCERPT_LINES)
     others = [item for item in matches if not any(item is shown for shown in close)]
     sheet.write_list(sheet.say.label("parts", "match"), others)
-
-
-def _joined(pieces: list[Evidence]) -> list[Evidence]:
-    """A file's consecutive pieces as one."""
-    runs: list[list[Evidence]] = []
-    for piece in sorted(pieces, key=lambda piece: (piece.path, piece.start_line)):
-        before = runs[-1][-1] if runs else None
-        if before and (before.path, before.end_line + 1) == (piece.path, piece.start_line):
-            runs[-1].append(piece)
-        else:
-            runs.append([piece])
-    return [
-        run[-1].model_copy(
-            update={
-                "start_line": run[0].start_line,
-                "detail": run[0].detail,
-                "text": "\n".join(piece.text for piece in run),
-            }
-        )
-        for run in runs
-    ]

@@ -3,7 +3,13 @@
 from collections.abc import Sequence
 
 from opora.queries.answers.entries import entry
-from opora.queries.answers.markdown import MAX_LINE_CHARS, clip, code, fence, span, true_end
+from opora.queries.answers.excerpts import (
+    continues,
+    joined,
+    lines_before_the_subject,
+    long_docstring,
+)
+from opora.queries.answers.markdown import clip, code, fence, span, true_end
 from opora.queries.answers.phrases import Phrases
 from opora.queries.contracts.answers import EvidenceBundle
 from opora.queries.contracts.evidence import Evidence, Part
@@ -13,6 +19,7 @@ MAX_ENTRIES = 50
 MAX_SIDE_ENTRIES = 12
 # So few more lines are better shown than announced.
 SPARE_LINES = 8
+MAX_CODE_LINE_CHARS = 400
 SIDE_LIST_ORDER: tuple[Part, ...] = (
     "file",
     "definition",
@@ -47,10 +54,19 @@ class Sheet:
         return code(target.matches[0] if len(target.matches) == 1 else target.asked)
 
     def has(self, part: Part) -> bool:
-        return part in self._unwritten
+        return bool(self._unwritten.get(part))
 
     def take(self, part: Part) -> list[Evidence]:
-        return self._unwritten.pop(part, [])
+        items = self._unwritten.pop(part, [])
+        return _in_reading_order(items) if part == "usage" else items
+
+    def take_continuation(self, item: Evidence) -> Evidence:
+        """A long definition with the further lines of it that came as a match."""
+        for piece in list(self._unwritten.get("match", ())):
+            if continues(item, piece):
+                self._unwritten["match"].remove(piece)
+                (item,) = joined([item, piece])
+        return item
 
     def left_out(self, part: Part) -> int:
         """How many more of this part retrieval found than it returned."""
@@ -71,19 +87,41 @@ class Sheet:
         self.write("\n".join(lines).lstrip())
 
     def write_code(self, item: Evidence, max_lines: int) -> None:
+        """The item from its first line, with a note of what is left."""
         if not item.text.strip():
             return
-        lines = item.text.split("\n")
+        lines, folded = item.text.split("\n"), 0
+        if len(lines) > max_lines and item.part == "definition" and (doc := long_docstring(lines)):
+            indent = lines[doc.stop].removesuffix(lines[doc.stop].lstrip())
+            lines[doc.start : doc.stop] = [f"{indent}[… {self.say.count(len(doc), 'line')}]"]
+            folded = len(doc) - 1
         if len(lines) > max_lines + SPARE_LINES:
             del lines[max_lines:]
-        next_line = item.start_line + len(lines)
-        if max(map(len, lines)) > 2 * MAX_LINE_CHARS:
-            lines = [clip(line, 2 * MAX_LINE_CHARS) for line in lines]
-        self.write(fence("\n".join(lines).strip("\n"), item.path))
+        self._write_fenced(lines, item.path)
+        next_line = item.start_line + folded + len(lines)
         if next_line <= (last_line := true_end(item)):
             rest = self.say.count(last_line - next_line + 1, "line")
             where = code(span(item.path, next_line, last_line))
             self.write(self.say("code_cut", lines=rest, where=where))
+
+    def write_excerpt(self, item: Evidence, max_lines: int) -> None:
+        """The stretch of the item that has most to do with the question."""
+        is_long = item.end_line - item.start_line >= max_lines + SPARE_LINES
+        asked = self.bundle.constraints
+        skipped = lines_before_the_subject(item.text, asked, max_lines) if is_long else 0
+        if not skipped:
+            self.write_code(item, max_lines)
+            return
+        lines = item.text.split("\n")[skipped : skipped + max_lines]
+        self._write_fenced(lines, item.path)
+        first_line = item.start_line + skipped
+        where = code(span(item.path, first_line, first_line + len(lines) - 1))
+        self.write(self.say("excerpt", where=where))
+
+    def _write_fenced(self, lines: list[str], path: str) -> None:
+        if max(map(len, lines)) > MAX_CODE_LINE_CHARS:
+            lines = [clip(line, MAX_CODE_LINE_CHARS) for line in lines]
+        self.write(fence("\n".join(lines).strip("\n"), path))
 
     def list_the_rest(self) -> None:
         """List whatever the shape did not take, so that no evidence goes unmentioned."""
@@ -95,3 +133,9 @@ class Sheet:
 
     def text(self) -> str:
         return "\n\n".join(self._blocks)
+
+
+def _in_reading_order(items: list[Evidence]) -> list[Evidence]:
+    """File by file, the file with the best item first."""
+    places = {path: place for place, path in enumerate(dict.fromkeys(item.path for item in items))}
+    return sorted(items, key=lambda item: (places[item.path], item.start_line))

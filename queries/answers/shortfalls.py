@@ -19,12 +19,16 @@ _TOLD_BY_TARGETS = frozenset(
     }
 )
 # Said only when there is nothing more exact to say.
-_VAGUE = frozenset({"insufficient_code_evidence", "router_low_confidence"})
+_VAGUE = frozenset({"insufficient_code_evidence"})
 
 
 def say_what_is_missing(sheet: Sheet) -> None:
     say, gate = sheet.say, sheet.bundle.gate
     if gate.verdict == "sufficient":
+        return
+    if _is_folder(sheet):
+        heading = say("folder", name=sheet.subject)
+        sheet.write_list(heading, sheet.take("candidate"), sheet.left_out("candidate"))
         return
     unresolved = [target for target in sheet.bundle.targets if _is_unresolved(target, gate)]
     candidates = sheet.take("candidate") if any(target.matches for target in unresolved) else []
@@ -41,6 +45,16 @@ def say_what_is_missing(sheet: Sheet) -> None:
         sheet.write_list(
             say("candidates") if is_choice else "", candidates, sheet.left_out("candidate")
         )
+
+
+def _is_folder(sheet: Sheet) -> bool:
+    """Whether the path to open exists, and yet has several files under it."""
+    bundle = sheet.bundle
+    return (
+        bundle.sub_intent == "OPEN_FILE"
+        and "target_ambiguous" in bundle.gate.failure_reasons
+        and {(target.kind, target.status) for target in bundle.targets} == {("path", "found")}
+    )
 
 
 def _is_unresolved(target: Target, gate: GateDecision) -> bool:

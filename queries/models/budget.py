@@ -4,7 +4,7 @@ import math
 import threading
 from dataclasses import astuple, dataclass
 
-# On the high side for code and English, and for Russian, whose letters take two bytes.
+# Bytes, not characters: a Russian letter takes two, and costs about twice the tokens.
 BYTES_PER_TOKEN = 3
 
 

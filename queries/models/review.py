@@ -22,8 +22,13 @@ def review(
 ) -> Finding:
     """The finding with its checked reply, and with the model's answer if that may be shown."""
     reply = reply.model_copy(update={"extractive_answer": finding.answer})
-    if reply.text is None or reply.truncated:
+    if reply.text is None:
         return finding.model_copy(update={"reply": reply})
+    if reply.truncated:
+        # Its last word may be half of a real name.
+        whole_words = " ".join(reply.text.split(" ")[:-1])
+        flags = _flags(check_grounding(whole_words, synthesis))
+        return finding.model_copy(update={"reply": reply.model_copy(update=flags)})
 
     grounding = check_grounding(reply.text, synthesis)
     sections = _sections(reply.text, synthesis)
@@ -32,12 +37,18 @@ def review(
     verdicts = {
         "structure_kept": sections is not None,
         "grounded": grounding.verified_share == 1,
-        "unknown_citations": grounding.unknown_citations,
-        "unknown_identifiers": grounding.unknown_identifiers,
+        **_flags(grounding),
         "confidence": _confidence(finding, grounding),
         "shown": bool(changes),
     }
     return finding.model_copy(update={**changes, "reply": reply.model_copy(update=verdicts)})
+
+
+def _flags(grounding: Grounding) -> dict[str, object]:
+    return {
+        "unknown_citations": grounding.unknown_citations,
+        "unknown_identifiers": grounding.unknown_identifiers,
+    }
 
 
 def _sections(text: str, synthesis: AnswerSynthesisInput) -> list[str] | None:

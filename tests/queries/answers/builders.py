@@ -49,6 +49,7 @@ def synthesis(
     targets: tuple[Target, ...] = (found("shop.cart.Cart.total"),),
     totals: dict[str, int] | None = None,
     flow_end: str | None = None,
+    phrases: tuple[str, ...] = (),
     settings: AnswerSettings | None = None,
     **gate: Any,
 ) -> AnswerSynthesisInput:
@@ -58,7 +59,7 @@ def synthesis(
         sub_intent=sub_intent,
         layers=(),
         confidence=1,
-        constraints=RetrievalConstraints(flow_end=flow_end),
+        constraints=RetrievalConstraints(flow_end=flow_end, phrases=phrases),
     )
     bundle = assemble_bundle(
         route,

@@ -48,8 +48,35 @@ def test_long_definition_is_cited_whole_and_says_what_is_not_shown():
     assert text.endswith("Дальше ещё 21 строка: `shop/cart.py:13-33`.")
 
 
+def test_long_docstring_gives_way_to_the_code_under_it():
+    head = item("definition", "a.py", 1, 'def run():\n    """Run.' + "\n    More." * 58)
+    head = head.model_copy(update={"omitted_lines": 5})
+    body = item("match", "a.py", 61, '    """\n    serve()', omitted_lines=3)
+    assert answer("EXPLAIN", (head, body)).endswith(
+        '    More.\n    [… 51 lines]\n    """\n    serve()\n```\n\n'
+        "Not shown: 3 lines, at `a.py:63-65`."
+    )
+
+
+def test_long_match_is_shown_where_the_questions_words_are():
+    passage = item("match", "a.py", 11, "x = 1\n" * 40 + "raise Refused('No Stock')" + "\ny" * 9)
+    text = answer("GENERAL_QA", (passage,), phrases=("no stock",))
+    assert "```python\nx = 1\nx = 1\nx = 1\nraise Refused" in text
+    assert text.endswith("Shown: only `a.py:48-60`.")
+
+
+def test_folder_is_answered_with_its_files():
+    folder = Target(asked="shop", kind="path", status="found", matches=("shop",))
+    files = (item("candidate", "shop/cart.py", 1, "", title="shop/cart.py", kind="file"),)
+    gate = {"verdict": "partial", "failure_reasons": ("target_ambiguous",)}
+    assert answer("OPEN_FILE", files, targets=(folder,), **gate) == (
+        "`shop` is a folder. Ask again for one of its files:\n- `shop/cart.py:1`"
+    )
+
+
 def test_file_opens_as_one_block():
-    pieces = (item("file", "run.sh", 1, "a\n"), item("file", "run.sh", 3, "b", omitted_lines=1))
+    top = item("file", "run.sh", 1, "a\n", omitted_lines=2)
+    pieces = (top, item("file", "run.sh", 3, "b", omitted_lines=1))
     assert answer("OPEN_FILE", pieces) == (
         "`run.sh:1-3` (the file has 4 lines)\n\n```sh\na\n\nb\n```\n\n"
         "Not shown: 1 line, at `run.sh:4`."
@@ -60,7 +87,7 @@ def test_weak_tests_are_not_counted_with_reliable_ones():
     tests = [item("test", "test_cart.py", 1, "", title=f"test_{s}", score=s) for s in (0.9, 0.2)]
     reliable, weak, _ = answer("FIND_TESTS", (*tests, TOTAL)).split("\n\n")
     assert reliable == "Found 1 test for `shop.cart.Cart.total`:\n- `test_0.9` (`test_cart.py:1`)"
-    assert weak.startswith("Tests that may reach it") and "test_0.2" in weak
+    assert weak.startswith("Tests with a weaker link") and "test_0.2" in weak
 
 
 def test_namesakes_are_not_counted_as_uses():
@@ -91,9 +118,9 @@ def test_flow_reads_hop_by_hop():
 def test_branching_flow_reads_as_a_tree():
     hops = (hop("view", "pay", 3), hop("pay", "save", 8), hop("view", "notify", 4))
     assert answer("TRACE_FLOW", hops).splitlines()[1:] == [
-        "- `view` calls `pay` (`app.py:3`)",
-        "  - `pay` calls `save` (`app.py:8`)",
-        "- `view` calls `notify` (`app.py:4`)",
+        "- calls `pay` (`app.py:3`)",
+        "  - calls `save` (`app.py:8`)",
+        "- calls `notify` (`app.py:4`)",
     ]
 
 

@@ -161,3 +161,9 @@ def test_opened_file_is_still_shown(reviewed):
 def test_teams_preface_stays_above_the_reply(reviewed):
     asked = finding().model_copy(update={"answer": f"Elena is away.\n\n{finding().answer}"})
     assert reviewed(GOOD, asked).answer == f"Elena is away.\n\n{GOOD}"
+
+
+def test_truncated_reply_is_checked_but_never_shown(serve, reply_from):
+    server = serve(chat("It calls `refund` and add_ta", "length"))
+    reply = reply_from(server.as_provider(), show_unverified=True)
+    assert (reply.unknown_identifiers, reply.shown, reply.grounded) == (("refund",), False, False)
