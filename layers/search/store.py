@@ -8,6 +8,7 @@ import json
 import mmap
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -92,9 +93,6 @@ class Strings:
             return stop
         return max(bisect_left(self._offsets, limit + 1, first, stop) - 1, first + 1)
 
-    def size(self, number: int) -> int:
-        return self._offsets[number + 1] - self._offsets[number] - 1
-
     # The rest is for strings in sorted order.
 
     def find(self, text: str) -> int | None:
@@ -114,24 +112,26 @@ class Rows(Generic[Row]):
     def __init__(self, store: Store, name: str, row: type[Row]) -> None:
         self._store, self._name, self._row = store, name, row
         self._readers = [store.reader(f"{name}.{field}") for field in row._fields]  # type: ignore[attr-defined]
-        self._columns: dict[str, NDArray[Any]] = {}
+        self.column = cache(self._column)
+        self.where = cache(self._where)
 
     def __getitem__(self, number: int) -> Row:
         return tuple.__new__(self._row, [read(number) for read in self._readers])
 
-    def column(self, field: str) -> NDArray[Any]:
-        if field not in self._columns:
-            self._columns[field] = self._store.array(f"{self._name}.{field}")
-        return self._columns[field]
+    def _column(self, field: str) -> NDArray[Any]:
+        return self._store.array(f"{self._name}.{field}")
 
     def labels(self, field: str) -> list[str]:
         """The values that the codes in a column of labels stand for."""
         return self._store.labels[f"{self._name}.{field}"]
 
-    def having(self, field: str, wanted: Sequence[str], numbers: Ints) -> Ints:
-        """Those of the rows whose label in a column is among the wanted ones."""
+    def _where(self, field: str, wanted: tuple[str, ...]) -> Mask:
+        """For each row, whether its label in a column is among the wanted ones."""
         is_wanted = np.array([label in wanted for label in self.labels(field)], dtype=bool)
-        return numbers[is_wanted[self.column(field)[numbers]]]
+        return is_wanted.take(self.column(field))
+
+    def having(self, field: str, wanted: tuple[str, ...], numbers: Ints) -> Ints:
+        return numbers[self.where(field, wanted)[numbers]] if len(numbers) else numbers
 
 
 class Groups:

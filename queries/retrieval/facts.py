@@ -24,7 +24,7 @@ def of_kind_asked(search: Search, rows: Ints) -> Ints:
         rows = facts.having(
             "access", ("read", "") if asked.fact_access == "read" else ("write",), rows
         )
-    return varied(search, rows, facts.column("file")[rows])
+    return varied(search, rows, facts.column("file"))
 
 
 def answer_from_facts(search: Search) -> bool:

@@ -25,6 +25,8 @@ class Graph:
     def __init__(self, index: SearchIndex) -> None:
         self._index = index
         self.lineage = lru_cache(1 << 14)(self._lineage)
+        self.family = lru_cache(1 << 13)(self._family)
+        self._successors = lru_cache(1 << 16)(self._find_successors)
         self.targets = lru_cache(1 << 15)(self._targets)
         self.overriders = lru_cache(1 << 15)(self._overriders)
         self.onward = lru_cache(1 << 15)(self._onward)
@@ -37,6 +39,22 @@ class Graph:
         return any(
             self._index.symbol(owner).kind in CALLABLE_KINDS for owner in self.owners(symbol)
         )
+
+    def is_member(self, symbol: int) -> bool:
+        parent = self._index.symbol(symbol).parent
+        return parent >= 0 and self._index.symbol(parent).kind != "module"
+
+    def _family(self, chosen: tuple[int, ...], namesakes: tuple[int, ...]) -> tuple[int, ...]:
+        """The chosen, with those namesakes that are the same to a caller: overloads, overrides."""
+        record = self._index.symbol
+        places = {(record(symbol).file, record(symbol).qualified_name) for symbol in chosen}
+        relatives = [
+            namesake
+            for namesake in namesakes
+            if (record(namesake).file, record(namesake).qualified_name) in places
+            or any(base in chosen for base in self.lineage(namesake, "overrides"))
+        ]
+        return tuple(dict.fromkeys((*chosen, *relatives)))
 
     def with_members(self, symbol: int) -> list[int]:
         """A symbol and all that is defined inside it."""
@@ -66,14 +84,16 @@ class Graph:
         """Where control may go from a symbol: calls in their order, then less certain ways."""
         index, record = self._index, self._index.symbol(symbol)
         hops: dict[int, Hop] = {}
+        column = index.relations.column
         rows = index.relations_from[symbol]
-        rows = rows[index.relations.column("target")[rows] >= 0]
-        relations = [index.relations[row] for row in rows.tolist()]
-        for kind in ("calls", "references"):
-            for relation in relations:
-                if relation.kind == kind and (kind == "calls" or self._runs(relation.target)):
-                    hop = Hop(symbol, relation.target, kind, relation.file, relation.line)
-                    hops.setdefault(relation.target, hop)
+        rows = rows[column("target")[rows] >= 0]
+        for kind in ("calls", "references") if len(rows) else ():
+            own = index.relations.having("kind", (kind,), rows)
+            sites = zip(column("target")[own].tolist(), column("line")[own].tolist(), strict=True)
+            for target, line in sites:
+                # A function that is passed along will be called by someone.
+                if target not in hops and (kind == "calls" or self._runs(target)):
+                    hops[target] = Hop(symbol, target, kind, record.file, line)
         inner = [(member, "defines") for member in self._run_with(symbol)]
         overriders = self.overriders(symbol) if record.kind in CALLABLE_KINDS else ()
         for target, kind in inner + [(overrider, "overrides") for overrider in overriders]:
@@ -102,19 +122,28 @@ class Graph:
         record = self._index.symbol(symbol)
         return record.kind == "constructor" or record.name in _CONSTRUCTORS
 
+    def _find_successors(self, symbol: int) -> frozenset[int]:
+        return frozenset(hop.target for hop in self.onward(symbol))
+
     def shortest_path(self, starts: Iterable[int], ends: set[int], max_hops: int) -> list[Hop]:
-        came_by: dict[int, Hop | None] = dict.fromkeys(starts)
-        frontier = list(came_by)
-        for _ in range(max_hops):
-            reached = []
-            for hop in (hop for symbol in frontier for hop in self.onward(symbol)):
-                if hop.target in ends:
-                    return _retrace(hop, came_by)
-                if hop.target not in came_by and len(came_by) < MAX_VISITED:
-                    came_by[hop.target] = hop
-                    reached.append(hop.target)
-            frontier = reached
+        rings = [set(starts)]
+        seen = set(rings[0])
+        while rings[-1] and len(rings) <= max_hops and len(seen) < MAX_VISITED:
+            reached = set().union(*map(self._successors, rings[-1])) - seen
+            if arrivals := reached & ends:
+                return self._retrace(rings, arrivals)
+            seen |= reached
+            rings.append(reached)
         return []
+
+    def _retrace(self, rings: list[set[int]], arrivals: set[int]) -> list[Hop]:
+        path: list[Hop] = []
+        for ring in reversed(rings):
+            sources = [s for s in ring if not arrivals.isdisjoint(self._successors(s))]
+            hops = [hop for s in sources for hop in self.onward(s) if hop.target in arrivals]
+            path.append(min(hops, key=lambda hop: (hop.kind != "calls", hop)))
+            arrivals = {path[-1].source}
+        return path[::-1]
 
     def call_tree(self, starts: list[int], limit: int, max_hops: int) -> list[Hop]:
         """The calls nearest to the start, in the order in which they would run."""
@@ -135,10 +164,3 @@ class Graph:
                 yield from below(hop.target)
 
         return [hop for start in starts for hop in below(start)]
-
-
-def _retrace(last: Hop, came_by: dict[int, Hop | None]) -> list[Hop]:
-    path = [last]
-    while (earlier := came_by[path[-1].source]) is not None:
-        path.append(earlier)
-    return path[::-1]

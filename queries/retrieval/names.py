@@ -31,7 +31,9 @@ class NameFinder:
         self.suggest = lru_cache(1 << 12)(self._suggest)
 
     def _named(self, name: str) -> tuple[int, ...]:
-        return tuple(self._index.symbols_by_name[fold(name)].tolist())
+        """In any case of letters, the most used first."""
+        symbols = self._index.symbols_by_name[fold(name)].tolist()
+        return tuple(sorted(symbols, key=self._index.relations_to.count, reverse=True))
 
     def is_package(self, name: str) -> bool:
         """Whether this is what the project, or a whole package of it, is called."""
@@ -69,7 +71,7 @@ class NameFinder:
         for symbol in self.named(name):
             record = self._index.symbol(symbol)
             # A method is reached through its class, never straight from a package.
-            is_member = record.parent >= 0 and self._index.symbol(record.parent).kind != "module"
+            is_member = self._graph.is_member(symbol)
             way = _SEPARATOR.split(fold(record.qualified_name))[:-1]
             remaining = iter([*fold(self._index.paths[record.file]).split("/")[:-1], *way])
             if all(part in remaining for part in wanted) and (
@@ -82,7 +84,7 @@ class NameFinder:
         """What an unknown name may have been meant for, likeliest first."""
         *qualifiers, name = name_parts(asked)
         if not qualifiers:
-            return self._most_used([self.named(near) for near in self._speller.near(fold(name))])
+            return tuple(self.named(near)[0] for near in self._speller.near(fold(name)))
         owners = self.find(".".join(qualifiers))
         if not owners:
             near_owners = self.suggest(".".join(qualifiers))
@@ -94,6 +96,3 @@ class NameFinder:
             for member in self._index.members[holder].tolist()
         }
         return tuple(members[near] for near in closest(fold(name), list(members)))
-
-    def _most_used(self, groups: list[tuple[int, ...]]) -> tuple[int, ...]:
-        return tuple(max(group, key=self._index.relations_to.count) for group in groups)

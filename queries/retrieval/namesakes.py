@@ -1,132 +1,73 @@
 """Chooses among files or definitions of one name, where a person would know which is meant."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 from opora.layers.search.words import piece_terms, whole_terms
 from opora.queries.retrieval.graph import VALUE_KINDS
+from opora.queries.retrieval.repository import Repository
 from opora.queries.retrieval.search import Search
 
-# Each preference takes the candidates, and returns those that it would rather have.
-Preference = Callable[[Search, list[int]], list[int]]
-# Only so many namesakes are compared with each other: more than that stay ambiguous anyway.
-_MAX_COMPARED = 200
+Candidates = tuple[int, ...]
+# Takes the candidates and returns those that it would rather have; none if it has no opinion.
+Preference = Callable[[Search, Candidates], Candidates]
+
+# Only so many namesakes are compared with the question's words.
+_MAX_COMPARED = 60
+# The lead in those words that settles it, as a share of what a unique word is worth.
 _CLEAR_LEAD = 0.15
 
 
 class Choice(NamedTuple):
-    chosen: list[int]  # one, if the choice is made
+    chosen: Candidates  # one, if the choice is made
     note: str  # the preferences that narrowed it
 
 
-def choose_file(search: Search, files: Sequence[int]) -> Choice:
-    preferences: dict[str, Preference] = {
-        "named in the question": _files_in_words,
-        "nearest to the current file": _files_nearby,
-        "source before tests and examples": _files_by_role,
-    }
-    return _narrow(search, list(files), preferences)
+def choose_file(search: Search, files: Candidates) -> Choice:
+    return _narrow(search, files, FILE_PREFERENCES)
 
 
-def choose_symbol(search: Search, symbols: Sequence[int]) -> Choice:
-    preferences: dict[str, Preference] = {
-        "in the path given": _in_scope,
-        "at the line given": _at_line,
-        "in the class named": _in_named_owner,
-        "in the current file": _in_current_file,
-        "named in the question": _by_file(_files_in_words),
-        "source before tests and examples": _by_file(_files_by_role),
-        "a definition before a variable": _most_substantial,
-        "the last of its overloads": _last_overloads,
-        "the base of its overrides": _bases,
-        "the best match for the question's other words": _fitting_the_words,
-        "used by the current file": _used_by_current_file,
-        "the most used, and not a method": _free_function,
-    }
-    return _narrow(search, list(symbols), preferences)
+def choose_symbol(search: Search, symbols: Candidates) -> Choice:
+    return _narrow(search, symbols, SYMBOL_PREFERENCES)
 
 
-def _narrow(search: Search, candidates: list[int], preferences: dict[str, Preference]) -> Choice:
+def _narrow(search: Search, candidates: Candidates, preferences: dict[str, Preference]) -> Choice:
     notes = []
     for note, prefer in preferences.items():
-        if len(candidates) > 1 and (kept := prefer(search, candidates)):
-            notes += [note] * (len(kept) < len(candidates))
-            candidates = kept
+        if len(candidates) < 2:
+            break
+        kept = prefer(search, candidates) or candidates
+        if len(kept) < len(candidates):
+            notes.append(note)
+        candidates = kept
     return Choice(candidates, "; ".join(notes))
 
 
-def _best(candidates: list[int], merit: Callable[[int], float]) -> list[int]:
+def _best(candidates: Candidates, merit: Callable[[int], float]) -> Candidates:
     merits = [merit(candidate) for candidate in candidates]
     most = max(merits)
-    return [candidate for candidate, own in zip(candidates, merits, strict=True) if own == most]
+    return tuple(found for found, own in zip(candidates, merits, strict=True) if own == most)
 
 
-def _by_file(prefer: Preference) -> Preference:
-    def preference(search: Search, symbols: list[int]) -> list[int]:
-        files = search.index.symbols.column("file")[symbols].tolist()
-        kept = set(prefer(search, list(dict.fromkeys(files))))
-        return [symbol for symbol, file in zip(symbols, files, strict=True) if file in kept]
-
-    return preference
+def _remembered(prefer: Callable[[Repository, Candidates], Candidates]) -> Preference:
+    """For a preference that does not look at the question: common names are asked about often."""
+    return lambda search, candidates: search.repository.remember(prefer, candidates)
 
 
-def context_terms(search: Search) -> set[str]:
-    """The terms of the question's words, other than the names and paths that it asks about."""
-    asked = search.asked
-    names = {name.lower() for name in (*asked.symbols, *search.route.path_scope)}
-    names.update(name.lower() for name in asked.possible_symbols[: not asked.symbols])
-    return {
-        term
-        for word in asked.terms
-        if word.word.lower() not in names
-        for spelling in (word.word, *word.alternatives)
-        for term in _whole_terms(spelling)
-    }
+# What the question says.
 
 
-@lru_cache(1 << 14)
-def _whole_terms(text: str) -> tuple[str, ...]:
-    return tuple(whole_terms(text))
-
-
-@lru_cache(1 << 14)
-def _place_terms(path: str) -> frozenset[str]:
-    place = path.rpartition(".")[0] or path
-    return frozenset(whole_terms(place) + piece_terms(place)) - {"test"}
-
-
-def _files_in_words(search: Search, files: list[int]) -> list[int]:
-    words = context_terms(search)
-    if not words:
-        return files
-    return _best(files, lambda file: len(words & _place_terms(search.index.file(file).path)))
-
-
-def _files_nearby(search: Search, files: list[int]) -> list[int]:
-    if search.current_file is None:
-        return files
-    folder = search.index.file(search.current_file).path.rpartition("/")[0]
-    return [file for file in files if search.index.file(file).path.rpartition("/")[0] == folder]
-
-
-def _files_by_role(search: Search, files: list[int]) -> list[int]:
-    wants_tests = search.asked.tests == "prefer" and search.route.sub_intent != "FIND_TESTS"
-    merits = {"generated": 0, "test": 4 if wants_tests else 1, "example": 2}
-    return _best(files, lambda file: merits.get(search.index.file(file).role, 3))
-
-
-def _in_scope(search: Search, symbols: list[int]) -> list[int]:
+def _in_scope(search: Search, symbols: Candidates) -> Candidates:
     if search.scope is None:
-        return symbols
-    inside = search.scope[search.index.symbols.column("file")[symbols]].tolist()
-    return [symbol for symbol, is_inside in zip(symbols, inside, strict=True) if is_inside]
+        return ()
+    return tuple(s for s in symbols if search.scope[search.index.symbol(s).file])
 
 
-def _at_line(search: Search, symbols: list[int]) -> list[int]:
+def _at_line(search: Search, symbols: Candidates) -> Candidates:
     """The nearest to the line: a traceback may come from another version of the file."""
     if (line := search.asked.line) is None or search.scope is None:
-        return symbols
+        return ()
 
     def nearness(symbol: int) -> int:
         record = search.index.symbol(symbol)
@@ -135,77 +76,137 @@ def _at_line(search: Search, symbols: list[int]) -> list[int]:
     return _best(symbols, nearness)
 
 
-def _in_named_owner(search: Search, symbols: list[int]) -> list[int]:
-    names, graph = search.repository.names, search.repository.graph
-    capitalised = [term.word for term in search.asked.terms if term.word[:1].isupper()]
-    parents = search.index.symbols.column("parent")[symbols].tolist()
-    for name in (*search.asked.symbols, *search.asked.possible_symbols, *capitalised):
-        for owner in names.find(name)[:_MAX_COMPARED]:
-            for holder in graph.lineage(owner, "inherits"):
-                if holder in parents and owner not in symbols:
-                    return [
-                        s for s, parent in zip(symbols, parents, strict=True) if parent == holder
-                    ]
-    return symbols
+def _in_named_owner(search: Search, symbols: Candidates) -> Candidates:
+    names, graph, index = search.repository.names, search.repository.graph, search.index
+    own_name = index.symbol(symbols[0]).name.lower()
+    for name in (*search.asked.symbols, *search.asked.possible_symbols):
+        owners = names.find(name)[:_MAX_COMPARED] if name.lower() != own_name else ()
+        holders = [holder for owner in owners for holder in graph.lineage(owner, "inherits")]
+        parents = {index.symbol(symbol).parent for symbol in symbols} if holders else set()
+        if (holder := next((h for h in holders if h in parents), None)) is not None:
+            return tuple(symbol for symbol in symbols if index.symbol(symbol).parent == holder)
+    return ()
 
 
-def _in_current_file(search: Search, symbols: list[int]) -> list[int]:
+def _files_in_words(search: Search, files: Candidates) -> Candidates:
+    """ "The schema of the tutorial" names a folder, though not as a path."""
+    words = {form[0] for concept in search.context for form in concept.forms if len(form) == 1}
+    if not words:
+        return ()
+    return _best(files, lambda file: len(words & _place_terms(search.index.file(file).path)))
+
+
+def _symbols_in_words(search: Search, symbols: Candidates) -> Candidates:
+    if not search.context:
+        return ()
+    files = [search.index.symbol(symbol).file for symbol in symbols]
+    kept = set(_files_in_words(search, tuple(set(files))))
+    return tuple(symbol for symbol, file in zip(symbols, files, strict=True) if file in kept)
+
+
+@lru_cache(1 << 14)
+def _place_terms(path: str) -> frozenset[str]:
+    place = path.rpartition(".")[0] or path
+    return frozenset(whole_terms(place) + piece_terms(place)) - {"test"}
+
+
+def _fitting_the_words(search: Search, symbols: Candidates) -> Candidates:
+    if len(symbols) > _MAX_COMPARED or not any(c.distinctive for c in search.context):
+        return ()
+    fits = search.repository.ranker.fit(search.context, symbols)
+    best = max(fits)
+    # A smaller lead is the luck of a longer body.
+    least = best - max(_CLEAR_LEAD * search.repository.lexicon.highest_rarity, best / 10)
+    ordered = sorted(zip(symbols, fits, strict=True), key=lambda pair: -pair[1])
+    return tuple(symbol for symbol, fit in ordered if fit >= least)
+
+
+# Where the person is.
+
+
+def _in_current_file(search: Search, symbols: Candidates) -> Candidates:
     if search.current_file is None:
-        return symbols
-    return [s for s in symbols if search.index.symbol(s).file == search.current_file]
+        return ()
+    return tuple(s for s in symbols if search.index.symbol(s).file == search.current_file)
 
 
-def _most_substantial(search: Search, symbols: list[int]) -> list[int]:
+def _used_by_current_file(search: Search, symbols: Candidates) -> Candidates:
+    if search.current_file is None:
+        return ()
+    files, uses = search.index.relations.column("file"), search.index.relations_to
+    return tuple(s for s in symbols if search.current_file in files[uses[s]])
+
+
+def _beside_current_file(search: Search, files: Candidates) -> Candidates:
+    if search.current_file is None:
+        return ()
+    paths = search.index.paths
+    folder = paths[search.current_file].rpartition("/")[0]
+    return tuple(file for file in files if paths[file].rpartition("/")[0] == folder)
+
+
+# What the candidates are.
+
+_ROLE_MERITS = {"generated": -3, "test": -2, "example": -1}
+
+
+def _own_files(repository: Repository, files: Candidates) -> Candidates:
+    return _best(files, lambda file: _ROLE_MERITS.get(repository.index.file(file).role, 0))
+
+
+def _own_symbols(repository: Repository, symbols: Candidates) -> Candidates:
+    index = repository.index
+    return _best(symbols, lambda s: _ROLE_MERITS.get(index.file(index.symbol(s).file).role, 0))
+
+
+def _most_substantial(repository: Repository, symbols: Candidates) -> Candidates:
     def substance(symbol: int) -> int:
-        kind = search.index.symbol(symbol).kind
-        if search.repository.graph.is_local(symbol):
+        kind = repository.index.symbol(symbol).kind
+        if repository.graph.is_local(symbol):
             return 0
         return 1 if kind in VALUE_KINDS else 2 if kind == "module" else 3
 
     return _best(symbols, substance)
 
 
-def _last_overloads(search: Search, symbols: list[int]) -> list[int]:
+def _one_overload(repository: Repository, symbols: Candidates) -> Candidates:
     """One for each qualified name in a file: the longest, as stubs and setters are short."""
     kept: dict[tuple[int, str], tuple[int, int]] = {}
     for symbol in symbols:
-        record = search.index.symbol(symbol)
+        record = repository.index.symbol(symbol)
         key, length = (record.file, record.qualified_name), record.end_line - record.line
         kept[key] = max(kept.get(key, (0, 0)), (length, symbol))
-    return [symbol for _, symbol in kept.values()]
+    return tuple(symbol for _, symbol in kept.values())
 
 
-def _bases(search: Search, symbols: list[int]) -> list[int]:
-    among, graph = set(symbols), search.repository.graph
-    return [s for s in symbols if among.isdisjoint(graph.lineage(s, "overrides")[1:])]
+def _bases(repository: Repository, symbols: Candidates) -> Candidates:
+    among, lineage = set(symbols), repository.graph.lineage
+    return tuple(s for s in symbols if among.isdisjoint(lineage(s, "overrides")[1:]))
 
 
-def _fitting_the_words(search: Search, symbols: list[int]) -> list[int]:
-    if not any(concept.distinctive for concept in search.context):
-        return symbols
-    fits = search.repository.ranker.fit(search.context, symbols[:_MAX_COMPARED])
-    best = max(fits)
-    # The lead must be worth a telling word, or it is the luck of a longer body.
-    least = best - max(_CLEAR_LEAD * search.repository.lexicon.highest_rarity, best / 10)
-    close = [(-fit, symbol) for symbol, fit in zip(symbols, fits, strict=False) if fit >= least]
-    return [symbol for _, symbol in sorted(close)]
-
-
-def _used_by_current_file(search: Search, symbols: list[int]) -> list[int]:
-    if search.current_file is None:
-        return symbols
-    index = search.index
-    files = index.relations.column("file")
-    return [s for s in symbols if search.current_file in files[index.relations_to[s]]]
-
-
-def _free_function(search: Search, symbols: list[int]) -> list[int]:
+def _free_function(repository: Repository, symbols: Candidates) -> Candidates:
     """A bare name means the one free function or class, unless methods are used more than it."""
-    index = search.index
-    free = [
-        s for s in symbols if (p := index.symbol(s).parent) < 0 or index.symbol(p).kind == "module"
-    ]
-    if len(free) != 1:
-        return symbols
-    uses = index.relations_to.count
-    return free if 2 * uses(free[0]) > sum(map(uses, symbols)) else symbols
+    free = tuple(symbol for symbol in symbols if not repository.graph.is_member(symbol))
+    uses = repository.index.relations_to.count
+    return free if len(free) == 1 and 2 * uses(free[0]) > sum(map(uses, symbols)) else ()
+
+
+FILE_PREFERENCES: dict[str, Preference] = {
+    "in a folder that the question names": _files_in_words,
+    "beside the current file": _beside_current_file,
+    "source before examples and tests": _remembered(_own_files),
+}
+SYMBOL_PREFERENCES: dict[str, Preference] = {
+    "in the path given": _in_scope,
+    "at the line given": _at_line,
+    "in the class named": _in_named_owner,
+    "in the current file": _in_current_file,
+    "in a file that the question names": _symbols_in_words,
+    "source before examples and tests": _remembered(_own_symbols),
+    "a definition before a variable": _remembered(_most_substantial),
+    "the fullest of its overloads": _remembered(_one_overload),
+    "the base of its overrides": _remembered(_bases),
+    "the best match for the question's other words": _fitting_the_words,
+    "used by the current file": _used_by_current_file,
+    "the most used, and not a method": _remembered(_free_function),
+}

@@ -8,6 +8,7 @@ from opora.layers.search.store import Ints
 from opora.queries.contracts.evidence import Part
 from opora.queries.contracts.routing import Layer
 from opora.queries.retrieval.graph import Hop
+from opora.queries.retrieval.ranking import REPEAT_WEIGHT
 from opora.queries.retrieval.search import Search
 
 _NOTE_LAYERS: dict[str, Layer] = {"D2": "D2", "D3": "D3", "D4": "D4", "D5": "D5", "D6": "D6"}
@@ -16,37 +17,34 @@ _NOTE_LINES = {"D2": 3, "D3": 8, "D4": 3, "D5": 1, "D6": 4}
 
 
 def varied(search: Search, rows: Ints, files: Ints) -> Ints:
-    """Order rows, whose files are given: tests after code, and every file before any repeats."""
+    """Order rows of a table, given its `file` column: code first, and every file before repeats."""
     if len(rows) < 2:
         return rows
-    order = np.argsort(files, kind="stable")
-    rows, files = rows[order], files[order]
-    repeats = np.arange(len(rows)) - files.searchsorted(files)
-    is_test = search.repository.files_with_role("test")[files]
-    later = ~is_test if search.asked.tests == "prefer" else is_test
+    rows = np.sort(rows)  # every table is in the order of its files
+    own = files[rows]
+    repeats = np.arange(len(rows)) - own.searchsorted(own)
+    is_test = search.repository.files_with_role("test")[own]
+    keys = [repeats, ~is_test if search.asked.tests == "prefer" else is_test]
     if any(concept.distinctive for concept in search.context):
         # "Where does the scheduler use it?" says which files come first.
-        fit = search.repository.ranker.file_scores(search.context)[files]
-        return rows[np.lexsort((-fit * 0.8**repeats, later))]
-    return rows[np.lexsort((repeats, later))]
+        fit = search.repository.ranker.file_scores(search.context)[own]
+        keys.insert(1, -fit * REPEAT_WEIGHT**repeats)
+    return rows[np.lexsort(keys)]
 
 
 def uses_of(
-    search: Search, symbols: Sequence[int], kinds: Sequence[str] = (), scoped: bool = True
+    search: Search, symbols: Sequence[int], kinds: tuple[str, ...] = (), scoped: bool = True
 ) -> Ints:
     """The C2 rows that refer to the symbols, in the order in which a reader wants them."""
     relations = search.index.relations
     files = relations.column("file")
     rows = search.allowed(search.index.relations_to.of_all(symbols), files, scoped)
     if kinds:
-        rows = relations.having("kind", kinds, rows)
-        return varied(search, rows, files[rows])
+        return varied(search, relations.having("kind", kinds, rows), files)
     # An import says only that a use follows.
-    labels = relations.labels("kind")
-    formal = relations.having("kind", ("imports", "overrides"), rows)
-    real = relations.having("kind", [k for k in labels if k not in ("imports", "overrides")], rows)
+    formal = relations.where("kind", ("imports", "overrides"))[rows]
     return np.concatenate(
-        [varied(search, real, files[real]), varied(search, formal, files[formal])]
+        [varied(search, rows[~formal], files), varied(search, rows[formal], files)]
     )
 
 

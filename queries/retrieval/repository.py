@@ -1,8 +1,8 @@
 """An index with the look-ups over it. Their caches last from one question to the next."""
 
+from collections.abc import Callable, Hashable
 from functools import lru_cache
-
-import numpy as np
+from typing import Any, TypeVar, cast
 
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.store import Mask
@@ -13,6 +13,8 @@ from opora.queries.retrieval.names import NameFinder
 from opora.queries.retrieval.paths import PathFinder
 from opora.queries.retrieval.ranking import Ranker
 from opora.queries.retrieval.routes import RouteFinder
+
+Result = TypeVar("Result")
 
 
 class Repository:
@@ -25,10 +27,14 @@ class Repository:
         self.lexicon = Lexicon(index)
         self.ranker = Ranker(index, self.lexicon)
         self.mentions = MentionFinder(index, self.lexicon)
-        self.files_with_role = lru_cache(None)(self._files_with_role)
+        self._results: Callable[..., Any] = lru_cache(1 << 15)(self._work_out)
 
-    def _files_with_role(self, *roles: str) -> Mask:
-        files = self.index.files
-        return np.array([role in roles for role in files.labels("role")], bool)[
-            files.column("role")
-        ]
+    def remember(self, work: Callable[..., Result], *arguments: Hashable) -> Result:
+        """The result of `work(self, *arguments)`, which must depend on nothing else."""
+        return cast(Result, self._results(work, *arguments))
+
+    def _work_out(self, work: Callable[..., Result], *arguments: Hashable) -> Result:
+        return work(self, *arguments)
+
+    def files_with_role(self, *roles: str) -> Mask:
+        return self.index.files.where("role", roles)

@@ -19,9 +19,9 @@ class Subject(NamedTuple):
     asked: str
     status: TargetStatus
     # The definition, or the candidates, or the suggestions.
-    symbols: Sequence[int] = ()
+    symbols: tuple[int, ...] = ()
     # Every definition by that name, chosen or not.
-    namesakes: Sequence[int] = ()
+    namesakes: tuple[int, ...] = ()
 
     @property
     def exists(self) -> bool:
@@ -135,8 +135,7 @@ def _look_up(search: Search, name: str) -> tuple[Subject, str]:
     repository = search.repository
     namesakes = repository.names.find(name) or _through_variable(search, name)
     if namesakes:
-        most_used = sorted(namesakes, key=search.index.relations_to.count, reverse=True)
-        chosen, note = choose_symbol(search, most_used)
+        chosen, note = choose_symbol(search, namesakes)
         return Subject(name, "found" if len(chosen) == 1 else "ambiguous", chosen, namesakes), note
     if repository.mentions.find(written_form(name), limit=1):
         return Subject(name, "mentioned"), ""
@@ -144,7 +143,7 @@ def _look_up(search: Search, name: str) -> tuple[Subject, str]:
     return Subject(name, "misspelt" if suggestions else "absent", suggestions), ""
 
 
-def _through_variable(search: Search, name: str) -> Sequence[int]:
+def _through_variable(search: Search, name: str) -> tuple[int, ...]:
     """`app.route` names no owner, but the repository may write it so and resolve it there."""
     parts, index = name_parts(name), search.index
     if len(parts) < 2 or not (namesakes := search.repository.names.find(parts[-1])):
@@ -156,28 +155,15 @@ def _through_variable(search: Search, name: str) -> Sequence[int]:
         rows = index.relations_to[symbol]
         return not written.isdisjoint(zip(files[rows].tolist(), lines[rows].tolist(), strict=True))
 
-    return [symbol for symbol in namesakes if is_used_there(symbol)] if written else ()
+    return tuple(filter(is_used_there, namesakes)) if written else ()
 
 
 def written_form(name: str) -> str:
     return name.partition("(")[0].lstrip("@") or name
 
 
-def family_of(search: Search, subject: Subject) -> list[int]:
-    """The subject with its namesakes that are the same thing to a caller: overloads, overrides."""
-    index, graph = search.index, search.repository.graph
-    chosen = subject.symbols[:MAX_CANDIDATES]
-    places = {(index.symbol(s).file, index.symbol(s).qualified_name) for s in chosen}
-    relatives = [
-        namesake
-        for namesake in subject.namesakes
-        if namesake not in chosen
-        and (
-            (index.symbol(namesake).file, index.symbol(namesake).qualified_name) in places
-            or any(base in chosen for base in graph.lineage(namesake, "overrides"))
-        )
-    ]
-    return [*chosen, *relatives]
+def family_of(search: Search, subject: Subject) -> tuple[int, ...]:
+    return search.repository.graph.family(subject.symbols[:MAX_CANDIDATES], subject.namesakes)
 
 
 def cite_candidates(search: Search, subject: Subject) -> None:

@@ -48,7 +48,7 @@ def _at_line(search: Search, places: list[Place]) -> list[Subject]:
         return []
     asked = f"{places[0].asked}:{search.asked.line}"
     record_target(search, asked, "symbol", "found", [record.qualified_name])
-    return [Subject(asked, "found", [symbol], [symbol])]
+    return [Subject(asked, "found", (symbol,), (symbol,))]
 
 
 def _explain_mentioned(search: Search, subjects: list[Subject]) -> None:

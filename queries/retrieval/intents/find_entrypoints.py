@@ -97,7 +97,7 @@ def about_subject(search: Search) -> list[int]:
     everything = np.arange(len(entrypoints.column("line")), dtype=np.int32)
     if kinds:
         kindred = [other for kind in kinds for other in _KINDRED.get(kind, ())]
-        everything = entrypoints.having("kind", [*kinds, *kindred], everything)
+        everything = entrypoints.having("kind", (*kinds, *kindred), everything)
     eligible = _eligible(search, everything.tolist())
     numbers = _outside_tests(search, eligible) or (eligible if search.scope is not None else [])
     numbers = _in_folder_named(search, numbers)

@@ -143,7 +143,9 @@ def _tests_in_words(search: Search) -> None:
     scores: dict[int, float] = {}
     for hit in rank_passages(search, "tests", code=True, documents=False).hits:
         passage = search.index.passages[hit.passage]
-        test = _test_at(search, passage.file, passage.start_line, passage.end_line)
+        is_test = passage.symbol >= 0 and search.index.symbol(passage.symbol).is_test
+        lines = passage.start_line, passage.end_line
+        test = passage.symbol if is_test else _test_at(search, passage.file, *lines)
         if test is not None:
             scores.setdefault(test, hit.coverage)
     _cite_from_catalog(search, scores, "has the words asked about")

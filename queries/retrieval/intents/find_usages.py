@@ -73,8 +73,7 @@ def _resolved_uses(search: Search, subject: Subject) -> Ints:
         # A call through the base may reach an override, and people say "calls" of any use.
         bases = search.repository.graph.lineage(symbols[0], "overrides")[1:]
         rows = related.uses_of(search, [*symbols, *bases], (), scoped and not defined_in_scope)
-        used = [kind for kind in index.relations.labels("kind") if kind != "overrides"]
-        rows = index.relations.having("kind", used, rows)
+        rows = rows[~index.relations.where("kind", ("overrides",))[rows]]
     return rows
 
 
@@ -84,7 +83,7 @@ def _unresolved(search: Search, name: str) -> Ints:
     rows = search.allowed(search.index.unresolved_by_name[fold(name)], files)
     if search.asked.relation_kinds:
         rows = relations.having("kind", search.asked.relation_kinds, rows)
-    return related.varied(search, rows, files[rows])
+    return related.varied(search, rows, files)
 
 
 def _uses_as_written(search: Search, subject: Subject) -> None:

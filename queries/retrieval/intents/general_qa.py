@@ -47,7 +47,7 @@ def _classes_in_prose(search: Search) -> list[Concept]:
     for word in search.asked.possible_symbols:
         names = search.repository.names
         namesakes = names.find(word) if word.istitle() and not names.is_package(word) else ()
-        if classes := [s for s in namesakes if search.index.symbol(s).name == word]:
+        if classes := tuple(s for s in namesakes if search.index.symbol(s).name == word):
             chosen = choose_symbol(search, classes).chosen[:_MAX_POINTED_AT]
             concepts.append(_pointer_to(search, word, chosen))
     return concepts
