@@ -13,6 +13,7 @@ _NOT_CUES = {
     *("EVERYDAY", "PRODUCT", "BUILT_IN", "LITERAL", "RECEIVER", "SPELT_RIGHT", "EXTENSION"),
     *("FILE_NAME", "CAPITAL_FILE_NAME", "FOLDER_NAME", "SYSTEM_FOLDER", "TOP_LEVEL_DOMAIN"),
 }
+_VOWELS = "aeiouаеиоуыэюя"
 
 
 def is_class(entry: str) -> bool:
@@ -82,8 +83,9 @@ def _is_slip(typed: str, meant: str) -> bool:
         at += 1
     if extra == 0:
         swapped = typed[:at] + typed[at : at + 2][::-1] + typed[at + 2 :] == meant
-        return swapped or (len(meant) >= 7 and typed[at + 1 :] == meant[at + 1 :])
+        wrong_vowel = typed[at] in _VOWELS and meant[at] in _VOWELS and at < len(meant) - 1
+        return swapped or (wrong_vowel and len(meant) >= 7 and typed[at + 1 :] == meant[at + 1 :])
     if extra < 0:
         return len(meant) >= 6 and at < len(typed) and typed[at:] == meant[at + 1 :]
     doubled = len(meant) >= 4 and typed[at] == typed[at - 1]
-    return (doubled or (len(meant) >= 7 and at < len(meant))) and typed[at + 1 :] == meant[at:]
+    return (doubled or (len(meant) >= 8 and at < len(meant))) and typed[at + 1 :] == meant[at:]

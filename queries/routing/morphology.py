@@ -71,6 +71,10 @@ _WORD_PREFIX = re.compile("авто|мульти|много|микро|мини|
 _ANY_ENDING = re.compile(
     r"(?<=..)(?:[ая]ми|[ыи]ми|[ое]го|[ое]му|[аяыиое][мх]|[ое]в|[аеиоуыюяьй]+)$"
 )
+_VERB_OR_ADVERB = re.compile(
+    r"(?:[^с]ть|с[яь]|[юя]т|[уая]е[тм]|[еи]шь|[йиь]те|[аиея]л[аио]|[нк]о|[аеи]н[ыо]|[аяу]й)$"
+    r"|(?:[юя]щ|вш|[ае]нн|[аяу]ем)(?:[ыиоае]..?|ую)$"
+)
 MIN_ROOT_LETTERS = 2
 LONGEST_ENDING = 8
 
@@ -107,6 +111,11 @@ def fold(word: str) -> str:
 def root(word: str) -> str:
     """A word without its ending. Rough, but enough to know a phrase by."""
     return str(_english.stemmer.stemWord(word)) if word.isascii() else _ANY_ENDING.sub("", word)
+
+
+def is_verb_or_adverb(word: str) -> bool:
+    """A guess from the ending of a Russian word. Participles count as verbs."""
+    return bool(_VERB_OR_ADVERB.search(word))
 
 
 def dictionary_forms(word: str) -> list[str]:

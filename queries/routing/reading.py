@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from itertools import takewhile
 from typing import NamedTuple
 
 from opora.queries.contracts.routing import Language
 from opora.queries.routing.matching import CueMatcher, Matches
+from opora.queries.routing.settings import Thresholds
 from opora.queries.routing.tokenizer import Tokenizer
 from opora.queries.routing.tokens import BLANK, END, Token
 from opora.queries.routing.tracebacks import Traceback, split_traceback
@@ -35,9 +37,9 @@ class Reading(NamedTuple):
 
 
 class Reader:
-    def __init__(self, tokenizer: Tokenizer, matcher: CueMatcher, long_question_words: int) -> None:
+    def __init__(self, tokenizer: Tokenizer, matcher: CueMatcher, thresholds: Thresholds) -> None:
         self._tokenizer, self._matcher = tokenizer, matcher
-        self._long_question_words = long_question_words
+        self._thresholds = thresholds
 
     def read(self, text: str) -> Reading:
         if not text.isascii():
@@ -61,8 +63,14 @@ class Reader:
         """The token before the first word carries the marks of the question as a whole."""
         kinds = [token.kind for token in tokens]
         marks = ["START"]
-        if len(kinds) - kinds.count("sign") >= self._long_question_words:
+        clause = (*kinds, "sign").index("sign")
+        if clause >= self._thresholds.long_clause_words:
             marks.append("LONG")
+        sentence = takewhile(lambda token: "END" not in token.marks, tokens)
+        # A short question with a long excuse after a comma is not an essay.
+        if 2 * clause >= self._thresholds.long_clause_words:
+            words = sum(token.kind != "sign" for token in sentence)
+            marks += ["ESSAY"] if words >= self._thresholds.essay_words else []
         if traceback.frames:
             marks.append("TRACEBACK")
         elif "name" not in kinds and "path" not in kinds and "url" not in kinds:

@@ -27,7 +27,7 @@ NAME = "IntentRouterV2"
 # What a [cues SIGNAL] section may speak for. docs/routing.md explains each.
 SIGNALS = (
     *PLANS,
-    *("negated", "not_a_cue", "phrasing", "about_tests"),
+    *("negated", "not_a_cue", "phrasing", "phrasing:", "about_tests"),
     *("possible_symbol", "main_symbol", "path", "line", "flow_start", "flow_end", "http_method"),
     *("entrypoint:", "relation:", "fact:", "reads", "writes"),
     *("pronoun", "empty_pronoun", "ellipsis", "amendment", "new_topic", "current_file"),
@@ -49,7 +49,7 @@ class IntentRouterV2:
         matcher = CueMatcher(CueReader(classes, SHAPES).read(self._vocabulary, SIGNALS))
         self._lexicon = Lexicon(classes, [mark for mark in matcher.marks if not is_class(mark)])
         tokenizer = Tokenizer(self._lexicon, self._correct_typo)
-        self._reader = Reader(tokenizer, matcher, self._thresholds.long_question_words)
+        self._reader = Reader(tokenizer, matcher, self._thresholds)
         self._terms = TermFinder(self._glossary, self._thresholds.max_terms)
 
     @cached_property

@@ -12,8 +12,10 @@ class Thresholds(Section):
     fallback_score: float = Field(default=2, gt=0)
     # The share of its weight that each cue adds after the strongest: cues often overlap.
     further_cue_share: float = Field(default=0.15, ge=0, le=1)
-    # A question of this many words is marked LONG for the cues.
-    long_question_words: int = Field(default=15, ge=1)
+    # A question is LONG when its first clause has this many words, and an ESSAY by its first
+    # sentence. One word counts for little in either.
+    long_clause_words: int = Field(default=13, ge=1)
+    essay_words: int = Field(default=19, ge=1)
     # Shorter words are never taken for a misspelt cue: too many real words are one letter away.
     typo_min_letters: int = Field(default=4, ge=3)
     max_terms: int = Field(default=32, ge=1)

@@ -42,7 +42,8 @@ class Subject:
 
 def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) -> Subject:
     matches = reading.matches
-    phrasing = matches.phrasing(sub_intent) | matches.phrasing("phrasing")
+    signals = (sub_intent, "phrasing", f"phrasing:{sub_intent}")
+    phrasing = set[int]().union(*map(matches.phrasing, signals))
     slots = [reading.tokens[at] for at in matches.captured("possible_symbol") if at not in phrasing]
     subject = Subject(
         symbols=_symbols(reading, sub_intent),

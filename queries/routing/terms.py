@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from opora.queries.contracts.routing import Term
 from opora.queries.routing.glossary import Glossary
-from opora.queries.routing.morphology import fold, root
+from opora.queries.routing.morphology import fold, is_verb_or_adverb, root
 from opora.queries.routing.tokens import Token
 from opora.queries.routing.transliteration import spellings
 
@@ -56,12 +56,13 @@ class TermFinder:
         if "WORD" not in marks:
             return None
         alternatives = self._glossary.alternatives(word)[:MAX_ALTERNATIVES]
-        is_guessed = (
-            not word.isascii() and not self._glossary.lists(word) and "EVERYDAY" not in marks
-        )
+        is_everyday = "EVERYDAY" in marks
+        is_unlisted = not (word.isascii() or is_everyday or self._glossary.lists(word))
+        # An unknown noun may be the very thing that is absent; an unknown verb is just wording.
+        is_wording = is_unlisted and not alternatives and is_verb_or_adverb(word)
         return Term(
             word=token.text.lower(),
             alternatives=alternatives,
-            spellings=spellings(word) if is_guessed else (),
-            distinctive="EVERYDAY" not in marks,
+            spellings=spellings(word) if is_unlisted else (),
+            distinctive=not (is_everyday or is_wording),
         )

@@ -11,7 +11,7 @@ SHAPES = (
     *("START", "END", "PAUSE", "ASKS", "ARROW", "NUMBER", "QUOTE", "METHOD", "URL", "PATH", "FLAG"),
     *("NAME", "CONSTANT", "EXCEPTION", "TEST_NAME"),
     *("WORD", "LATIN", "BARE", "BORROWED", "TITLE", "CAPITALS"),
-    *("LONG", "NAMELESS", "TRACEBACK"),
+    *("LONG", "ESSAY", "NAMELESS", "TRACEBACK"),
 )
 _NOT_CUES = frozenset({"WORD", "NUMBER", "FILLER", "EVERYDAY", "QUOTE"})
 
