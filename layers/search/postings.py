@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from opora.layers.search.store import Floats, Ints
+from opora.layers.search.store import Floats, Ints, run_starts
 from opora.layers.search.store_writer import StoreWriter, running_total
 from opora.layers.search.terms import IN_CONTEXT, IN_NAME, IN_SUMMARY
 
@@ -30,9 +30,7 @@ def write_postings(writer: StoreWriter, passages: pl.DataFrame, file_count: int)
     _write(writer, "passage_postings", terms, owners, weights, len(vocabulary))
 
     files = passages["file"].cast(pl.Int32).to_numpy()[owners]
-    is_first = np.ones(len(terms), dtype=bool)
-    is_first[1:] = (terms[1:] != terms[:-1]) | (files[1:] != files[:-1])
-    runs = np.flatnonzero(is_first)
+    runs = run_starts(terms.astype(np.int64) << 32 | files)
     counts, places = np.add.reduceat(counts, runs), np.bitwise_or.reduceat(places, runs)
     weights = _weights(files[runs], counts, places, file_count)
     _write(writer, "file_postings", terms[runs], files[runs], weights, len(vocabulary))
@@ -52,7 +50,7 @@ def _weights(owners: Ints, counts: Floats, places: NDArray[np.uint8], size: int)
     dilution = 1 - LENGTH_NORMALISATION + LENGTH_NORMALISATION * lengths / mean_length
     bonuses = [sum(w for bit, w in PLACE_WEIGHTS.items() if bits & bit) for bits in range(8)]
     frequency = counts / dilution.astype(np.float32)[owners] + np.array(bonuses, np.float32)[places]
-    return frequency / (frequency + np.float32(SATURATION))  # type: ignore[no-any-return]
+    return (frequency / (frequency + SATURATION)).astype(np.float32, copy=False)
 
 
 def _write(

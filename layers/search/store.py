@@ -163,3 +163,10 @@ class Lookup:
     def __getitem__(self, key: str) -> Ints:
         number = self.keys.find(key)
         return self._groups.of_all(() if number is None else (number,))
+
+
+def run_starts(values: NDArray[Any]) -> NDArray[np.intp]:
+    """Where each run of equal values starts."""
+    is_start = np.ones(len(values), dtype=bool)
+    is_start[1:] = values[1:] != values[:-1]
+    return np.flatnonzero(is_start)

@@ -1,5 +1,6 @@
 """Writes the file that `store` reads."""
 
+import io
 import json
 from typing import Any, BinaryIO
 
@@ -29,10 +30,9 @@ class StoreWriter:
     def strings(self, name: str, values: pl.Series) -> None:
         values = values.fill_null("")
         start = self._file.tell()
-        # Unquoted CSV is the strings as they are, each with a line feed, and is never copied.
-        values.to_frame().write_csv(self._file, include_header=False, quote_style="never")
+        _write_plainly(values.to_frame(), self._file)
         self._arrays[name] = ("B", start, self._file.tell())
-        self.array(f"{name}:offsets", running_total(values.str.len_bytes().to_numpy() + 1))
+        self.array(f"{name}:offsets", _offsets(values))
 
     def labels(self, name: str, values: pl.Series) -> None:
         """A column of a few distinct strings, kept as codes."""
@@ -81,20 +81,31 @@ class StoreWriter:
         """Texts, to be read back by line. Returns the number of each text's first line."""
         start, ends = self._file.tell(), [np.zeros(1, np.int64)]
         # In slices, so that the repository's text is never in memory twice.
-        for part in texts.to_frame().iter_slices(2_000):
-            content = (part.to_series().str.join("\n").item() + "\n").encode()
-            line_feeds = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+        for part in texts.to_frame().iter_slices(1_000):
+            content = io.BytesIO()
+            _write_plainly(part, content)
+            line_feeds = np.flatnonzero(np.frombuffer(content.getbuffer(), np.uint8) == ord("\n"))
             ends.append(line_feeds + (self._file.tell() - start + 1))
-            self._file.write(content)
+            self._file.write(content.getbuffer())
         self._arrays[name] = ("B", start, self._file.tell())
-        self.array(f"{name}:offsets", np.concatenate(ends))
-        return running_total(texts.str.count_matches("\n", literal=True).to_numpy() + 1)
+        offsets = np.concatenate(ends)
+        self.array(f"{name}:offsets", offsets)
+        return offsets.searchsorted(_offsets(texts))
 
     def finish(self) -> None:
         start = self._file.tell()
         directory = {"version": FORMAT_VERSION, "arrays": self._arrays, "labels": self._labels}
         self._file.write(json.dumps(directory).encode())
         self._file.write(start.to_bytes(TRAILER_BYTES, "little"))
+
+
+def _write_plainly(strings: pl.DataFrame, file: BinaryIO) -> None:
+    # Unquoted CSV is the strings as they are, each with a line feed, and no copy is made.
+    strings.write_csv(file, include_header=False, quote_style="never")
+
+
+def _offsets(strings: pl.Series) -> NDArray[np.int64]:
+    return running_total(strings.str.len_bytes().to_numpy() + 1)
 
 
 def running_total(sizes: NDArray[Any]) -> NDArray[np.int64]:

@@ -1,8 +1,10 @@
 """Counts the terms of each passage: a chunk of code or a section of a document."""
 
+import numpy as np
 import polars as pl
 
 from opora.layers.search.roles import is_generated
+from opora.layers.search.store import run_starts
 from opora.layers.search.words import word_terms
 from opora.layers.table import Tables
 
@@ -25,7 +27,7 @@ def count_terms(tables: Tables) -> pl.DataFrame:
         .with_row_index("passage")
     )
     words = pl.concat(
-        _count_words(passages, column, place)
+        _find_words(passages, column, place)
         for column, place in {
             "text": 0,
             "name": IN_NAME,
@@ -35,7 +37,7 @@ def count_terms(tables: Tables) -> pl.DataFrame:
     )
     return (
         passages.select("passage", "path", "start_line", "end_line", "is_document")
-        .join(_words_to_terms(words), on="passage")
+        .join(_count_by_passage(words), on="passage")
         .sort("passage")
         .drop("passage")
     )
@@ -116,36 +118,48 @@ def _joined(*parts: pl.Expr) -> pl.Expr:
     return pl.concat_str(parts, separator=" ", ignore_nulls=True)
 
 
-def _count_words(passages: pl.DataFrame, column: str, place: int) -> pl.DataFrame:
+def _find_words(passages: pl.DataFrame, column: str, place: int) -> pl.DataFrame:
     return (
         passages.select("passage", word=pl.col(column).str.extract_all(_WORD))
         .explode("word")
         .drop_nulls()
-        .with_columns(count=pl.lit(place == 0, pl.UInt32), place=pl.lit(place, pl.UInt8))
+        .with_columns(place=pl.lit(place, pl.UInt8))
     )
 
 
-def _words_to_terms(words: pl.DataFrame) -> pl.DataFrame:
-    distinct = words["word"].unique().to_list()
-    meanings = pl.DataFrame(
-        [(word, term) for word in distinct for term in word_terms(word)],
-        schema={"word": pl.String, "term": pl.String},
-        orient="row",
+def _count_by_passage(words: pl.DataFrame) -> pl.DataFrame:
+    distinct = words["word"].unique()
+    meanings = [word_terms(word) for word in distinct]
+    vocabulary = sorted({term for terms in meanings for term in terms})
+    numbers = {term: number for number, term in enumerate(vocabulary)}
+    numbered = pl.DataFrame(
+        {
+            "word": distinct.gather(np.repeat(np.arange(len(distinct)), list(map(len, meanings)))),
+            "term": pl.Series(
+                [numbers[term] for terms in meanings for term in terms], dtype=pl.UInt32
+            ),
+        }
     )
-    # Numbers group and sort several times faster than the strings that they stand for.
-    vocabulary = meanings["term"].unique().sort()
-    numbered = meanings.select("word", term=pl.col("term").rank("dense") - 1)
+    # Packed into one number, the occurrences sort and count far faster than they group.
+    packed = (
+        pl.col("passage").cast(pl.Int64) * 2**36
+        + pl.col("term").cast(pl.Int64) * 2**4
+        + pl.col("place")
+    )
+    occurrences = np.sort(words.join(numbered, on="word").select(packed).to_series().to_numpy())
+    places = (occurrences & 15).astype(np.uint8)
+    firsts = run_starts(occurrences >> 4)
+    keys = occurrences[firsts] >> 4
+    counts = np.add.reduceat(places == 0, firsts, dtype=np.int32)
     return (
-        words.join(numbered, on="word")
-        .group_by(key=pl.col("passage").cast(pl.UInt64) * 2**32 + pl.col("term"))
-        .agg(pl.col("count").sum(), pl.col("place").bitwise_or())
-        .sort("key")
-        .select(
-            passage=(pl.col("key") // 2**32).cast(pl.UInt32),
-            terms=pl.lit(vocabulary).gather(pl.col("key") % 2**32),
-            counts=pl.col("count").clip(upper_bound=255).cast(pl.UInt8),
-            places="place",
+        pl.DataFrame(
+            {
+                "passage": pl.Series(keys >> 32, dtype=pl.UInt32).set_sorted(),
+                "terms": pl.Series(vocabulary, dtype=pl.String).gather(keys & 0xFFFFFFFF),
+                "counts": np.minimum(counts, 255).astype(np.uint8),
+                "places": np.bitwise_or.reduceat(places, firsts),
+            }
         )
-        .group_by("passage", maintain_order=True)
+        .group_by("passage")
         .agg(pl.all())
     )

@@ -10,8 +10,7 @@ MAX_WORD_CHARS = 64
 
 _WORD = re.compile(r"\w+")
 _PIECE = re.compile(r"[A-ZА-ЯЁ]+(?:s?(?![a-zа-яё]))|[A-ZА-ЯЁ]?[a-zа-яё]+|\d+|[^\W\d_]+")
-_CYRILLIC = re.compile("[а-я]")
-# Without caches of their own the stemmers are faster here, since stem() already has one.
+# Their own caches would only slow them: most words come here once.
 _ENGLISH = Stemmer.Stemmer("english", 0)
 _RUSSIAN = Stemmer.Stemmer("russian", 0)
 # They fill a sixth of the postings and tell no passage from another.
@@ -25,10 +24,9 @@ def fold(text: str) -> str:
     return text.lower().replace("ё", "е")
 
 
-@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     folded = fold(word)
-    stemmer = _RUSSIAN if _CYRILLIC.search(folded) else _ENGLISH
+    stemmer = _ENGLISH if folded.isascii() else _RUSSIAN
     return str(stemmer.stemWord(folded))
 
 
@@ -51,7 +49,7 @@ def word_terms(word: str) -> list[str]:
     if len(word) > MAX_WORD_CHARS:
         return []
     pieces = split_identifier(word)
-    terms = [stem(piece) for piece in pieces if _is_telling(piece)]
+    terms = [term for piece in pieces if (term := _piece_term(piece))]
     return [*terms, stem("".join(pieces))] if len(pieces) > 1 else terms
 
 
@@ -62,8 +60,9 @@ def whole_terms(text: str) -> list[str]:
 
 def piece_terms(text: str) -> list[str]:
     """One term for each piece of each word of the text."""
-    return [stem(piece) for piece in split_identifier(text) if _is_telling(piece)]
+    return [term for piece in split_identifier(text) if (term := _piece_term(piece))]
 
 
-def _is_telling(piece: str) -> bool:
-    return len(piece) > 1 and piece.lower() not in _EMPTY_WORDS
+@lru_cache(maxsize=1 << 16)
+def _piece_term(piece: str) -> str | None:
+    return stem(piece) if len(piece) > 1 and piece.lower() not in _EMPTY_WORDS else None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from opora.layers.search.index import Postings, SearchIndex
-from opora.layers.search.store import Floats, Ints
+from opora.layers.search.store import Floats, Ints, run_starts
 from opora.layers.search.words import split_identifier, stem, whole_terms
 from opora.queries.contracts.routing import Term
 from opora.queries.retrieval.spelling import Speller
@@ -174,5 +174,5 @@ def _strongest(lists: Iterable[Weighted]) -> Weighted:
     gains = np.concatenate([found.gains for found in filled])
     order = np.argsort(owners, kind="stable")
     owners, gains = owners[order], gains[order]
-    firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+    firsts = run_starts(owners)
     return Weighted(owners[firsts], np.maximum.reduceat(gains, firsts))
