@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from opora.queries.answers.markdown import clip, location, span
+from opora.queries.answers.markdown import MAX_LINE_CHARS, location, one_line, span
 from opora.queries.answers.settings import AnswerSettings
 from opora.queries.contracts.answers import ContextAssembly, EvidenceBundle
 from opora.queries.contracts.evidence import Evidence, GateDecision, RetrievalResult
@@ -37,22 +37,22 @@ def fit_context(
     findings: Sequence[str], evidence: Sequence[Evidence], settings: AnswerSettings
 ) -> tuple[str, str, ContextAssembly]:
     """The fast and the deep context. Better evidence is served first, and cut at a line's end."""
-    budget = settings.context_budget_chars
-    outline = "\n".join([*findings, *map(_outline_line, evidence)])
+    budget, max_item_chars = settings.context_budget_chars, settings.max_item_chars
+    places = list(map(location, evidence))
+    outline = "\n".join([*findings, *map(_outline_line, evidence, places)])
     fast = _whole_lines(outline, int(budget * FAST_SHARE))
 
     room, shortened = budget - len(fast), 0
     pieces: list[str] = []
-    for item in evidence:
-        heading, text = f"--- {location(item)}\n", item.text
-        limit = min(room - len(heading) - 1, settings.max_item_chars)
-        if len(text) > limit:
-            if limit < min(MIN_PIECE_CHARS, settings.max_item_chars):
+    for item, place in zip(evidence, places, strict=True):
+        piece = f"--- {place}\n{item.text}\n"
+        if len(piece) > room or len(piece) > max_item_chars:
+            if room < MIN_PIECE_CHARS + len(place):
                 continue
-            heading, text = _shorten(item, limit)
+            piece = _shortened(item, min(room, max_item_chars))
             shortened += 1
-        pieces.append(f"{heading}{text}\n")
-        room -= len(pieces[-1])
+        pieces.append(piece)
+        room -= len(piece)
 
     assembly = ContextAssembly(
         budget_chars=budget,
@@ -77,16 +77,16 @@ def _findings(retrieval: RetrievalResult, gate: GateDecision) -> list[str]:
     return lines
 
 
-def _outline_line(item: Evidence) -> str:
-    line = f"{item.part} {item.kind} {item.title} at {location(item)}"
-    return f"{line}: {clip(item.detail.partition(chr(10))[0])}" if item.detail else line
+def _outline_line(item: Evidence, place: str) -> str:
+    line = f"{item.part} {item.kind} {item.title} at {place}"
+    return f"{line}: {one_line(item.detail, MAX_LINE_CHARS)}" if item.detail else line
 
 
-def _shorten(item: Evidence, limit: int) -> tuple[str, str]:
-    note = " (cut short)"
-    text = _whole_lines(item.text, limit - len(note)) or item.text[: limit - len(note)]
+def _shortened(item: Evidence, max_chars: int) -> str:
+    limit = max(0, max_chars - len(f"--- {location(item)} (cut short)\n\n"))
+    text = _whole_lines(item.text, limit) or item.text[:limit]
     last_line = item.start_line + text.count("\n")
-    return f"--- {span(item.path, item.start_line, last_line)}{note}\n", text
+    return f"--- {span(item.path, item.start_line, last_line)} (cut short)\n{text}\n"
 
 
 def _whole_lines(text: str, max_chars: int) -> str:

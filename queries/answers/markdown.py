@@ -9,7 +9,6 @@ MAX_LINE_CHARS = 160
 MAX_QUOTE_CHARS = 600
 
 _BACKTICKS = re.compile(r"`+")
-_SENTENCE_END = re.compile(r"[.!?](?=\s)")
 # Where a highlighter's name for a language is not the file's suffix.
 _FENCE_NAMES = {"py": "python", "pyi": "python", "h": "c", "os": "bsl", "txt": "", "cfg": "ini"}
 
@@ -66,9 +65,8 @@ def first_line(text: str) -> str:
 
 
 def first_sentence(prose: str) -> str:
-    paragraph = " ".join(prose[: 2 * MAX_LINE_CHARS].partition("\n\n")[0].split())
-    end = _SENTENCE_END.search(paragraph)
-    return clip(paragraph[: end.end()] if end else paragraph)
+    sentence, stop, _ = one_line(prose).partition(". ")
+    return clip(sentence + stop[:1])
 
 
 def _longer_than_any_run(text: str, at_least: int) -> str:

@@ -43,6 +43,7 @@ class Sheet:
         self._unwritten: dict[Part, list[Evidence]] = {}
         for item in bundle.evidence:
             self._unwritten.setdefault(item.part, []).append(item)
+        self._returned = {part: len(items) for part, items in self._unwritten.items()}
 
     @property
     def subject(self) -> str | None:
@@ -58,7 +59,7 @@ class Sheet:
 
     def take(self, part: Part) -> list[Evidence]:
         items = self._unwritten.pop(part, [])
-        return _in_reading_order(items) if part == "usage" else items
+        return _in_reading_order(items) if part == "usage" and len(items) > 1 else items
 
     def take_continuation(self, item: Evidence) -> Evidence:
         """A long definition with the further lines of it that came as a match."""
@@ -70,8 +71,7 @@ class Sheet:
 
     def left_out(self, part: Part) -> int:
         """How many more of this part retrieval found than it returned."""
-        returned = sum(item.part == part for item in self.bundle.evidence)
-        return max(0, self.bundle.totals.get(part, 0) - returned)
+        return max(0, self.bundle.totals.get(part, 0) - self._returned.get(part, 0))
 
     def write(self, block: str) -> None:
         self._blocks.append(block)
@@ -88,7 +88,7 @@ class Sheet:
 
     def write_code(self, item: Evidence, max_lines: int) -> None:
         """The item from its first line, with a note of what is left."""
-        if not item.text.strip():
+        if not item.text or item.text.isspace():
             return
         lines, folded = item.text.split("\n"), 0
         if len(lines) > max_lines and item.part == "definition" and (doc := long_docstring(lines)):
@@ -125,11 +125,11 @@ class Sheet:
 
     def list_the_rest(self) -> None:
         """List whatever the shape did not take, so that no evidence goes unmentioned."""
-        for part in SIDE_LIST_ORDER:
-            if items := self.take(part):
-                # A search has no total worth telling: it ranks everything.
-                left_out = 0 if part in ("match", "doc", "file") else self.left_out(part)
-                self.write_list(self.say.label("parts", part), items, left_out, MAX_SIDE_ENTRIES)
+        for part in sorted(self._unwritten, key=SIDE_LIST_ORDER.index):
+            # A search has no total worth telling: it ranks everything.
+            left_out = 0 if part in ("match", "doc", "file") else self.left_out(part)
+            heading = self.say.label("parts", part)
+            self.write_list(heading, self.take(part), left_out, MAX_SIDE_ENTRIES)
 
     def text(self) -> str:
         return "\n\n".join(self._blocks)

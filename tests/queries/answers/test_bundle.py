@@ -23,7 +23,7 @@ def test_long_item_is_cut_at_a_line_and_leaves_room_for_the_next():
         evidence=(long, CHECKOUT), settings=AnswerSettings(max_item_chars=300)
     ).bundle
 
-    assert bundle.deep_context.startswith("--- big.py:101-128 (cut short)\n" + "x = 1 + 2\n" * 28)
+    assert bundle.deep_context.startswith("--- big.py:101-126 (cut short)\n" + "x = 1 + 2\n" * 26)
     assert (bundle.assembly.included, bundle.assembly.shortened) == (2, 1)
 
 
