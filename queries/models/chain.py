@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from multiprocessing.pool import AsyncResult, ThreadPool
 from pathlib import Path
 from typing import Self
 
@@ -91,23 +91,31 @@ class ModelChain:
         return None if refused else build_prompt(synthesis)
 
     def _replies(self, prompts: Iterable[Prompt]) -> dict[Prompt, ModelReply]:
+        # Unlike an executor's, these threads do not keep the process alive after a second Ctrl-C.
+        with ThreadPool(sum(provider.concurrency for provider in self._providers) or 1) as pool:
+            try:
+                return self._gather(prompts, pool)
+            except KeyboardInterrupt:
+                for link in self._links:
+                    link.stop()
+                log.warning("Caching the replies already paid for. Interrupt again to drop them.")
+                pool.close()
+                pool.join()
+                raise
+
+    def _gather(self, prompts: Iterable[Prompt], pool: ThreadPool) -> dict[Prompt, ModelReply]:
         replies: dict[Prompt, ModelReply] = {}
-        under_way: dict[Prompt, Future[ModelReply]] = {}
-        pool = ThreadPoolExecutor(sum(provider.concurrency for provider in self._providers) or 1)
-        try:
-            for prompt in prompts:
-                if recalled := self._recall(prompt):
-                    replies[prompt] = recalled
-                elif self._budget.hold(cost := self._highest_cost(prompt)):
-                    under_way[prompt] = pool.submit(self._send, prompt, cost)
-                else:
-                    passage = Passage(prompt)
-                    passage.note_error(self._providers[0], self._over_budget())
-                    replies[prompt] = passage.reply()
-            return replies | {prompt: reply.result() for prompt, reply in under_way.items()}
-        finally:
-            # After Ctrl-C, what has not been sent must not be paid for.
-            pool.shutdown(wait=False, cancel_futures=True)
+        under_way: dict[Prompt, AsyncResult[ModelReply]] = {}
+        for prompt in prompts:
+            if recalled := self._recall(prompt):
+                replies[prompt] = recalled
+            elif self._budget.hold(cost := self._highest_cost(prompt)):
+                under_way[prompt] = pool.apply_async(self._send, (prompt, cost))
+            else:
+                passage = Passage(prompt)
+                passage.note_error(self._providers[0], self._over_budget())
+                replies[prompt] = passage.reply()
+        return replies | {prompt: reply.get() for prompt, reply in under_way.items()}
 
     def _recall(self, prompt: Prompt) -> ModelReply | None:
         """The reply, if the cache settles it. A fallback's counts, though the first may be back."""

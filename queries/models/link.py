@@ -24,7 +24,7 @@ class Link:
         self._provider, self._settings = provider, settings
         self._slots = threading.Semaphore(provider.settings.concurrency)
         self._health = Health(settings)
-        self._closed = threading.Event()
+        self._stopped = threading.Event()
         self._quiet_until = 0.0
 
     def ask(self, prompt: Prompt) -> Completion:
@@ -39,8 +39,12 @@ class Link:
             self._health.replied()
             return completion
 
+    def stop(self) -> None:
+        """Send nothing more, but let the requests under way finish."""
+        self._stopped.set()
+
     def close(self) -> None:
-        self._closed.set()
+        self.stop()
         self._provider.close()
 
     def _ask_with_retries(self, prompt: Prompt) -> Completion:
@@ -52,12 +56,12 @@ class Link:
                 if error.fault not in PASSING or too_long:
                     raise
                 if error.retry_after_s is None:
-                    self._closed.wait(self._settings.retry_pause_s * 2**tries)
+                    self._stopped.wait(self._settings.retry_pause_s * 2**tries)
         return self._ask_once(prompt)
 
     def _ask_once(self, prompt: Prompt) -> Completion:
-        self._closed.wait(max(0, self._quiet_until - time.monotonic()))
-        if self._closed.is_set():
+        self._stopped.wait(max(0, self._quiet_until - time.monotonic()))
+        if self._stopped.is_set():
             raise ProviderError("unreachable", "the run was stopped")
         started = time.monotonic()
         try:
@@ -82,7 +86,7 @@ class Link:
         error = ProviderError(error.fault, clip(detail, MAX_DETAIL_CHARS), error.retry_after_s)
         if error.fault == "bad_request":
             self._health.replied()  # it is up, and refuses this one prompt
-        elif self._health.failed(error) and not self._closed.is_set():
+        elif self._health.failed(error) and not self._stopped.is_set():
             log.warning(
                 "%s is passed over for a while: %s. %s",
                 self._provider.settings.label,

@@ -39,13 +39,21 @@ _STATUS_FAULTS: dict[int, Fault] = {
 class Endpoint:
     def __init__(self, url: str, settings: ProviderSettings) -> None:
         self._url, self._timeout_s = url, settings.timeout_s
-        self._client = httpx.Client(
-            verify=_trusted_authorities(settings.ca_file),
-            timeout=httpx.Timeout(self._timeout_s, connect=min(self._timeout_s, MAX_CONNECT_S)),
-            limits=httpx.Limits(max_connections=None),
-            # A company's proxy cannot reach a server on this machine.
-            trust_env=not _is_local(url),
-        )
+        try:
+            self._client = httpx.Client(
+                verify=_trusted_authorities(settings.ca_file),
+                timeout=httpx.Timeout(self._timeout_s, connect=min(self._timeout_s, MAX_CONNECT_S)),
+                limits=httpx.Limits(max_connections=None),
+                # A company's proxy cannot reach a server on this machine.
+                trust_env=not _is_local(url),
+            )
+        except (ValueError, ImportError, OSError, httpx.InvalidURL):
+            # The cause is left out: a proxy's address may hold a password.
+            raise InputError(
+                "the proxy or the certificates that the environment names cannot be used",
+                "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE; SOCKS needs the socksio package.",
+                f"provider {settings.label}",
+            ) from None
 
     def post(self, shape: type[Shape], headers: dict[str, str], **content: Any) -> Shape:
         try:
@@ -56,7 +64,7 @@ class Endpoint:
         except httpx.DecodingError as error:
             raise ProviderError("malformed", str(error)) from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            fault: Fault = "tls" if "[SSL" in str(error) else "unreachable"
+            fault: Fault = "tls" if "CERTIFICATE_VERIFY_FAILED" in str(error) else "unreachable"
             raise ProviderError(fault, str(error) or type(error).__name__) from None
         if not response.is_success:
             raise _refusal(response, body)

@@ -1,5 +1,8 @@
 """What is sent, how much at once, and what it costs."""
 
+import os
+import signal
+
 import pytest
 
 from tests.queries.answers.builders import finding
@@ -50,6 +53,18 @@ def test_reply_is_on_disk_before_the_batch_ends(serve, chain_of, tmp_path):
     server = serve(lambda _: chat(f"{len(list(tmp_path.rglob('*.json')))} cached"))
     findings = chain_of(server.as_provider(max_concurrency=1)).answer(questions(3))
     assert [finding.reply.text for finding in findings] == ["0 cached", "1 cached", "2 cached"]
+
+
+def test_interrupt_sends_no_more_but_keeps_the_reply_under_way(serve, chain_of):
+    def interrupt(_):
+        os.kill(os.getpid(), signal.SIGINT)
+        return chat(delay_s=0.5)
+
+    server = serve(interrupt, chat())
+    provider = server.as_provider(max_concurrency=1)
+    with pytest.raises(KeyboardInterrupt):
+        chain_of(provider).answer(questions(30))
+    assert chain_of(provider).estimate(questions(30)).cached == len(server.requests) < 30
 
 
 def test_cached_fallback_is_not_bought_again_from_the_first_provider(serve, reply_from):

@@ -186,3 +186,9 @@ def test_wrong_settings_are_refused_without_repeating_them(settings, complaint):
     with pytest.raises(ValidationError, match=complaint) as refusal:
         ProviderSettings(model="m", **settings)
     assert "hunter2" not in str(refusal.value)
+
+
+def test_unusable_certificate_variable_is_a_clear_error(serve, chain_of, monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
+    with pytest.raises(InputError, match="SSL_CERT_FILE"):
+        chain_of(serve(chat()).as_provider(ca_file=tmp_path / "root.pem")).check()
