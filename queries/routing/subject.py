@@ -63,7 +63,7 @@ def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) ->
 
 def _could_be_name(token: Token) -> bool:
     marks = token.marks
-    return "LATIN" in marks and "WORD" in marks
+    return "LATIN" in marks and "WORD" in marks and "TEST" not in marks
 
 
 def _symbols(reading: Reading, sub_intent: SubIntent) -> tuple[str, ...]:
