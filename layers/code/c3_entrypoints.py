@@ -1,27 +1,85 @@
 """C3: the ways into a program."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import polars as pl
 
+from opora.layers.frameworks.evaluation.codebase import Codebase
+from opora.layers.frameworks.evaluation.values import UNKNOWN
+from opora.layers.frameworks.framework import Framework
+from opora.layers.frameworks.graph import Finding, Graph, Registration
+from opora.layers.frameworks.programs import mains, programs
+from opora.layers.frameworks.registry import FRAMEWORKS, is_library_name
+from opora.layers.frameworks.scanning import scan
+from opora.layers.ids import digest
 from opora.layers.linking.project import Project
 from opora.layers.table import Table, Tables
 
 
 class Entrypoint(NamedTuple):
     entrypoint_id: str
-    kind: str  # http, cli, script, main, task, ...
+    kind: str  # http, cli, script, main, task, flow, dag, container, event
     method: str | None
     route: str
-    route_complete: bool  # false where a prefix could not be worked out
+    route_complete: bool  # false where a part could not be worked out, and `…` stands for it
     symbol_id: str | None
     framework: str
     path: str
     line: int
+    action: str | None  # the method that serves, where the handler is a class
+    # Where the handler is only a part of its symbol: an inline function, a `__main__` block.
+    handler_start_line: int | None
+    handler_end_line: int | None
 
 
 C3 = Table("c3_entrypoints", Entrypoint)
 
 
 def find_entrypoints(project: Project, tables: Tables) -> pl.DataFrame:
-    return C3.frame()
+    graph = Graph(_findings(Codebase(project, tables, is_library_name)))
+    rows = {}
+    for registration, route in graph.routes():
+        row = _row(project.repo, registration, route)
+        rows[row.entrypoint_id] = row
+    ordered = sorted(rows.values(), key=lambda r: (r.path, r.line, r.route, r.method or "", r[0]))
+    return C3.frame(ordered)
+
+
+def _findings(code: Codebase) -> Iterator[Finding]:
+    relations = code.tables["c2_symbol_relations"]
+    imports = relations.filter(pl.col("kind") == "imports").select("target_name", "path")
+    used = []
+    for framework in FRAMEWORKS:
+        importers = _importers(imports, framework)
+        if len(importers) or not framework.packages:
+            used.append(framework)
+            yield from scan(framework, code, importers)
+    yield from programs(code, used)
+    yield from mains(code, used)
+
+
+def _importers(imports: pl.DataFrame, framework: Framework) -> pl.Series:
+    packages = "|".join(package.replace(".", r"\.") for package in framework.packages)
+    return imports.filter(pl.col("target_name").str.contains(f"^(?:{packages})(?:$|[./])"))["path"]
+
+
+def _row(repo: str, found: Registration, route: str) -> Entrypoint:
+    handler = found.handler
+    symbol_id = handler.definition.symbol_id if handler else None
+    start_line, end_line = (handler and handler.lines) or (None, None)
+    return Entrypoint(
+        # No line goes into the id, so that it outlives edits above it.
+        entrypoint_id=digest(repo, found.place.path, found.kind, found.method, route, symbol_id),
+        kind=found.kind,
+        method=found.method,
+        route=route,
+        route_complete=UNKNOWN not in route,
+        symbol_id=symbol_id,
+        framework=found.framework,
+        path=found.place.path,
+        line=found.place.line,
+        action=handler.action if handler else None,
+        handler_start_line=start_line,
+        handler_end_line=end_line,
+    )

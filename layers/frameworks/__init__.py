@@ -1,0 +1,1 @@
+"""How frameworks register routes, commands and tasks: the makings of C3."""

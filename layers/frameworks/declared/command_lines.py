@@ -1,0 +1,101 @@
+"""click, typer, cyclopts and argparse."""
+
+import re
+
+from opora.layers.frameworks.declared.flask import FLASK
+from opora.layers.frameworks.evaluation.values import Arg, Function, Made, Member, Value, is_null
+from opora.layers.frameworks.framework import Framework, Owner
+from opora.layers.frameworks.graph import Node
+from opora.layers.frameworks.handlers import handler_in
+from opora.layers.frameworks.rules import Branch, Command, Default, Mount, dashed, function_node
+from opora.layers.frameworks.site import Site
+from opora.layers.linking.definitions import Definition
+
+_NAME = Arg(0, "name")
+_NAME_KEYWORD = Arg(None, "name")
+_ALIASES = Arg(None, "alias aliases")
+_NAMED = Owner(_NAME, is_root=True, aliases=_ALIASES)
+
+
+def _click_name(function: Definition) -> str:
+    return re.sub(r"(?<=.)-(command|cmd|group|grp)$", "", dashed(function))
+
+
+def _click_owner(site: Site, value: Value) -> Node | None:
+    if type(value) is Function and value.definition.scope.decorators:
+        return function_node(value.definition)
+    if type(value) is Member and value.name == "cli" and type(value.of) is Made:
+        return _flask_commands(site, value.of)
+    is_decorated = type(value) is Made and type(value.maker) is Made  # `click.command()(function)`
+    handler = handler_in(site.reading, value) if is_decorated else None
+    return function_node(handler.definition) if handler else None
+
+
+def _flask_commands(site: Site, made: Made) -> Node | None:
+    """`app.cli`, or a blueprint's, whose commands come under its name."""
+    flask = Site(site.reading, FLASK, site.call)
+    if not (node := flask.node(made)):
+        return None
+    words = ["flask"]
+    if not node.is_root and made.call:
+        group = site.argument(Arg(None, "cli_group"), made.call)
+        if "cli_group" not in made.call.written.keywords or not is_null(group):
+            words.append(flask.option(made, Arg(0, "cli_group name")) or "")
+    return node._replace(key=(node.key, "cli"), prefix=" ".join(words), is_root=True)
+
+
+_CLICK_GROUPS = "Group MultiCommand CommandCollection AppGroup FlaskGroup DefaultGroup RichGroup"
+
+CLICK = Framework(
+    name="click",
+    kind="cli",
+    packages=("click", "rich_click", "asyncclick", "cloup", "click_default_group", "flask"),
+    owners=dict.fromkeys([*_CLICK_GROUPS.split(), "Command"], _NAMED),
+    other_owner=_click_owner,
+    runners="main",
+    rules=(
+        Command("command group", _NAME, None, _ALIASES, _click_name, False, makes_node=True),
+        Command("command group", _NAME, None, _ALIASES, _click_name, makes_node=True),
+        Mount("add_command", Arg(0, "cmd"), Arg(1, "name"), replaces=True, aliases=_ALIASES),
+        Mount("Group", Arg(1, "commands"), on_owner=False),
+    ),
+)
+
+TYPER = Framework(
+    name="typer",
+    kind="cli",
+    packages=("typer",),
+    owners={"Typer": Owner(_NAME_KEYWORD, is_root=True)},
+    rules=(
+        Command("command", _NAME, None, _ALIASES, dashed),
+        Command("run", None, Arg(0, "function"), default_name=dashed, on_owner=False),
+        Default("callback", Arg(None, "callback")),
+        Mount("add_typer", Arg(0, "typer_instance"), _NAME_KEYWORD, True, _ALIASES),
+    ),
+)
+
+CYCLOPTS = Framework(
+    name="cyclopts",
+    kind="cli",
+    packages=("cyclopts",),
+    owners={"App": _NAMED},
+    same_owner="meta",
+    runners="run_async",
+    rules=(
+        Command("command", Arg(1, "name"), Arg(0, "obj"), _ALIASES, lambda f: dashed(f).strip("-")),
+        Default("default", Arg(0, "obj")),
+    ),
+)
+
+ARGPARSE = Framework(
+    name="argparse",
+    kind="cli",
+    packages=("argparse",),
+    owners={"ArgumentParser": Owner(Arg(0, "prog"), is_root=True)},
+    runners="parse_args parse_known_args",
+    rules=(
+        Branch("add_subparsers"),
+        Branch("add_parser", _NAME, _ALIASES, is_entrypoint=True),
+        Default("set_defaults"),
+    ),
+)

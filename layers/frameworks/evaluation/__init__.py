@@ -1,0 +1,1 @@
+"""Works out the strings, lists and objects of registration code, without running it."""

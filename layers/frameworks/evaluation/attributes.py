@@ -1,0 +1,105 @@
+"""The attributes of modules, classes and objects."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from opora.layers.frameworks.evaluation import calls, collections
+from opora.layers.frameworks.evaluation.values import (
+    ABSENT,
+    Activation,
+    Function,
+    Items,
+    Made,
+    Member,
+    Value,
+)
+from opora.layers.linking import hierarchy, names
+from opora.layers.linking.definitions import Definition
+from opora.layers.linking.values import External, Module, Slot
+
+if TYPE_CHECKING:
+    from opora.layers.frameworks.evaluation.reading import Reading
+
+# A class-based view is its class, whatever function this method builds around it.
+AS_VIEW = "as_view"
+# Attributes that hold an application's settings.
+SETTINGS = frozenset({"config", "conf", "settings"})
+
+
+def attribute(reading: Reading, value: Value, name: str) -> Value:
+    if type(value) is Module:
+        return reading.declared(None, names.offered(reading.project, value, name))
+    if type(value) is External:
+        is_setting = value.name.endswith(".settings") and name.isupper()
+        return setting(reading, name) if is_setting else External(f"{value.name}.{name}")
+    if type(value) is Function and name == "__name__":
+        return value.definition.name
+    if isinstance(value, str) and name == "value":  # of an enumeration's member
+        return value
+    if type(value) is Items and value.is_mapping:
+        found = collections.item(reading, value, name, ABSENT)
+        return Member(value, name) if found is ABSENT else found
+    cls = value.maker if type(value) is Made else value
+    if type(cls) is Definition and name != AS_VIEW:
+        if declarations := hierarchy.member(reading.project, cls, name):
+            return _own_member(reading, value, declarations[-1])
+        if name == "__name__":
+            return cls.name
+    return None if value is None and name not in SETTINGS else Member(value, name)
+
+
+def _own_member(reading: Reading, value: Value, member: object) -> Value:
+    if type(member) is Slot:
+        return _field(reading, value, member)
+    if type(member) is not Definition or member.is_class:
+        return member if isinstance(member, Definition) else None
+    method = Function(member, None, value)
+    return calls.returned(reading, method, None) if "property" in member.scope.traits else method
+
+
+def _field(reading: Reading, value: Value, slot: Slot) -> Value:
+    cls, project = slot.owner, reading.project
+    assigned = hierarchy.field_bindings(project, cls, slot.name) if type(value) is Made else []
+    if assigned and type(value) is Made:
+        method = cls.file.definitions[assigned[0].scope]
+        call = value.call if method.name in method.language.constructors else None
+        found = reading.bound(Activation(method, call, None, value), assigned)
+        if found is not None:
+            return found
+    if type(value) is Made and value.call and slot.name in value.call.written.keywords:
+        return reading.evaluate(value.call.caller, value.call.written.keywords[slot.name])
+    if type(value) is Made and value.call and (place := _field_position(cls, slot.name)) >= 0:
+        given = value.call.written.arguments[place : place + 1]
+        if given:
+            return reading.evaluate(value.call.caller, given[0])
+    return reading.bound(Activation(cls), names.visible_bindings(project, cls, slot.name))
+
+
+def _field_position(cls: Definition, name: str) -> int:
+    """Where a data class or named tuple takes a field, or -1 if it has a constructor of its own."""
+    bindings = cls.scope.bindings
+    fields = [each for each in bindings if bindings[each][0].annotation]
+    is_generated = not any(each in bindings for each in cls.language.constructors)
+    return fields.index(name) if is_generated and name in fields else -1
+
+
+def setting(reading: Reading, name: str) -> Value:
+    """The default that the repository gives a setting."""
+    slots = reading.code.settings_named(name)
+    return reading.declared(None, tuple(slots))
+
+
+def named(reading: Reading, at: Activation, dotted: str) -> Value:
+    """What `package.module`, `package.module.name` or `package.module:name` names."""
+    module, _, rest = dotted.partition(":")
+    parts = rest.split(".") if rest else []
+    while module:
+        if found := names.locate(reading.project, at.scope.file, module):
+            value: Value = found
+            for part in parts:
+                value = attribute(reading, value, part)
+            return value
+        module, _, last = module.rpartition(".")
+        parts.insert(0, last)
+    return External(dotted)

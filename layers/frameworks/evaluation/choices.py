@@ -1,0 +1,49 @@
+"""Reads code once for each way that it can go."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# For one call site. Independent choices multiply, and this keeps their product from running away.
+MAX_READINGS = 3_000
+MAX_STEPS = 120_000
+
+
+class Choices:
+    """The branches, callers and loop items of one reading.
+
+    A choice that is met for the first time takes its first option and leaves the others to later
+    readings. Met again under the same key it gives the same answer, which is what keeps a prefix
+    with its router in `for prefix, router in pairs`.
+    """
+
+    __slots__ = ("_later", "_taken", "steps")
+
+    def __init__(self, taken: dict[Hashable, int], later: list[dict[Hashable, int]]) -> None:
+        self._taken, self._later = taken, later
+        self.steps = 0
+
+    def pick(self, key: Hashable, options: Sequence[T]) -> T:
+        if len(options) == 1:
+            return options[0]
+        if key not in self._taken:
+            self._later += [self._taken | {key: n} for n in range(len(options) - 1, 0, -1)]
+            self._taken[key] = 0
+        return options[min(self._taken[key], len(options) - 1)]
+
+
+def each_reading(read: Callable[[Choices], T]) -> Iterator[T]:
+    """What `read` gives for every combination of the choices that it makes.
+
+    >>> list(each_reading(lambda choices: choices.pick(1, "ab") + choices.pick(2, "xy")))
+    ['ax', 'ay', 'bx', 'by']
+    """
+    pending: list[dict[Hashable, int]] = [{}]
+    steps = 0
+    for _ in range(MAX_READINGS):
+        choices = Choices(pending.pop(), pending)
+        yield read(choices)
+        steps += choices.steps
+        if not pending or steps > MAX_STEPS:
+            return

@@ -1,0 +1,124 @@
+"""What readings share: the project, and look-ups across it that C1 and C2 make cheap."""
+
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import polars as pl
+
+from opora.layers.frameworks.evaluation.literals import gather
+from opora.layers.frameworks.evaluation.values import Activation, Entry, Invocation
+from opora.layers.languages.expressions import Expr, Name, Result, last_name
+from opora.layers.linking.definitions import Definition, LoadedFile
+from opora.layers.linking.hierarchy import class_of, descendants
+from opora.layers.linking.project import Project
+from opora.layers.linking.values import Slot
+from opora.layers.table import Tables
+
+MAX_CALLERS = 400
+MAX_SUBCLASSES = 40
+
+
+class Caller(NamedTuple):
+    call: Invocation
+    callee: Expr
+
+
+class Codebase:
+    def __init__(self, project: Project, tables: Tables, is_library: Callable[[str], bool]) -> None:
+        """`is_library` knows a framework's own names, for when the repository is that framework."""
+        self.project, self.tables = project, tables
+        self.is_library = cache(is_library)
+        self.callers = cache(self._callers)
+        self.settings_named = cache(self._settings_named)
+        self.applications = cache(_applications)
+        self._gathered: dict[Hashable, tuple[tuple[Entry, ...], bool] | None] = {}
+
+    @cached_property
+    def uses(self) -> pl.DataFrame:
+        """Calls and decorators. `verb` is the last part of the target's name."""
+        relations = self.tables["c2_symbol_relations"]
+        columns = relations.select("kind", "target_id", "target_name", "path", "line")
+        uses = columns.filter(pl.col("kind").is_in(["calls", "decorates"]))
+        return uses.with_columns(verb=pl.col("target_name").str.split(".").list.last())
+
+    def entries(
+        self, key: Hashable, written: Iterable[tuple[Definition, Expr]]
+    ) -> tuple[tuple[Entry, ...], bool] | None:
+        if key not in self._gathered:
+            self._gathered[key] = gather(written)
+        return self._gathered[key]
+
+    def _callers(self, function: Definition) -> list[Caller]:
+        """Tests call the product in ways of their own, so only a test's helper has them."""
+        targets = [function]
+        cls = class_of(self.project, function)
+        if cls and function.name in function.language.constructors:
+            targets += [cls, *descendants(self.project, cls, MAX_SUBCLASSES)]
+        rows = self.uses.filter(pl.col("target_id").is_in([each.symbol_id for each in targets]))
+        lines: dict[str, set[int]] = {}
+        for path, line in rows.select("path", "line").sort("path").iter_rows():
+            lines.setdefault(path, set()).add(line)
+        names = {each.name for each in targets}
+        found: list[Caller] = []
+        for path in lines:
+            file = self.project.load(path)
+            if file and len(found) < MAX_CALLERS and (function.file.is_test or not file.is_test):
+                found += _calls_at(file, lines[path], names)
+        return [each for each in found if each.call.caller.scope is not function]
+
+    def _settings_named(self, name: str) -> list[Slot]:
+        """The constants that may give a setting its default: `URL_PREFIX` of a config class."""
+        if not name.isupper():
+            return []
+        paths = self.tables["c1_symbol_catalog"].filter(pl.col("name") == name)["path"]
+        return [
+            Slot(scope, name)
+            for file in map(self.project.load, sorted(set(paths)))
+            if file and not file.is_test
+            for scope in file.definitions
+            if not scope.is_function and scope.variable(name)
+        ]
+
+
+def calls_in(file: LoadedFile) -> Iterable[tuple[Caller, int]]:
+    """Each call with its line. A decorator without parentheses is a call, too."""
+    for scope in file.definitions:
+        activation = Activation(scope)
+        for position, call in enumerate(scope.scope.calls):
+            yield Caller(Invocation(activation, position), call.callee), call.line
+        for decorator in scope.scope.decorators:
+            if line := getattr(decorator, "line", 0):
+                yield Caller(Invocation(Activation(scope.outer), ~scope.position), decorator), line
+
+
+def _calls_at(file: LoadedFile, lines: set[int], names: set[str]) -> list[Caller]:
+    there = [(each, line) for each, line in calls_in(file) if line in lines]
+    named = {line for each, line in there if last_name(each.callee) in names}
+    # Where no call has the name, it was imported under another or is held in a variable.
+    return [
+        each
+        for each, line in there
+        if last_name(each.callee) in names or (line not in named and type(each.callee) is Name)
+    ]
+
+
+def _applications(scope: Definition) -> dict[int, list[int]]:
+    """For each call that makes a decorator, the positions of the invocations that apply it."""
+    found: dict[int, list[int]] = {}
+    applied = [(call.callee, n) for n, call in enumerate(scope.scope.calls) if call.arguments]
+    for inner in scope.file.definitions:
+        if inner.parent is scope:
+            applied += [(decorator, ~inner.position) for decorator in inner.scope.decorators]
+    for decorator, position in applied:
+        for made in results_in(scope, decorator):
+            found.setdefault(made, []).append(position)
+    return found
+
+
+def results_in(scope: Definition, expression: Expr) -> list[int]:
+    """The calls whose result an expression is, directly or through a local variable."""
+    values = [expression]
+    if type(expression) is Name:
+        values = [scope.scope.bindings[expression.id][n].value for n in expression.versions]
+    return [each.call for each in values if type(each) is Result]

@@ -1,0 +1,129 @@
+"""Composes whole routes from the things that own routes, the mounts between them, and handlers."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from opora.layers.frameworks.evaluation.values import UNKNOWN
+from opora.layers.linking.definitions import Definition
+
+# A router that is mounted twice at each of ten levels has a thousand prefixes.
+MAX_PREFIXES = 64
+MAX_MOUNTS_VISITED = 2_000
+
+
+class Node(NamedTuple):
+    """Something that owns routes: an application, a router, a group of commands."""
+
+    key: Hashable  # the call that makes it, its class, or the function that it is made of
+    trail: tuple[Hashable, ...] = ()  # the calls that led there, which tell a factory's apart
+    prefix: str | None = ""  # None if a Naming gives it
+    is_root: bool = False  # whether it is served without being mounted
+    in_test: bool = False
+
+    def is_same(self, other: Node) -> bool:
+        """A shorter trail left the caller open, and so stands for any."""
+        return all(mine == its for mine, its in zip(self.trail, other.trail, strict=False))
+
+
+ROOT = Node("root", is_root=True)
+
+
+class Handler(NamedTuple):
+    definition: Definition
+    action: str | None = None  # the method that serves, where the handler is a class
+    lines: tuple[int, int] | None = None  # where it is only a part of its symbol
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+
+
+class Registration(NamedTuple):
+    owner: Node
+    text: str
+    method: str | None
+    handler: Handler | None
+    kind: str
+    framework: str
+    place: Place
+    join: Callable[[Sequence[str]], str]
+    is_fallback: bool = False  # counts only if nothing else is registered on its owner
+
+
+class Mount(NamedTuple):
+    parent: Node
+    child: Node
+    text: str | None
+    replaces: bool = False  # whether the text stands in place of the child's own prefix
+    in_test: bool = False
+
+
+class Naming(NamedTuple):
+    """The name that a decorator gives the command that it makes of a function."""
+
+    node: Node
+    text: str
+
+
+Finding = Registration | Mount | Naming
+
+
+class Graph:
+    def __init__(self, findings: Iterable[Finding]) -> None:
+        self.registrations: list[Registration] = []
+        self._mounts: dict[Hashable, list[Mount]] = defaultdict(list)
+        self._names: dict[Hashable, str] = {}
+        self._prefixes: dict[Node, list[tuple[str, ...]]] = {}
+        for each in dict.fromkeys(findings):
+            if isinstance(each, Registration):
+                self.registrations.append(each)
+            elif isinstance(each, Naming):
+                self._names.setdefault(each.node.key, each.text)
+            elif (
+                each.child.in_test or not each.in_test
+            ):  # a test does not move the product's routes
+                self._mounts[each.child.key].append(each)
+
+    def routes(self) -> Iterator[tuple[Registration, str]]:
+        served = {each.owner.key for each in self.registrations if not each.is_fallback}
+        for each in self.registrations:
+            if not (each.is_fallback and each.owner.key in served):
+                for prefix in self._prefixes_of(each.owner):
+                    yield each, each.join([*prefix, each.text])
+
+    def _prefixes_of(self, node: Node) -> list[tuple[str, ...]]:
+        if node not in self._prefixes:
+            found = list(islice(self._climb(node), MAX_PREFIXES))
+            self._prefixes[node] = found or [(UNKNOWN, self._own_prefix(node))]
+        return self._prefixes[node]
+
+    def _climb(self, start: Node) -> Iterator[tuple[str, ...]]:
+        """The parts of each way from a root down to the node. No way passes a mount twice."""
+        pending: list[tuple[Node, tuple[str, ...], tuple[Node, ...]]] = [(start, (), ())]
+        for _ in range(MAX_MOUNTS_VISITED):
+            if not pending:
+                return
+            node, below, passed = pending.pop()
+            own, passed = self._own_prefix(node), (*passed, node)
+            mounts = [
+                each
+                for each in self._mounts.get(node.key, ())
+                if each.child.is_same(node) and not _is_among(each.parent, passed)
+            ]
+            if not mounts:
+                yield (own, *below) if node.is_root else (UNKNOWN, own, *below)
+            for each in reversed(mounts):
+                parts = [own] if each.text is None else [each.text, "" if each.replaces else own]
+                pending.append((each.parent, (*parts, *below), passed))
+
+    def _own_prefix(self, node: Node) -> str:
+        return self._names.get(node.key, UNKNOWN) if node.prefix is None else node.prefix
+
+
+def _is_among(node: Node, others: tuple[Node, ...]) -> bool:
+    return any(each.key == node.key and each.trail == node.trail for each in others)

@@ -1,0 +1,165 @@
+"""Ways in that no framework registers: console scripts, `main`, package and container commands."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import polars as pl
+
+from opora.layers.frameworks import joining, manifests
+from opora.layers.frameworks.evaluation import attributes
+from opora.layers.frameworks.evaluation.choices import Choices, each_reading
+from opora.layers.frameworks.evaluation.codebase import Codebase
+from opora.layers.frameworks.evaluation.reading import Reading
+from opora.layers.frameworks.evaluation.values import Activation, Function, Invocation, Value
+from opora.layers.frameworks.framework import Framework
+from opora.layers.frameworks.graph import ROOT, Finding, Handler, Mount, Node, Place, Registration
+from opora.layers.frameworks.handlers import handler_in
+from opora.layers.frameworks.site import Site
+from opora.layers.languages.expressions import Attribute, Name
+from opora.layers.languages.registry import is_test_path
+from opora.layers.linking.definitions import Definition
+
+_CONSOLE_SCRIPTS = {
+    "pyproject.toml": manifests.pyproject_scripts,
+    "setup.cfg": manifests.setup_cfg_scripts,
+    "setup.py": manifests.setup_py_scripts,
+}
+_DOCKERFILE = re.compile(r"(?i)(?:docker|container)file(?:\.[\w.-]+)?|.+\.dockerfile")
+# A script's function may leave it to others to run the command line.
+MAX_FUNCTIONS_SEARCHED = 12
+
+
+def programs(code: Codebase, frameworks: Sequence[Framework]) -> Iterator[Finding]:
+    command_lines = [each for each in frameworks if each.kind == "cli"]
+    read = code.project.files.read
+    for path in sorted(code.project.languages):
+        name = path.rpartition("/")[2]
+        if scripts_in := _CONSOLE_SCRIPTS.get(name):
+            for script in scripts_in(read(path)):
+                yield from _console_script(code, command_lines, path, script)
+        elif name == "package.json":
+            yield from _commands(code, path, manifests.package_scripts(read(path)), "script", "npm")
+        elif "file" in name.lower() and _DOCKERFILE.fullmatch(name):
+            commands = manifests.dockerfile_commands(read(path))
+            yield from _commands(code, path, commands, "container", "docker")
+
+
+def entry(name: str, handler: Handler | None, kind: str, source: str, at: Place) -> Registration:
+    return Registration(ROOT, name, None, handler, kind, source, at, joining.words)
+
+
+def _console_script(
+    code: Codebase, frameworks: Sequence[Framework], path: str, script: manifests.Declared
+) -> Iterator[Finding]:
+    target = _python_target(code, path, script.target)
+    handler = handler_in(Reading(code, Choices({}, [])), target)
+    yield entry(script.name, handler, "script", "console_scripts", Place(path, script.line))
+    for node in command_lines_run(code, frameworks, target):
+        yield Mount(ROOT, node, script.name, replaces=True, in_test=is_test_path(path))
+
+
+def _python_target(code: Codebase, manifest: str, reference: str) -> Value:
+    """What `module:name` stands for. Of several such modules, the nearest to the manifest."""
+    module, _, names = reference.partition(":")
+    stem = module.replace(".", "/")
+    paths = [p for tail in (".py", "/__init__.py") for p in code.project.files.ending(stem + tail)]
+    folder = posixpath.dirname(manifest)
+    paths.sort(key=lambda path: (not path.startswith(folder), len(path)))
+    file = code.project.load(paths[0]) if paths else None
+    if not file:
+        return None
+    reading = Reading(code, Choices({}, []))
+    if not names:
+        return Function(file.module)
+    first, *others = names.split(".")
+    value = reading.evaluate(Activation(file.module), Name(first, 0))
+    for name in others:
+        value = attributes.attribute(reading, value, name)
+    return value
+
+
+def command_lines_run(code: Codebase, frameworks: Sequence[Framework], target: Value) -> list[Node]:
+    """The command line that a script's target is, or else the first that it leads to running."""
+    reading = Reading(code, Choices({}, []))
+    anywhere = Invocation(Activation(target.definition), 0) if type(target) is Function else None
+    anywhere = anywhere or getattr(target, "call", None)
+    found = _nodes(reading, frameworks, anywhere, target) if anywhere else []
+    functions = [target.definition] if type(target) is Function else []
+    for function in functions:
+        if found and function.outer is function:
+            break
+        for position in range(len(function.scope.calls)):
+            call = Invocation(Activation(function), position)
+            for nodes, callee in each_reading(partial(_run_by, code, frameworks, call)):
+                found += nodes
+                if callee and callee not in functions and len(functions) < MAX_FUNCTIONS_SEARCHED:
+                    functions.append(callee)
+        if any(node.prefix is not None or node.key is not function for node in found):
+            break
+    return found
+
+
+def _run_by(
+    code: Codebase, frameworks: Sequence[Framework], call: Invocation, choices: Choices
+) -> tuple[list[Node], Definition | None]:
+    reading = Reading(code, choices)
+    written = call.written.callee
+    callee = reading.evaluate(call.caller, written)
+    nodes = _nodes(reading, frameworks, call, callee)
+    if type(written) is Attribute:
+        runs = [each for each in frameworks if written.name in each.runners.split()]
+        nodes += _nodes(reading, runs, call, reading.evaluate(call.caller, written.of))
+    return nodes, callee.definition if type(callee) is Function else None
+
+
+def _nodes(
+    reading: Reading, frameworks: Sequence[Framework], call: Invocation, value: Value
+) -> list[Node]:
+    return [node for each in frameworks if (node := Site(reading, each, call).node(value))]
+
+
+def _commands(
+    code: Codebase, path: str, commands: Iterator[manifests.Declared], kind: str, source: str
+) -> Iterator[Finding]:
+    for command in commands:
+        handler = _started_by(code, path, command.target)
+        yield entry(command.name, handler, kind, source, Place(path, command.line))
+
+
+def _started_by(code: Codebase, manifest: str, command: str) -> Handler | None:
+    """The module or function that a command line names: `node src/app.js`, `uvicorn shop:app`."""
+    words = [word.strip("\"'()") for word in command.split()]
+    for before, word in zip(["", *words], words, strict=False):
+        near = posixpath.normpath(posixpath.join(posixpath.dirname(manifest), word))
+        paths = (near, posixpath.normpath(word), f"{near}.js", f"{near}.ts")
+        if file := next(filter(None, map(code.project.load, paths)), None):
+            return Handler(file.module)
+        references = [f"{word}.__main__", word] if before == "-m" else []
+        if re.fullmatch(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*", word):
+            references = [word, word.partition(":")[0]]
+        for reference in references:
+            if type(target := _python_target(code, manifest, reference)) is Function:
+                return Handler(target.definition)
+    return None
+
+
+def mains(code: Codebase, frameworks: Sequence[Framework]) -> Iterator[Finding]:
+    """Python's `__main__` modules and blocks, and the `main` functions of other languages."""
+    chunks = code.tables["c0_source_chunks"]
+    paths = set(chunks.filter(pl.col("text").str.contains("__main__", literal=True))["path"])
+    paths.update(code.project.files.ending("__main__.py"))
+    for file in filter(None, map(code.project.load, sorted(paths))):
+        module, lines = file.module, file.module.scope.main_lines
+        is_package_main = file.path.rpartition("/")[2] == "__main__.py" and "/" in file.path
+        if is_package_main:
+            route = f"python -m {module.qualified_name.removesuffix('.__main__')}"
+            yield entry(
+                route, Handler(module), "main", "python", Place(file.path, (lines or [1])[0])
+            )
+        elif lines:
+            place = Place(file.path, lines[0])
+            yield entry(
+                f"python {file.path}", Handler(module, None, lines), "main", "python", place
+            )
