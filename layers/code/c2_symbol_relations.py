@@ -144,14 +144,13 @@ class _ScopeRelations:
                 hidden.update(overridden(self._project, base))
 
     def _call(self, position: int, call: Call) -> None:
+        callee = call.callee
         values = self._frame.callees(position)
         targets = call_targets(self._frame, values, call)
-        self._add_targets("calls", targets, values, self._source, call.callee, call.line)
+        self._add_targets("calls", targets, values, self._source, callee, call.line)
         # Calling a variable uses the variable, too.
-        callee = call.callee
-        if isinstance(callee, Name | Attribute) and not (
-            targets and targets[0].name == last_name(callee)
-        ):
+        is_variable = not targets or targets[0].name != last_name(callee)
+        if is_variable and (type(callee) is Name or type(callee) is Attribute):
             self._reference(callee, only_variables=True)
 
     def _implicit_call(self, protocol: str, subject: Expr, line: int) -> None:

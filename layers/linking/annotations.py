@@ -19,7 +19,8 @@ from opora.layers.languages.expressions import (
 )
 from opora.layers.languages.language import TypeForm
 from opora.layers.linking.definitions import Definition
-from opora.layers.linking.hierarchy import enclosing_class, lineage, resolve
+from opora.layers.linking.hierarchy import enclosing_class, project_lineage, resolve
+from opora.layers.linking.memo import remembered
 from opora.layers.linking.names import visible_bindings
 from opora.layers.linking.values import (
     Container,
@@ -165,11 +166,14 @@ def generic_bases(project: Project, instance: Instance) -> Values:
     """The instance as each base with type arguments sees it: `Orders` as a `list[Order]`."""
     if type(instance.of) is not Definition:
         return ()
-    arguments = {instance.of: instance.type_arguments}
+    return _generic_bases(project, instance.of, instance.type_arguments)
+
+
+@remembered
+def _generic_bases(project: Project, start: Definition, given: tuple[Values, ...]) -> Values:
+    arguments = {start: given}
     found: Values = ()
-    for cls in lineage(project, instance.of):
-        if type(cls) is not Definition:
-            continue
+    for cls in project_lineage(project, start):
         known = dict(zip(type_parameters(project, cls), arguments.get(cls, ()), strict=False))
         for base in cls.scope.bases:
             if type(base) is Subscript:

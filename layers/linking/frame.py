@@ -38,7 +38,16 @@ class Frame:
     were needed and missing. Without, they stand for whatever any caller passes.
     """
 
-    __slots__ = ("_chain", "_known", "arguments", "project", "receiver", "scope", "wanted")
+    __slots__ = (
+        "_chain",
+        "_known",
+        "_last_receivers",
+        "arguments",
+        "project",
+        "receiver",
+        "scope",
+        "wanted",
+    )
 
     def __init__(
         self,
@@ -52,6 +61,7 @@ class Frame:
         self.receiver, self.arguments = receiver, arguments
         self.wanted: tuple[str, ...] = ()
         self._known: dict[object, Values] = {}
+        self._last_receivers: tuple[ex.Expr, Values] = None, ()  # C2 asks again, for its reason
         self._chain = 0
         project.memo.depend_on(scope.key)
 
@@ -60,10 +70,16 @@ class Frame:
 
     def receivers(self, attribute: ex.Attribute) -> Values:
         """What an attribute is taken from. Failing a type, its other uses may show the class."""
-        return self.evaluate(attribute.of) or shapes.by_shape(self, attribute)
+        last, values = self._last_receivers
+        if last is not attribute:
+            of = attribute.of
+            values = _EVALUATORS[type(of)](self, of) or shapes.by_shape(self, attribute)
+            self._last_receivers = attribute, values
+        return values
 
     def callees(self, position: int) -> Values:
-        return self._once(~position, Frame.evaluate, self.scope.scope.calls[position].callee)
+        callee = self.scope.scope.calls[position].callee
+        return self._once(~position, _EVALUATORS[type(callee)], callee)
 
     def self_value(self) -> Values:
         if self.receiver:
@@ -77,7 +93,7 @@ class Frame:
         """A binding of this scope, or one that another scope made in it."""
         if binding.scope != self.scope.position:
             return Frame(self.project, self.scope.file.definitions[binding.scope]).binding(binding)
-        declared = instances(self.project, self.scope, binding.annotation)
+        declared = binding.annotation and instances(self.project, self.scope, binding.annotation)
         if not declared:
             return self.evaluate(binding.value)
         if type(first := declared[0]) is Instance and type(binding.value) is ex.Result:
@@ -106,9 +122,10 @@ class Frame:
         return values
 
     def _name(self, name: ex.Name) -> Values:
-        return self._once(
-            (name.id, name.versions), Frame._local if name.versions else Frame._free, name
-        )
+        key = name.id, name.versions
+        if (known := self._known.get(key)) is not None:
+            return known
+        return self._once(key, Frame._local if name.versions else Frame._free, name)
 
     def _free(self, name: ex.Name) -> Values:
         project, scope = self.project, self.scope
@@ -120,6 +137,8 @@ class Frame:
 
     def _local(self, name: ex.Name) -> Values:
         bindings = bindings_of(self.project, self.scope, name.id)
+        if len(bindings) == 1:
+            return self.binding(bindings[0])
         reaching = [bindings[version] for version in name.versions]
         if values := union(map(self.binding, reaching)):
             return values

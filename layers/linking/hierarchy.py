@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from opora.layers.languages.expressions import Attribute, Expr, Imported, Name, Subscript, last_name
 from opora.layers.languages.facts import Binding
 from opora.layers.linking.definitions import Definition
-from opora.layers.linking.keys import name_key
+from opora.layers.linking.keys import name_key, outline_key
 from opora.layers.linking.memo import remembered
 from opora.layers.linking.names import (
     declared,
@@ -87,6 +87,7 @@ def lineage(project: Project, cls: Definition) -> tuple[Class, ...]:
     return tuple(reversed(order))
 
 
+@remembered
 def project_lineage(project: Project, cls: Definition) -> list[Definition]:
     return [each for each in lineage(project, cls) if type(each) is Definition]
 
@@ -109,17 +110,31 @@ def member(
     project: Project, cls: Definition, name: str, after: Definition | None = None
 ) -> Declarations:
     """The nearest declaration of a member, among the classes that come `after` one if given."""
-    order = lineage(project, cls)
+    if not after and (base := _only_base(project, cls)):
+        # Thousands of test classes share one base, and with it one search.
+        found = own_member(project, cls, name) or member(project, base, name)
+        return found or ((Slot(cls, name),) if name in cls.scope.fields else ())
+    classes = project_lineage(project, cls)
     if after:
-        order = order[order.index(after) + 1 :] if after in order else lineage(project, after)[1:]
-    classes = [each for each in order if type(each) is Definition]
+        start = classes if after in classes else project_lineage(project, after)
+        classes = start[start.index(after) + 1 :]
     for each in classes:
         if found := own_member(project, each, name):
             return found
-    # own_member has tracked the name in each of these files.
-    return next(((Slot(each, name),) for each in classes if name in each.scope.fields), ())
+    # own_member has tracked the name in each of these files. The first class to assign it owns it.
+    return next(((Slot(each, name),) for each in classes[::-1] if name in each.scope.fields), ())
 
 
+@remembered
+def _only_base(project: Project, cls: Definition) -> Definition | None:
+    direct = bases(project, cls)
+    if len(direct) != 1 or type(base := direct[0]) is not Definition:
+        return None
+    ancestors = lineage(project, base)
+    return base if cls not in ancestors and len(ancestors) < MAX_ANCESTORS else None
+
+
+@remembered
 def outside_base(project: Project, cls: Definition) -> External | None:
     """The first library class that it inherits members from."""
     forms = cls.language.type_forms
@@ -148,11 +163,14 @@ def enclosing_class(project: Project, scope: Definition) -> Definition | None:
 def overridden(project: Project, method: Definition) -> tuple[Definition, ...]:
     """The methods of the same name in the ancestors of its class, the nearest first."""
     cls = class_of(project, method)
-    ancestors = lineage(project, cls)[1:] if cls else ()
+    ancestors = project_lineage(project, cls)[1:] if cls else []
+    if "test" in method.scope.traits:
+        # Tests are many and their names rare: one key serves in place of one for each ancestor.
+        project.memo.depend_on(outline_key("members", method.name))
+        ancestors = [each for each in ancestors if method.name in each.scope.bindings]
     return tuple(
         found
         for ancestor in ancestors
-        if type(ancestor) is Definition
         for found in own_member(project, ancestor, method.name)
         if type(found) is Definition and found.is_function and _same_arity(method, found)
     )
@@ -176,6 +194,7 @@ def subclasses(project: Project, cls: Definition) -> tuple[Definition, ...]:
     )
 
 
+@remembered
 def descendants(project: Project, cls: Definition, limit: int) -> list[Definition]:
     """The nearest first."""
     found = dict.fromkeys(subclasses(project, cls))

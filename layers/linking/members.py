@@ -43,13 +43,16 @@ def declarations(project: Project, value: Value, name: str) -> Declarations:
     cls = value.of if type(value) is Instance else value
     if type(cls) is not Definition or not cls.is_class:
         return ()
-    return member(project, cls, name) or _in_subclasses(project, cls, name)
+    found = member(project, cls, name)
+    if found or cls.file.is_test or outside_base(project, cls):
+        return found
+    return _in_subclasses(project, cls, name)
 
 
 @remembered
 def _in_subclasses(project: Project, cls: Definition, name: str) -> Declarations:
     """A mixin or an abstract base uses members that only the classes built on it have."""
-    if cls.file.is_test or outside_base(project, cls) or not project.files_with("members", name):
+    if not project.paths_with("members", name):
         return ()
     found = (member(project, each, name) for each in descendants(project, cls, MAX_SUBCLASSES))
     return tuple(dict.fromkeys(each for members in found for each in members))

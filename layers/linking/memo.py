@@ -11,12 +11,13 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
     from opora.layers.linking.project import Project
 
-FUEL = 10
+FUEL = 7
 
 Step = TypeVar("Step", bound=Callable[..., Any])
 
@@ -56,8 +57,10 @@ class Memo:
             fresh = set(sources)
             while fresh:
                 seen |= fresh
-                fresh = set().union(*[e.sources for e in fresh if isinstance(e, _Entry)]) - seen
-            keys.update([each for each in seen if isinstance(each, str)])
+                # A key has no sources. This runs over millions of them, so it stays out of Python.
+                inner = map(getattr, fresh, repeat("sources"), repeat(()))
+                fresh = set(chain.from_iterable(inner)) - seen
+            keys.update(filter(str.__instancecheck__, seen))  # type: ignore[arg-type]
             outer(_Entry(None, list(keys)))
 
 

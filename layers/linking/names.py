@@ -44,11 +44,15 @@ def look_up(project: Project, scope: Definition, name: Name) -> Declarations:
     if name.versions:
         bindings = bindings_of(project, scope, name.id)
         return declared(project, scope, name.id, [bindings[each] for each in name.versions])
-    if scope.is_class and not scope.language.implicit_members:
+    implicit_members = scope.language.implicit_members
+    if scope.is_class and not implicit_members:
         scope = scope.outer
     while scope.parent:
-        is_seen = scope.is_function or scope.language.implicit_members
-        if is_seen and (bindings := visible_bindings(project, scope, name.id)):
+        if scope.is_function and name.id not in scope.scope.bindings:
+            project.memo.depend_on(scope.key)
+        elif (scope.is_function or implicit_members) and (
+            bindings := visible_bindings(project, scope, name.id)
+        ):
             return declared(project, scope, name.id, bindings)
         scope = scope.parent
     return _global(project, scope, name.id)

@@ -14,6 +14,7 @@ from opora.layers.linking.hierarchy import class_of, descendants, member, overri
 from opora.layers.linking.memo import inferred, remembered
 from opora.layers.linking.values import (
     Container,
+    Instance,
     Site,
     String,
     Value,
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 # A name called in more files than this is too common to follow, and only its own file is read.
 MAX_CALLING_FILES = 16
 MAX_CANDIDATE_CALLS = 48
-MAX_CALLS = 8
+MAX_CALLS = 6
 MAX_SUBCLASSES = 8
 
 
@@ -95,10 +96,12 @@ def _from_callers(project: Project, function: Definition, position: int) -> Valu
     ]
     values = union([*passed, _default(project, function, position)])
     # Callers show a parameter's type. They do not make it a constant.
-    return known_by("callers", union((_any_string(each),) for each in values))
+    return tuple(dict.fromkeys(map(_as_type, values)))
 
 
-def _any_string(value: Value) -> Value:
+def _as_type(value: Value) -> Value:
+    if type(value) is Instance:
+        return Instance(value.of, "callers", value.type_arguments, value.site)
     return String("{}", complete=False) if type(value) is String else value
 
 

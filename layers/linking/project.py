@@ -46,11 +46,12 @@ class Project:
 
     def load(self, path: str) -> LoadedFile | None:
         """None for a file that is absent or was not parsed."""
-        self.memo.depend_on(name_key(path, ""))
         if path not in self._loaded:
             facts = self._load_facts(path) if is_parsed(self.languages.get(path)) else None
             has_code = facts and facts.scopes
             self._loaded[path] = LoadedFile(self.repo, path, facts) if facts and has_code else None
+        if self._loaded[path] is None:
+            self.memo.depend_on(name_key(path, ""))
         return self._loaded[path]
 
     def frame(

@@ -98,8 +98,13 @@ Declarations = tuple[Declaration, ...]
 
 
 def union(alternatives: Iterable[Values]) -> Values:
-    found = [value for values in alternatives for value in values]
-    return tuple(found) if len(found) < 2 else tuple(dict.fromkeys(found))[:MAX_VALUES]
+    found: Values = ()
+    for values in alternatives:
+        if not found:
+            found = values
+        elif values and values != found:
+            found = tuple(dict.fromkeys(found + values))[:MAX_VALUES]
+    return found
 
 
 def list_of(elements: Values) -> Values:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from opora.layers.languages.facts import Binding
 from opora.layers.linking.annotations import instances, solver_for
 from opora.layers.linking.definitions import Definition
-from opora.layers.linking.hierarchy import descendants, field_bindings, lineage
+from opora.layers.linking.hierarchy import descendants, field_bindings, project_lineage
 from opora.layers.linking.memo import inferred
 from opora.layers.linking.names import visible_bindings
 from opora.layers.linking.values import Instance, Slot, Values, union
@@ -33,9 +33,7 @@ def field(project: Project, instance: Instance, name: str) -> Values:
     assert isinstance(instance.of, Definition)
     assigned: list[tuple[Definition, Binding]] = []
     has_default = False
-    for cls in lineage(project, instance.of):
-        if type(cls) is not Definition:
-            continue
+    for cls in project_lineage(project, instance.of):
         defaults = visible_bindings(project, cls, name)
         for binding in (*defaults, *field_bindings(project, cls, name)):
             scope = cls.file.definitions[binding.scope]
