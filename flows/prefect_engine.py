@@ -72,7 +72,7 @@ def prefect_engine(workers: int | None, dask_scheduler: str | None) -> Iterator[
 @contextmanager
 def _dask_runner(address: str) -> Iterator[TaskRunner[Any]]:
     try:
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise InputError("Dask is not installed", "Install Opora's `dask` extra.") from None
     options = {"timeout": DASK_CONNECT_TIMEOUT_S}

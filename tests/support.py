@@ -4,8 +4,10 @@ import io
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
+import time
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +15,7 @@ from textwrap import dedent
 
 from opora.data import DATA
 from opora.flows.cli import main
+from opora.layers.catalog import LAYERS
 from opora.layers.warehouse.reading import open_warehouse
 
 SAMPLE = DATA / "sample"
@@ -65,6 +68,18 @@ class Opora:
         (value,) = self.column(query, *parameters)
         return value
 
+    def layers(self):
+        """Every row of every layer, in an order fit for comparing."""
+        with open_warehouse(self.db) as db:
+            return {name: db.sql(f"FROM {name} ORDER BY ALL").fetchall() for name in LAYERS}
+
+    def replayed(self, run):
+        """A run's results and evidence without its name, in an order fit for comparing."""
+        return [
+            self.rows(f"SELECT * EXCLUDE (run) FROM {view} WHERE run = ? ORDER BY ALL", run)
+            for view in ("results", "evidence", "diagnostics", "rejects")
+        ]
+
     @property
     def work(self):
         return self.db.with_name(f"{self.db.name}.work")
@@ -91,3 +106,38 @@ def write_log(file, rows):
     records = ({"query": row} if isinstance(row, str) else row for row in rows)
     file.write_text("".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records), "utf-8")
     return file
+
+
+def git(root, *args, when="2026-01-01T12:00:00Z"):
+    """Run git as one fixed author, whatever the developer's own settings are."""
+    identity = {"NAME": "Tester", "EMAIL": "tester@example.com", "DATE": when}
+    env = {f"GIT_{who}_{k}": v for who in ("AUTHOR", "COMMITTER") for k, v in identity.items()}
+    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_SYSTEM": os.devnull}
+    done = subprocess.run(
+        ["git", *args], cwd=root, env=os.environ | env, capture_output=True, text=True, check=True
+    )
+    return done.stdout.strip()
+
+
+def commit(root, files, when="2026-01-01T12:00:00Z", tag=None):
+    write_files(root, files)
+    if not (root / ".git").exists():
+        git(root, "init", "--initial-branch=main")
+    git(root, "add", "--all")
+    git(root, "commit", "--allow-empty", "--message=Change", when=when)
+    if tag:
+        git(root, "tag", tag)
+    return git(root, "rev-parse", "HEAD")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, timeout_s=200):
+    deadline = time.monotonic() + timeout_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return result

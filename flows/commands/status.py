@@ -1,6 +1,7 @@
 """opora status"""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
 from opora.flows.output import print_table
 from opora.flows.settings import Settings
@@ -38,7 +39,7 @@ def run(args: Namespace, settings: Settings) -> int:
     return 0
 
 
-def _section(title: str, columns: list[str], rows: list[tuple[object, ...]]) -> None:
+def _section(title: str, columns: list[str], rows: Sequence[Sequence[object]]) -> None:
     if rows:
         print(f"\n{title}")
         print_table(columns, rows)

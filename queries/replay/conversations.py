@@ -77,14 +77,15 @@ class _Follower:
 
     def follow(self, rows: Iterable[tuple[int, str, str | None]]) -> Iterator[Turn]:
         """Every turn but the first, which is like a question outside any conversation."""
-        previous, previous_id, previous_text = None, None, ""
+        previous, previous_text = None, ""
+        previous_id: object = None
         ideas: tuple[str, ...] = ()
         for position, query, current_file in rows:
             text, route = self.worker.first_route(query, current_file)
             route_id = None
             if previous:
-                past = previous.subject == route.subject and bool(route.subject)
-                key = (text, current_file, past if route.self_contained else previous_id)
+                past = route.mode_after(previous) if route.self_contained else previous_id
+                key = (text, current_file, past)
                 route_id, route = self._route(key, text, current_file, previous)
                 yield Turn(position, route_id, _context(text, route, previous_text, ideas))
             if route.sub_intent == "ANALYZE_IDEA":

@@ -1,0 +1,37 @@
+import pytest
+
+from tests.support import write_files
+
+SHOP = {
+    "shop/__init__.py": "",
+    "shop/prices.py": '''
+        def discount(total):
+            """Take a tenth off."""
+            return total * 0.9
+    ''',
+    "shop/cart.py": """
+        from shop.prices import discount
+
+        def checkout(total):
+            return discount(total)
+    """,
+    "tests/test_cart.py": """
+        from shop.cart import checkout
+
+        def test_checkout():
+            assert checkout(10) == 9
+    """,
+    "README.md": "# Shop\n\nCall `shop.cart.checkout` to pay.\n",
+}
+
+
+@pytest.fixture
+def shop(tmp_path):
+    """A folder with a very small project."""
+    return write_files(tmp_path / "shop", SHOP)
+
+
+@pytest.fixture
+def indexed(opora, shop):
+    opora("index", shop)
+    return opora

@@ -1,0 +1,113 @@
+"""After any sequence of changes, the layers equal those of a clean rebuild."""
+
+import tempfile
+from pathlib import Path
+from unittest.mock import patch
+
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from tests.support import Opora, commit, git, write_files
+
+# Each file has a few versions, written to lean on the others' names.
+VERSIONS = {
+    "app/__init__.py": ["", "from app.store import *\n", "from app.cache import Store\n"],
+    "app/store.py": [
+        "class Store:\n    def save(self): ...\n\ndef connect() -> Store: ...\n",
+        "\n\nclass Store:\n    def load(self): ...\n\ndef connect():\n    return Store()\n",
+        "from app.cache import Store\n\ndef connect():\n    return Store()\n",
+        "def connect(:\n",
+    ],
+    "app/cache.py": [
+        "import os\n\nclass Store:\n    def save(self):\n        return os.environ['CACHE']\n",
+        "from app import store\n\nclass Store(store.Store):\n    def save(self): ...\n",
+    ],
+    "app/views.py": [
+        "from flask import Blueprint\nfrom app.store import connect\n\n"
+        "api = Blueprint('api', __name__)\n\n@api.post('/save')\ndef save():\n    connect().save()\n",
+        "from app import Store\n\ndef save(store: Store):\n    store.save()\n    store.load()\n",
+    ],
+    "app/main.py": [
+        f"from flask import Flask\nfrom app.views import api\n\napp = Flask(__name__)\n"
+        f"app.register_blueprint(api, url_prefix='/v{version}')\n"
+        for version in (1, 2)
+    ],
+    "tests/conftest.py": [
+        f"import pytest\nfrom app.{module} import Store\n\n@pytest.fixture\n"
+        "def store():\n    return Store()\n"
+        for module in ("store", "cache")
+    ],
+    "tests/test_store.py": ["def test_save(store):\n    store.save()\n"],
+    "web/package.json": ['{"scripts": {"start": "node index.js"}}\n'],
+    "web/index.js": ["import { greet } from './lib';\ngreet();\n"],
+    "web/lib.js": ["export function greet() {}\n", "export * from './lib/index';\n"],
+    "web/lib/index.js": ["export function greet() {}\n"],
+    "docs/guide.md": ["# Guide\n\nCall `app.store.connect()`; see [more](more.md).\n"],
+    "docs/more.md": ["# More\n\n`Store.save` lives in `app/cache.py`.\n"],
+    ".gitignore": ["", "app/cache.py\n"],
+}
+SETTINGS = ["", '[index]\nexclude = ["docs/"]\n', '[index.languages]\n".js" = "typescript"\n']
+START = {path: texts[0] for path, texts in VERSIONS.items()}
+
+paths = st.sampled_from(sorted(VERSIONS))
+changes = st.one_of(
+    st.sampled_from([("edit", p, text) for p, texts in VERSIONS.items() for text in texts]),
+    st.sampled_from([("edit", p, texts[-1]) for p, texts in VERSIONS.items()]),
+    st.tuples(st.just("edit"), paths, st.none()),
+    st.tuples(st.just("rename"), paths, paths | st.sampled_from(["app/store/__init__.py", "a.py"])),
+    st.tuples(st.just("switch"), st.sampled_from(["main", "other"])),
+    st.tuples(st.just("settings"), st.sampled_from(SETTINGS)),
+    st.tuples(st.just("upgrade")),
+)
+
+
+class Project:
+    def __init__(self, folder):
+        self.folder, self.root, self.extractor = folder, folder / "repo", 0
+        commit(self.root, START)
+        git(self.root, "checkout", "-b", "other")
+        commit(self.root, {path: texts[-1] for path, texts in VERSIONS.items()})
+        git(self.root, "checkout", "main")
+        self.settings("")
+
+    def edit(self, path, text):
+        write_files(self.root, {path: text})
+
+    def rename(self, old, new):
+        if (self.root / old).exists() and old != new:
+            write_files(self.root, {new: (self.root / old).read_text(), old: None})
+
+    def switch(self, branch):
+        commit(self.root, {})
+        git(self.root, "checkout", "--force", branch)
+
+    def settings(self, text):
+        write_files(self.folder, {"opora.toml": text})
+
+    def upgrade(self):
+        self.extractor += 1
+
+    def index(self, warehouse):
+        opora = Opora(self.folder / warehouse)
+        with patch("opora.flows.indexing.extractor_version", lambda: str(self.extractor)):
+            done = opora("index", self.root, "--config", self.folder / "opora.toml")
+        assert len(done.err.splitlines()) == 1, done.err
+        return opora
+
+
+@settings(max_examples=12)
+@given(st.lists(st.lists(changes, min_size=1, max_size=3), min_size=2, max_size=4))
+@example([[("edit", "app/store.py", VERSIONS["app/store.py"][2])], [("edit", "app/cache.py", None)]])
+@example([[("edit", "web/lib.js", None)], [("rename", "app/store.py", "app/store/__init__.py")]])
+def test_reindexing_equals_a_clean_rebuild(rounds):
+    # Shards of a few files, so that they split, empty, and depend on one another.
+    small_shards = patch("opora.layers.indexing.planning.SHARD_BYTES", 3_000)
+    with tempfile.TemporaryDirectory() as folder:
+        project = Project(Path(folder))
+        project.index("kept.duckdb")
+        with small_shards:
+            for round_ in rounds:
+                for action, *arguments in round_:
+                    getattr(project, action)(*arguments)
+                kept = project.index("kept.duckdb")
+        assert kept.layers() == project.index("clean.duckdb").layers()

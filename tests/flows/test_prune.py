@@ -1,0 +1,46 @@
+from datetime import timedelta
+
+import pytest
+
+from opora.flows.pruning import Retention, find_outdated
+from opora.flows.stopwatch import utc_now
+from opora.layers.workspace import Workspace
+from tests.support import write_files, write_log
+
+
+@pytest.fixture
+def aged(opora, shop, tmp_path):
+    """Three snapshots, and a run on each."""
+    log = write_log(tmp_path / "log.jsonl", ["explain version"])
+    for number in (1, 2, 3):
+        noise = "".join(f"# {hash((number, line))}\n" for line in range(30_000))
+        write_files(shop, {"shop/v.py": f"def version():\n    return {number}\n{noise}"})
+        opora("run", shop, log, "--run", f"r{number}")
+    return opora
+
+
+def test_pruning_gives_space_back_and_keeps_what_runs_cited(aged):
+    layers, size = aged.layers(), aged.db.stat().st_size
+    assert "Would drop run r1" in aged("prune", "--keep-runs", "2", "--dry-run").out
+    assert aged.value("SELECT count(*) FROM runs") == 3
+
+    aged("prune", "--keep-snapshots", "1", "--keep-runs", "2")
+    assert aged.column("SELECT is_head FROM snapshots") == [True]
+    assert aged.layers() == layers
+    assert aged.db.stat().st_size < size
+    assert aged.rows("SELECT run, text FROM evidence WHERE rank = 1 ORDER BY run") == [
+        ("r2", "def version():\n    return 2"),
+        ("r3", "def version():\n    return 3"),
+    ]
+    assert aged.value("SELECT count(*) FROM internal.texts WHERE text LIKE '%return 1%'") == 0
+    assert len(list(aged.work.glob("search/*/*"))) == 1
+    assert "return 3" in aged("ask", "explain version").out
+
+
+def test_age_spares_the_head_and_the_latest_run(aged):
+    assert "Dropped nothing" in aged("prune").out
+    workspace, next_year = Workspace.at(aged.db), utc_now() + timedelta(365)
+    outdated = find_outdated(workspace, Retention(age=timedelta(90)), next_year)
+    assert (len(outdated.snapshots), outdated.runs) == (2, ["r2", "r1"])
+    outdated = find_outdated(workspace, Retention(2, 2, timedelta(90)), next_year)
+    assert (len(outdated.snapshots), outdated.runs) == (1, ["r1"])
