@@ -28,4 +28,6 @@ def extractor_version() -> str:
     # Reading these names is a hundred times quicker than asking importlib.metadata.
     installed = Path(tree_sitter.__file__).parent.parent.glob("tree_sitter*.dist-info")
     grammars = sorted(folder.name for folder in installed)
-    return digest(code_version(LAYERS), (DATA / "documents.toml").read_bytes(), *grammars)
+    # The layers keep their vocabularies at the top of data/; its folders serve the questions.
+    vocabularies = [digest_bytes(file.read_bytes()) for file in sorted(DATA.glob("*.t*"))]
+    return digest(code_version(LAYERS), *vocabularies, *grammars)

@@ -17,7 +17,7 @@ from opora.layers.indexing.facts_cache import FactsCache
 from opora.layers.indexing.planning import ShardPlan
 from opora.layers.indexing.staged import with_kept_rows, write_tables
 from opora.layers.languages.extract import extract
-from opora.layers.languages.registry import is_test_path, language_of
+from opora.layers.languages.registry import is_parsed, is_test_path, language_of
 from opora.layers.linking.changes import changed_keys
 from opora.layers.search.terms import count_terms
 from opora.layers.source_file import SourceFile
@@ -86,8 +86,9 @@ _TABLES = (FILES, C0, C1, *DOCUMENT_TABLES)
 
 
 def _state_of(path: str, stamp: str, content: Content, settings: IndexSettings) -> FileState:
-    is_parsed = content.text is not None and content.reason is None
-    language = language_of(path, settings.languages) if is_parsed else None
+    language = language_of(path, settings.languages)
+    if content.text is None or content.reason or not is_parsed(language):
+        language = None
     return FileState(stamp, digest(language, content.reason, content.text), language)
 
 

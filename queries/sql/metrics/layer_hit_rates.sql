@@ -8,7 +8,7 @@ WITH asked AS (
 -- Each distinct report is parsed once, however many rows share it.
 reads AS (
     SELECT run, questions, unnest(
-        json_transform(text -> 'layers', '[{"layer": "VARCHAR", "hits": "INTEGER"}]'),
+        json_transform(TRY_CAST(text AS JSON) -> 'layers', '[{"layer": "VARCHAR", "hits": "INTEGER"}]'),
         recursive := true
     )
     FROM asked
