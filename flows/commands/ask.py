@@ -1,6 +1,7 @@
 """opora ask"""
 
 import json
+import logging
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
@@ -16,6 +17,8 @@ from opora.queries.contracts.outcome import Finding, Inquiry, Outcome
 from opora.queries.diagnostics import diagnose, explain
 from opora.queries.pipeline import Pipeline, model_chain, with_replies
 from opora.queries.retrieval.retriever import Retriever
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,6 +44,7 @@ def run(args: Namespace, settings: Settings) -> int:
         with model_chain(settings, workspace) as chain:
             chain.check()
             (outcome,) = with_replies([outcome], chain)
+        _tell_why_no_reply(outcome)
     assert outcome.finding, "a retriever was given"
 
     if args.json:
@@ -76,3 +80,11 @@ def _as_json(outcome: Outcome, finding: Finding, with_diagnostics: bool) -> dict
         "evidence": [{"rank": rank, **item.model_dump(mode="json")} for rank, item in evidence],
         **{name: part.model_dump(mode="json") for name, part in optional.items() if part},
     }
+
+
+def _tell_why_no_reply(outcome: Outcome) -> None:
+    reply = outcome.finding.reply if outcome.finding else None
+    if reply and reply.error:
+        log.warning("No model answered: %s %s", printable(reply.error), reply.retry_suggestion)
+    elif reply and not reply.shown:
+        log.warning("The model's reply failed a check and is not shown; --json has it.")

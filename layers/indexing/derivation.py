@@ -8,7 +8,7 @@ import polars as pl
 from opora.layers.catalog import LAYERS
 from opora.layers.code.c3_entrypoints import C3, find_entrypoints
 from opora.layers.code.c4_execution_paths import C4, trace_paths
-from opora.layers.code.c5_test_mappings import C5
+from opora.layers.code.c5_test_mappings import C5, map_tests
 from opora.layers.documents.d5_doc_relations import D5, relate_documents
 from opora.layers.documents.d6_doc_code_links import D6, link_mentions
 from opora.layers.indexing.projects import open_project
@@ -41,7 +41,7 @@ def _derive(job: LayerJob, project: Project, tables: Tables) -> pl.DataFrame:
     builders = {
         C3.name: lambda: find_entrypoints(project, tables),
         C4.name: lambda: trace_paths(tables),
-        C5.name: C5.frame,
+        C5.name: lambda: map_tests(project, tables),
         D5.name: lambda: relate_documents(tables),
         D6.name: lambda: link_mentions(tables),
     }
