@@ -55,7 +55,11 @@ def test_reply_is_on_disk_before_the_batch_ends(serve, chain_of, tmp_path):
     assert [finding.reply.text for finding in findings] == ["0 cached", "1 cached", "2 cached"]
 
 
-def test_interrupt_sends_no_more_but_keeps_the_reply_under_way(serve, chain_of):
+def test_interrupt_sends_no_more_but_keeps_the_reply_under_way(serve, chain_of, cleanup):
+    # A test run in the background starts with the signal ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    cleanup.callback(signal.signal, signal.SIGINT, before)
+
     def interrupt(_):
         os.kill(os.getpid(), signal.SIGINT)
         return chat(delay_s=0.5)
