@@ -1,6 +1,6 @@
 """How each sub-intent lays out the evidence that it is about."""
 
-from opora.queries.answers.entries import named
+from opora.queries.answers.entries import entry, named
 from opora.queries.answers.excerpts import joined
 from opora.queries.answers.markdown import cite, code, location, one_line, quote, true_end
 from opora.queries.answers.sheet import MAX_SIDE_ENTRIES, Sheet
@@ -76,6 +76,10 @@ def find_usages(sheet: Sheet) -> None:
 
 def find_entrypoints(sheet: Sheet) -> None:
     say, found, left_out = sheet.say, sheet.take("entrypoint"), sheet.left_out("entrypoint")
+    if len(found) == 1 and not left_out:
+        sheet.write(say("one_entrypoint", entry=entry(found[0], say)))
+        explain(sheet)
+        return
     by_kind: dict[str, list[Evidence]] = {}
     for item in found:
         by_kind.setdefault(item.kind, []).append(item)
@@ -85,8 +89,6 @@ def find_entrypoints(sheet: Sheet) -> None:
         sheet.write_list(say.label("entrypoints", kind, f"{kind}:"), items)
     if found and left_out:
         sheet.write(say("entrypoints_cut", rest=left_out))
-    if len(found) == 1:
-        explain(sheet)
 
 
 def find_docs(sheet: Sheet) -> None:

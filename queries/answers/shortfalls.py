@@ -65,7 +65,9 @@ def _is_unresolved(target: Target, gate: GateDecision) -> bool:
 
 
 def _target(sheet: Sheet, target: Target, is_listed: bool) -> str:
-    say, name = sheet.say, code(clip(target.asked))
+    # The URL may exist under another method.
+    methods = "/".join(sheet.bundle.constraints.http_methods) if target.kind == "url" else ""
+    say, name = sheet.say, code(clip(f"{methods} {target.asked}".lstrip()))
     if target.status == "mentioned":
         return say("mentioned", name=name)
     if target.status == "ambiguous":

@@ -48,8 +48,7 @@ def synthesis(
     language: str = "en",
     targets: tuple[Target, ...] = (found("shop.cart.Cart.total"),),
     totals: dict[str, int] | None = None,
-    flow_end: str | None = None,
-    phrases: tuple[str, ...] = (),
+    asked: dict[str, Any] | None = None,
     settings: AnswerSettings | None = None,
     **gate: Any,
 ) -> AnswerSynthesisInput:
@@ -59,7 +58,7 @@ def synthesis(
         sub_intent=sub_intent,
         layers=(),
         confidence=1,
-        constraints=RetrievalConstraints(flow_end=flow_end, phrases=phrases),
+        constraints=RetrievalConstraints(**asked or {}),
     )
     bundle = assemble_bundle(
         route,

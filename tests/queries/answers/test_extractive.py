@@ -60,7 +60,7 @@ def test_long_docstring_gives_way_to_the_code_under_it():
 
 def test_long_match_is_shown_where_the_questions_words_are():
     passage = item("match", "a.py", 11, "x = 1\n" * 40 + "raise Refused('No Stock')" + "\ny" * 9)
-    text = answer("GENERAL_QA", (passage,), phrases=("no stock",))
+    text = answer("GENERAL_QA", (passage,), asked={"phrases": ("no stock",)})
     assert "```python\nx = 1\nx = 1\nx = 1\nraise Refused" in text
     assert text.endswith("Shown: only `a.py:48-60`.")
 
@@ -149,6 +149,13 @@ def test_refusal_names_what_is_missing_and_shows_no_code(language, target, expec
     assert text.endswith(expected)
 
 
+def test_url_is_refused_with_the_method_that_it_lacks():
+    url = Target(asked="/cart", kind="url", status="misspelt", matches=("GET /cart",))
+    asked = {"http_methods": ("PUT",)}
+    text = answer("FIND_ENTRYPOINTS", (), targets=(url,), asked=asked, verdict="insufficient")
+    assert text.endswith("No route matches `PUT /cart`. Did you mean `GET /cart`?")
+
+
 def test_ambiguous_name_gets_its_candidates():
     names = ("cart.total", "order.total")
     targets = (Target(asked="total", kind="symbol", status="ambiguous", matches=names),)
@@ -163,7 +170,7 @@ def test_missing_flow_names_both_ends():
         "TRACE_FLOW",
         (),
         targets=(found("view"), found("save")),
-        flow_end="save",
+        asked={"flow_end": "save"},
         verdict="partial",
         failure_reasons=("flow_not_found",),
     )
