@@ -100,6 +100,8 @@ def _code_page(sample: bytes) -> str | None:
     best, best_share = None, 0.4
     for code_page in CYRILLIC_CODE_PAGES:
         text = sample.decode(code_page, "replace")
+        # Capitals count only in cp1251: in another page they are what a misreading looks like.
+        text = text.lower() if code_page == "cp1251" else text
         letters = [letter for letter in text if letter.isalpha() and not letter.isascii()]
         if not letters and code_page == "cp1251":
             # Only quotes and dashes, which all Windows code pages share.

@@ -8,6 +8,7 @@ import re
 import shutil
 import sys
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ STDIN = "-"
 GZIP_MAGIC = b"\x1f\x8b"
 ZIP_MAGIC = b"PK\x03\x04"
 # Below this size no ratio is suspicious: a few identical rows compress very well.
-HARMLESS_BYTES = 64 * 2**20
+HARMLESS_BYTES = 2**19
 
 
 @dataclass(frozen=True)
@@ -172,7 +173,9 @@ class _Replayed(io.RawIOBase):
 class Gunzipped(io.RawIOBase):
     """Decompresses as far as the data goes, and refuses a bomb."""
 
-    def __init__(self, packed: IO[bytes], name: str, settings: LogSettings) -> None:
+    def __init__(self, head: bytes, packed: IO[bytes], name: str, settings: LogSettings) -> None:
+        # Most bombs show in their first bytes, before millions of their rows have been read.
+        _check_expansion(len(head), len(zlib.decompressobj(31).decompress(head)), name, settings)
         self._packed = _Replayed(b"", packed)
         self._gzip = gzip.GzipFile(fileobj=self._packed)
         self._name, self._settings = name, settings

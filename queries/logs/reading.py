@@ -57,8 +57,9 @@ def read_file(
         return
     with _plain_errors(file.name), file.open() as packed:
         head, stream = peek(packed, HEAD_BYTES)
-        gunzipped = Gunzipped(stream, file.name, settings) if head.startswith(GZIP_MAGIC) else None
-        if gunzipped:
+        gunzipped = None
+        if head.startswith(GZIP_MAGIC):
+            gunzipped = Gunzipped(head, stream, file.name, settings)
             head, stream = peek(io.BufferedReader(gunzipped), HEAD_BYTES)
         log = OpenLog(file, stream, settings, columns, scratch)
         if head.startswith(ZIP_MAGIC):

@@ -24,6 +24,8 @@ def masked_rows(rows: pl.DataFrame) -> pl.DataFrame:
 
 def masked_raw(raw: str) -> str:
     """A row's original text, fit to store."""
+    if not raw:
+        return raw
     head = _UNPRINTABLE.sub("\ufffd", raw[: MAX_RAW_CHARS + _LOOK_PAST_CHARS])
     masked = mask_secrets(head)
     # JSON may spell "пароль" in escapes, where the masker cannot see it.

@@ -51,11 +51,13 @@ def _rules(settings: LogSettings) -> list[Rule]:
     query, words = pl.col("query"), vocabulary()
     no_time = pl.all_horizontal(pl.col("day_first", "month_first").is_null())
     adds_up = rf"(?i)^({'|'.join(words.totals)}):?$"
+    signs_off = rf"(?i)^({'|'.join(words.footers)})\b[^?]{{0,60}}\d[-./]\d\d[-./]\d[^?]{{0,30}}$"
     limit = settings.max_question_chars
     return [
         Rule("skip", "not a user's turn", pl.col("role").str.to_lowercase().is_in(words.repliers)),
         Rule("skip", "skipped user", pl.col("user").is_in(list(settings.skip_users))),
         Rule("skip", "totals row", pl.coalesce(query, "id", "timestamp").str.contains(adds_up)),
+        Rule("skip", "footer", query.str.contains(signs_off)),
         Rule("reject", "no question: the field is missing, empty or not text", query.is_null()),
         Rule(
             "reject",

@@ -17,7 +17,7 @@ from opora.queries.logs.values import as_text, text_series, to_json
 HEADER_SEARCH_ROWS = 50
 CLOCK_COLUMNS = ("time", "время")
 # Only what reads back exactly as written: "007" and "1.10" are not numbers.
-_NUMBER = r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]{0,14}[1-9])?$"
+_NUMBER = r"^-?(0|[1-9][0-9]{0,14})(\.0|\.[0-9]{0,14}[1-9])?$"
 _DATA_CELL = re.compile(r"[\d\s.,:/TZ+-]+")
 
 
@@ -33,6 +33,7 @@ def find_header(rows: Sequence[Sequence[str]], columns: Columns) -> int | None:
         has_values = index > 0 and any(map(_DATA_CELL.fullmatch, cells))
         is_under_a_row = index > 0 and len(filled[index - 1]) >= max(len(cells), 2)
         is_data = len(fields) == 1 and (has_values or is_under_a_row)
+        is_data &= "query" not in columns.mapped
         if "query" in fields and not is_data and len(fields) > most:
             best, most = index, len(fields)
         elif best is None and len(fields) > max(most, 1):

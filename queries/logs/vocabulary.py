@@ -10,6 +10,7 @@ import msgspec
 class Vocabulary(msgspec.Struct, frozen=True):
     placeholders: list[str]
     totals: list[str]
+    footers: list[str]
     askers: list[str]
     repliers: list[str]
     title_words: frozenset[str]

@@ -228,5 +228,15 @@ class _Walk:
             if isinstance(value[0], dict) and "query" in columns.fields_among(value[0])
         ]
         is_wrapper = len(lists) == 1 and "query" not in columns.fields_among(record)
-        for row in lists[0] if is_wrapper else [record]:
+        for row in lists[0] if is_wrapper else _transposed(record):
             yield Element(line, row, to_json(row))
+
+
+def _transposed(record: Record) -> list[Record]:
+    """The rows of a table saved a column at a time, as pandas does. Otherwise the record itself."""
+    columns = list(record.values())
+    if not columns or not all(isinstance(column, dict) and column for column in columns):
+        return [record]
+    if not all(map(str.isdigit, columns[0])):
+        return [record]
+    return [{name: cells.get(row) for name, cells in record.items()} for row in columns[0]]

@@ -7,6 +7,7 @@ import polars as pl
 
 from opora.layers.errors import InputError
 from opora.queries.logs.batch import Reading
+from opora.queries.logs.decoding import MARK_ERRORS
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.tables import TableReader
 from opora.queries.logs.values import to_json
@@ -26,14 +27,19 @@ def read_parquet(log: OpenLog) -> Reading:
 def _read(file: IO[bytes], log: OpenLog) -> Reading:
     scan = pl.scan_parquet(file)
     table = TableReader(scan.collect_schema().names(), log, log.name)
-    scan = scan.with_columns(
-        pl.col(pl.Binary).bin.encode("hex"), pl.col(pl.Duration).dt.to_string()
-    )
+    scan = scan.with_columns(pl.col(pl.Duration).dt.to_string())
     first = 1
     for cells in scan.collect_batches(chunk_size=SLICE_ROWS):
+        # Hive and Impala store text as bytes.
+        cells = cells.with_columns(_decoded(cell) for cell in cells if cell.dtype == pl.Binary)
         yield from table.read(range(first, first + len(cells)), cells, partial(_raw, cells))
         first += len(cells)
     table.finish()
+
+
+def _decoded(column: pl.Series) -> pl.Series:
+    texts = [None if value is None else value.decode("utf-8", MARK_ERRORS) for value in column]
+    return pl.Series(column.name, texts, dtype=pl.String)
 
 
 def _raw(cells: pl.DataFrame, index: int) -> str:

@@ -15,6 +15,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".parquet", 
 PLAIN_SUFFIXES = (".txt", ".log", "")
 SUFFIXES = (*JSON_SUFFIXES, *TABLE_SUFFIXES, *PLAIN_SUFFIXES, ".zip")
 
+_MARKUP_OR_SERVER_LOG = re.compile(r"\s*<[?!\w].*>\s*$|\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d")
 _JSON_OPENING = re.compile(r'\s*(\{\s*("|\}|$)|\[\s*([\[\]{"]|$))')
 
 
@@ -35,7 +36,7 @@ def text_format(head: list[str], log: OpenLog) -> LogFormat:
         return "jsonl"
     if suffix in TABLE_SUFFIXES or log.settings.delimiter or _is_unknown_table(lines):
         return "csv"
-    if suffix not in PLAIN_SUFFIXES or re.match(r"\s*<[?!\w]+.*>\s*$", lines[0]):
+    if suffix not in PLAIN_SUFFIXES or _MARKUP_OR_SERVER_LOG.match(lines[0]):
         next_step = "If it has one question a line, say so with --log-format lines."
         raise NotALogError("not a format that a log comes in", next_step, log.name)
     return "lines"

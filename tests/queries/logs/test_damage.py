@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from opora.layers.errors import InputError
-from opora.queries.logs import decoding, files, reading
+from opora.queries.logs import decoding, reading
 
 FIXTURES = Path(__file__).parent / "fixtures"
 few_examples = settings(max_examples=25, deadline=None, suppress_health_check=list(HealthCheck))
@@ -121,9 +121,8 @@ def test_nesting_past_the_stack_is_rejected(read):
     assert log.reasons("reject") == [(1, "nested more than 100 levels deep")]
 
 
-def test_bombs_are_refused(read, monkeypatch):
-    monkeypatch.setattr(files, "HARMLESS_BYTES", 2**20)
-    content, archive = b"a" * 2**24, io.BytesIO()
+def test_bombs_are_refused(read):
+    content, archive = b"\n" * 2**24, io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packing:
         packing.writestr("log.txt", content)
     for name, bomb in ("log.gz", gzip.compress(content)), ("log.zip", archive.getvalue()):
