@@ -5,12 +5,27 @@ from collections.abc import Mapping
 from fnmatch import translate
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 from opora.layers.languages.language import Language
 
 # Each line is "module:NAME" under opora.layers.languages.
 DECLARATIONS = [
     "python.declaration:PYTHON",
+    "notebook.declaration:NOTEBOOK",
+    "javascript.declaration:JAVASCRIPT",
+    "javascript.declaration:TYPESCRIPT",
+    "javascript.declaration:TSX",
+    "go.declaration:GO",
+    "java.declaration:JAVA",
+    "bsl.declaration:BSL",
+    "rust.declaration:RUST",
+    "csharp.declaration:CSHARP",
+    "kotlin.declaration:KOTLIN",
+    "c.declaration:C",
+    "c.declaration:CPP",
+    "php.declaration:PHP",
+    "ruby.declaration:RUBY",
 ]
 
 # Named in `files`, chunked and searched, but not parsed.
@@ -37,9 +52,14 @@ _TEST_FOLDER = r"(?:^|/)(?:tests|__tests__|testdata|\w+_tests|src/test)/|^(?:tes
 @cache
 def languages() -> dict[str, Language]:
     """The parsed languages, by name."""
-    places = (line.split(":") for line in DECLARATIONS)
-    declared = (getattr(import_module(f"{__package__}.{module}"), name) for module, name in places)
-    return {language.name: language for language in declared}
+    return {language.name: language for language in filter(None, map(_declared, DECLARATIONS))}
+
+
+def _declared(place: str) -> Language | None:
+    module, name = place.split(":")
+    if not Path(__file__).parent.joinpath(module.replace(".", "/") + ".py").exists():
+        return None
+    return getattr(import_module(f"{__package__}.{module}"), name, None)
 
 
 def language_of(path: str, overrides: Mapping[str, str] | None = None) -> str | None:
