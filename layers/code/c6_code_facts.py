@@ -1,9 +1,15 @@
 """C6: what a symbol does to the world outside it."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
+from opora.layers.effects.finding import effects_of
+from opora.layers.effects.scope import ScopeView
+from opora.layers.linking.definitions import Definition
 from opora.layers.linking.project import Project
 from opora.layers.table import Table
+
+MAX_VALUE_CHARS = 160
 
 
 class CodeFact(NamedTuple):
@@ -19,4 +25,33 @@ C6 = Table("c6_code_facts", CodeFact)
 
 
 def state_facts(project: Project, path: str) -> list[CodeFact]:
-    return []
+    """Each fact of each symbol once, at the first line that shows it."""
+    file = project.load(path)
+    facts = []
+    for definition in file.definitions if file else ():
+        with suppress(RecursionError):  # absurdly nested code keeps the facts found so far
+            for kind, value, access, line in effects_of(ScopeView(project, definition)):
+                symbol_id = _holder(definition, line)
+                facts.append(CodeFact(symbol_id, kind, _shortened(value), access, path, line))
+    first: dict[tuple[object, ...], CodeFact] = {}
+    for fact in sorted(facts, key=lambda fact: fact.line):
+        first.setdefault(fact[:4], fact)
+    return list(first.values())
+
+
+def _holder(scope: Definition, line: int) -> str:
+    """A variable has the facts of its value, and a function those of its decorators."""
+    if scope.is_function:
+        return scope.symbol_id
+    for variable in scope.scope.variables:
+        if variable.line <= line <= variable.end_line and (named := scope.variable(variable.name)):
+            return named[0]
+    for inner in scope.file.definitions:
+        if inner.parent is scope and inner.scope.start_line <= line <= inner.scope.end_line:
+            return inner.symbol_id
+    return scope.symbol_id
+
+
+def _shortened(value: str) -> str:
+    value = " ".join(value.split())
+    return value if len(value) <= MAX_VALUE_CHARS else value[: MAX_VALUE_CHARS - 1] + "…"

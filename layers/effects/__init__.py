@@ -1,0 +1,1 @@
+"""What code does to the world outside it: the makings of C6."""
