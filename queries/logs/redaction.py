@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import polars as pl
@@ -14,11 +15,14 @@ MAX_RAW_CHARS = 2_000
 # Masking comes before the cut, and looks past it: half a key is no longer recognised as one.
 _LOOK_PAST_CHARS = 4_000
 _UNPRINTABLE = re.compile(f"[\x00\ud800-\udfff{UNDECODABLE}]")
+# The same questions come again in batch after batch.
+_REMEMBERED_CHARS = 500
+_remembered = lru_cache(maxsize=20_000)(mask_secrets)
 _FREE_TEXT = ("query", "id", "repo", "conversation_id", "user", "role", "current_file")
 
 
 def masked_rows(rows: pl.DataFrame) -> pl.DataFrame:
-    texts = [_masked(rows[name], mask_secrets) for name in _FREE_TEXT]
+    texts = [_masked(rows[name], _masked_text) for name in _FREE_TEXT]
     return rows.with_columns(*texts, _masked(rows["extra"], _masked_json))
 
 
@@ -41,6 +45,10 @@ def _masked(texts: pl.Series, mask: Callable[[str], str]) -> pl.Series:
     suspects = distinct.filter(distinct.str.contains(SECRET_PREFILTER))
     changes = {text: masked for text in suspects if (masked := mask(text)) != text}
     return texts.replace(changes) if changes else texts
+
+
+def _masked_text(text: str) -> str:
+    return _remembered(text) if len(text) <= _REMEMBERED_CHARS else mask_secrets(text)
 
 
 def _masked_json(text: str) -> str:

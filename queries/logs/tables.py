@@ -74,6 +74,10 @@ class TableReader:
                 first, second = (header[self.names.index(name)] for name in bound["query"][:2])
                 columns.refuse_a_tie(first, second, where)
 
+    @property
+    def reads_records(self) -> bool:
+        return self._records is not None
+
     def read(self, lines: Sequence[int], cells: pl.DataFrame, raw: Callable[[int], str]) -> Reading:
         """`cells` has the header's columns in order, as text or with types of their own."""
         cells = cells.rename(dict(zip(cells.columns, self.names, strict=True)))

@@ -22,6 +22,7 @@ from opora.queries.logs.tables import (
 )
 
 DELIMITERS = ",;\t|"
+CHUNKS_IN_A_BLOCK = 8
 MAX_REGULAR_WIDTH = 200  # past it, the pattern for a whole row grows too large
 
 
@@ -76,7 +77,7 @@ def read_delimited(log: OpenLog, text: Iterable[str], head: list[str]) -> Readin
             otherwise = ", and the file's encoding with --encoding NAME"
         raise no_question_column(shown, log.name, otherwise)
     body = _Body(header, log)
-    for block in split_lines(text, log.settings.max_row_chars):
+    for block in split_lines(_in_larger_chunks(text), log.settings.max_row_chars):
         if isinstance(block, Unused):
             yield from body.flush()
             yield block
@@ -89,6 +90,13 @@ def read_delimited(log: OpenLog, text: Iterable[str], head: list[str]) -> Readin
         yield from body.read(Lines(block.first + start, block.texts[start:], block.ended))
     yield from body.flush()
     body.table.finish()
+
+
+def _in_larger_chunks(text: Iterable[str]) -> Iterator[str]:
+    """Each block costs a fixed number of calls into Polars."""
+    chunks = filter(None, text)
+    while chunk := "".join(islice(chunks, CHUNKS_IN_A_BLOCK)):
+        yield chunk
 
 
 class _Body:

@@ -12,7 +12,8 @@ from opora.queries.logs.files import OpenLog
 from opora.queries.logs.tables import TableReader
 from opora.queries.logs.values import to_json
 
-SLICE_ROWS = 100_000
+SLICE_ROWS = 25_000
+EXPORT_SLICE_ROWS = 500  # a trace holds whole prompts and answers, and becomes Python objects
 
 
 def read_parquet(log: OpenLog) -> Reading:
@@ -29,7 +30,8 @@ def _read(file: IO[bytes], log: OpenLog) -> Reading:
     table = TableReader(scan.collect_schema().names(), log, log.name)
     scan = scan.with_columns(pl.col(pl.Duration).dt.to_string())
     first = 1
-    for cells in scan.collect_batches(chunk_size=SLICE_ROWS):
+    size = EXPORT_SLICE_ROWS if table.reads_records else SLICE_ROWS
+    for cells in scan.collect_batches(chunk_size=size):
         # Hive and Impala store text as bytes.
         cells = cells.with_columns(_decoded(cell) for cell in cells if cell.dtype == pl.Binary)
         yield from table.read(range(first, first + len(cells)), cells, partial(_raw, cells))
