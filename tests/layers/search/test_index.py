@@ -1,0 +1,83 @@
+"""Building the search index and reading it back."""
+
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from opora.layers.catalog import LAYERS
+from opora.layers.code.c0_source_chunks import C0, chunk_file
+from opora.layers.errors import OporaError
+from opora.layers.files import FILES, File
+from opora.layers.search.building import write_search_index
+from opora.layers.search.index import SearchIndex
+from opora.layers.search.store import FILE_NAME
+from opora.layers.search.terms import count_terms
+from opora.layers.source_file import SourceFile
+from opora.layers.warehouse.reading import open_warehouse
+
+
+def tables_of(texts, reasons=None):
+    tables = {name: table.frame() for name, table in LAYERS.items()}
+    sources = [SourceFile("repo", path, text) for path, text in texts.items()]
+    reason = (reasons or {}).get
+    tables[FILES.name] = FILES.frame(
+        File(s.path, None, False, "partial" if reason(s.path) else "indexed", reason(s.path), 0)
+        for s in sources
+    )
+    tables[C0.name] = C0.frame(chunk for source in sources for chunk in chunk_file(source, None))
+    return tables
+
+
+def built(tables, folder):
+    write_search_index(tables, count_terms(tables), folder)
+    return SearchIndex(folder)
+
+
+@pytest.fixture(scope="module")
+def sample_tables(sample_warehouse):
+    with open_warehouse(sample_warehouse.db) as db:
+        return {name: t.conform(pl.DataFrame(db.table(name))) for name, t in LAYERS.items()}
+
+
+@settings(max_examples=25)
+@given(st.lists(st.text('a я😀,"\\\n\t\x0c\u2028', max_size=30), max_size=3))
+def test_any_text_reads_back_line_for_line(tmp_path_factory, texts):
+    files = {f"{number}.txt": text for number, text in enumerate(texts)}
+    index = built(tables_of(files), tmp_path_factory.mktemp("index"))
+    for number, (path, text) in enumerate(files.items()):
+        lines = SourceFile("repo", path, text).lines
+        assert index.file(number).line_count == len(lines)
+        assert [index.text(number, n, n) for n in range(1, len(lines) + 1)] == lines
+
+
+def test_generated_text_can_be_opened_but_is_not_searched(tmp_path):
+    texts = {"broken.py": "def refund(", "ru.po": "msgid invoice"}
+    index = built(tables_of(texts, {"broken.py": "syntax error", "ru.po": "translations"}), tmp_path)
+    assert index.vocabulary.find("refund") is not None
+    assert index.vocabulary.find("msgid") is None
+    assert index.text(1, 1, 1) == "msgid invoice"
+
+
+def test_the_order_of_rows_does_not_show(sample_tables, tmp_path):
+    built(sample_tables, tmp_path / "forward")
+    built({name: rows.reverse() for name, rows in sample_tables.items()}, tmp_path / "back")
+    forward, back = ((tmp_path / name / FILE_NAME).read_bytes() for name in ("forward", "back"))
+    assert forward == back
+
+
+def test_a_files_terms_depend_on_it_alone(sample_tables):
+    is_one = pl.col("path") == "bookshop/payments.py"
+    alone = count_terms({name: rows.filter(is_one) for name, rows in sample_tables.items()})
+    assert len(alone) > 1
+    assert alone.equals(count_terms(sample_tables).filter(is_one))
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 100, -3])
+def test_a_damaged_index_says_how_to_mend_it(tmp_path, kept_bytes):
+    tables = tables_of({"a.txt": "hello"})
+    write_search_index(tables, count_terms(tables), tmp_path)
+    file = tmp_path / FILE_NAME
+    file.write_bytes(file.read_bytes()[:kept_bytes])
+    with pytest.raises(OporaError, match="rebuilt from the warehouse"):
+        SearchIndex(tmp_path)
