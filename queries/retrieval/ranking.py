@@ -100,7 +100,10 @@ class Ranker:
         )
         credits = self.credits(wanted, candidates)
         coverage = self.coverage(wanted, credits)
-        chosen = _spread(blended * (1 - COVERAGE_SHARE + COVERAGE_SHARE * coverage), files, limit)
+        blended *= 1 - COVERAGE_SHARE + COVERAGE_SHARE * coverage
+        if audience == "demote":
+            _put_tests_second(blended, coverage, self._index.files.where("role", ("test",))[files])
+        chosen = _spread(blended, files, limit)
         witness = max((place for place, _ in chosen[:_WITNESSES]), key=coverage.__getitem__)
         top = chosen[0][1]
         matched = scores > 0
@@ -168,6 +171,14 @@ def _best(scores: Floats, count: int) -> Ints:
 
 def _has(ordered: Ints, wanted: Ints) -> Mask:
     return ordered.take(ordered.searchsorted(wanted), mode="clip") == wanted  # type: ignore[no-any-return]
+
+
+def _put_tests_second(scores: Floats, coverage: Floats, is_test: Mask) -> None:
+    """However often a test repeats the terms, it follows a passage that has as many of them."""
+    if is_test.any() and not is_test.all():
+        best = int(np.argmax(scores * ~is_test))
+        outdone = is_test & (coverage <= coverage[best])
+        scores[outdone] *= min(1, 0.99 * scores[best] / scores[outdone].max(initial=1e-9))
 
 
 def _spread(scores: Floats, files: Ints, limit: int) -> list[tuple[int, float]]:
