@@ -52,6 +52,9 @@ class EntrypointRecord(NamedTuple):
     route_complete: bool
     symbol: int
     framework: str
+    action: str
+    handler_start_line: int
+    handler_end_line: int
     file: int
     line: int
 

@@ -145,12 +145,16 @@ class Graph:
             arrivals = {path[-1].source}
         return path[::-1]
 
-    def call_tree(self, starts: list[int], limit: int, max_hops: int) -> list[Hop]:
-        """The calls nearest to the start, in the order in which they would run."""
+    def call_tree(
+        self, starts: list[int], limit: int, max_hops: int, lines: range | None = None
+    ) -> list[Hop]:
+        """The calls nearest to the start, or to some lines of it, in the order they would run."""
         children: dict[int, list[Hop]] = {start: [] for start in starts}
         queue = [(start, 0) for start in starts]
         for symbol, depth in queue:
             for hop in self.onward(symbol) if depth < max_hops else ():
+                if lines and not depth and hop.line not in lines:
+                    continue
                 if hop.target not in children and len(children) < limit + len(starts):
                     children[symbol].append(hop)
                     children[hop.target] = []

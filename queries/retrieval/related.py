@@ -67,7 +67,7 @@ def cite_uses(search: Search, rows: Ints, limit: int, score: float, unresolved: 
         )
 
 
-def cite_hops(search: Search, hops: Sequence[Hop], part: Part, why: str, chain: int = 0) -> None:
+def cite_hops(search: Search, hops: Sequence[Hop], part: Part, why: str) -> None:
     for hop in hops:
         search.cite(
             "C2",
@@ -78,7 +78,6 @@ def cite_hops(search: Search, hops: Sequence[Hop], part: Part, why: str, chain: 
             kind=hop.kind,
             detail=search.index.symbol(hop.target).qualified_name,
             ranked_by=why,
-            chain=chain,
             **search.named_by(hop.source),
         )
 

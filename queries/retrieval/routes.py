@@ -26,7 +26,7 @@ def segments(route: str) -> tuple[str, ...]:
     True
     """
     plain = re.sub(r"[\\^$]|(?<=/)\?", "", _PARAMETER.sub(_ANY, route.lower()))
-    return tuple(_ANY if _ANY in piece else piece for piece in plain.split("/") if piece)
+    return tuple(_ANY if _ANY in piece else piece for piece in plain.split("/") if piece.strip("…"))
 
 
 class RouteFinder:

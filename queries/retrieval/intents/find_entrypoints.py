@@ -15,8 +15,13 @@ from opora.queries.retrieval.subjects import family_of, find_name, find_places, 
 _BODY_CREDIT = 0.6
 # Entrypoints are listed if they match the subject at least this well beside the best one.
 _KEPT_SHARE = 0.75
-# People count these as commands too.
-_KINDRED = {"cli": ("script", "main"), "script": ("cli", "main"), "main": ("script",)}
+# People who ask for one of these kinds count the others too.
+_KINDRED = {
+    "cli": ("script", "main"),
+    "script": ("cli", "main"),
+    "main": ("script", "container"),
+    "task": ("flow", "dag"),
+}
 
 
 def find_entrypoints(search: Search) -> None:

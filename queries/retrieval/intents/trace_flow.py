@@ -48,10 +48,9 @@ def _from_symbol(search: Search, start: Subject) -> None:
         cite_definition(search, start, lines=1)
 
 
-def _bodies(search: Search, symbols: Sequence[int]) -> list[int]:
+def _bodies(search: Search, symbols: Sequence[int], action: str = "") -> list[int]:
     """Where the code of these symbols runs: in a class, that is its methods."""
     index, bodies = search.index, []
-    verbs = [method.lower() for method in search.asked.http_methods]
     for symbol in symbols:
         if index.symbol(symbol).kind in CALLABLE_KINDS:
             bodies.append(symbol)
@@ -59,7 +58,7 @@ def _bodies(search: Search, symbols: Sequence[int]) -> list[int]:
         members = [
             m for m in index.members[symbol].tolist() if index.symbol(m).kind in CALLABLE_KINDS
         ]
-        bodies += [m for m in members if index.symbol(m).name in verbs] or [symbol, *members]
+        bodies += [m for m in members if index.symbol(m).name == action] or [symbol, *members]
     return bodies
 
 
@@ -95,12 +94,12 @@ def _trace_to(search: Search, starts: list[int], end: Subject) -> None:
             search.cite_symbol(hops[-1].target, "definition", 1, "where the flow arrives", lines=1)
 
 
-def _cite_call_tree(search: Search, starts: list[int], chain: int = 0) -> None:
+def _cite_call_tree(search: Search, starts: list[int], lines: range | None = None) -> None:
     if search.reads("C2"):
         limits = search.settings
-        hops = search.repository.graph.call_tree(starts, limits.max_items, limits.max_hops)
+        hops = search.repository.graph.call_tree(starts, limits.max_items, limits.max_hops, lines)
         search.count("C2", "hop", len(hops))
-        related.cite_hops(search, hops, "hop", "called from the start, in order", chain)
+        related.cite_hops(search, hops, "hop", "called from the start, in order")
 
 
 def _from_entrypoint(search: Search) -> None:
@@ -117,13 +116,16 @@ def _from_entrypoint(search: Search) -> None:
         record_target(search, url or search.concepts[0].word, "url", "ambiguous", titles)
     if not handlers or handlers[0] < 0:
         return
-    starts = _bodies(search, handlers[:1])
+    record = records[entrypoints[0]]
+    starts = _bodies(search, handlers[:1], record.action)
     if (end := _find_end(search)) is not None:
         _trace_to(search, starts, end)
         return
     chains = _cite_paths(search, entrypoints[0]) if search.reads("C4") else 0
     if not chains:
-        _cite_call_tree(search, starts)
+        # An inline handler is only some lines of its symbol.
+        inline = range(record.handler_start_line, record.handler_end_line + 1)
+        _cite_call_tree(search, starts, inline if inline.start > 0 else None)
 
 
 def _cite_paths(search: Search, entrypoint: int) -> int:
