@@ -67,7 +67,7 @@ class _Builder:
             .group_by("file")
             .agg(first_line=pl.min("start"), line_count=pl.max("stop") - pl.min("start"))
         )
-        documents = self.tables["d1_document_catalog"].select("path", document_kind="kind")
+        documents = self.tables["d1_document_catalog"].select("path", "title", document_kind="kind")
         with_symbols = self.symbols["file"].unique().implode()
         files = (
             self.files.select("path", "language", "is_test", "status", "reason")

@@ -6,10 +6,10 @@ from numpy.typing import NDArray
 
 from opora.layers.search.store import Floats, Ints, run_starts
 from opora.layers.search.store_writer import StoreWriter, running_total
-from opora.layers.search.terms import IN_CONTEXT, IN_NAME, IN_SUMMARY
+from opora.layers.search.terms import IN_CONTEXT, IN_FILE_NAME, IN_NAME, IN_SUMMARY
 
 # How many occurrences in the text each place is worth.
-PLACE_WEIGHTS = {IN_NAME: 3.0, IN_CONTEXT: 1.0, IN_SUMMARY: 1.0}
+PLACE_WEIGHTS = {IN_NAME: 3.0, IN_CONTEXT: 1.0, IN_SUMMARY: 1.0, IN_FILE_NAME: 2.0}
 # BM25's k1 and b, at their customary values.
 SATURATION = 1.2
 LENGTH_NORMALISATION = 0.75
@@ -48,7 +48,7 @@ def _weights(owners: Ints, counts: Floats, places: NDArray[np.uint8], size: int)
     lengths = np.bincount(owners, weights=counts, minlength=size)
     mean_length = max(lengths.sum() / max(np.count_nonzero(lengths), 1), 1)
     dilution = 1 - LENGTH_NORMALISATION + LENGTH_NORMALISATION * lengths / mean_length
-    bonuses = [sum(w for bit, w in PLACE_WEIGHTS.items() if bits & bit) for bits in range(8)]
+    bonuses = [sum(w for bit, w in PLACE_WEIGHTS.items() if bits & bit) for bits in range(16)]
     frequency = counts / dilution.astype(np.float32)[owners] + np.array(bonuses, np.float32)[places]
     return (frequency / (frequency + SATURATION)).astype(np.float32, copy=False)
 

@@ -7,6 +7,7 @@ class FileRecord(NamedTuple):
     path: str
     language: str
     role: str  # source, config, document, changelog, example, test or generated
+    title: str  # of a document
     reason: str
     is_skipped: bool
     first_line: int  # where its lines start among all the repository's

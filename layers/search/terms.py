@@ -10,8 +10,9 @@ from opora.layers.table import Tables
 
 # The places, beside its text, where a term may stand in a passage. They are bits of one byte.
 IN_NAME = 1  # the name of what it defines, or its own heading
-IN_CONTEXT = 2  # its path, the class around it, or the headings above it
+IN_CONTEXT = 2  # its folders, the class around it, or the headings above it
 IN_SUMMARY = 4  # the first paragraph of its docstring
+IN_FILE_NAME = 8
 
 _WORD = r"\w+"
 
@@ -24,6 +25,7 @@ def count_terms(tables: Tables) -> pl.DataFrame:
     passages = (
         pl.concat([_code_passages(tables), _document_passages(tables)])
         .sort("path", "start_line")
+        .with_columns(file_name=pl.col("path").str.extract(r"([^/.]*)[^/]*$"))
         .with_row_index("passage")
     )
     words = pl.concat(
@@ -33,6 +35,7 @@ def count_terms(tables: Tables) -> pl.DataFrame:
             "name": IN_NAME,
             "context": IN_CONTEXT,
             "summary": IN_SUMMARY,
+            "file_name": IN_FILE_NAME,
         }.items()
     )
     return (
@@ -83,7 +86,7 @@ def _code_passages(tables: Tables) -> pl.DataFrame:
             "text",
             "name",
             "summary",
-            context=_joined(_path_words(), pl.col("owner"), pl.col("holder")),
+            context=_joined(_folders(), pl.col("owner"), pl.col("holder")),
             is_document=pl.lit(False),
         )
     )
@@ -100,7 +103,7 @@ def _document_passages(tables: Tables) -> pl.DataFrame:
             "text",
             name=pl.col("headings").list.last(),
             summary=pl.lit(None, pl.String),
-            context=_joined(_path_words(), pl.col("headings").list.join(" ")),
+            context=_joined(_folders(), pl.col("headings").list.join(" ")),
             is_document=pl.lit(True),
         )
     )
@@ -110,8 +113,8 @@ def first_paragraph(doc: pl.Expr) -> pl.Expr:
     return doc.str.strip_chars().str.replace(r"(?s)\n[ \t]*\n.*", "")
 
 
-def _path_words() -> pl.Expr:
-    return pl.col("path").str.replace(r"([^/])\.\w+$", "$1")
+def _folders() -> pl.Expr:
+    return pl.col("path").str.extract(r"^(.*)/")
 
 
 def _joined(*parts: pl.Expr) -> pl.Expr:

@@ -16,6 +16,7 @@ from opora.queries.retrieval.spelling import Speller
 
 # What a match is worth beside that of a distinctive word as the question wrote it.
 SYNONYM_WEIGHT = 0.6
+LATER_WEIGHT = 0.9  # of each translation, beside the one before it
 EVERYDAY_WEIGHT = 0.5
 PAIR_WEIGHT = 0.5
 
@@ -123,10 +124,12 @@ class Lexicon:
         found = [self._together(postings, form) for form in others]
         shared_rarity = _rarity(len(_strongest([said, *found]).owners), size)
         is_translation = not own or not own[0][0].isascii()
-        for owners, weights in found:
+        for place, (owners, weights) in enumerate(found):
             # Halfway, so that an odd but rare translation does not outweigh the usual one.
             rarity = min((_rarity(len(owners), size) + shared_rarity) / 2, own_rarity)
-            gain = rarity if is_translation else rarity * SYNONYM_WEIGHT
+            gain = rarity * (
+                max(LATER_WEIGHT**place, SYNONYM_WEIGHT) if is_translation else SYNONYM_WEIGHT
+            )
             lists.append(Weighted(owners, weights * np.float32(gain)))
         return _strongest(lists)
 

@@ -181,7 +181,11 @@ def _one_overload(repository: Repository, symbols: Candidates) -> Candidates:
 
 def _bases(repository: Repository, symbols: Candidates) -> Candidates:
     among, lineage = set(symbols), repository.graph.lineage
-    return tuple(s for s in symbols if among.isdisjoint(lineage(s, "overrides")[1:]))
+    return tuple(
+        s
+        for s in symbols
+        if among.isdisjoint(lineage(s, "overrides")[1:] + lineage(s, "inherits")[1:])
+    )
 
 
 def _free_function(repository: Repository, symbols: Candidates) -> Candidates:

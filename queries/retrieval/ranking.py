@@ -10,7 +10,7 @@ from opora.layers.search.index import SearchIndex
 from opora.layers.search.store import Floats, Ints, Mask
 from opora.queries.retrieval.concepts import Concept, Lexicon, Weighted
 
-Audience = Literal["demote", "exclude", "prefer", "tests", "documents", "code"]
+Audience = Literal["demote", "exclude", "prefer", "tests", "documents"]
 
 # What a match is worth in a file of each role. Tests repeat the words of the code that they
 # test, and changelogs and generated files those of everything.
@@ -40,6 +40,11 @@ REPEAT_WEIGHT = 0.8
 NEARBY_CREDIT = 0.5
 # Terms as rare together as this many unique words settle a subject, however much more is said.
 ENOUGH_RARE_WORDS = 2.5
+# A term counts in full from this weight. One occurrence in a very long passage falls short.
+FULL_STRENGTH = 0.3
+# What a term that is nowhere in the repository weighs, beside a unique word that is.
+ABSENT_WEIGHT = 1.5
+SHORT_QUESTION_TERMS = 5
 _CANDIDATES = 120
 # Only the passages that a reader sees first may vouch for the subject.
 _WITNESSES = 3
@@ -70,7 +75,7 @@ class Ranker:
         files = self._index.files
         weights = [ROLE_WEIGHTS[audience].get(role, 0) for role in files.labels("role")]
         by_role = np.array(weights, np.float32)[files.column("role")][self._files]
-        return by_role * np.where(self._is_document, documents, code)
+        return np.where(np.where(self._is_document, documents, code), by_role, np.float32(0))
 
     def rank(
         self,
@@ -86,7 +91,8 @@ class Ranker:
         scores *= self._priors(audience, code, documents)
         if scope is not None:
             scores *= scope[self._files]
-        wanted = [concept for concept in concepts if concept.distinctive] or list(concepts)
+        wanted = [concept for concept in concepts if concept.distinctive]
+        wanted = wanted or [concept for concept in concepts if concept.forms]
         candidates = _best(scores, _CANDIDATES)
         if not len(candidates):
             return Ranking([], uncovered=tuple(concept.word for concept in wanted))
@@ -135,20 +141,30 @@ class Ranker:
         return _add_up([(c.files, c.weight) for c in concepts], len(self._index.paths))
 
     def credits(self, concepts: Sequence[Concept], passages: Ints) -> Floats:
-        """For each concept and passage: 1 if it is there, less if it is only in the same file."""
+        """For each concept and passage: up to 1 if it is there, less if only in the same file."""
         files = self._files[passages]
         credits = np.zeros((len(concepts), len(passages)), np.float32)
         for row, concept in zip(credits, concepts, strict=True):
             if not concept.is_absent:
-                row[_has(concept.files.owners, files)] = NEARBY_CREDIT
-                row[_has(concept.passages.owners, passages)] = 1
-        return credits
+                owners, gains = concept.passages
+                at = owners.searchsorted(passages)
+                is_there = owners.take(at, mode="clip") == passages
+                row[:] = gains.take(at, mode="clip") * is_there / (concept.rarity * FULL_STRENGTH)
+                np.maximum(row, _has(concept.files.owners, files) * NEARBY_CREDIT, out=row)
+        return np.minimum(credits, 1)
 
     def coverage(self, concepts: Sequence[Concept], credits: Floats) -> Floats:
         """For each passage, the share of the concepts that it has, the rare ones weighing more."""
         rarities = np.array([concept.rarity for concept in concepts], np.float32)
-        enough = min(rarities.sum(), ENOUGH_RARE_WORDS * self._lexicon.highest_rarity)
-        return np.minimum((credits * rarities[:, None]).sum(axis=0) / enough, 1)  # type: ignore[no-any-return]
+        absent = sum(concept.rarity for concept in concepts if concept.is_absent)
+        present = sum(concept.rarity for concept in concepts if not concept.is_absent)
+        if not present:
+            return np.zeros(credits.shape[1], np.float32)
+        enough = min(present, ENOUGH_RARE_WORDS * self._lexicon.highest_rarity)
+        shares: Floats = np.minimum((credits * rarities[:, None]).sum(axis=0) / enough, 1)
+        # In a short question the absent word is the subject. A long one just paraphrases more.
+        absent *= ABSENT_WEIGHT * min(1, SHORT_QUESTION_TERMS / len(concepts)) ** 2
+        return shares * np.float32(present / (present + absent))
 
 
 def _add_up(lists: list[tuple[Weighted, float]], size: int) -> Floats:

@@ -25,6 +25,7 @@ class Search:
     ) -> None:
         self.repository, self.index, self.settings = repository, repository.index, settings
         self.route, self.asked = request.route, request.route.constraints
+        self.question = request.question
         self._current_path = request.current_file
         self.scope: Mask | None = None  # by file; none is the whole repository
         self.targets: list[Target] = []

@@ -1,15 +1,18 @@
 """FIND_DOCS: the sections that cover the subject, and what they define, state and link to."""
 
+import numpy as np
+
 from opora.layers.search.words import piece_terms
 from opora.queries.retrieval import related
 from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.intents.general_qa import phrase_concepts, pointer
 from opora.queries.retrieval.passages import cite_passage, cite_ranking, rank_passages
 from opora.queries.retrieval.search import Search
-from opora.queries.retrieval.subjects import find_name, find_places, written_form
+from opora.queries.retrieval.subjects import Place, find_name, find_places, written_form
 
 # Facts, steps and links are taken from this many of the best sections.
 _LEADING_SECTIONS = 2
+_OPENING_LINES = 12
 
 
 def find_docs(search: Search) -> None:
@@ -24,14 +27,14 @@ def find_docs(search: Search) -> None:
         search.scope = None
     if not search.reads("D0"):
         return
+    if not (search.concepts or code_paths):
+        _cite_catalog(search, places)
+        return
     entities = _entities(search)
     extra = [_noted(search, "entity", entities, weight=1.5), *phrase_concepts(search)]
     extra += [_linked(search, name) for name in search.asked.symbols]
     extra += [_on_path(search, path) for path in code_paths]
     ranking = rank_passages(search, "documents", code=False, documents=True, extra=extra)
-    if not ranking.hits and not search.concepts and places and not code_paths:
-        _cite_beginning(search, places[0].files[0])
-        return
     cite_ranking(
         search, ranking._replace(hits=ranking.hits[: search.settings.max_items * 2 // 3 + 1])
     )
@@ -77,12 +80,27 @@ def _on_path(search: Search, path: str) -> Concept:
     return _noted(search, path, notes)._replace(distinctive=True)
 
 
-def _cite_beginning(search: Search, file: int) -> None:
-    sections = search.index.passages_in_file[file].tolist()
-    search.count("D0", "doc", len(sections))
-    for section in sections[: search.settings.max_items]:
-        cite_passage(search, section, 1, "in the document asked for")
-    search.coverage, search.uncovered = None, ()
+def _cite_catalog(search: Search, places: list[Place]) -> None:
+    """With no subject: the document asked for, or else the documents nearest to the root."""
+    index, limit = search.index, search.settings.max_items
+    if places and len(places[0].files) == 1:
+        sections = index.passages_in_file[places[0].files[0]].tolist()
+        search.count("D0", "doc", len(sections))
+        for section in sections[:limit]:
+            cite_passage(search, section, 1, "in the document asked for")
+    elif search.reads("D1"):
+        files = np.flatnonzero(
+            search.within(search.repository.files_with_role("document"))
+        ).tolist()
+        search.count("D1", "doc", len(files))
+
+        def prominence(file: int) -> tuple[bool, int]:
+            folders, _, name = index.paths[file].lower().rpartition("/")
+            return not name.startswith(("readme", "index")), len(folders)
+
+        for file in sorted(files, key=prominence)[:limit]:
+            title, why = index.file(file).title, "a front page, or near the root"
+            search.cite("D1", "doc", file, (1, _OPENING_LINES), 1, title=title, ranked_by=why)
 
 
 def _cite_section_notes(search: Search, sections: list[int]) -> None:

@@ -1,5 +1,6 @@
 """FIND_ENTRYPOINTS: the ways in that have the kind, method, URL, place or subject asked for."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,6 +16,7 @@ from opora.queries.retrieval.subjects import family_of, find_name, find_places, 
 _BODY_CREDIT = 0.6
 # Entrypoints are listed if they match the subject at least this well beside the best one.
 _KEPT_SHARE = 0.75
+_ENUMERATION = re.compile(r"\s(?:and|or|и|или)\s", re.IGNORECASE)
 # People who ask for one of these kinds count the others too.
 _KINDRED = {
     "cli": ("script", "main"),
@@ -131,10 +133,14 @@ def _matching(search: Search, numbers: list[int], concepts: list[Concept]) -> li
     credits = _credits(search, numbers, concepts)
     rarities = np.array([concept.rarity for concept in concepts], np.float32)
     scores = (credits * rarities[:, None]).sum(axis=0)
-    kept = np.flatnonzero((scores >= _KEPT_SHARE * scores.max()) & (scores > 0))
+    is_kept = (scores >= _KEPT_SHARE * scores.max()) & (scores > 0)
+    covered = credits[:, scores.argmax()]
+    if _ENUMERATION.search(search.question):
+        # "Login and logout" are two entrypoints, which cover the words between them.
+        is_kept |= (credits == 1).any(axis=0) & (scores >= scores.max() / 3)
+        covered = credits[:, is_kept].max(axis=1, initial=0)
+    kept = np.flatnonzero(is_kept)
     kept = kept[np.argsort(-scores[kept], kind="stable")]
-    # "Login and logout" are two entrypoints, so the words may be covered between them.
-    covered = credits[:, kept].max(axis=1, initial=0)
     search.coverage = float((covered * rarities).sum() / rarities.sum())
     search.uncovered = tuple(
         c.word for c, credit in zip(concepts, covered, strict=True) if credit < 1

@@ -6,6 +6,7 @@ from opora.layers.search.store import Ints
 from opora.layers.search.words import fold
 from opora.queries.retrieval import related
 from opora.queries.retrieval.facts import answer_from_facts
+from opora.queries.retrieval.graph import VALUE_KINDS
 from opora.queries.retrieval.names import name_parts
 from opora.queries.retrieval.passages import cite_mentions
 from opora.queries.retrieval.search import Search
@@ -53,6 +54,8 @@ def _uses_of_name(search: Search, subject: Subject) -> None:
     if subject.exists and search.reads("C2"):
         rows = _resolved_uses(search, subject)
         related.cite_uses(search, rows, limit, 1)
+        if not len(rows) and _is_a_key(search, subject):
+            _uses_as_written(search, subject)
         # Calls of a name that several things have are no more than a hint for any of them.
         if not len(rows) or len(family_of(search, subject)) == len(subject.namesakes):
             unresolved = _unresolved(search, name_parts(subject.asked)[-1])
@@ -60,6 +63,12 @@ def _uses_of_name(search: Search, subject: Subject) -> None:
             related.cite_uses(search, unresolved[:room], room, 0.4, unresolved=subject.asked)
     if subject.status == "found" and search.in_scope(search.index.symbol(subject.symbols[0]).file):
         cite_definition(search, subject, lines=1)
+
+
+def _is_a_key(search: Search, subject: Subject) -> bool:
+    """A setting is declared as a constant, and read by its name in a string or a template."""
+    record = search.index.symbol(subject.symbols[0])
+    return record.kind in VALUE_KINDS and record.name.isupper()
 
 
 def _resolved_uses(search: Search, subject: Subject) -> Ints:
@@ -93,7 +102,10 @@ def _uses_as_written(search: Search, subject: Subject) -> None:
     text = written_form(subject.asked)
     if search.reads("C1"):
         mentions = search.repository.mentions.find(text, search.within(files))
-        cite_mentions(search, text, mentions, "C1", "usage")
+        records = map(search.index.symbol, subject.namesakes)
+        definitions = {(record.file, record.line) for record in records}
+        uses = [mention for mention in mentions if (mention.file, mention.line) not in definitions]
+        cite_mentions(search, text, uses, "C1", "usage")
 
 
 def _uses_of_files(search: Search, files: Sequence[int]) -> None:
