@@ -149,4 +149,8 @@ def _topic(block: Block) -> str:
             return outer.subject
         if outer.kind == "item" and (name := _CODE.match(outer.first_paragraph())):
             return name[1]
+    above = block.preceding
+    is_bare_declaration = above and above.kind == "object" and not above.children
+    if above and is_bare_declaration and not above.label.startswith(("module", "auto")):
+        return above.subject
     return block.headings[-1] if block.headings else ""

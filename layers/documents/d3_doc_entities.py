@@ -54,7 +54,7 @@ def list_entities(document: CataloguedDocument, outline: Outline) -> list[DocEnt
 
 
 def _declared(block: Block) -> _Defined:
-    kind = first_match("entities.directives", block.label) or block.label
+    kind = first_match("entities.directives", block.label) or block.label.removeprefix("auto")
     if kind == "data" and block.subject.isupper():
         kind = "setting"
     name = block.subject.split("=")[0].strip()
@@ -66,7 +66,7 @@ def _declared(block: Block) -> _Defined:
 def _text_after(declaration: Block) -> str:
     """The description of a directive that has no body: the prose that follows it."""
     following = declaration.following
-    if declaration.label == "module":
+    if declaration.label == "module" or declaration.label.startswith("auto"):
         return ""
     while following and following.kind == "object" and not following.children:
         following = following.following
@@ -91,6 +91,8 @@ def _opening_text(block: Block | None) -> str:
 
 def _headed(heading: Block) -> _Defined:
     name = heading.headings[-1]
+    if heading.following and heading.following.subject == name:
+        return _NOTHING  # the declaration below says more
     if endpoint := _ENDPOINT.search(name):
         return endpoint[0], "endpoint", _opening_text(heading.following)
     is_code = heading.text == f"`{name}`"

@@ -93,8 +93,9 @@ def _is_procedure(items: list[Block]) -> bool:
         return False
     if pattern("workflows.announces_steps").search(context):
         return True
-    actions = sum(_is_instruction(step.text) or bool(step.command) for step in _listed_steps(items))
-    return 2 * actions > len(items)
+    steps = _listed_steps(items)
+    actions = sum(_is_instruction(step.text) + bool(step.command) for step in steps)
+    return 2 * actions > len(steps)
 
 
 def _is_instruction(text: str) -> bool:
@@ -165,10 +166,9 @@ def _is_an_aside(code: Block) -> bool:
 
 
 def _lead_in(block: Block) -> str:
-    """The sentence that introduces a block."""
-    for outer in (block, *block.ancestors()):
-        if before := outer.preceding:
-            return (
-                one_line(list(sentences(before.text))[-1][1]) if before.kind == "paragraph" else ""
-            )
-    return ""
+    """The sentence that introduces a block: the last instruction above it, else the last one."""
+    before = next((b.preceding for b in (block, *block.ancestors()) if b.preceding), None)
+    if before is None or before.kind != "paragraph":
+        return ""
+    last, *earlier = [one_line(sentence) for _, sentence in sentences(before.text)][::-1]
+    return last if last.endswith(":") else next(filter(_is_instruction, [last, *earlier]), last)

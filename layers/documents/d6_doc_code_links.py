@@ -6,10 +6,10 @@ from typing import NamedTuple
 import polars as pl
 
 from opora.layers.code.c1_symbol_catalog import C1
-from opora.layers.documents.code_links.lookup import Definition, Lookup, Missing
+from opora.layers.documents.code_links.entrypoints import CommandFinder, RouteFinder
+from opora.layers.documents.code_links.lookup import Definition, Lookup, Missing, Suspect
 from opora.layers.documents.code_links.namespace import Namespace
 from opora.layers.documents.code_links.paths import find_path
-from opora.layers.documents.code_links.routes import RouteFinder
 from opora.layers.documents.code_links.staleness import confirm_stale
 from opora.layers.documents.code_links.symbols import COMPOUND, Name, SymbolFinder
 from opora.layers.documents.examples import DOC_EXAMPLES
@@ -22,8 +22,8 @@ class CodeLink(NamedTuple):
     path: str
     line: int
     mention: str
-    kind: str  # symbol, path or route
-    symbol_id: str | None  # for a route, its handler
+    kind: str  # symbol, path, route or command
+    symbol_id: str | None  # for a route or a command, its handler
     target_path: str | None
     status: str  # linked, ambiguous or stale
 
@@ -55,12 +55,7 @@ def link_mentions(tables: Tables) -> pl.DataFrame:
     numbered = questions.with_row_index("question").cast({"question": pl.Int32})
     mentions = mentions.join(numbered, on=_QUESTION)
     found = mentions.join(_OUTCOMES.frame(_outcomes(lookups)), on="question")
-
-    missing = {n: lookup for n, lookup in enumerate(lookups) if isinstance(lookup, Missing)}
-    absent = mentions.filter(pl.col("question").is_in(list(missing)), is_history=False)
-    rows = absent.select("question", *Mention._fields).iter_rows()
-    suspects = [(Mention(*row), missing[question]) for question, *row in rows]
-    stale = confirm_stale(suspects, linker.repository, linker.namespace)
+    stale = confirm_stale(_suspects(mentions, lookups, found), linker.repository, linker.namespace)
     gone = D6.frame(CodeLink(m.path, m.line, m.mention, m.kind, None, None, "stale") for m in stale)
     return pl.concat([D6.conform(found), gone]).sort("path", "line", "mention")
 
@@ -92,6 +87,18 @@ def _worth_looking_up(tables: Tables) -> pl.DataFrame:
     )
 
 
+def _suspects(
+    mentions: pl.DataFrame, lookups: Sequence[Lookup], found: pl.DataFrame
+) -> list[Suspect]:
+    missing = {n: lookup for n, lookup in enumerate(lookups) if isinstance(lookup, Missing)}
+    absent = mentions.filter(pl.col("question").is_in(list(missing)), is_history=False)
+    # A specification of which nothing is served describes another service.
+    served = found.filter(kind="route")["path"].implode()
+    absent = absent.filter((pl.col("markup") != "endpoint") | pl.col("path").is_in(served))
+    rows = absent.select("question", *Mention._fields).iter_rows()
+    return [(Mention(*row), missing[question]) for question, *row in rows]
+
+
 def _outcomes(lookups: Sequence[Lookup]) -> list[_Outcome]:
     return [
         _Outcome(question, found[0].symbol_id, found[0].path, "linked")
@@ -109,6 +116,7 @@ class _Linker:
         self.namespace = Namespace(repository.tables, names)
         self.symbols = SymbolFinder(self.namespace, repository)
         self.routes = RouteFinder(repository)
+        self.commands = CommandFinder(repository)
         shown = repository.tables[DOC_EXAMPLES.name].filter(origin="file")
         self.shown_files = set(shown.select("path", "name").rows())
 
@@ -116,6 +124,8 @@ class _Linker:
         name = Name(*fields)
         if kind == "route":
             return self.routes.find(name.role, name.name, is_declared=name.markup == "endpoint")
+        if kind == "command":
+            return self.commands.find(name.name)
         if kind == "path":
             return find_path(self.repository, page, name.name)
         # A name that the page's examples import or define means what it means there.

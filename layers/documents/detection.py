@@ -36,7 +36,9 @@ def detect_format(source: SourceFile) -> str | None:
 def _is_openapi(text: str) -> bool:
     if "openapi" not in text and "swagger" not in text:
         return False
-    return bool((_OPENAPI_JSON if text.lstrip()[0] == "{" else _OPENAPI_YAML).search(text))
+    if text.lstrip()[0] == "{":
+        return bool(_OPENAPI_JSON.search(text)) and ('"paths"' in text or '"info"' in text)
+    return bool(_OPENAPI_YAML.search(text))
 
 
 def _format_of_text(source: SourceFile) -> str | None:

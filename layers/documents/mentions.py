@@ -1,10 +1,11 @@
-"""What in a document might name code: symbols, paths and routes. D6 looks them up."""
+"""What in a document might name code: symbols, paths, routes and commands. D6 looks them up."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from opora.layers.documents.commands import commands_in, is_inline_command
 from opora.layers.documents.d1_document_catalog import CataloguedDocument
 from opora.layers.documents.examples import imports_in
 from opora.layers.documents.outline import Block, Outline, Span, one_line
@@ -28,7 +29,7 @@ class Mention(NamedTuple):
     path: str
     line: int
     mention: str  # as written
-    kind: str  # symbol, path or route
+    kind: str  # symbol, path, route or command
     name: str  # what to look up
     role: str  # class, func, ... if the text says so; for a route, its method
     markup: str  # span, call, role, declared, auto, import or endpoint
@@ -65,6 +66,9 @@ def _unmarked_spans(outline: Outline) -> Iterator[Span]:
         if block.kind == "code":
             for line, module, name in imports_in(block):
                 yield Span(block, line, f"{module}.{name}" if module else name, "import:obj")
+            for command in commands_in(block):
+                if is_inline_command(command.text):
+                    yield Span(block, command.line, command.text)
         elif block.kind in ("paragraph", "heading", "row") and _HINT_OF_UNMARKED.search(block.text):
             for match in _UNMARKED.finditer(block.text):
                 if match[1]:
@@ -85,6 +89,8 @@ def _classify(text: str, written_role: str) -> tuple[str, str, str, str] | None:
     path = _PATH.fullmatch(text.replace("\\", "/"))
     if path and _is_a_path(path[1]):
         return "path", path[1], "", "role" if role == "source" else "span"
+    if " " in text and is_inline_command(text):
+        return "command", text, "", "span"
     symbol = _SYMBOL.fullmatch(text)
     if not symbol or symbol[1] in words("mentions.keywords") or role in ("file", "source"):
         return None

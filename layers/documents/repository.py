@@ -17,7 +17,6 @@ from opora.layers.table import Tables
 
 class Occurrence(NamedTuple):
     path: str
-    line: int
     text: str
 
 
@@ -55,8 +54,8 @@ class Repository:
         return [path for path in namesakes if path == tail or path.endswith(f"/{tail}")]
 
     def _lines(self, path: str) -> list[str]:
-        chunks = self.tables[C0.name].select("path", "start_line", "text").filter(path=path)
-        return "\n".join(text for _, _, text in sorted(chunks.rows())).split("\n")
+        chunks = self.tables[C0.name].filter(path=path).sort("start_line")
+        return "\n".join(chunks["text"].to_list()).split("\n")
 
     def occurrences(self, words: Collection[str]) -> dict[str, list[Occurrence]]:
         """For each word, the lines of source code that hold it."""
@@ -65,23 +64,22 @@ class Repository:
             return occurrences
         suffix = pl.col("path").str.split(".").list.last()
         is_source = suffix.is_in(list(vocabulary.words("mentions.source_suffixes")))
-        sources = self.tables[FILES.name].filter(pl.col("language").is_not_null() | is_source)
+        sources = self.tables[FILES.name].filter((pl.col("language") != "text") | is_source)
         text, sought = pl.col("text"), sorted(words)
         lines = (
             self.tables[C0.name]
             .lazy()
             .filter(pl.col("path").is_in(list(set(sources["path"].to_list()) - self.documents)))
             .filter(text.str.contains_any(sought))
-            .select("path", "start_line", text.str.split("\n"))
-            .with_columns(line=pl.int_ranges("start_line", pl.col("start_line") + text.list.len()))
-            .explode("text", "line")
+            .select("path", text.str.split("\n"))
+            .explode("text")
             .filter(text.str.contains_any(sought))
-            .select("path", "line", "text", word=text.str.extract_many(sought, overlapping=True))
+            .with_columns(word=text.str.extract_many(sought, overlapping=True))
             .collect()
         )
-        for path, line, code, held in lines.iter_rows():
+        for path, code, held in lines.iter_rows():
             for word in set(held):
-                occurrences[word].append(Occurrence(path, line, code))
+                occurrences[word].append(Occurrence(path, code))
         return occurrences
 
 

@@ -7,8 +7,9 @@ MAX_LISTED = 5
 MAX_LABEL_CHARS = 60
 
 # An underscore within a word is not emphasis, and reads better left alone.
-_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]#~!$|]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= )")
-_MERMAID_SPECIAL = re.compile(r"[^\w .,/():=?-]")
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]#~!$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= )")
+# Mermaid also reads Markdown in a label: emphasis, addresses and list markers.
+_MERMAID_SPECIAL = re.compile(r"[^\w .,/():=?-]|(?<![^\W_])_|:(?=//)|^[\d-]")
 _CODE_SPAN = re.compile(r"(?::[\w:]+:)?`+~?([^`]+)`+")
 _CONTROL = re.compile(r"[\s\x00-\x1f\x7f]+")
 
@@ -52,7 +53,7 @@ def citation(path: str, line: int, end_line: int = 0) -> str:
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Cells hold Markdown. A bar would end one, even inside code."""
     lines = [headings, ["---"] * len(headings), *rows]
-    cells = ([re.sub(r"(?<!\\)\|", r"\\|", str(cell)) for cell in line] for line in lines)
+    cells = ([str(cell).replace("|", r"\|") for cell in line] for line in lines)
     return "\n".join(f"| {' | '.join(line)} |" for line in cells)
 
 

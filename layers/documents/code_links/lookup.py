@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from opora.layers.documents.mentions import Mention
+
 
 class Definition(NamedTuple):
-    """A symbol of C1; for a file or a route, only the first two fields are filled."""
+    """A symbol of C1; for a file or an entrypoint, only the first two fields are filled."""
 
     symbol_id: str | None
     path: str
@@ -26,3 +28,5 @@ class Missing(NamedTuple):
 
 # One definition is a link, several are ambiguous, and none is not a mention of this code at all.
 Lookup = list[Definition] | Missing
+
+Suspect = tuple[Mention, Missing]

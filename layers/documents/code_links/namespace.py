@@ -32,6 +32,7 @@ class Namespace:
         self.members: dict[tuple[str | None, str], Definition] = {}
         # A class's bases, and the modules that a module imports everything from.
         self.sources: dict[str | None, list[str | None]] = defaultdict(list)
+        self.with_known_base: set[str | None] = set()
         self.lineage = cache(self._lineage)
         self._load_symbols(names, tables[FILES.name].filter("is_test")["path"])
         self._load_relations(names)
@@ -70,8 +71,10 @@ class Namespace:
         )
         for kind, source_id, target_id, last_name in relations.collect().iter_rows():
             if kind == "inherits" or last_name == "*":
-                if target_id or last_name not in words("mentions.empty_bases"):
+                if target_id or last_name not in words("mentions.known_bases"):
                     self.sources[source_id].append(target_id)
+                else:
+                    self.with_known_base.add(source_id)
             elif target := self.by_id.get(target_id):
                 self.members.setdefault((source_id, last_name), target)
 
@@ -95,7 +98,8 @@ class Namespace:
     def class_endings(self) -> set[str]:
         """The last words of the classes' names, such as Service and Error."""
         names = self.symbols.filter(kind="class")["name"]
-        return set(names.str.extract(r"(\p{Lu}\p{Ll}+)$").drop_nulls().unique().to_list())
+        endings = names.str.extract(r"(\p{Lu}\p{Ll}+)$").drop_nulls().unique()
+        return {*endings.to_list(), *words("mentions.class_endings")}
 
     def find(self, parts: list[str]) -> Lookup:
         """What a name that starts with a module's full name stands for."""

@@ -7,9 +7,9 @@ from functools import cache, cached_property
 import polars as pl
 
 from opora.data import DATA
-from opora.layers.documents.code_links.lookup import Missing
+from opora.layers.documents.code_links.lookup import Missing, Suspect
 from opora.layers.documents.code_links.namespace import Namespace
-from opora.layers.documents.code_links.traces import Traces, any_use_will_do
+from opora.layers.documents.code_links.traces import without_traces
 from opora.layers.documents.examples import DOC_EXAMPLES
 from opora.layers.documents.mentions import DOC_MENTIONS, Mention
 from opora.layers.documents.repository import Repository
@@ -19,23 +19,15 @@ from opora.layers.documents.vocabulary import pattern, words
 _CODE_OR_ADDRESS = re.compile(r"`+[^`]*`+|\]\([^()]*\)")
 _ITEM_OR_ROW = re.compile(r"\s*(?:[-*+|]|\d+[.)]) ")
 
-Suspect = tuple[Mention, Missing]
-
 
 def confirm_stale(
     suspects: list[Suspect], repository: Repository, namespace: Namespace
 ) -> list[Mention]:
     """The suspects that neither the documents nor the code can account for."""
     pages = _Pages(repository, namespace)
-    claimed = [
-        (mention, missing)
-        for mention, missing in suspects
-        if not (any_use_will_do(mention, missing) and namespace.by_name.get(missing.word))
-        and pages.claim_as_ours(mention, missing)
-    ]
-    sought = {missing.word for mention, missing in claimed if mention.kind != "route"}
-    traces = Traces(repository, namespace, sought)
-    return [mention for mention, missing in claimed if not traces.has(mention, missing)]
+    ours = [suspect for suspect in suspects if pages.may_be_ours(*suspect)]
+    gone = without_traces(ours, repository, namespace)
+    return [mention for mention, missing in gone if pages.state_as_present(mention, missing)]
 
 
 class _Pages:
@@ -44,18 +36,26 @@ class _Pages:
     def __init__(self, repository: Repository, namespace: Namespace) -> None:
         self.repository, self.namespace = repository, namespace
 
-    def claim_as_ours(self, mention: Mention, missing: Missing) -> bool:
-        if mention.markup in ("auto", "endpoint"):
+    def may_be_ours(self, mention: Mention, missing: Missing) -> bool:
+        if mention.kind == "route" or mention.markup == "auto":
             return not self._may_be_inherited(missing)
-        if mention.kind != "route" and self._is_someone_elses(mention, missing):
-            return False
+        return not self._is_someone_elses(mention, missing)
+
+    def state_as_present(self, mention: Mention, missing: Missing) -> bool:
+        if mention.markup in ("auto", "endpoint"):
+            return True
         paragraph = self._paragraph(mention)
         if pattern("mentions.past").search(_CODE_OR_ADDRESS.sub("", paragraph)):
             return False
         return missing.is_certain or self._is_told_as_ours(mention, missing, paragraph)
 
     def _may_be_inherited(self, missing: Missing) -> bool:
-        return missing.owner is not None and None in self.namespace.lineage(missing.owner)
+        if missing.owner is None:
+            return False
+        lineage = self.namespace.lineage(missing.owner)
+        has_known_base = any(c and c.symbol_id in self.namespace.with_known_base for c in lineage)
+        is_known_member = has_known_base and pattern("mentions.known_members").search(missing.word)
+        return None in lineage or bool(is_known_member)
 
     def _is_someone_elses(self, mention: Mention, missing: Missing) -> bool:
         word = missing.word

@@ -158,8 +158,9 @@ class SymbolFinder:
             return Missing(missing.word) if self._is_named_like_ours(missing.word, name) else []
         if first[0].isupper() and not self.namespace.by_name.get(first):
             # A class that is gone altogether.
+            role = "class" if "_" in rest[0] else ""
             markup = name.markup if name.is_reference else "span"
-            return self.find_anywhere(name._replace(name=first, markup=markup))
+            return self.find_anywhere(Name(first, role, markup, "", ""))
         return []
 
     def _namesakes(self, name: str) -> list[Definition]:

@@ -4,10 +4,10 @@ import posixpath
 import re
 from functools import cache
 
-from opora.layers.documents.code_links.lookup import Definition, Missing
+from opora.layers.documents.code_links.lookup import Definition, Missing, Suspect
 from opora.layers.documents.code_links.namespace import Namespace
 from opora.layers.documents.mentions import Mention
-from opora.layers.documents.repository import Repository
+from opora.layers.documents.repository import Occurrence, Repository
 
 # The sought name is replaced with this mark, so that one compiled pattern serves every name.
 MARK = "\0"
@@ -18,52 +18,67 @@ _SET_ON_AN_OBJECT = re.compile(r"""\.\0 *=(?!=)|setattr\(.*["']\0["']""")
 _QUOTED_OR_ASSIGNED = re.compile(r"""["'][\w.]*\0(?!\w)|(?<!\w)\0 =(?!=)""")
 
 
-def any_use_will_do(mention: Mention, missing: Missing) -> bool:
-    """A bare name has no owner, and a declaration may be of an argument or a subclass's member."""
-    return mention.kind == "symbol" and (missing.owner is None or mention.markup == "declared")
+def without_traces(
+    suspects: list[Suspect], repository: Repository, namespace: Namespace
+) -> list[Suspect]:
+    """The suspects of which the code shows no sign."""
+    traces = _Traces(repository, namespace)
+    # Most are settled near their owner, which leaves few and rare words to seek everywhere.
+    suspects = [suspect for suspect in suspects if not traces.is_nearby(*suspect)]
+    lines = repository.occurrences({_needle(*each) for each in suspects if each[0].kind != "route"})
+    return [
+        suspect
+        for suspect in suspects
+        if suspect[0].kind == "route" or not traces.is_anywhere(*suspect, lines[_needle(*suspect)])
+    ]
 
 
-class Traces:
-    def __init__(self, repository: Repository, namespace: Namespace, sought: set[str]) -> None:
+def _needle(mention: Mention, missing: Missing) -> str:
+    """What a line must hold to matter. A module's member counts only under its whole name."""
+    word, owner, _ = missing
+    is_of_a_module = owner and owner.kind == "module" and mention.markup != "declared"
+    return f"{owner.name}.{word}" if owner and is_of_a_module else word
+
+
+class _Traces:
+    def __init__(self, repository: Repository, namespace: Namespace) -> None:
         self.repository, self.namespace = repository, namespace
-        self.occurrences = repository.occurrences(sought)
-        self.is_member = cache(self._is_member)
+        self.binds = cache(self._binds)
 
-    def has(self, mention: Mention, missing: Missing) -> bool:
-        if mention.kind == "route":
+    def is_nearby(self, mention: Mention, missing: Missing) -> bool:
+        word, owner, _ = missing
+        if mention.kind == "symbol" and (owner is None or mention.markup == "declared"):
+            # A declared `mode` may be an argument, or a subclass's. So common a word is somewhere.
+            is_common = owner and owner.kind != "module" and word.isalpha() and word.islower()
+            if is_common or self.namespace.by_name.get(word):
+                return True
+        if owner is None:
             return False
-        if missing.owner is None or any_use_will_do(mention, missing):
-            return self._is_written(missing.word)
-        return self.is_member(missing.owner, missing.word)
-
-    def _is_written(self, word: str) -> bool:
-        if word in self.namespace.broken_imports:
-            return False  # its callers outlived it
-        return any(_matches(_WHOLE_WORD, word, text) for _, _, text in self.occurrences[word])
-
-    def _is_member(self, owner: Definition, word: str) -> bool:
         holders = filter(None, self.namespace.lineage(owner))
-        return (
-            any(self._binds(holder, word) for holder in holders)
-            or self._is_set_from_outside(owner, word)
-            or self._is_a_folder_of(owner, word)
-        )
+        return any(self.binds(each, word) for each in holders) or self._is_a_folder_of(owner, word)
+
+    def is_anywhere(self, mention: Mention, missing: Missing, lines: list[Occurrence]) -> bool:
+        if missing.owner and mention.markup != "declared":
+            return self._is_set_from_outside(missing.owner, missing.word, lines)
+        if missing.word in self.namespace.broken_imports:
+            return False  # its callers outlived it
+        return any(_matches(_WHOLE_WORD, missing.word, text) for _, text in lines)
 
     def _binds(self, owner: Definition, word: str) -> bool:
         may_be_imported = word not in self.namespace.broken_imports
         return any(
             _matches(_BOUND, word, text) or (may_be_imported and _matches(_IMPORTED, word, text))
-            for path, line, text in self.occurrences[word]
-            if path == owner.path and owner.start_line <= line <= owner.end_line
+            for text in self.repository.lines(owner.path)[owner.start_line - 1 : owner.end_line]
+            if word in text
         )
 
-    def _is_set_from_outside(self, owner: Definition, word: str) -> bool:
+    def _is_set_from_outside(self, owner: Definition, word: str, lines: list[Occurrence]) -> bool:
         """Other code assigns it; or the whole name is a logger's, say, or another language's."""
         full_name, suffix = f"{owner.name}.{word}", posixpath.splitext(owner.path)[1]
         return any(
             _matches(_QUOTED_OR_ASSIGNED if path.endswith(suffix) else _WHOLE_WORD, full_name, text)
             or (owner.kind != "module" and _matches(_SET_ON_AN_OBJECT, word, text))
-            for path, _, text in self.occurrences[word]
+            for path, text in lines
             if path not in self.repository.test_paths
         )
 

@@ -36,11 +36,11 @@ def to_commonmark(lines: list[str], is_mdx: bool) -> list[str]:
     boxes: list[_Box] = []
     fence = ""
     rewritten = []
-    for line in lines:
-        line = line.expandtabs(BOX_INDENT)
+    lines = [line.expandtabs(BOX_INDENT) for line in lines]
+    lines = _dedent_components(lines) if is_mdx else lines
+    for line, indent in zip(lines, _indents(lines), strict=True):
         text = line.strip()
-        indent = len(line) - len(line.lstrip())
-        while boxes and text and not boxes[-1].closer and indent <= boxes[-1].indent:
+        while boxes and not boxes[-1].closer and indent <= boxes[-1].indent:
             boxes.pop()
         opened = None
         if fence:
@@ -58,6 +58,29 @@ def to_commonmark(lines: list[str], is_mdx: bool) -> list[str]:
         if opened:
             boxes.append(_Box(indent, opened[2]))
     return rewritten
+
+
+def _indents(lines: list[str]) -> list[int]:
+    """A blank line counts as indented like the next, so the last ones in a box are outside it."""
+    indents = [0]
+    for line in reversed(lines):
+        indents.append(len(line) - len(line.lstrip()) if line.strip() else indents[-1])
+    return indents[:0:-1]
+
+
+def _dedent_components(lines: list[str]) -> list[str]:
+    """A component's children are indented for the eye alone."""
+    margins = [0]
+    dedented = []
+    for line, next_indent in zip(lines, [*_indents(lines), 0][1:], strict=True):
+        text = line.strip()
+        is_tag = _COMPONENT.fullmatch(text) and not text.endswith("/>")
+        if is_tag and text.startswith("</") and len(margins) > 1:
+            margins.pop()
+        dedented.append(line[: margins[-1]].lstrip() + line[margins[-1] :])
+        if is_tag and not text.startswith("</"):
+            margins.append(next_indent)
+    return dedented
 
 
 def _is_layout(text: str) -> bool:

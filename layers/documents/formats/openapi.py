@@ -26,7 +26,11 @@ def _entries(node: Node | None) -> Iterator[tuple[str, int, Node]]:
     if isinstance(node, MappingNode):
         for key, value in node.value:
             if isinstance(key, ScalarNode):
-                yield key.value, key.start_mark.line + 1, value
+                yield (
+                    key.value if key.value.isascii() else _text(key),
+                    key.start_mark.line + 1,
+                    value,
+                )
 
 
 def _child(node: Node | None, *keys: str) -> Node | None:
@@ -41,7 +45,10 @@ def _items(node: Node | None) -> list[Node]:
 
 def _text(node: Node | None, *keys: str) -> str:
     node = _child(node, *keys)
-    return one_line(node.value) if isinstance(node, ScalarNode) else ""
+    if not isinstance(node, ScalarNode):
+        return ""
+    # JSON writes an emoji as two escapes, which YAML leaves as two halves.
+    return one_line(node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
 class _SpecificationReader:

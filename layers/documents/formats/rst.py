@@ -7,7 +7,7 @@ and reads the files that a document includes.
 import re
 
 from opora.layers.documents.formats import sphinx
-from opora.layers.documents.formats.rst_tables import read_table, starts_table
+from opora.layers.documents.formats.rst_tables import make_rows, read_table, starts_table
 from opora.layers.documents.outline import Anchor, Block, Link, Outline, Span, one_line
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1+")
@@ -41,6 +41,7 @@ class RstReader:
         ]
         self.end = len(lines)
         self.containers: list[tuple[int, Block]] = []
+        self.list_tables: list[Block] = []
         self.heading_styles: list[str] = []
 
     @property
@@ -56,6 +57,8 @@ class RstReader:
             while self.containers and self.containers[-1][0] >= self.indents[at]:
                 self.containers.pop()
             at = self._read_block(at)
+        for table in self.list_tables:
+            make_rows(table)
         return self.outline
 
     def _read_block(self, at: int) -> int:
@@ -177,6 +180,8 @@ class RstReader:
             entries = [(n + self.first_line, self.texts[n]) for n in range(body, end)]
             sphinx.read_entries(self.outline, block, entries)
             return end
+        if name == "list-table":
+            self.list_tables.append(block)
         self.containers.append((indent, block))
         if synopsis := options.get("synopsis"):
             self._add_paragraph(at, synopsis)

@@ -1,6 +1,8 @@
-"""The grid tables and simple tables of reStructuredText."""
+"""The grid, simple and list tables of reStructuredText."""
 
 import re
+
+from opora.layers.documents.outline import Block
 
 # The index of a row's first line, and its cells with their line breaks.
 Row = tuple[int, list[str]]
@@ -16,6 +18,19 @@ def starts_table(text: str) -> bool:
 def read_table(texts: list[str], indents: list[int], at: int) -> tuple[int, list[Row]]:
     """The index after the table that starts at `at`, and its rows, the heading row first."""
     return _read_grid(texts, at) if texts[at][0] == "+" else _read_simple(texts, indents, at)
+
+
+def make_rows(list_table: Block) -> None:
+    """Turn a list of lists, already read as such, into rows."""
+    columns: list[str] = []
+    for row in list_table.children:
+        texts = [cell.first_paragraph() for cell in row.children]
+        row.kind, row.text = "row", " | ".join(texts)
+        row.cells = dict(zip(columns, texts, strict=False))
+        columns = columns or texts
+        for cell in row.children:
+            for block in cell.children[:1]:
+                block.kind = "row"  # the row speaks for it
 
 
 def _read_grid(texts: list[str], at: int) -> tuple[int, list[Row]]:

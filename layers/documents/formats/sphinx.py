@@ -105,10 +105,10 @@ def _declare_code(
     outline: Outline, line: int, parent: Block | None, name: str, signature: str
 ) -> Block:
     kind = name.removeprefix("auto")
-    block = outline.add("object", line, parent, signature, kind)
+    block = outline.add("object", line, parent, signature, name)
     match = _DECLARED_NAME.match(signature)
     declared = match[1] if match else signature
-    nested = parent and parent.label in ("class", "exception")
+    nested = parent and parent.label.endswith(("class", "exception"))
     if nested and not declared.startswith(f"{block.subject}."):
         declared = f"{block.subject}.{declared}"
     block.subject = declared

@@ -1,8 +1,11 @@
-"""From a route in a document to the entrypoints that serve it."""
+"""From a route or a command in a document to the entrypoints that serve it."""
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
+
+import polars as pl
 
 from opora.layers.code.c1_symbol_catalog import C1
 from opora.layers.code.c3_entrypoints import C3
@@ -13,6 +16,7 @@ from opora.layers.documents.vocabulary import pattern
 ANY = "*"
 
 _PARAMETER = re.compile(r"\(\?P<\w+>[^)]*\)|<[^<>]*>|\{[^{}]*\}")
+_RUNNER = re.compile(r"^(?:(?:uv|poetry|pipenv) run |sudo |python3? (?=manage)|\./)+")
 
 
 class _Route(NamedTuple):
@@ -28,22 +32,43 @@ def _segments(route: str) -> tuple[str, ...]:
     return tuple(ANY if ANY in part or part[0] == ":" else part for part in parts if part)
 
 
+def _entrypoints(
+    repository: Repository, *kinds: str
+) -> Iterator[tuple[str, str | None, bool, Definition]]:
+    """The route, method, completeness and handler of each of the product's entrypoints."""
+    handlers = repository.tables[C1.name].select("symbol_id", handler_path="path")
+    served = (
+        repository.tables[C3.name]
+        .filter(pl.col("kind").is_in(kinds))
+        .join(handlers, on="symbol_id", how="left")
+        .select("route", "method", "route_complete", "symbol_id", "path", "handler_path")
+    )
+    for route, method, is_complete, symbol_id, path, handler_path in served.iter_rows():
+        if path not in repository.test_paths and not pattern("mentions.side_code").search(path):
+            yield route, method, is_complete, Definition(symbol_id, handler_path or path)
+
+
+class CommandFinder:
+    def __init__(self, repository: Repository) -> None:
+        self.handlers: dict[tuple[str, ...], set[Definition]] = defaultdict(set)
+        for route, _, _, handler in _entrypoints(repository, "cli", "script", "main"):
+            self.handlers[tuple(route.split())].add(handler)
+
+    def find(self, written: str) -> Lookup:
+        """The longest command that the line starts with. A program's name alone says too little."""
+        typed = tuple(_RUNNER.sub("", written).split())
+        for length in range(len(typed), 1, -1):
+            if handlers := self.handlers.get(typed[:length]):
+                return list(handlers)
+        return []
+
+
 class RouteFinder:
     def __init__(self, repository: Repository) -> None:
         self.by_last_word: dict[str, list[_Route]] = defaultdict(list)
         self.first_words: set[str] = set()
-        handlers = repository.tables[C1.name].select("symbol_id", handler_path="path")
-        served = (
-            repository.tables[C3.name]
-            .filter(kind="http")
-            .join(handlers, on="symbol_id", how="left")
-            .select("route", "method", "route_complete", "symbol_id", "path", "handler_path")
-        )
-        for route, method, is_complete, symbol_id, path, handler_path in served.iter_rows():
-            if path in repository.test_paths or pattern("mentions.side_code").search(path):
-                continue
+        for route, method, is_complete, handler in _entrypoints(repository, "http"):
             segments = _segments(route.removeprefix("...").removeprefix("…"))
-            handler = Definition(symbol_id, handler_path or path)
             fixed = [segment for segment in segments if segment != ANY]
             self.first_words.update(fixed[:2])
             for word in fixed[-1:] or [""]:
