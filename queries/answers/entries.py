@@ -19,6 +19,12 @@ def named(item: Evidence) -> str:
     return f"{name} ({cite(item)})"
 
 
+def effect(kind: str, access: str, value: str, say: Phrases) -> str:
+    """A code fact as what its symbol does: "writes to the table `orders`"."""
+    does = say.label("facts", f"{kind}_{access}", say.label("facts", kind))
+    return f"{does} {code(clip(value))}" if value else does.removesuffix(":")
+
+
 def _definition(item: Evidence, say: Phrases) -> str:
     return f"{named(item)}: {first_sentence(item.detail)}" if item.detail else named(item)
 
@@ -51,16 +57,15 @@ def _entrypoint(item: Evidence, say: Phrases) -> str:
 
 
 def _fact(item: Evidence, say: Phrases) -> str:
-    value, kind = item.detail, item.kind
-    for access in ("read", "write"):
-        if value.endswith(f" ({access})"):
-            value, kind = value.removesuffix(f" ({access})"), f"{kind}_{access}"
-    does = say.label("facts", kind, say.label("facts", item.kind))
-    what = f" {code(clip(value))}" if value else ""
-    return f"{code(item.title or item.path)} {does}{what} ({cite(item)})"
+    value, _, access = item.detail.removesuffix(")").rpartition(" (")
+    if access not in ("read", "write"):
+        value, access = item.detail, ""
+    return f"{code(item.title or item.path)} {effect(item.kind, access, value, say)} ({cite(item)})"
 
 
 def _doc(item: Evidence, say: Phrases) -> str:
+    if item.detail and item.layer == "D5":
+        return f"{named(item)} → {code(item.detail)}"
     # A mention's detail is only the name that was asked about.
     if item.detail and item.layer not in ("D0", "D6"):
         return f"{named(item)}: {one_line(item.detail)}"

@@ -1,52 +1,71 @@
-"""A traced flow, hop by hop."""
+"""A traced flow, hop by hop: numbered if it is one path, nested if it branches."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from typing import NamedTuple
 
-from opora.queries.answers.entries import entry
-from opora.queries.answers.markdown import cite, clip, code
+from opora.queries.answers.entries import effect, entry
+from opora.queries.answers.markdown import cite, code
 from opora.queries.answers.phrases import Phrases
 from opora.queries.answers.shapes import locate_target
 from opora.queries.answers.sheet import Sheet
 from opora.queries.contracts.evidence import Evidence
 
 
+class _Branch(NamedTuple):
+    hop: Evidence
+    onward: list["_Branch"]
+
+
 def trace_flow(sheet: Sheet) -> None:
     say = sheet.say
     for item in sheet.take("entrypoint"):
         sheet.write(say("flow_entry", entry=entry(item, say)))
-    chains: dict[int, list[Evidence]] = {}
-    for hop in sheet.take("hop"):
-        chains.setdefault(hop.chain, []).append(hop)
-    for hops in chains.values():
-        is_path = all(hop.title == before.detail for before, hop in pairwise(hops))
-        sheet.write("\n".join(_path(hops, say) if is_path else _tree(hops, say)))
-    if chains and (rest := sheet.left_out("hop")):
-        sheet.write(say("flow_cut", count=say.count(rest, "step")))
+    trees = _trees(sheet.take("hop"))
+    for start, branches in trees.items():
+        if path := _only_path(branches):
+            heading = say("flow_path", start=code(start), count=say.count(len(path), "step"))
+            steps = [f"{n}. {code(hop.title)} {_step(hop, say)}" for n, hop in enumerate(path, 1)]
+        else:
+            heading, steps = say("flow_tree", start=code(start)), list(_nested(branches, say))
+        sheet.write("\n".join([heading, *steps]))
+    if trees and sheet.left_out("hop"):
+        sheet.write(say("flow_cut"))
     locate_target(sheet)
 
 
-def _path(hops: Sequence[Evidence], say: Phrases) -> Iterator[str]:
-    start, end, length = code(hops[0].title), _end(hops[-1]), say.count(len(hops), "step")
-    yield say("flow_path", start=start, end=end, count=length)
-    for number, hop in enumerate(hops, 1):
-        yield f"{number}. {code(hop.title)} {_step(hop, say)}"
-
-
-def _tree(hops: Sequence[Evidence], say: Phrases) -> Iterator[str]:
-    """Depth-first hops, each under the hop that led to its caller."""
-    yield say("flow_tree", start=code(hops[0].title))
-    callers: list[str] = []
+def _trees(hops: Sequence[Evidence]) -> dict[str, list[_Branch]]:
+    """By starting symbol. Paths that begin alike share those hops."""
+    trees: dict[str, list[_Branch]] = {}
+    trail: list[tuple[Evidence, _Branch]] = []
     for hop in hops:
-        while callers and callers[-1] != hop.title:
-            callers.pop()
-        yield f"{'  ' * len(callers)}- {_step(hop, say)}"
-        callers.append(hop.detail)
+        while trail and (trail[-1][0].chain, trail[-1][0].detail) != (hop.chain, hop.title):
+            trail.pop()
+        siblings = trail[-1][1].onward if trail else trees.setdefault(hop.title, [])
+        branch = next((known for known in siblings if known.hop.detail == hop.detail), None)
+        if branch is None:
+            siblings.append(branch := _Branch(hop, []))
+        trail.append((hop, branch))
+    return trees
+
+
+def _only_path(branches: list[_Branch]) -> list[Evidence]:
+    path = []
+    while len(branches) == 1:
+        hop, branches = branches[0]
+        path.append(hop)
+    return [] if branches else path
+
+
+def _nested(branches: list[_Branch], say: Phrases, indent: str = "") -> Iterator[str]:
+    for hop, onward in branches:
+        yield f"{indent}- {_step(hop, say)}"
+        yield from _nested(onward, say, indent + "  ")
 
 
 def _step(hop: Evidence, say: Phrases) -> str:
-    return f"{say.label('hops', hop.kind, '→')} {_end(hop)} ({cite(hop)})"
-
-
-def _end(hop: Evidence) -> str:
-    return code(clip(hop.detail))
+    if hop.kind != "effect":
+        return f"{say.label('hops', hop.kind, '→')} {code(hop.detail)} ({cite(hop)})"
+    # C4 writes an effect as "raises: KeyError" or "sql_table write: orders".
+    what, _, value = hop.detail.partition(": ")
+    kind, _, access = what.partition(" ")
+    return f"{effect(kind, access, value, say)} ({cite(hop)})"

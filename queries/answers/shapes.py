@@ -14,6 +14,7 @@ MAX_EXCERPT_LINES = 25
 MAX_EXCERPTS = 3
 CLOSE_SHARE = 0.7
 RELIABLE_TEST_SCORE = 0.5
+MAX_WEAK_TESTS = 5
 _USE_NOUNS = {"calls": "call", "imports": "import", "inherits": "subclass", "overrides": "override"}
 _NAME_ONLY = ("unresolved", "mention")
 
@@ -51,7 +52,7 @@ def find_tests(sheet: Sheet) -> None:
     count, subject = say.count(len(reliable) + more_reliable, "test"), sheet.subject
     heading = say("tests_of", count=count, name=subject) if subject else say("tests", count=count)
     sheet.write_list(heading, reliable, more_reliable)
-    sheet.write_list(say("weak_tests"), weak, left_out, MAX_SIDE_ENTRIES)
+    sheet.write_list(say("weak_tests"), weak, left_out, MAX_WEAK_TESTS)
     locate_target(sheet)
     _best_matches(sheet)
 

@@ -109,7 +109,7 @@ def test_entrypoints_are_grouped_by_kind_and_say_when_cut():
 
 def test_flow_reads_hop_by_hop():
     assert answer("TRACE_FLOW", (hop("view", "pay", 3), hop("pay", "save", 8))).splitlines() == [
-        "From `view` to `save`, in 2 steps:",
+        "The path from `view`, in 2 steps:",
         "1. `view` calls `pay` (`app.py:3`)",
         "2. `pay` calls `save` (`app.py:8`)",
     ]
@@ -121,6 +121,20 @@ def test_branching_flow_reads_as_a_tree():
         "- calls `pay` (`app.py:3`)",
         "  - calls `save` (`app.py:8`)",
         "- calls `notify` (`app.py:4`)",
+    ]
+
+
+def test_paths_share_their_first_hops_and_end_in_their_effects():
+    hops = (
+        hop("view", "pay", 3),
+        hop("pay", "sql_table write: orders", 8, "effect"),
+        hop("view", "pay", 3, chain=1),
+        hop("pay", "raises: Declined", 9, "effect", chain=1),
+    )
+    assert answer("TRACE_FLOW", hops).splitlines()[1:] == [
+        "- calls `pay` (`app.py:3`)",
+        "  - writes to the table `orders` (`app.py:8`)",
+        "  - raises `Declined` (`app.py:9`)",
     ]
 
 
