@@ -175,7 +175,9 @@ class Gunzipped(io.RawIOBase):
 
     def __init__(self, head: bytes, packed: IO[bytes], name: str, settings: LogSettings) -> None:
         # Most bombs show in their first bytes, before millions of their rows have been read.
-        _check_expansion(len(head), len(zlib.decompressobj(31).decompress(head)), name, settings)
+        probe = zlib.decompressobj(wbits=31)
+        unpacked = len(probe.decompress(head))
+        _check_expansion(len(head) - len(probe.unused_data), unpacked, name, settings)
         self._packed = _Replayed(b"", packed)
         self._gzip = gzip.GzipFile(fileobj=self._packed)
         self._name, self._settings = name, settings

@@ -125,9 +125,9 @@ def test_bombs_are_refused(read):
     content, archive = b"\n" * 2**24, io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as packing:
         packing.writestr("log.txt", content)
-    for name, bomb in ("log.gz", gzip.compress(content)), ("log.zip", archive.getvalue()):
+    for bomb in gzip.compress(content), gzip.compress(content[: 2**20]) * 50, archive.getvalue():
         with pytest.raises(InputError, match="max_expansion"):
-            read(name, bomb)
+            read("log", bomb)
 
 
 def test_a_sheet_with_one_far_cell_is_refused(stage, tmp_path):
