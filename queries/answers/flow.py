@@ -57,7 +57,8 @@ def _only_path(branches: list[_Branch]) -> list[Evidence]:
 
 
 def _nested(branches: list[_Branch], say: Phrases, indent: str = "") -> Iterator[str]:
-    for hop, onward in branches:
+    # Paths arrive best first; a reader expects the order of the code.
+    for hop, onward in sorted(branches, key=lambda branch: branch.hop.start_line):
         yield f"{indent}- {_step(hop, say)}"
         yield from _nested(onward, say, indent + "  ")
 

@@ -129,12 +129,12 @@ def test_paths_share_their_first_hops_and_end_in_their_effects():
         hop("view", "pay", 3),
         hop("pay", "sql_table write: orders", 8, "effect"),
         hop("view", "pay", 3, chain=1),
-        hop("pay", "raises: Declined", 9, "effect", chain=1),
+        hop("pay", "raises: Declined", 7, "effect", chain=1),
     )
     assert answer("TRACE_FLOW", hops).splitlines()[1:] == [
         "- calls `pay` (`app.py:3`)",
+        "  - raises `Declined` (`app.py:7`)",
         "  - writes to the table `orders` (`app.py:8`)",
-        "  - raises `Declined` (`app.py:9`)",
     ]
 
 
