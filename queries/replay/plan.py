@@ -9,6 +9,7 @@ from opora.layers.sql_files import SqlFolder, file_list, quoted
 from opora.layers.warehouse.connections import Connection
 from opora.layers.warehouse.snapshots import Snapshot
 from opora.queries.logs.staging import StagedLog
+from opora.queries.team.roles import named_role
 
 log = logging.getLogger(__name__)
 sql = SqlFolder(__file__)
@@ -27,6 +28,8 @@ class Plan:
         self.unused = folder / "unused.parquet"
         self._set(log_files=file_list(staged.rows), unused_files=file_list([staged.unused]))
         db.execute(sql("start"))
+        for (spelling,) in db.execute(sql("role_labels")).fetchall():
+            db.execute("INSERT INTO roles VALUES (?, ?)", [spelling, named_role(spelling)])
 
     def place(self, repo: str | None, heads: Mapping[str, str], *, route_only: bool) -> None:
         """Give each row its repository and that one's head. Routing alone needs neither."""

@@ -97,7 +97,9 @@ class Project:
 
 @settings(max_examples=12)
 @given(st.lists(st.lists(changes, min_size=1, max_size=3), min_size=2, max_size=4))
-@example([[("edit", "app/store.py", VERSIONS["app/store.py"][2])], [("edit", "app/cache.py", None)]])
+@example(
+    [[("edit", "app/store.py", VERSIONS["app/store.py"][2])], [("edit", "app/cache.py", None)]]
+)
 @example([[("edit", "web/lib.js", None)], [("rename", "app/store.py", "app/store/__init__.py")]])
 def test_reindexing_equals_a_clean_rebuild(rounds):
     # Shards of a few files, so that they split, empty, and depend on one another.

@@ -13,8 +13,8 @@ def aged(opora, shop, tmp_path):
     """Three snapshots, and a run on each."""
     log = write_log(tmp_path / "log.jsonl", ["explain version"])
     for number in (1, 2, 3):
-        noise = "".join(f"# {hash((number, line))}\n" for line in range(30_000))
-        write_files(shop, {"shop/v.py": f"def version():\n    return {number}\n{noise}"})
+        noise = "".join(f"{hash((number, line))}\n" for line in range(30_000))
+        write_files(shop, {"shop/v.py": f"def version():\n    return {number}\n", "big.csv": noise})
         opora("run", shop, log, "--run", f"r{number}")
     return opora
 

@@ -131,7 +131,9 @@ def test_a_full_disk_is_reported_and_loses_nothing(indexed, shop, room_bytes):
 
     before = indexed.layers()
     with holder(indexed.db, read_only=True):
-        done = indexed.spawn("index", write_files(shop, CHANGE), exit_code=1, preexec_fn=limit_files)
+        done = indexed.spawn(
+            "index", write_files(shop, CHANGE), exit_code=1, preexec_fn=limit_files
+        )
     assert "the disk is full" in done.err
     assert indexed.layers() == before
     indexed("index", shop)
@@ -164,7 +166,10 @@ def other_database(opora, _):
         (newer_warehouse, "newer Opora"),
         (other_database, "not an Opora warehouse"),
         (lambda opora, _: opora.db.write_text("a,b\n1,2\n"), "cannot open this file"),
-        (lambda opora, _: opora.db.write_bytes(b"SQLite format 3\0" * 400), "cannot open this file"),
+        (
+            lambda opora, _: opora.db.write_bytes(b"SQLite format 3\0" * 400),
+            "cannot open this file",
+        ),
     ],
 )
 def test_a_file_that_is_not_ours_is_refused_untouched(opora, shop, tmp_path, make, message):

@@ -66,9 +66,9 @@ def test_a_follow_up_leans_on_its_own_conversation_in_order_of_time(indexed, log
         {"query": "а кто его вызывает?"},
     ]
     indexed("replay", log(*rows))
-    assert indexed.rows("SELECT conversation_mode, keyword_hints[1] FROM results ORDER BY position")[
-        :4
-    ] == [
+    assert indexed.rows(
+        "SELECT conversation_mode, keyword_hints[1] FROM results ORDER BY position"
+    )[:4] == [
         ("CONTINUE", "discount"),
         ("START", "checkout"),
         ("START", "discount"),
@@ -158,9 +158,12 @@ def test_as_of_answers_from_the_code_of_that_day(opora, shop, log):
     days = ["2025-12-01", "2026-02-01", "2026-04-01", None]
     questions = log(*({"query": "explain old_tax", "timestamp": day} for day in days))
     warnings = opora("replay", questions, "--as-of").err
-    assert opora.rows(
-        "SELECT s.ref, verdict FROM results JOIN snapshots AS s USING (snapshot_id) ORDER BY position"
-    ) == [("v1", "sufficient")] * 2 + [("v2", "insufficient")] * 2
+    assert (
+        opora.rows(
+            "SELECT s.ref, verdict FROM results JOIN snapshots AS s USING (snapshot_id) ORDER BY position"
+        )
+        == [("v1", "sufficient")] * 2 + [("v2", "insufficient")] * 2
+    )
     assert "older than the first snapshot" in warnings
 
 

@@ -1,6 +1,6 @@
 -- Rows with the same inquiry_id get the same outcome, which is worked out once.
 SELECT
-    p.* EXCLUDE (source, line),
+    p.* EXCLUDE (source, line) REPLACE (coalesce(roles.role, p.expected_role) AS expected_role),
     t.route_id,
     t.context,
     md5_number_lower(concat_ws(
@@ -9,4 +9,5 @@ SELECT
     )) AS inquiry_id
 FROM placed AS p
 LEFT JOIN turns AS t USING (position)
+LEFT JOIN roles ON roles.spelling = p.expected_role
 ANTI JOIN replayed USING (row_key)

@@ -1,0 +1,64 @@
+import gzip
+from pathlib import Path
+
+import pytest
+
+from opora.layers.warehouse import schema
+from tests.support import write_files, write_log
+
+# Written by the first release from the sample. It is never made again.
+VERSION_1 = Path(__file__).with_name("fixtures") / "version-1.duckdb.gz"
+COLUMNS = """
+    SELECT schema_name, table_name, column_name, data_type FROM duckdb_columns()
+    WHERE database_name = 'warehouse' ORDER BY ALL
+"""
+FORMAT = "SELECT value FROM internal.meta WHERE key = 'schema_version'"
+
+
+@pytest.fixture
+def stored(opora):
+    opora.db.write_bytes(gzip.decompress(VERSION_1.read_bytes()))
+    return opora
+
+
+def test_a_version_1_warehouse_opens_whole(stored):
+    assert stored.value("SELECT count(*) FROM results WHERE answer IS NOT NULL") == 98
+    assert all(stored.layers().values())
+    assert "place_order" in stored("ask", "who calls place_order?").out
+
+
+def test_a_version_1_warehouse_takes_new_work_and_ends_with_todays_schema(stored, sample_warehouse):
+    columns = set(stored.rows(COLUMNS))
+    source = write_files(stored.db.with_name("tiny"), {"a.py": "def pay(): ...\n"})
+    stored("run", source, write_log(stored.db.with_name("log.jsonl"), ["open a.py"]))
+    assert stored.value("SELECT count(*) FROM results") == 99
+    assert stored.rows(COLUMNS) == sample_warehouse.rows(COLUMNS)
+    public = {column for column in columns if column[0] != "internal"}
+    assert public <= set(stored.rows(COLUMNS))
+
+
+def test_migrations_run_once_in_order_when_a_warehouse_is_opened(stored, monkeypatch):
+    now = schema.current_version()
+    later = {
+        now + 2: "INSERT INTO internal.notes VALUES ('second')",
+        now + 1: "CREATE TABLE internal.notes AS SELECT 'first' AS note",
+    }
+    monkeypatch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS | later)
+    for _ in range(2):
+        assert stored.column("FROM internal.notes") == ["first", "second"]
+    assert stored.value(FORMAT) == str(now + 2)
+
+
+def test_a_failed_migration_changes_nothing(stored, monkeypatch):
+    broken = {schema.current_version() + 1: "DELETE FROM internal.runs; SELECT error('halfway')"}
+    with monkeypatch.context() as patched:
+        patched.setattr(schema, "MIGRATIONS", schema.MIGRATIONS | broken)
+        stored("status", exit_code=1)
+    assert stored.column("SELECT run FROM runs") == ["sample"]
+
+
+def test_older_duckdb_releases_can_read_the_file(sample_warehouse):
+    tags = (
+        "SELECT tags['storage_version'] FROM duckdb_databases() WHERE database_name = 'warehouse'"
+    )
+    assert sample_warehouse.value(tags).startswith("v1.4")
