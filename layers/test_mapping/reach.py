@@ -1,39 +1,66 @@
 """The tests likeliest to reach each node."""
 
+import numpy as np
 import polars as pl
 
-MAX_HOPS = 7
-TESTS_PER_NODE = 10
-LEAST_CHANCE = 0.03
+from opora.layers.test_mapping.graph import Graph
+
+MAX_HOPS = 6
+TESTS_PER_NODE = 8
+LEAST_CHANCE = 0.05
 
 
-def spread(starts: pl.DataFrame, edges: pl.DataFrame) -> pl.DataFrame:
-    """From rows of node, test and chance, follow the edges; `hops` counts those followed.
+def reach(graph: Graph) -> pl.DataFrame:
+    """Rows of node, test, chance, hops, and whether the way there led through an entrypoint.
 
-    Each node passes on only its best few tests, so the work is linear in the edges.
+    Every first step of a test is kept. Beyond that a node keeps and passes on only its best few
+    tests, so the work is linear in the edges.
     """
-    edges = edges.group_by("source", "target").agg(step=pl.col("chance").max())
-    frontier = starts.with_columns(hops=pl.lit(0, pl.UInt8))
-    best = frontier
-    for hops in range(1, MAX_HOPS + 1):
-        reached = (
-            frontier.join(edges, left_on="node", right_on="source")
-            .select(
-                node="target",
-                test="test",
-                chance=pl.col("chance") * pl.col("step"),
-                hops=pl.lit(hops, pl.UInt8),
-            )
-            .filter(pl.col("chance") >= LEAST_CHANCE)
+    edges = graph.edges.sort("chance", "requested").unique(["source", "target"], keep="last")
+    tests = graph.nodes.filter("is_test")["node"].implode()
+    first_steps = edges.filter(pl.col("source").is_in(tests)).select(
+        node="target",
+        test="source",
+        chance="chance",
+        hops=pl.lit(1, pl.UInt8),
+        requested="requested",
+    )
+    frontier = best = _best(first_steps)
+    for hops in range(2, MAX_HOPS + 1):
+        further = frontier.join(edges, left_on="node", right_on="source", suffix="_step").select(
+            node="target",
+            test="test",
+            chance=pl.col("chance") * pl.col("chance_step"),
+            hops=pl.lit(hops, pl.UInt8),
+            requested=pl.col("requested") | pl.col("requested_step"),
         )
-        best = _best(pl.concat([best, reached]))
+        best = _best(pl.concat([best, further.filter(pl.col("chance") >= LEAST_CHANCE)]))
         frontier = best.filter(hops=hops)
-    return best
+    return _likeliest_ways(pl.concat([best, first_steps]))
 
 
 def _best(rows: pl.DataFrame) -> pl.DataFrame:
+    return first_of_each(_likeliest_ways(rows), "node", TESTS_PER_NODE)
+
+
+def _likeliest_ways(rows: pl.DataFrame) -> pl.DataFrame:
+    """One row for each node and test, in order of node and then of chance."""
+    # Sorting by one packed number is several times quicker than sorting by four columns.
+    unlikelihood = ((1 - pl.col("chance")) * 1023).cast(pl.UInt64)
+    order = (pl.col("node").cast(pl.UInt64) * 2**10 + unlikelihood) * 2**3 + pl.col("hops")
+    order = (order * 2**25 + pl.col("test")) * 2 + pl.col("requested")
+    pair = pl.col("node").cast(pl.UInt64) * 2**32 + pl.col("test")
+    # Rounded, so that two ways which sort alike are alike.
     return (
-        rows.sort("node", "chance", "hops", "test", descending=[False, True, False, False])
-        .unique(["node", "test"], keep="first", maintain_order=True)
-        .filter(pl.int_range(pl.len()).over("node") < TESTS_PER_NODE)
+        rows.with_columns(chance=(1 - unlikelihood / 1023).cast(pl.Float32))
+        .sort(order)
+        .filter(pair.is_first_distinct())
     )
+
+
+def first_of_each(rows: pl.DataFrame, column: str, count: int) -> pl.DataFrame:
+    """The first rows for each value of a column that the rows are sorted by."""
+    values = rows[column].to_numpy()
+    keep = np.ones(len(values), bool)
+    keep[count:] = values[count:] != values[:-count]
+    return rows.filter(keep)

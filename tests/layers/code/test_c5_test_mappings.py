@@ -1,0 +1,139 @@
+"""C5 on a small shop: inferred from the code, and measured by coverage.py."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+from opora.layers.code.c3_entrypoints import C3, find_entrypoints
+from opora.layers.code.c5_test_mappings import RELIABLE, TESTS_PER_SYMBOL, map_tests
+from opora.layers.code.coverage_contexts import measured_tests, merge_measured
+from opora.layers.errors import InputError
+from opora.layers.table import Tables
+from tests.layers.linking.repository import Repository, read_folder
+
+SHOP = read_folder(Path(__file__).with_name("fixtures") / "tested_shop")
+
+
+def infer(texts: dict[str, str]) -> tuple[pl.DataFrame, Tables]:
+    repository = Repository(texts)
+    tables = dict(repository.tables())
+    tables[C3.name] = find_entrypoints(repository.project, tables)
+    return map_tests(repository.project, tables), tables
+
+
+def mapped(rows: pl.DataFrame, tables: Tables, symbol: str) -> dict[str, tuple[str, bool]]:
+    """The symbol's tests, best first, each with its reason and whether it is reliable."""
+    names = dict(tables["c1_symbol_catalog"].select("symbol_id", "name").iter_rows())
+    return {
+        names[row["test_id"]]: (row["reason"], row["score"] >= RELIABLE)
+        for row in rows.sort("score", descending=True, maintain_order=True).to_dicts()
+        if names[row["symbol_id"]] == symbol
+    }
+
+
+@pytest.fixture(scope="module")
+def shop() -> tuple[pl.DataFrame, Tables]:
+    return infer(SHOP)
+
+
+@pytest.mark.parametrize(
+    ("symbol", "test", "reason", "is_reliable"),
+    [
+        ("total", "test_sum", "direct", True),
+        ("add_tax", "test_sum", "indirect", False),
+        ("is_empty", "test_new_basket", "direct", True),
+        ("show_order", "test_page", "entrypoint", True),
+        ("cancel_order", "test_removal", "entrypoint", True),
+        ("restock", "test_command", "entrypoint", True),
+        ("visit_coupon", "test_coupon_lowers_the_price", "wording", False),
+    ],
+)
+def test_best_test(shop, symbol, test, reason, is_reliable):
+    assert next(iter(mapped(*shop, symbol).items())) == (test, (reason, is_reliable))
+
+
+def test_a_request_reaches_only_the_handler_of_its_method(shop):
+    assert mapped(*shop, "show_order").get("test_removal", ("", False))[1] is False
+
+
+def test_a_patched_function_has_no_reliable_test(shop):
+    assert not any(is_reliable for _, is_reliable in mapped(*shop, "send_receipt").values())
+
+
+def test_test_code_is_not_mapped(shop):
+    assert mapped(*shop, "basket") == {}
+
+
+def test_every_direct_caller_is_kept_and_the_rest_are_bounded():
+    tests = "".join(f"def test_{number}(): outer()\n" for number in range(40))
+    found = infer(
+        {
+            "core.py": "def inner(): ...\ndef outer(): inner()\n",
+            "tests/test_core.py": f"from core import outer\n{tests}",
+        }
+    )
+    assert len(mapped(*found, "outer")) == 40
+    assert 0 < len(mapped(*found, "inner")) <= TESTS_PER_SYMBOL
+
+
+@pytest.mark.parametrize(
+    "texts", [{}, {"a.py": "def f(): ..."}, {"test_a.py": "def test_a(): ..."}]
+)
+def test_nothing_to_map(texts):
+    assert infer(texts)[0].is_empty()
+
+
+def record(file: Path, context: str, source: str, line: int, branches: bool = False) -> Path:
+    """Writes coverage.py's tables, as a run that executed one line would leave them."""
+    with closing(sqlite3.connect(file)) as db, db:
+        db.executescript(
+            """CREATE TABLE file (id, path); CREATE TABLE context (id, context);
+            CREATE TABLE line_bits (file_id, context_id, numbits);
+            CREATE TABLE arc (file_id, context_id, fromno, tono);"""
+        )
+        db.execute("INSERT INTO file VALUES (1, ?)", [source])
+        db.execute("INSERT INTO context VALUES (1, ?)", [context])
+        if branches:
+            db.execute("INSERT INTO arc VALUES (1, 1, -1, ?1), (1, 1, ?1, -1)", [line])
+        else:
+            db.execute(
+                "INSERT INTO line_bits VALUES (1, 1, ?)", [(1 << line).to_bytes(16, "little")]
+            )
+    return file
+
+
+def line_with(text: str) -> int:
+    return next(n for n, line in enumerate(SHOP["shop/basket.py"].split("\n"), 1) if text in line)
+
+
+@pytest.mark.parametrize(
+    ("context", "source", "branches"),
+    [
+        ("tests/test_shop.py::test_sum[a|b]|run", "/ci/build/shop/basket.py", False),
+        ("test_shop.test_sum", "C:\\build\\shop\\basket.py", True),
+        ("linux|tests.test_shop.test_sum", "shop/basket.py", False),
+    ],
+)
+def test_measured_rows_replace_and_weaken_inferred_ones(shop, tmp_path, context, source, branches):
+    inferred, tables = shop
+    file = record(tmp_path / "data #1", context, source, line_with("print(order)"), branches)
+    merged = merge_measured(inferred, measured_tests(file, tables), tables)
+    assert mapped(merged, tables, "send_receipt")["test_sum"] == ("measured", True)
+    assert mapped(merged, tables, "total")["test_sum"] == ("direct", False)
+    assert mapped(merged, tables, "is_empty")["test_new_basket"] == ("direct", True)
+
+
+def test_defining_a_function_is_not_running_it(shop, tmp_path):
+    file = record(tmp_path / "data", "test_shop.test_sum", "shop/basket.py", line_with("def send_"))
+    assert measured_tests(file, shop[1]).is_empty()
+
+
+def test_unusable_coverage_files_say_how_to_record_one(shop, tmp_path):
+    (tmp_path / "coverage.xml").write_text("<coverage>not SQLite at all</coverage>")
+    record(tmp_path / "plain", "", "shop/basket.py", 1)
+    for name in ("absent", "coverage.xml", "plain"):
+        with pytest.raises(InputError, match="cov-context"):
+            measured_tests(tmp_path / name, shop[1])
