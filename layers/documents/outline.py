@@ -111,6 +111,18 @@ class Outline:
         heading.headings = self._headings
 
 
+class LineCounter:
+    """The lines of places in a text, asked for in order, so that each is counted once."""
+
+    def __init__(self, text: str, first_line: int) -> None:
+        self.text, self.line, self.offset = text, first_line, 0
+
+    def at(self, offset: int) -> int:
+        self.line += self.text.count("\n", self.offset, offset)
+        self.offset = offset
+        return self.line
+
+
 def one_line(text: str) -> str:
     """Prose as it is stored: on one line, without emphasis."""
     return " ".join((_STRONG.sub(r"\1", text) if "**" in text else text).split())

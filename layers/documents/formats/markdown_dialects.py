@@ -12,6 +12,8 @@ _COMPONENT_BOX = re.compile(r"<(Note|Warning|Tip|Info|Danger|Caution|Important)>
 _COMPONENT = re.compile(r"</?[A-Z][\w.]*(?:\s[^<>]*)?/?>")
 _MODULE_SYNTAX = re.compile(r"import .*['\"];?$|export (?:const|default|function) ")
 BOX_INDENT = 4
+# Each level lengthens every line within it, and boxes that are never closed pile up.
+MAX_BOX_DEPTH = 8
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ def to_commonmark(lines: list[str], is_mdx: bool) -> list[str]:
         elif boxes and text and text == boxes[-1].closer:
             boxes.pop()
             line = ""
-        elif opened := _open_box(text):
+        elif len(boxes) < MAX_BOX_DEPTH and (opened := _open_box(text)):
             line = f"{' ' * indent}> [!{opened[0]}] {opened[1]}"
         elif match := _FENCE.fullmatch(text):
             fence = match[1]

@@ -6,7 +6,7 @@ from html import unescape
 
 from opora.layers.documents.formats.rst import CONTEXT_CHARS
 from opora.layers.documents.formats.sphinx import read_role
-from opora.layers.documents.outline import Anchor, Block, Link, Outline, Span
+from opora.layers.documents.outline import Anchor, Block, LineCounter, Link, Outline, Span
 
 _INLINE = re.compile(
     r"\\(?P<escaped>[!-/:-@\[-`{-~])"
@@ -31,9 +31,10 @@ class InlineReader:
 
     def read(self, block: Block, text: str, first_line: int) -> str:
         """Record what the text points to, and return it as a reader sees it."""
+        lines = LineCounter(text, first_line)
 
         def replace(match: re.Match[str]) -> str:
-            shown = self._read_match(block, match, first_line + text.count("\n", 0, match.start()))
+            shown = self._read_match(block, match, lines.at(match.start()))
             return shown + "\n" * (match[0].count("\n") - shown.count("\n"))
 
         return _INLINE.sub(replace, text)

@@ -8,7 +8,7 @@ import re
 
 from opora.layers.documents.formats import sphinx
 from opora.layers.documents.formats.rst_tables import make_rows, read_table, starts_table
-from opora.layers.documents.outline import Anchor, Block, Link, Outline, Span, one_line
+from opora.layers.documents.outline import Anchor, Block, LineCounter, Link, Outline, Span, one_line
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1+")
 _DIRECTIVE = re.compile(r"\.\. +(?:\|[^|]+\| +)?([\w:+.-]+?) ?::(?: +(.*))?")
@@ -233,9 +233,13 @@ class RstReader:
         return end
 
     def _read_inline(self, block: Block, text: str, first_line: int) -> str:
+        if "`" not in text:
+            return text
+        lines = LineCounter(text, first_line)
+
         def replace(match: re.Match[str]) -> str:
             start, end = match.span()
-            line = first_line + text.count("\n", 0, start)
+            line = lines.at(start)
             literal, role, content, interpreted, reference = match.groups()
             if role:
                 shown = sphinx.read_role(self.outline, block, line, role, content)
@@ -249,7 +253,7 @@ class RstReader:
                 return f"`{code}`"
             return shown + "\n" * (match[0].count("\n") - shown.count("\n"))
 
-        return _INLINE.sub(replace, text) if "`" in text else text
+        return _INLINE.sub(replace, text)
 
     def _read_reference(self, line: int, text: str) -> str:
         title, target = sphinx.split_title(text)

@@ -47,10 +47,13 @@ def _read_simple(texts: list[str], indents: list[int], at: int) -> tuple[int, li
     starts = [column.start() for column in re.finditer("=+", texts[at])]
     columns = [slice(*ends) for ends in zip(starts, [*starts[1:], None], strict=True)]
     rows: list[Row] = []
+    has_heading = False
     for index in range(at + 1, len(texts) - 1):
         if _SIMPLE_BORDER.fullmatch(texts[index]):
-            if not texts[index + 1]:
+            # One border may end the heading; the next ends the table.
+            if has_heading or not texts[index + 1]:
                 return index + 1, rows
+            has_heading = True
         elif texts[index].strip("- "):
             line = " " * (indents[index] - indents[at]) + texts[index]
             cells = [line[column].strip() for column in columns]
