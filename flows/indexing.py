@@ -104,9 +104,12 @@ def index_repository(
 
 
 def _coverage_id(file: Path | None) -> str:
-    if file and not file.is_file():
-        raise InputError("no such file", "Give --coverage a .coverage data file.", where=file)
-    return digest_bytes(file.read_bytes()) if file else ""
+    if file is None:
+        return ""
+    from opora.layers.code.coverage_contexts import check_coverage_file
+
+    check_coverage_file(file)
+    return digest_bytes(file.read_bytes())
 
 
 def _snapshot(build: Build, checkout: Checkout, ref: str | None, parsed_files: int) -> Snapshot:

@@ -92,7 +92,7 @@ def named_sources(
         raise InputError(
             f"{uses} sources would be named {commonest!r}", "Index them one by one, with --name."
         )
-    return [IndexRequest(source, name, ref, coverage) for source in sources]
+    return [IndexRequest(source, name, ref, coverage and coverage.absolute()) for source in sources]
 
 
 def configured_repositories(settings: Settings, names: Sequence[str] = ()) -> list[IndexRequest]:

@@ -1,5 +1,6 @@
 """The third step: the layers that rest on a whole repository."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from opora.layers.catalog import LAYERS
 from opora.layers.code.c3_entrypoints import C3, find_entrypoints
 from opora.layers.code.c4_execution_paths import C4, trace_paths
 from opora.layers.code.c5_test_mappings import C5, map_tests
+from opora.layers.code.coverage_contexts import measured_tests, merge_measured
 from opora.layers.documents.d5_doc_relations import D5, relate_documents
 from opora.layers.documents.d6_doc_code_links import D6, link_mentions
 from opora.layers.indexing.projects import open_project
@@ -38,11 +40,18 @@ def derive_layer(job: LayerJob) -> str:
 
 
 def _derive(job: LayerJob, project: Project, tables: Tables) -> pl.DataFrame:
-    builders = {
+    builders: dict[str, Callable[[], pl.DataFrame]] = {
         C3.name: lambda: find_entrypoints(project, tables),
         C4.name: lambda: trace_paths(tables),
-        C5.name: lambda: map_tests(project, tables),
+        C5.name: lambda: _tests(project, tables, job.coverage_file),
         D5.name: lambda: relate_documents(tables),
         D6.name: lambda: link_mentions(tables),
     }
     return builders[job.layer]()
+
+
+def _tests(project: Project, tables: Tables, coverage_file: Path | None) -> pl.DataFrame:
+    inferred = map_tests(project, tables)
+    if coverage_file is None:
+        return inferred
+    return merge_measured(inferred, measured_tests(coverage_file, tables), tables)

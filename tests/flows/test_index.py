@@ -137,7 +137,7 @@ def test_a_warehouse_works_without_the_folder_beside_it(indexed, shop):
         (["index", "shop", "nowhere"], "nowhere: no such folder"),
         (["index", "shop", "./shop"], "2 sources would be named 'shop'"),
         (["index", "shop", "--ref", "v1"], "not under git"),
-        (["index", "shop", "--coverage", "none"], "none: no such file"),
+        (["index", "shop", "--coverage", "none"], "none: "),
         (["index", "empty"], "no files to index"),
         (["index"], "nothing to index"),
         (["remove", "shop"], "no warehouse here"),

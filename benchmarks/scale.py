@@ -1,0 +1,65 @@
+"""Time and memory at ten times the files, questions and rows."""
+
+import shutil
+from argparse import ArgumentParser
+from pathlib import Path
+
+from benchmarks import bench
+from benchmarks.bench import Cost
+from benchmarks.questions import make_questions, write_log
+
+
+def report(title: str, small: Cost, large: Cost) -> None:
+    costs = (f"{cost.seconds:.1f} s, {cost.peak_mib:.0f} MiB" for cost in (small, large))
+    growth = f"{large.seconds / small.seconds:.1f} × time, {large.peak_mib / small.peak_mib:.1f} × memory"
+    bench.print_row(title, *costs, growth)
+
+
+def index_copies(root: Path, work: Path, copies: int) -> Cost:
+    """One repository of several projects. No two files are equal, so each one is parsed."""
+    folder, db = work / "copies", work / "copies.duckdb"
+    shutil.rmtree(folder, ignore_errors=True)
+    bench.forget(db)
+    for number in range(copies):
+        copy = shutil.copytree(
+            root, folder / f"project{number}", ignore=shutil.ignore_patterns(".*")
+        )
+        for file in copy.rglob("*.py"):
+            file.write_bytes(file.read_bytes() + f"\n# Copy {number}\n".encode())
+    return bench.opora("index", folder, db=db)
+
+
+def main(work: Path) -> None:
+    work.mkdir(parents=True, exist_ok=True)
+    root, db = bench.django_checkout(work), work / "scale.duckdb"
+    bench.forget(db)
+    bench.opora("index", root, db=db)
+    questions = make_questions(db, 200_000)
+    without_runs = shutil.copy(db, work / "without-runs.duckdb")
+
+    def replay(distinct: int, rows: int, *flags: str) -> Cost:
+        shutil.copy(without_runs, db)
+        log = write_log(work / "scale.jsonl", questions[:distinct], rows)
+        return bench.opora("replay", log, *flags, db=db)
+
+    def index_an_edit() -> Cost:
+        bench.add_function(root / bench.EDITED_FILE)
+        return bench.opora("index", root, db=db)
+
+    bench.print_header(["Work", "Small", "Large", "Growth"])
+    alone = index_an_edit()
+    replay(20_000, 1_000_000)
+    report("One-file reindex: no runs, and 1,000,000 answered rows", alone, index_an_edit())
+    routed = (replay(20_000, rows, "--route-only") for rows in (1_000_000, 10_000_000))
+    report("`--route-only`: 1,000,000 and 10,000,000 rows", *routed)
+    answered = (replay(count, count) for count in (20_000, 200_000))
+    report("Replay: 20,000 and 200,000 distinct questions", *answered)
+    report(
+        "Cold index: Django, and ten copies of it", *(index_copies(root, work, n) for n in (1, 10))
+    )
+
+
+if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--work", type=Path, default=Path("build/benchmarks"))
+    main(parser.parse_args().work.resolve())
