@@ -74,6 +74,7 @@ class _ScopeRelations:
             self._decorator(decorator)
         if scope.kind == "method":
             self._overrides()
+        self._implemented()
         for position, call in enumerate(scope.calls):
             self._conditions = call.conditions
             self._call(position, call)
@@ -142,6 +143,12 @@ class _ScopeRelations:
                 line = self._source.scope.line
                 self._add("overrides", base.symbol_id, base.qualified_name, line, "inheritance")
                 hidden.update(overridden(self._project, base))
+
+    def _implemented(self) -> None:
+        source, find = self._source, self._source.language.implements
+        kind = "inherits" if source.is_class else "overrides"
+        for each in find(self._project, source) if find else ():
+            self._add(kind, each.symbol_id, each.qualified_name, source.scope.line, "shape")
 
     def _call(self, position: int, call: Call) -> None:
         callee = call.callee
@@ -220,7 +227,7 @@ def _symbol(project: Project, declaration: Declaration) -> tuple[str, str] | Non
         return next((_symbol(project, file.module) for file in files if file), None)
     if type(declaration) is Slot:
         return declaration.owner.variable(declaration.name)
-    if type(declaration) is Definition:
+    if type(declaration) is Definition and "anonymous" not in declaration.scope.traits:
         return declaration.symbol_id, declaration.qualified_name
     return None
 

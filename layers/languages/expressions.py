@@ -93,9 +93,10 @@ class Derived(_Node, tag=11):
     element: what iterating over it gives. entered: what `with` gives. spread: `*of` or `**of`.
     instance: a value of the type `of`. function: an inline function that returns `of`.
     super: the receiver `of`, seen as its base classes see it.
+    first: the first of several results, or the only one.
     """
 
-    how: Literal["element", "entered", "spread", "instance", "function", "super"]
+    how: Literal["element", "entered", "spread", "instance", "function", "super", "first"]
     of: Expr
 
 

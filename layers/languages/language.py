@@ -60,6 +60,14 @@ class Namespace(NamedTuple):
     paths: tuple[str, ...]
 
 
+class Exports(NamedTuple):
+    """For a language whose modules offer only what they export."""
+
+    prefix: str  # other files see as `x` what is bound under `prefix + "x"`; a Name is an alias
+    whole: str  # the export that stands in for the module itself
+    default: str  # the export that is the module itself, if nothing else is
+
+
 def dotted_path(path: str) -> str:
     return path.rpartition(".")[0].replace("/", ".") or path
 
@@ -91,6 +99,8 @@ class Language:
     neighbours: Callable[[Files, str], Sequence[str]] | None = None
     # The module that a name stands for when nothing binds it.
     ambient: Callable[[Files, str, str], Namespace | None] | None = None
+    exports: Exports | None = None
+    file_per_name: bool = False  # a package's top-level name is in the file named after it
     export_list: str | None = None  # the variable that limits what `*` imports
     private_prefix: str | None = None  # of names that `*` leaves out
     builtins: Mapping[str, str] = field(default_factory=dict)  # name -> external dotted name
@@ -99,6 +109,9 @@ class Language:
     implicit_members: bool = False  # a bare name may be a member of the enclosing class
     detached_methods: bool = False  # some methods are written outside their class: Scope.owner
     overloads: bool = False  # functions may share a name, and their arguments tell them apart
+    keys_are_members: bool = False  # `{a: 1}.a`
+    # The interfaces that a class fits without naming them; for a method, their methods.
+    implements: Callable[[Project, Definition], Sequence[Definition]] | None = None
     constructors: tuple[str, ...] = ()
     # The methods behind syntax, for: call, element, next, entered, left, item, set_item,
     # get, class, and operators such as +.

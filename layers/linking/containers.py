@@ -12,6 +12,7 @@ from opora.layers.languages.expressions import (
     Operation,
     Pairs,
     Subscript,
+    Text,
 )
 from opora.layers.linking import calling, members
 from opora.layers.linking.annotations import held_by
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 # The first items of a long literal show its type well enough.
 MAX_ITEMS = 12
+MAX_MEMBERS = 200
 MAX_STRING_CHARS = 2_000
 
 
@@ -48,7 +50,19 @@ def dictionary(frame: Frame, literal: Pairs) -> Values:
     keys, values = (
         union(map(frame.evaluate, side[:MAX_ITEMS])) for side in (literal.keys, literal.values)
     )
-    return (Container("dict", (keys, values)),)
+    named = _members(frame, literal) if frame.scope.language.keys_are_members else ()
+    return (Container("dict", (keys, values), named),)
+
+
+def _members(frame: Frame, literal: Pairs) -> tuple[tuple[str, Values], ...]:
+    found: dict[str, Values] = {}
+    for key, value in zip(literal.keys[:MAX_MEMBERS], literal.values, strict=False):
+        if type(key) is Text:
+            found[key.value] = frame.evaluate(value)
+        elif type(value) is Derived and value.how == "spread":
+            for each in frame.evaluate(value.of):
+                found.update(each.members if type(each) is Container else ())
+    return tuple(found.items())
 
 
 def elements(project: Project, values: Values) -> Values:
@@ -102,6 +116,11 @@ def _item(frame: Frame, value: Value, subscript: Subscript) -> Values:
 def derive(frame: Frame, how: str, values: Values) -> Values:
     if how == "function":
         return (Container("callable", (values,)),)
+    if how == "first":
+        return union(
+            each.parts[0] if type(each) is Container and each.kind == "tuple" else (each,)
+            for each in values
+        )
     if how == "entered":
         return union(entered(frame.project, each) for each in values)
     if how == "spread":

@@ -10,7 +10,7 @@ from opora.layers.languages.facts import Binding
 from opora.layers.linking import calling, containers, members, parameters, shapes, variables
 from opora.layers.linking.annotations import instances
 from opora.layers.linking.definitions import Definition
-from opora.layers.linking.hierarchy import enclosing_class, member
+from opora.layers.linking.hierarchy import class_of, enclosing_class, member
 from opora.layers.linking.names import bindings_of, imported, look_up
 from opora.layers.linking.values import (
     Declarations,
@@ -129,11 +129,23 @@ class Frame:
 
     def _free(self, name: ex.Name) -> Values:
         project, scope = self.project, self.scope
-        if scope.language.implicit_members and not scope.scope.bindings.get(name.id):
-            cls = enclosing_class(project, scope)
-            if cls and member(project, cls, name.id):
-                return union(members.attribute(project, r, name.id) for r in self.self_value())
+        if scope.language.implicit_members and (cls := self._class_with(name.id)):
+            is_own = cls is enclosing_class(project, scope)
+            receivers = self.self_value() if is_own else (Instance(cls, "self"),)
+            return union(members.attribute(project, each, name.id) for each in receivers)
         return self.values_of(look_up(project, scope, name))
+
+    def _class_with(self, name: str) -> Definition | None:
+        """The nearest class around that has such a member, unless a variable hides it."""
+        project, scope = self.project, self.scope
+        while scope.parent:
+            if scope.is_function and bindings_of(project, scope, name):
+                return None
+            cls = scope if scope.is_class else class_of(project, scope)
+            if cls and member(project, cls, name):
+                return cls
+            scope = scope.parent
+        return None
 
     def _local(self, name: ex.Name) -> Values:
         bindings = bindings_of(self.project, self.scope, name.id)

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from opora.layers.languages.expressions import Attribute, Expr, Imported, Name, Subscript, last_name
+from opora.layers.languages.expressions import (
+    Attribute,
+    Defined,
+    Expr,
+    Imported,
+    Name,
+    Subscript,
+    last_name,
+)
 from opora.layers.languages.facts import Binding
 from opora.layers.linking.definitions import Definition
 from opora.layers.linking.keys import name_key, outline_key
@@ -33,6 +41,8 @@ def resolve(project: Project, scope: Definition, expression: Expr) -> Declaratio
         return look_up(project, scope, expression)
     if type(expression) is Imported:
         return imported(project, scope.file, expression)
+    if type(expression) is Defined:
+        return (scope.file.definitions[expression.scope],)
     if type(expression) is not Attribute:
         return ()
     found: list[Declaration] = []
@@ -96,7 +106,7 @@ def own_member(project: Project, cls: Definition, name: str) -> Declarations:
     if bindings := visible_bindings(project, cls, name):
         return declared(project, cls, name, bindings)
     if cls.language.detached_methods:
-        return look_up(project, cls.file.module, Name(f"{cls.name}.{name}", 0))
+        return look_up(project, cls.outer, Name(f"{cls.name}.{name}", 0))
     return ()
 
 
@@ -178,7 +188,9 @@ def overridden(project: Project, method: Definition) -> tuple[Definition, ...]:
 
 def _same_arity(method: Definition, other: Definition) -> bool:
     counts = len(method.scope.parameters), len(other.scope.parameters)
-    return not method.language.overloads or counts[0] == counts[1]
+    language = method.language
+    is_alike = counts[0] == counts[1] and method.name not in language.constructors
+    return not language.overloads or is_alike
 
 
 @remembered

@@ -116,6 +116,8 @@ RULES: dict[str, Callable[[_Use], Values]] = {
     # Methods of containers.
     "receiver": lambda use: (use.receiver,) if use.receiver else (),
     "held": lambda use: union([use.held(), use.argument(1)]),
+    "transformed": lambda use: list_of(use.made_by(0, use.held())),
+    "applied": lambda use: use.made_by(0),
     "keys": lambda use: list_of(use.held(0)),
     "values": lambda use: list_of(use.held()),
     "items": lambda use: _pairs(use.held(0), use.held()),

@@ -66,6 +66,8 @@ def attribute(project: Project, value: Value, name: str) -> Values:
         return union([_taken_from(project, receiver, each) for each in found])
     if type(value) is External:
         return (_extended(value, name),)
+    if type(value) is Container and value.members:
+        return next((values for key, values in value.members if key == name), ())
     if type(value) is Container or type(value) is String:
         kind = value.kind if type(value) is Container else "str"
         return (Bound(External(f"{kind}.{name}"), value),)

@@ -15,6 +15,7 @@ from opora.layers.languages.expressions import (
     Text,
 )
 from opora.layers.languages.facts import Binding
+from opora.layers.languages.language import Language
 from opora.layers.linking.definitions import Definition, LoadedFile
 from opora.layers.linking.keys import name_key
 from opora.layers.linking.memo import remembered
@@ -68,13 +69,25 @@ def declared(
             found.append(scope.file.definitions[value.scope])
         elif type(value) is Imported:
             found += imported(project, scope.file, value, trail)
+        elif type(value) is Name and _is_export(scope, name):
+            found += _top_level(project, scope, value.id, trail)
         else:
             found.append(Slot(scope, name))
     return tuple(dict.fromkeys(found))
 
 
+def _is_export(scope: Definition, name: str) -> bool:
+    exports = scope.language.exports
+    return exports is not None and name.startswith(exports.prefix)
+
+
 def imported(project: Project, file: LoadedFile, what: Imported, trail: Trail = ()) -> Declarations:
     module = locate(project, file, what.module)
+    if (exports := file.language.exports) and what.name in (None, exports.default):
+        if module is None:
+            return (External(what.module),)
+        default = _offered(project, module, what.name, trail) if what.name else ()
+        return default or _offered(project, module, exports.whole, trail) or (module,)
     if what.name in (None, "*"):
         return (module or External(what.module),)
     if module is None:
@@ -96,14 +109,23 @@ def offered(project: Project, module: Module, name: str) -> Declarations:
 
 
 def _offered(project: Project, module: Module, name: str, trail: Trail) -> Declarations:
-    for path in module.namespace.paths:
+    exports = module.language.exports
+    bound = exports.prefix + name if exports else name
+    for path in _holders(module.language, module.namespace.paths, name):
         if (file := project.load(path)) and (
-            found := _top_level(project, file.module, name, trail)
+            found := _top_level(project, file.module, bound, trail)
         ):
             return found
     find = module.language.submodule
     inner = find and find(project.files, module.namespace, name)
     return (Module(inner, module.language),) if inner else ()
+
+
+def _holders(language: Language, paths: Sequence[str], name: str) -> Sequence[str]:
+    """Those of a package's files that may hold a top-level name."""
+    if not language.file_per_name:
+        return paths
+    return [path for path in paths if path.rpartition("/")[2].partition(".")[0] == name]
 
 
 def _top_level(project: Project, module: Definition, name: str, trail: Trail) -> Declarations:
@@ -112,7 +134,16 @@ def _top_level(project: Project, module: Definition, name: str, trail: Trail) ->
     trail = (*trail, (module, name))
     if bindings := visible_bindings(project, module, name):
         return declared(project, module, name, bindings, trail)
+    if exports := module.language.exports:
+        # `export *` passes names on without bringing them into scope.
+        if not name.startswith(exports.prefix):
+            return ()
+        name = name.removeprefix(exports.prefix)
+        if name in (exports.whole, exports.default):
+            return ()
     for source in _star_sources(project, module):
+        if type(source) is Definition and (bindings := visible_bindings(project, source, name)):
+            return declared(project, source, name, bindings)  # the static members of a class
         if type(source) is not Module or not _is_exported(project, source, name):
             continue
         if found := _offered(project, source, name, trail):
@@ -125,7 +156,8 @@ def _global(project: Project, module: Definition, name: str) -> Declarations:
     language, files = module.language, project.files
     if found := _top_level(project, module, name, ()):
         return found
-    for path in language.neighbours(files, module.path) if language.neighbours else ():
+    neighbours = language.neighbours(files, module.path) if language.neighbours else ()
+    for path in _holders(language, neighbours, name):
         file = project.load(path)
         # A neighbour shares what it defines, but not what it imports.
         bindings = visible_bindings(project, file.module, name) if file else []

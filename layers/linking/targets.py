@@ -9,7 +9,13 @@ from opora.layers.languages.facts import Call
 from opora.layers.linking.annotations import instances
 from opora.layers.linking.calling import explicit_parameters, unbind
 from opora.layers.linking.definitions import Definition
-from opora.layers.linking.hierarchy import lineage, overridden
+from opora.layers.linking.hierarchy import (
+    class_of,
+    lineage,
+    overridden,
+    own_member,
+    project_lineage,
+)
 from opora.layers.linking.members import protocol_methods
 from opora.layers.linking.values import External, Instance, String, Value, Values
 
@@ -29,6 +35,10 @@ def call_targets(frame: Frame, callees: Values, call: Call | None) -> list[Defin
             found.append(function)
         else:
             found += protocol_methods(frame.project, callee, "call")
+    if any("anonymous" in each.scope.traits for each in found):
+        return []  # it has no symbol, and the one around it is not what is called
+    if call and frame.scope.language.overloads:
+        found = _with_inherited(frame.project, found)
     if len(found) < 2:
         return found
     found = list(dict.fromkeys(found))
@@ -50,6 +60,24 @@ def _generalised(project: Project, methods: list[Definition]) -> list[Definition
         else:
             chains.append(chain)
     return [chain[0] for chain in chains]
+
+
+def _with_inherited(project: Project, methods: list[Definition]) -> list[Definition]:
+    """A class's own overloads hide only those of its ancestors that they override."""
+    first = methods[0] if methods and methods[0].is_function else None
+    if not first or first.name in first.language.constructors:
+        return methods
+    cls = class_of(project, first)
+    found = list(methods)
+    for ancestor in project_lineage(project, cls)[1:] if cls else ():
+        if inherited := own_member(project, ancestor, first.name):
+            hidden = {base for each in found for base in overridden(project, each)}
+            found += [
+                each
+                for each in inherited
+                if type(each) is Definition and each.is_function and each not in hidden
+            ]
+    return found
 
 
 def _best_overloads(frame: Frame, functions: list[Definition], call: Call) -> list[Definition]:

@@ -81,6 +81,7 @@ class Container(_Value, frozen=True):
 
     kind: Literal["list", "tuple", "dict", "callable", "context", "property"]
     parts: tuple[Values, ...]
+    members: tuple[tuple[str, Values], ...] = ()  # an object literal's values, by their keys
 
 
 class Slot(_Value, frozen=True):
