@@ -24,7 +24,8 @@ FUNCTION_KINDS = frozenset({"function", "method"})
 
 # static: takes no receiver. classmethod: its receiver is the class. property: runs when read.
 # context: a generator that is entered with `with`. test: a test case. anonymous: not in C1.
-Trait = Literal["static", "classmethod", "property", "context", "test", "anonymous"]
+# private: a top-level definition that other files cannot reach.
+Trait = Literal["static", "classmethod", "property", "context", "test", "anonymous", "private"]
 
 
 class _Record(Struct, array_like=True, gc=False):

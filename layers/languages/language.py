@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeVar
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -33,6 +33,8 @@ TypeForm = Literal[
     "context",
 ]
 
+Answer = TypeVar("Answer")
+
 
 class Files(Protocol):
     """The repository, as import rules see it. Every look-up is tracked for incremental work."""
@@ -52,12 +54,16 @@ class Files(Protocol):
     def read(self, path: str) -> str:
         """A manifest's text, or "" if there is no such file."""
 
+    def remember(self, step: Callable[..., Answer], *arguments: str) -> Answer:
+        """`step(files, *arguments)`, worked out once: for an index of paths, or a manifest."""
+
 
 class Namespace(NamedTuple):
     """An imported module or package: the files whose top-level names it offers."""
 
     place: str  # its folder, or its file without the suffix
     paths: tuple[str, ...]
+    shows_private: bool = False  # the importer is a part of it
 
 
 class Exports(NamedTuple):

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from typing import cast
 
+from opora.layers.languages.language import Answer
 from opora.layers.languages.registry import is_parsed
 from opora.layers.linking.keys import file_key, folder_key, listing_key, tails, text_key
 from opora.layers.linking.memo import Memo
@@ -42,6 +44,13 @@ class TrackedFiles:
     def read(self, path: str) -> str:
         self._memo.depend_on(text_key(path))
         return self._read_text(path) if path in self._languages else ""
+
+    def remember(self, step: Callable[..., Answer], *arguments: str) -> Answer:
+        memo, key = self._memo, (step, arguments)
+        if key not in memo.entries:
+            memo.entries[key] = memo.work_out(step, self, *arguments)
+        memo.depend_on(memo.entries[key])
+        return cast(Answer, memo.entries[key].answer)
 
     @cached_property
     def _by_tail(self) -> dict[str, list[str]]:

@@ -112,9 +112,9 @@ def _offered(project: Project, module: Module, name: str, trail: Trail) -> Decla
     exports = module.language.exports
     bound = exports.prefix + name if exports else name
     for path in _holders(module.language, module.namespace.paths, name):
-        if (file := project.load(path)) and (
-            found := _top_level(project, file.module, bound, trail)
-        ):
+        file = project.load(path)
+        found = _top_level(project, file.module, bound, trail) if file else ()
+        if found := found if module.namespace.shows_private else _public(found):
             return found
     find = module.language.submodule
     inner = find and find(project.files, module.namespace, name)
@@ -126,6 +126,10 @@ def _holders(language: Language, paths: Sequence[str], name: str) -> Sequence[st
     if not language.file_per_name:
         return paths
     return [path for path in paths if path.rpartition("/")[2].partition(".")[0] == name]
+
+
+def _public(found: Declarations) -> Declarations:
+    return tuple(d for d in found if type(d) is not Definition or "private" not in d.scope.traits)
 
 
 def _top_level(project: Project, module: Definition, name: str, trail: Trail) -> Declarations:
@@ -161,8 +165,9 @@ def _global(project: Project, module: Definition, name: str) -> Declarations:
         file = project.load(path)
         # A neighbour shares what it defines, but not what it imports.
         bindings = visible_bindings(project, file.module, name) if file else []
-        if file and (own := [each for each in bindings if type(each.value) is not Imported]):
-            return declared(project, file.module, name, own)
+        own = [each for each in bindings if type(each.value) is not Imported]
+        if file and (found := _public(declared(project, file.module, name, own))):
+            return found
     if name in language.builtins:
         return (External(language.builtins[name]),)
     if language.ambient and (namespace := language.ambient(files, module.path, name)):
