@@ -1,7 +1,7 @@
 """The shapes that registration takes, whatever the framework."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from opora.layers.frameworks.evaluation import attributes
 from opora.layers.frameworks.evaluation.values import (
@@ -14,7 +14,7 @@ from opora.layers.frameworks.evaluation.values import (
 )
 from opora.layers.frameworks.graph import ROOT, Finding, Handler, Naming, Node
 from opora.layers.frameworks.site import Site
-from opora.layers.frameworks.views import HTTP_METHODS, served_methods
+from opora.layers.frameworks.views import HTTP_METHODS, Served, served_methods
 from opora.layers.linking.definitions import Definition
 
 HTTP_VERBS = " ".join(HTTP_METHODS).lower()
@@ -55,7 +55,7 @@ class Route:
     def _may_guess(self, site: Site) -> bool:
         return self.is_distinctive and site.receiver is None
 
-    def _methods(self, site: Site, handler: Handler | None) -> list[tuple[str | None, str | None]]:
+    def _methods(self, site: Site, handler: Handler | None) -> list[Served]:
         stated = site.verb.upper() if site.verb.upper() in HTTP_METHODS else site.text(self.methods)
         is_class = handler and handler.definition.is_class
         if stated:
@@ -137,7 +137,7 @@ class Command:
     on_owner: bool = True
     # Whether the function becomes an object that can itself be mounted or given commands.
     makes_node: bool = False
-    kinds: Mapping[str, str] = field(default_factory=dict)  # by verb
+    kind: str | None = None
 
     def read(self, site: Site) -> Iterator[Finding]:
         if self.on_owner and not site.node(site.receiver):
@@ -160,7 +160,7 @@ class Command:
             if self.on_owner:
                 yield site.mount(owner, node, name, replaces=True)
         else:
-            yield site.registration(owner, name or "", handler, kind=self.kinds.get(site.verb))
+            yield site.registration(owner, name or "", handler, kind=self.kind)
 
     def _target(self, site: Site) -> Value:
         target = site.target(self.function)

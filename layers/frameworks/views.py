@@ -8,6 +8,8 @@ from opora.layers.linking.hierarchy import lineage, member
 from opora.layers.linking.values import External
 
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
+# An HTTP method, or None for any, and the method of the class that serves it.
+Served = tuple[str | None, str | None]
 
 # What the ready-made views of Django and its REST framework bring, by the words of their names.
 _INHERITED = {
@@ -25,7 +27,7 @@ _INHERITED = {
 }
 
 
-def served_methods(site: Site, cls: Definition) -> list[tuple[str | None, str | None]]:
+def served_methods(site: Site, cls: Definition) -> list[Served]:
     """Each HTTP method with the name of the class's method for it. Empty if the class says none."""
     project = site.reading.project
     listed = attributes.attribute(site.reading, cls, "methods")

@@ -1,0 +1,193 @@
+"""Django's URL patterns and management commands, and the REST framework's routers.
+
+Each `path(...)` is an owner of its own. One with a view has that route; one with `include(...)`
+mounts the patterns that it names. `ROOT_URLCONF` mounts its module's patterns on the root.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from opora.layers.frameworks import joining
+from opora.layers.frameworks.declared.rest_framework import ROUTERS, ViewSets, view_set_actions
+from opora.layers.frameworks.evaluation import attributes, collections
+from opora.layers.frameworks.evaluation.choices import Choices, each_reading
+from opora.layers.frameworks.evaluation.codebase import Codebase
+from opora.layers.frameworks.evaluation.reading import Reading
+from opora.layers.frameworks.evaluation.values import (
+    ABSENT,
+    UNKNOWN,
+    Activation,
+    Arg,
+    Invocation,
+    Items,
+    Made,
+    Member,
+    Value,
+    is_null,
+)
+from opora.layers.frameworks.framework import Framework, Owner
+from opora.layers.frameworks.graph import ROOT, Finding, Handler, Mount, Node, Place, Registration
+from opora.layers.frameworks.handlers import unwrapped
+from opora.layers.frameworks.rules import http_method
+from opora.layers.frameworks.site import Site
+from opora.layers.frameworks.views import Served, served_methods
+from opora.layers.languages.expressions import Name, Result, last_name
+from opora.layers.linking.definitions import Definition
+from opora.layers.linking.values import External, Module
+
+_PATTERNS = "path re_path url"
+_COMMAND_FILE = re.compile(r"(?:^|/)management/commands/([^_/][^/]*)\.py$")
+_ONLY = {"require_GET": "GET", "require_POST": "POST", "require_safe": "GET"}
+_LISTED = ("require_http_methods", "api_view")
+MAX_NESTING = 4
+
+
+@dataclass(frozen=True)
+class Pattern:
+    verbs: str = _PATTERNS
+    on_owner: bool = False
+
+    def read(self, site: Site) -> Iterator[Finding]:
+        view = site.target(Arg(1, "view"))
+        includes = _is_include(site, view)
+        handler = None if includes else site.handler(view)
+        text = site.text(Arg(0, "route regex"))
+        if text is None or view is ABSENT:
+            return
+        if includes and (child := _pattern_in(site, view)) is not None:
+            if node := site.node(child):
+                yield site.mount(_own_node(site), node, text)
+            elif _is_outside(child):  # a library's patterns, such as the admin site's
+                yield site.registration(_own_node(site), text + UNKNOWN, None)
+        elif not includes:
+            for method, action in _methods(site, view, handler):
+                served_by = handler and handler._replace(action=action)
+                yield site.registration(_own_node(site), text, served_by, method)
+
+
+def _own_node(site: Site) -> Node:
+    return _rooted_in_tests(site.made_node(site.call))
+
+
+def _rooted_in_tests(node: Node) -> Node:
+    """A test names its own URL configuration, in ways that are not worth following."""
+    return node._replace(is_root=node.in_test)
+
+
+def _is_include(site: Site, view: Value) -> bool:
+    if type(view) is Made:
+        return site.library_name(view.maker) == "include"
+    return type(view) is Items or _is_outside(view)
+
+
+def _is_outside(value: Value) -> bool:
+    name = value.name if isinstance(value, External | Member) else ""
+    return name.rpartition(".")[2].endswith("urls")
+
+
+def _pattern_in(site: Site, value: Value) -> Value:
+    """One pattern of an include, a module, its name, a list, or a (patterns, app name) pair."""
+    for depth in range(2 * MAX_NESTING):
+        if type(value) is Made and site.library_name(value.maker) == "include":
+            value = site.argument(Arg(0, "arg"), value.call)
+        elif type(value) is Made and site.library_name(value.maker) in _WRAPPERS and value.call:
+            value = _wrapped_patterns(site, value.call)
+        elif isinstance(value, str) and UNKNOWN not in value:
+            value = attributes.named(site.reading, site.call.caller, value)
+        elif type(value) is Module:
+            value = attributes.attribute(site.reading, value, "urlpatterns")
+        elif type(value) is Items and _is_pair(site, value):
+            value = collections.nth(site.reading, value, 0)
+        elif type(value) is Items:
+            value = site.one_of(value, depth)
+        else:
+            break
+    return value
+
+
+_WRAPPERS = ("i18n_patterns", "format_suffix_patterns")
+
+
+def _wrapped_patterns(site: Site, call: Invocation) -> Value:
+    places = range(max(len(call.written.arguments), 1))
+    written = call.written.arguments[site.reading.pick((call, "pattern"), places) :][:1]
+    return site.reading.evaluate(call.caller, written[0]) if written else None
+
+
+def _is_pair(site: Site, items: Items) -> bool:
+    if len(items.entries) not in (2, 3) or type(items.entries[1].value) is Result:
+        return False
+    name = collections.nth(site.reading, items, 1)
+    return isinstance(name, str) or is_null(name)
+
+
+def _methods(site: Site, view: Value, handler: Handler | None) -> list[Served]:
+    if handler is None:
+        return [(None, None)]
+    if handler.definition.is_class:
+        found = view_set_actions(site, unwrapped(site.reading, view))
+        return found or served_methods(site, handler.definition) or [(None, None)]
+    return [(_required_method(site, handler.definition), None)]
+
+
+def _required_method(site: Site, view: Definition) -> str | None:
+    """One of the methods that a function's decorators let through. Without those, any goes."""
+    for decorator in view.scope.decorators:
+        if type(decorator) is not Result:
+            if method := _ONLY.get(last_name(decorator) or ""):
+                return method
+        elif last_name(view.outer.scope.calls[decorator.call].callee) in _LISTED:
+            call = Invocation(Activation(view.outer), decorator.call)
+            listed = site.text(Arg(0, "request_method_list http_method_names"), call)
+            return http_method(listed or "GET")
+    return None
+
+
+def _conventions(framework: Framework, code: Codebase) -> Iterator[Finding]:
+    if slots := code.settings_named("ROOT_URLCONF"):
+        yield from filter(None, each_reading(partial(_root_mount, framework, code, slots[0].owner)))
+    for path in sorted(code.project.languages):
+        if "/commands/" in path and (found := _COMMAND_FILE.search(path)):
+            yield from _management_command(code, path, found[1])
+
+
+def _root_mount(
+    framework: Framework, code: Codebase, settings: Definition, choices: Choices
+) -> Mount | None:
+    reading, at = Reading(code, choices), Activation(settings)
+    site = Site(reading, framework, Invocation(at, 0))
+    name = attributes.setting(reading, "ROOT_URLCONF")
+    node = site.node(_pattern_in(site, name))
+    return Mount(ROOT, node, "") if node else None
+
+
+def _management_command(code: Codebase, path: str, name: str) -> Iterator[Finding]:
+    if file := code.project.load(path):
+        cls = Reading(code, Choices({}, [])).evaluate(Activation(file.module), Name("Command", 0))
+        if type(cls) is Definition:
+            place = Place(path, cls.scope.line if cls.file is file else 1)
+            handler = Handler(cls, "handle")
+            route = f"manage.py {name}"
+            yield Registration(ROOT, route, None, handler, "cli", "django", place, joining.words)
+
+
+def _pattern_node(site: Site, value: Value) -> Node | None:
+    is_pattern = type(value) is Made and site.library_name(value.maker) in _PATTERNS.split()
+    call = value.call if is_pattern and type(value) is Made else None
+    return _rooted_in_tests(site.made_node(call)) if call else None
+
+
+DJANGO = Framework(
+    name="django",
+    kind="http",
+    packages=("django", "rest_framework", "rest_framework_nested"),
+    owners=dict.fromkeys(ROUTERS, Owner()),
+    same_owner="urls get_urls",
+    other_owner=_pattern_node,
+    helpers=" ".join(("include", *_WRAPPERS)),
+    rules=(Pattern(), ViewSets()),
+    join=joining.pattern,
+    conventions=_conventions,
+)
