@@ -7,7 +7,6 @@ import polars as pl
 
 from opora.layers.frameworks.evaluation.codebase import Codebase
 from opora.layers.frameworks.evaluation.values import UNKNOWN
-from opora.layers.frameworks.framework import Framework
 from opora.layers.frameworks.graph import Finding, Graph, Registration
 from opora.layers.frameworks.programs import mains, programs
 from opora.layers.frameworks.registry import FRAMEWORKS, is_library_name
@@ -49,19 +48,16 @@ def find_entrypoints(project: Project, tables: Tables) -> pl.DataFrame:
 def _findings(code: Codebase) -> Iterator[Finding]:
     relations = code.tables["c2_symbol_relations"]
     imports = relations.filter(pl.col("kind") == "imports").select("target_name", "path")
+    names = imports["target_name"].unique()
     used = []
     for framework in FRAMEWORKS:
-        importers = _importers(imports, framework)
-        if len(importers) or not framework.packages:
+        its_names = names.filter(names.str.contains(framework.package_pattern.pattern))
+        its_imports = imports.filter(pl.col("target_name").is_in(its_names.implode()))
+        if len(its_imports) or not framework.packages:
             used.append(framework)
-            yield from scan(framework, code, importers)
+            yield from scan(framework, code, its_imports)
     yield from programs(code, used)
     yield from mains(code, used)
-
-
-def _importers(imports: pl.DataFrame, framework: Framework) -> pl.Series:
-    packages = "|".join(package.replace(".", r"\.") for package in framework.packages)
-    return imports.filter(pl.col("target_name").str.contains(f"^(?:{packages})(?:$|[./])"))["path"]
 
 
 def _row(repo: str, found: Registration, route: str) -> Entrypoint:

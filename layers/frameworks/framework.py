@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -72,9 +73,12 @@ class Framework:
         functions = (verb for r in self.rules if not r.on_owner for verb in r.verbs.split())
         return frozenset([*self.owners, *functions, *self.helpers.split()])
 
+    @cached_property
+    def package_pattern(self) -> re.Pattern[str]:
+        """Matches the start of a name in one of its packages, or in a vendored copy of one."""
+        packages = "|".join(package.replace(".", r"\.") for package in self.packages)
+        return re.compile(rf"^(?:[\w.]*\b_?vendor(?:ed)?\.)?(?:{packages})(?:$|[./])")
+
     def own_name(self, dotted: str) -> str | None:
         """`Blueprint` for `flask.blueprints.Blueprint`, and None for another library's name."""
-        for package in self.packages:
-            if dotted.startswith(package) and dotted[len(package) :][:1] in ("", ".", "/"):
-                return dotted.rpartition(".")[2]
-        return None
+        return dotted.rpartition(".")[2] if self.package_pattern.match(dotted) else None

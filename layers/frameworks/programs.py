@@ -12,7 +12,7 @@ from opora.layers.frameworks.evaluation import attributes
 from opora.layers.frameworks.evaluation.choices import Choices, each_reading
 from opora.layers.frameworks.evaluation.codebase import Codebase
 from opora.layers.frameworks.evaluation.reading import Reading
-from opora.layers.frameworks.evaluation.values import Activation, Function, Invocation, Value
+from opora.layers.frameworks.evaluation.values import Activation, Function, Invocation, Made, Value
 from opora.layers.frameworks.framework import Framework
 from opora.layers.frameworks.graph import ROOT, Finding, Handler, Mount, Node, Place, Registration
 from opora.layers.frameworks.handlers import handler_in
@@ -83,35 +83,38 @@ def _python_target(code: Codebase, manifest: str, reference: str) -> Value:
 def command_lines_run(code: Codebase, frameworks: Sequence[Framework], target: Value) -> list[Node]:
     """The command line that a script's target is, or else the first that it leads to running."""
     reading = Reading(code, Choices({}, []))
-    anywhere = Invocation(Activation(target.definition), 0) if type(target) is Function else None
-    anywhere = anywhere or getattr(target, "call", None)
-    found = _nodes(reading, frameworks, anywhere, target) if anywhere else []
-    functions = [target.definition] if type(target) is Function else []
+    if type(target) is not Function:
+        call = target.call if type(target) is Made else None
+        return _nodes(reading, frameworks, call, target) if call else []
+    functions = [target.definition]
+    found = _nodes(reading, frameworks, Invocation(Activation(target.definition), 0), target)
     for function in functions:
-        if found and function.outer is function:
-            break
         for position in range(len(function.scope.calls)):
             call = Invocation(Activation(function), position)
-            for nodes, callee in each_reading(partial(_run_by, code, frameworks, call)):
-                found += nodes
-                if callee and callee not in functions and len(functions) < MAX_FUNCTIONS_SEARCHED:
-                    functions.append(callee)
-        if any(node.prefix is not None or node.key is not function for node in found):
+            for each in each_reading(partial(_run_by, code, frameworks, call)):
+                if isinstance(each, Node):
+                    found.append(each)
+                elif each not in functions and len(functions) < MAX_FUNCTIONS_SEARCHED:
+                    functions.append(each)
+        # Any decorated function might be a command, so only an object settles the search.
+        if any(node.prefix is not None for node in found):
             break
     return found
 
 
 def _run_by(
     code: Codebase, frameworks: Sequence[Framework], call: Invocation, choices: Choices
-) -> tuple[list[Node], Definition | None]:
+) -> Iterator[Node | Definition]:
+    """The command lines that a call runs, or the function that it calls."""
     reading = Reading(code, choices)
     written = call.written.callee
-    callee = reading.evaluate(call.caller, written)
-    nodes = _nodes(reading, frameworks, call, callee)
     if type(written) is Attribute:
-        runs = [each for each in frameworks if written.name in each.runners.split()]
-        nodes += _nodes(reading, runs, call, reading.evaluate(call.caller, written.of))
-    return nodes, callee.definition if type(callee) is Function else None
+        if runs := [each for each in frameworks if written.name in each.runners.split()]:
+            yield from _nodes(reading, runs, call, reading.evaluate(call.caller, written.of))
+    callee = reading.evaluate(call.caller, written)
+    yield from _nodes(reading, frameworks, call, callee)
+    if type(callee) is Function:
+        yield callee.definition
 
 
 def _nodes(

@@ -4,12 +4,14 @@ from opora.layers.frameworks.declared.command_lines import ARGPARSE, CLICK, CYCL
 from opora.layers.frameworks.declared.django import DJANGO
 from opora.layers.frameworks.declared.fastapi import FASTAPI
 from opora.layers.frameworks.declared.flask import FLASK
+from opora.layers.frameworks.declared.rest_framework import REST_FRAMEWORK
 from opora.layers.frameworks.declared.tasks import AIRFLOW, CELERY, PREFECT
 
 FRAMEWORKS = (
     FLASK,
     FASTAPI,
     DJANGO,
+    REST_FRAMEWORK,
     CLICK,
     TYPER,
     CYCLOPTS,
@@ -21,4 +23,5 @@ FRAMEWORKS = (
 
 
 def is_library_name(dotted: str) -> bool:
-    return any(each.own_name(dotted) in each.library_names for each in FRAMEWORKS)
+    name = dotted.rpartition(".")[2]
+    return any(name in each.library_names and each.own_name(dotted) for each in FRAMEWORKS)

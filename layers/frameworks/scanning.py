@@ -1,18 +1,19 @@
 """Finds the calls that a framework's rules apply to, and reads each in every way it can go."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import polars as pl
 
 from opora.layers.frameworks.evaluation.choices import Choices, each_reading
-from opora.layers.frameworks.evaluation.codebase import Caller, Codebase, calls_in
+from opora.layers.frameworks.evaluation.codebase import Caller, Codebase, calls_in, last_part
 from opora.layers.frameworks.evaluation.reading import Reading
 from opora.layers.frameworks.evaluation.values import UNKNOWN, Member, Value
 from opora.layers.frameworks.framework import Framework
 from opora.layers.frameworks.graph import Finding
 from opora.layers.frameworks.site import Site
 from opora.layers.languages.expressions import Attribute, Derived, Name, Result, last_name
+from opora.layers.linking.hierarchy import resolve
 from opora.layers.linking.values import External, Module
 
 # Dictionaries, sets and clients have these too, so the name alone is no reason to load a file.
@@ -33,38 +34,47 @@ COMMON_VERBS = [
 ]
 
 
-def scan(framework: Framework, code: Codebase, importers: pl.Series) -> Iterator[Finding]:
-    for path, lines in _candidates(framework, code, importers):
-        file = code.project.load(path)
+def scan(framework: Framework, code: Codebase, imports: pl.DataFrame) -> Iterator[Finding]:
+    """`imports` has C2's rows for the imports of the framework."""
+    verbs = framework.rules_by_verb
+    lines = _lines_with_verbs(framework, code, imports) if verbs else {}
+    # A function that is imported by name may be a mere variable, which no call resolves to.
+    importers = set(imports.filter(last_part("target_name").is_in(list(verbs)))["path"])
+    for path in sorted(lines.keys() | importers):
+        is_its_language = code.project.languages.get(path) in framework.languages
+        file = code.project.load(path) if is_its_language else None
         for caller, line in calls_in(file) if file else ():
-            is_named = last_name(caller.callee) in framework.rules_by_verb
-            if line in lines and (is_named or type(caller.callee) is Name):
+            is_named, is_listed = last_name(caller.callee) in verbs, line in lines.get(path, ())
+            is_bare = type(caller.callee) is Name
+            is_candidate = (is_listed and (is_named or is_bare)) or (is_named and is_bare)
+            if is_candidate and (is_bare or _may_be_its_own(framework, code, caller)):
                 yield from _best(each_reading(partial(_read, framework, code, caller)))
     if framework.conventions:
         yield from framework.conventions(framework, code)
 
 
-def _candidates(
-    framework: Framework, code: Codebase, importers: pl.Series
-) -> Iterable[tuple[str, set[int]]]:
-    verbs = list(framework.rules_by_verb)
-    if not verbs:
-        return []
+def _may_be_its_own(framework: Framework, code: Codebase, caller: Caller) -> bool:
+    """`storage.path(...)` is not worth tracing where `path` is only a function of the library."""
+    callee = caller.callee
+    if type(callee) is not Attribute:
+        return False
+    is_method = any(rule.on_owner for rule in framework.rules_by_verb[callee.name])
+    return is_method or bool(resolve(code.project, caller.call.caller.scope, callee))
+
+
+def _lines_with_verbs(
+    framework: Framework, code: Codebase, imports: pl.DataFrame
+) -> dict[str, set[int]]:
     target = pl.col("target_name")
     is_its_own = pl.any_horizontal(target.str.starts_with(each) for each in framework.packages)
     is_likely = (
         ~pl.col("verb").is_in(COMMON_VERBS)
         | (pl.col("kind") == "decorates")
-        | is_its_own
-        | (pl.col("target_id").is_null() & pl.col("path").is_in(importers.implode()))
+        | (pl.col("target_id").is_null() & is_its_own)
+        | (pl.col("target_id").is_null() & pl.col("path").is_in(imports["path"].implode()))
     )
-    rows = code.uses.filter(pl.col("verb").is_in(verbs)).filter(is_likely)
-    grouped = rows.group_by("path").agg("line").sort("path")
-    return [
-        (path, set(lines))
-        for path, lines in grouped.iter_rows()
-        if code.project.languages.get(path) in framework.languages
-    ]
+    rows = code.uses.filter(pl.col("verb").is_in(list(framework.rules_by_verb))).filter(is_likely)
+    return {path: set(lines) for path, lines in rows.group_by("path").agg("line").iter_rows()}
 
 
 def _read(framework: Framework, code: Codebase, caller: Caller, choices: Choices) -> list[Finding]:
@@ -96,9 +106,8 @@ def _is_super(caller: Caller) -> bool:
     return type(of) is Derived and of.how == "super"
 
 
-def _best(readings: Iterable[list[Finding]]) -> list[Finding]:
+def _best(found: list[Finding]) -> list[Finding]:
     """Where one reading works a text out and another does not, the first one stands."""
-    found = [each for reading in readings for each in reading]
     known = {each._replace(text="") for each in found if UNKNOWN not in (each.text or "")}
     return [
         each

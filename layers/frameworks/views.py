@@ -3,8 +3,11 @@
 from opora.layers.frameworks.evaluation import attributes
 from opora.layers.frameworks.evaluation.values import Items
 from opora.layers.frameworks.site import Site
+from opora.layers.languages.expressions import Text
 from opora.layers.linking.definitions import Definition
 from opora.layers.linking.hierarchy import lineage, member
+from opora.layers.linking.memo import remembered
+from opora.layers.linking.project import Project
 from opora.layers.linking.values import External
 
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE")
@@ -28,23 +31,33 @@ _INHERITED = {
 
 
 def served_methods(site: Site, cls: Definition) -> list[Served]:
-    """Each HTTP method with the name of the class's method for it. Empty if the class says none."""
-    project = site.reading.project
-    listed = attributes.attribute(site.reading, cls, "methods")
-    if type(listed) is Items and isinstance(one := site.one_of(listed, "methods"), str):
-        return [(one.upper(), one.lower() if member(project, cls, one.lower()) else None)]
+    """Empty if the class does not say."""
+    found = _defined_methods(site.reading.project, cls)
+    if type(listed := attributes.attribute(site.reading, cls, "methods")) is Items:
+        if isinstance(one := site.one_of(listed, "methods"), str):
+            return [(one.upper(), one.lower() if one.upper() in found else None)]
+    allowed = attributes.attribute(site.reading, cls, "http_method_names")
+    if type(allowed) is Items and all(type(each.value) is Text for each in allowed.entries):
+        names = [each.value.value for each in allowed.entries if type(each.value) is Text]
+        found = [method for method in found if method.lower() in names]
+    return [(method, method.lower()) for method in found]
+
+
+@remembered
+def _defined_methods(project: Project, cls: Definition) -> list[str]:
     outside = [each.name for each in lineage(project, cls) if type(each) is External]
     return [
-        (method, method.lower())
+        method
         for method in HTTP_METHODS
-        if _defines(site, cls, method) or any(_brings(base, method) for base in outside)
+        if _defines(project, cls, method) or any(_brings(base, method) for base in outside)
     ]
 
 
-def _defines(site: Site, cls: Definition, method: str) -> bool:
-    found = member(site.reading.project, cls, method.lower())
-    # Every view inherits `options`, and nobody counts it among the view's routes.
-    return bool(found) and (method != "OPTIONS" or method.lower() in cls.scope.bindings)
+def _defines(project: Project, cls: Definition, method: str) -> bool:
+    # Every view inherits these two, and nobody counts them among its routes.
+    if method in ("HEAD", "OPTIONS"):
+        return method.lower() in cls.scope.bindings
+    return bool(member(project, cls, method.lower()))
 
 
 def _brings(base: str, method: str) -> bool:

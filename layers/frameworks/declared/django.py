@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from opora.layers.frameworks import joining
-from opora.layers.frameworks.declared.rest_framework import ROUTERS, ViewSets, view_set_actions
+from opora.layers.frameworks.declared.rest_framework import REST_FRAMEWORK, view_set_actions
 from opora.layers.frameworks.evaluation import attributes, collections
 from opora.layers.frameworks.evaluation.choices import Choices, each_reading
 from opora.layers.frameworks.evaluation.codebase import Codebase
@@ -27,7 +27,7 @@ from opora.layers.frameworks.evaluation.values import (
     Value,
     is_null,
 )
-from opora.layers.frameworks.framework import Framework, Owner
+from opora.layers.frameworks.framework import Framework
 from opora.layers.frameworks.graph import ROOT, Finding, Handler, Mount, Node, Place, Registration
 from opora.layers.frameworks.handlers import unwrapped
 from opora.layers.frameworks.rules import http_method
@@ -147,7 +147,7 @@ def _required_method(site: Site, view: Definition) -> str | None:
 
 def _conventions(framework: Framework, code: Codebase) -> Iterator[Finding]:
     if slots := code.settings_named("ROOT_URLCONF"):
-        yield from filter(None, each_reading(partial(_root_mount, framework, code, slots[0].owner)))
+        yield from each_reading(partial(_root_mount, framework, code, slots[0].owner))
     for path in sorted(code.project.languages):
         if "/commands/" in path and (found := _COMMAND_FILE.search(path)):
             yield from _management_command(code, path, found[1])
@@ -155,12 +155,12 @@ def _conventions(framework: Framework, code: Codebase) -> Iterator[Finding]:
 
 def _root_mount(
     framework: Framework, code: Codebase, settings: Definition, choices: Choices
-) -> Mount | None:
+) -> list[Mount]:
     reading, at = Reading(code, choices), Activation(settings)
     site = Site(reading, framework, Invocation(at, 0))
     name = attributes.setting(reading, "ROOT_URLCONF")
     node = site.node(_pattern_in(site, name))
-    return Mount(ROOT, node, "") if node else None
+    return [Mount(ROOT, node, "")] if node else []
 
 
 def _management_command(code: Codebase, path: str, name: str) -> Iterator[Finding]:
@@ -176,18 +176,18 @@ def _management_command(code: Codebase, path: str, name: str) -> Iterator[Findin
 def _pattern_node(site: Site, value: Value) -> Node | None:
     is_pattern = type(value) is Made and site.library_name(value.maker) in _PATTERNS.split()
     call = value.call if is_pattern and type(value) is Made else None
-    return _rooted_in_tests(site.made_node(call)) if call else None
+    if call:
+        return _rooted_in_tests(site.made_node(call))
+    return Site(site.reading, REST_FRAMEWORK, site.call).node(value)
 
 
 DJANGO = Framework(
     name="django",
     kind="http",
-    packages=("django", "rest_framework", "rest_framework_nested"),
-    owners=dict.fromkeys(ROUTERS, Owner()),
-    same_owner="urls get_urls",
+    packages=("django", "rest_framework"),
     other_owner=_pattern_node,
     helpers=" ".join(("include", *_WRAPPERS)),
-    rules=(Pattern(), ViewSets()),
+    rules=(Pattern(),),
     join=joining.pattern,
     conventions=_conventions,
 )

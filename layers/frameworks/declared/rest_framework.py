@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from opora.layers.frameworks import joining
 from opora.layers.frameworks.evaluation import attributes, collections
 from opora.layers.frameworks.evaluation.values import (
     Activation,
@@ -15,6 +16,7 @@ from opora.layers.frameworks.evaluation.values import (
     Plain,
     Value,
 )
+from opora.layers.frameworks.framework import Framework, Owner
 from opora.layers.frameworks.graph import Finding, Handler
 from opora.layers.frameworks.rules import http_method
 from opora.layers.frameworks.site import Site
@@ -24,7 +26,7 @@ from opora.layers.linking.definitions import Definition
 from opora.layers.linking.hierarchy import lineage, member
 from opora.layers.linking.values import External
 
-ROUTERS = ("SimpleRouter", "DefaultRouter", "NestedSimpleRouter", "NestedDefaultRouter")
+_ROUTERS = ("SimpleRouter", "DefaultRouter", "NestedSimpleRouter", "NestedDefaultRouter")
 # Each standard action: its method, whether it is about one object, and the bases that bring it.
 _ACTIONS = {
     "list": ("GET", False, "ListModelMixin ReadOnlyModelViewSet ModelViewSet"),
@@ -63,7 +65,9 @@ class ViewSets:
 
 def _standard_actions(site: Site, cls: Definition) -> Iterator[Action]:
     project = site.reading.project
-    bases = {each.name.rpartition(".")[2] for each in lineage(project, cls) if type(each) is External}
+    bases = {
+        each.name.rpartition(".")[2] for each in lineage(project, cls) if type(each) is External
+    }
     for name, (method, is_detail, bringers) in _ACTIONS.items():
         if member(project, cls, name) or not bases.isdisjoint(bringers.split()):
             yield method, is_detail, "", name
@@ -108,3 +112,14 @@ def view_set_actions(site: Site, view: Value) -> list[Served]:
         if type(pair) is Pair and isinstance(pair.key, str) and isinstance(pair.value, str):
             return [(http_method(pair.key), pair.value)]
     return []
+
+
+REST_FRAMEWORK = Framework(
+    name="rest_framework",
+    kind="http",
+    packages=("rest_framework", "rest_framework_nested"),
+    owners=dict.fromkeys(_ROUTERS, Owner()),
+    same_owner="urls get_urls",
+    rules=(ViewSets(),),
+    join=joining.pattern,
+)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from opora.layers.frameworks.evaluation import collections, library
+from opora.layers.frameworks.evaluation.choices import Choices, each_reading
 from opora.layers.frameworks.evaluation.codebase import Caller, results_in
 from opora.layers.frameworks.evaluation.values import (
     ABSENT,
@@ -19,7 +20,7 @@ from opora.layers.frameworks.evaluation.values import (
     Passed,
     Value,
 )
-from opora.layers.languages.expressions import Defined, Derived, Expr, Name
+from opora.layers.languages.expressions import Defined, Derived, Expr, Name, Subscript
 from opora.layers.linking.definitions import Definition
 from opora.layers.linking.hierarchy import class_of, enclosing_class
 from opora.layers.linking.values import Instance
@@ -139,8 +140,33 @@ def _pick_caller(reading: Reading, at: Activation) -> Caller | None:
         made_by = call_of(reading, at.enclosing(function.outer))
         applied = made_by and application(reading, made_by)
         return Caller(applied, None) if applied else None
-    callers = reading.code.callers(function) if function.is_function else []
+    if not function.is_function:
+        return None
+    callers = reading.code.callers(function) or [
+        each
+        for each in reading.code.unresolved_calls(function.name)
+        if function in _callees(reading, each)
+    ]
     return reading.pick((at, "caller"), callers) if callers else None
+
+
+def _callees(reading: Reading, caller: Caller) -> list[Definition]:
+    """For `for module in PLUGINS: module.register(app)`, which has too many for the linker."""
+    code, at = reading.code, caller.call.caller
+
+    def read(choices: Choices) -> list[Definition]:
+        callee = reading.anew(choices).evaluate(at, caller.callee)
+        return [callee.definition] if type(callee) is Function else []
+
+    if caller.call not in code.callees:
+        of = getattr(caller.callee, "of", None)
+        bindings = (
+            [at.scope.scope.bindings[of.id][n] for n in of.versions] if type(of) is Name else []
+        )
+        is_loop = any(isinstance(each.value, Derived | Subscript) for each in bindings)
+        code.callees[caller.call] = []  # while it is sought, in case the search comes round
+        code.callees[caller.call] = each_reading(read) if is_loop else []
+    return code.callees[caller.call]
 
 
 def _is_returned(function: Definition) -> bool:

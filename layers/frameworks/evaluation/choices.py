@@ -1,13 +1,14 @@
 """Reads code once for each way that it can go."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import TypeVar
 
 T = TypeVar("T")
 
 # For one call site. Independent choices multiply, and this keeps their product from running away.
 MAX_READINGS = 3_000
-MAX_STEPS = 120_000
+# The search ends when so much evaluation has brought nothing new.
+MAX_FRUITLESS_STEPS = 2_000
 
 
 class Choices:
@@ -33,17 +34,19 @@ class Choices:
         return options[min(self._taken[key], len(options) - 1)]
 
 
-def each_reading(read: Callable[[Choices], T]) -> Iterator[T]:
-    """What `read` gives for every combination of the choices that it makes.
+def each_reading(read: Callable[[Choices], Iterable[T]]) -> list[T]:
+    """What `read` finds, once each, over every combination of the choices that it makes.
 
-    >>> list(each_reading(lambda choices: choices.pick(1, "ab") + choices.pick(2, "xy")))
+    >>> each_reading(lambda choices: [choices.pick(1, "ab") + choices.pick(2, "xy")])
     ['ax', 'ay', 'bx', 'by']
     """
     pending: list[dict[Hashable, int]] = [{}]
-    steps = 0
+    found: dict[T, None] = {}
+    fruitless_steps = 0
     for _ in range(MAX_READINGS):
-        choices = Choices(pending.pop(), pending)
-        yield read(choices)
-        steps += choices.steps
-        if not pending or steps > MAX_STEPS:
-            return
+        choices, count = Choices(pending.pop(), pending), len(found)
+        found |= dict.fromkeys(read(choices))
+        fruitless_steps = 0 if len(found) > count else fruitless_steps + choices.steps
+        if not pending or fruitless_steps > MAX_FRUITLESS_STEPS:
+            break
+    return list(found)

@@ -9,6 +9,7 @@ import polars as pl
 from opora.layers.frameworks.evaluation.literals import gather
 from opora.layers.frameworks.evaluation.values import Activation, Entry, Invocation
 from opora.layers.languages.expressions import Expr, Name, Result, last_name
+from opora.layers.languages.registry import is_test_path
 from opora.layers.linking.definitions import Definition, LoadedFile
 from opora.layers.linking.hierarchy import class_of, descendants
 from opora.layers.linking.project import Project
@@ -16,6 +17,7 @@ from opora.layers.linking.values import Slot
 from opora.layers.table import Tables
 
 MAX_CALLERS = 400
+MAX_UNRESOLVED = 200
 MAX_SUBCLASSES = 40
 
 
@@ -30,6 +32,8 @@ class Codebase:
         self.project, self.tables = project, tables
         self.is_library = cache(is_library)
         self.callers = cache(self._callers)
+        self.unresolved_calls = cache(self._unresolved_calls)
+        self.callees: dict[Invocation, list[Definition]] = {}  # of those, as they are worked out
         self.settings_named = cache(self._settings_named)
         self.applications = cache(_applications)
         self._gathered: dict[Hashable, tuple[tuple[Entry, ...], bool] | None] = {}
@@ -40,7 +44,7 @@ class Codebase:
         relations = self.tables["c2_symbol_relations"]
         columns = relations.select("kind", "target_id", "target_name", "path", "line")
         uses = columns.filter(pl.col("kind").is_in(["calls", "decorates"]))
-        return uses.with_columns(verb=pl.col("target_name").str.split(".").list.last())
+        return uses.with_columns(verb=last_part("target_name"))
 
     def entries(
         self, key: Hashable, written: Iterable[tuple[Definition, Expr]]
@@ -56,16 +60,24 @@ class Codebase:
         if cls and function.name in function.language.constructors:
             targets += [cls, *descendants(self.project, cls, MAX_SUBCLASSES)]
         rows = self.uses.filter(pl.col("target_id").is_in([each.symbol_id for each in targets]))
+        found = self._calls(rows, {each.name for each in targets}, function.file.is_test)
+        return [each for each in found if each.call.caller.scope is not function]
+
+    def _unresolved_calls(self, name: str) -> list[Caller]:
+        """Of a name, where the linker found no target, or too many to name."""
+        rows = self.uses.filter(pl.col("verb") == name, pl.col("target_id").is_null())
+        return self._calls(rows, {name}, in_tests=False) if len(rows) <= MAX_UNRESOLVED else []
+
+    def _calls(self, rows: pl.DataFrame, names: set[str], in_tests: bool) -> list[Caller]:
         lines: dict[str, set[int]] = {}
         for path, line in rows.select("path", "line").sort("path").iter_rows():
             lines.setdefault(path, set()).add(line)
-        names = {each.name for each in targets}
         found: list[Caller] = []
         for path in lines:
-            file = self.project.load(path)
-            if file and len(found) < MAX_CALLERS and (function.file.is_test or not file.is_test):
+            is_wanted = len(found) < MAX_CALLERS and (in_tests or not is_test_path(path))
+            if is_wanted and (file := self.project.load(path)):
                 found += _calls_at(file, lines[path], names)
-        return [each for each in found if each.call.caller.scope is not function]
+        return found
 
     def _settings_named(self, name: str) -> list[Slot]:
         """The constants that may give a setting its default: `URL_PREFIX` of a config class."""
@@ -79,6 +91,10 @@ class Codebase:
             for scope in file.definitions
             if not scope.is_function and scope.variable(name)
         ]
+
+
+def last_part(column: str) -> pl.Expr:
+    return pl.col(column).str.split(".").list.last()
 
 
 def calls_in(file: LoadedFile) -> Iterable[tuple[Caller, int]]:

@@ -28,7 +28,7 @@ from opora.layers.linking.values import Declarations, External, Slot
 
 # Of expressions that lead on to one another. It ends cycles and protects Python's stack.
 MAX_DEPTH = 48
-MAX_STEPS = 1_500
+MAX_STEPS = 600
 
 
 class Reading:
@@ -41,6 +41,12 @@ class Reading:
         self.asked: set[Activation] = set()  # whose arguments have been needed
         self._choices = choices
         self._depth = 0
+
+    def anew(self, choices: Choices) -> Reading:
+        """Another reading, for a question that this one has. It goes on from the same depth."""
+        other = Reading(self.code, choices)
+        other._depth = self._depth
+        return other
 
     def evaluate(self, at: Activation, expression: ex.Expr) -> Value:
         return self.step(_EVALUATORS[type(expression)], at, expression)
