@@ -76,6 +76,10 @@ class SearchIndex:
         first = record.first_line + start_line - 1
         return self.lines.joined(first, stop) if first < stop else ""
 
+    def passage_text(self, passage: int) -> str:
+        record = self.passages[passage]
+        return self.text(record.file, record.start_line, record.end_line)
+
     def symbol_at(self, file: int, line: int) -> int | None:
         """The innermost definition around a line."""
         inside = self.symbols_in_file[file]

@@ -13,6 +13,8 @@ PLACE_WEIGHTS = {IN_NAME: 3.0, IN_CONTEXT: 1.0, IN_SUMMARY: 1.0, IN_FILE_NAME: 2
 # BM25's k1 and b, at their customary values.
 SATURATION = 1.2
 LENGTH_NORMALISATION = 0.75
+# Among a small repository's one-line functions, an ordinary paragraph is not a long text.
+MIN_MEAN_TERMS = 100
 
 
 def write_postings(writer: StoreWriter, passages: pl.DataFrame, file_count: int) -> None:
@@ -46,7 +48,7 @@ def _stable_order(keys: NDArray[np.integer]) -> NDArray[np.int64]:
 def _weights(owners: Ints, counts: Floats, places: NDArray[np.uint8], size: int) -> Floats:
     """How strongly each posting's term speaks for its owner, from 0 to 1."""
     lengths = np.bincount(owners, weights=counts, minlength=size)
-    mean_length = max(lengths.sum() / max(np.count_nonzero(lengths), 1), 1)
+    mean_length = max(lengths.sum() / max(np.count_nonzero(lengths), 1), MIN_MEAN_TERMS)
     dilution = 1 - LENGTH_NORMALISATION + LENGTH_NORMALISATION * lengths / mean_length
     bonuses = [sum(w for bit, w in PLACE_WEIGHTS.items() if bits & bit) for bits in range(16)]
     frequency = counts / dilution.astype(np.float32)[owners] + np.array(bonuses, np.float32)[places]

@@ -1,6 +1,7 @@
 """Turns the words of a question into postings: one list for a word and its stand-ins."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -14,23 +15,35 @@ from opora.layers.search.words import split_identifier, stem, whole_terms
 from opora.queries.contracts.routing import Term
 from opora.queries.retrieval.spelling import Speller
 
-# What a match is worth beside that of a distinctive word as the question wrote it.
-SYNONYM_WEIGHT = 0.6
-LATER_WEIGHT = 0.9  # of each translation, beside the one before it
+# How far each stand-in is trusted, beside the word as the question wrote it.
+SYNONYM_TRUST = 0.6
+RESPELLING_TRUST = 0.6
+LATER_TRUST = 0.85  # of each translation, beside the one before it
+# What a match is worth in the ranking, beside that of a distinctive word.
 EVERYDAY_WEIGHT = 0.5
 PAIR_WEIGHT = 0.5
+# A term vouches for a passage in full from this BM25F weight. One use in a long text falls short.
+FULL_STRENGTH = 0.55
+_ANY_STRENGTH = 0.01
+# Among shorter words, one slip makes another real word.
+_MIN_RESPELT_CHARS = 6
+# The order of a phrase's words is checked in so many passages, by reading them.
+_MAX_PHRASE_READS = 30
+
+Form = tuple[str, ...]  # the terms of one way to say something
 
 
-class Weighted(NamedTuple):
+class Matches(NamedTuple):
     owners: Ints  # passages or files, in order
-    gains: Floats
+    gains: Floats  # towards the rank of each
+    credits: Floats  # towards its coverage, 0 to 1
 
 
 class Concept(NamedTuple):
     word: str
-    forms: tuple[tuple[str, ...], ...]  # the terms of each way to say it
-    passages: Weighted
-    files: Weighted
+    forms: tuple[Form, ...]
+    passages: Matches
+    files: Matches
     rarity: float  # its inverse document frequency; the highest there is, if it is absent
     weight: float = 1
     distinctive: bool = True
@@ -40,142 +53,185 @@ class Concept(NamedTuple):
         return not len(self.passages.owners)
 
 
-_NOTHING = Weighted(np.empty(0, np.int32), np.empty(0, np.float32))
+class _Found(NamedTuple):
+    owners: Ints
+    weights: Floats
+
+
+_NOWHERE = _Found(np.empty(0, np.int32), np.empty(0, np.float32))
+_NO_MATCHES = Matches(*_NOWHERE, _NOWHERE.weights)
 
 
 class Lexicon:
     def __init__(self, index: SearchIndex) -> None:
         self._index = index
         self._speller = Speller(index.vocabulary)
-        self._passage_count = len(index.passages.column("file"))
-        self._file_count = int(np.count_nonzero(np.bincount(index.passages.column("file"))))
-        self.highest_rarity = _rarity(0, self._passage_count)
-        self.number = lru_cache(1 << 16)(index.vocabulary.find)
-        self.concept = lru_cache(1 << 12)(self._concept)
+        self._files: Ints = index.passages.column("file")
+        self._file_count = len(run_starts(self._files))
+        self.highest_rarity = _rarity(0, len(self._files))
+        self._number = lru_cache(1 << 16)(index.vocabulary.find)
+        self._concept = lru_cache(1 << 13)(self._build)
         self._pair = lru_cache(1 << 15)(self._run_together)
+        self._phrase = lru_cache(1 << 12)(self._find_phrase)
 
     def concepts(self, terms: Sequence[Term]) -> list[Concept]:
         """The terms' concepts, then those of their pieces and of neighbours run together."""
-        said = [self.concept(t.word, t.distinctive, t.alternatives, t.spellings) for t in terms]
-        spellings = [(term.word, *term.alternatives[:2]) for term in terms]
+        said = [self._concept(t.word, t.distinctive, t.alternatives, t.spellings) for t in terms]
         pieces = [
-            self.concept(piece, False)
+            self._concept(piece, False)._replace(word="")
             for term in terms
-            if len(split := split_words(term.word)) > 1
+            if len(split := split_identifier(term.word)) > 1
             for piece in split
         ]
-        pairs = [
-            pair for first, second in pairwise(spellings) if (pair := self._pair(first, second))
-        ]
-        distinct: dict[object, Concept] = {}
+        spellings = [(term.word, *term.alternatives[:2]) for term in terms]
+        pairs = [pair for both in pairwise(spellings) if (pair := self._pair(*both))]
+        distinct: dict[Form, Concept] = {}
         for concept in (*said, *pieces, *pairs):
             if concept.forms:
                 distinct.setdefault(concept.forms[0], concept)
         return list(distinct.values())
 
+    def pointer(self, passages: Sequence[int], weight: float) -> Concept:
+        """A concept that only these passages have. It helps to rank, and need not be covered."""
+        owners = np.unique(np.array(passages, np.int32))
+        rarity = _rarity(len(owners), len(self._files))
+
+        def everywhere(among: Ints) -> Matches:
+            ones = np.ones(len(among), np.float32)
+            return Matches(among, ones * np.float32(rarity), ones)
+
+        files = np.unique(self._files[owners])
+        return Concept("", (), everywhere(owners), everywhere(files), rarity, weight, False)
+
+    def passages_with(self, text: str) -> Ints:
+        """The passages that have every word of the text."""
+        return self._together(self._index.passage_postings, tuple(whole_terms(text))).owners
+
     def _run_together(self, first: tuple[str, ...], second: tuple[str, ...]) -> Concept | None:
         # Russian puts the owner last: "загрузка файлов" is a file upload.
-        for left, right in ((a, b) for a in first for b in second):
+        for left, right in ((a, b) for a in first for b in second if a.isascii() == b.isascii()):
             for joined in (left + right, right + left):
-                if joined.isalpha() and self.number(stem(joined)) is not None:
-                    return self.concept(joined, False)._replace(weight=PAIR_WEIGHT)
+                if joined.isalpha() and self._number(stem(joined)) is not None:
+                    return self._concept(joined, False)._replace(word="", weight=PAIR_WEIGHT)
         return None
 
-    def _concept(
+    def _build(
         self,
         word: str,
         distinctive: bool,
         alternatives: tuple[str, ...] = (),
         spellings: tuple[str, ...] = (),
     ) -> Concept:
-        own = _forms(word)
-        others = [
-            form for other in alternatives + spellings for form in _forms(other) if form not in own
-        ]
-        if distinctive and not any(map(self._is_known, own + others)):
-            others += self._respelt(own + others)
-        passages = self._merge(self._index.passage_postings, self._passage_count, own, others)
-        files = self._merge(self._index.file_postings, self._file_count, own, others)
-        rarity = _rarity(len(passages.owners), self._passage_count)
+        trusts = _trusted_forms(word, alternatives, spellings)
+        # The glossary's words are spelt right. Any other may be mistyped, or a guess.
+        if distinctive and not alternatives and not any(map(self._is_known, trusts)):
+            trust = 1 if spellings else RESPELLING_TRUST
+            trusts |= dict.fromkeys(self._respelt(list(trusts)), trust)
+        found = [self._find(form) for form in trusts]
+        # A name is no accident, however long the text around it.
+        full = _ANY_STRENGTH if word.isupper() or len(split_identifier(word)) > 1 else FULL_STRENGTH
+        weights = list(trusts.values())
+        passages = _merge(
+            [in_passages for in_passages, _ in found], weights, full, len(self._files)
+        )
+        files = _merge([in_files for _, in_files in found], weights, full, self._file_count)
+        rarity = _rarity(len(passages.owners), len(self._files))
         weight = 1 if distinctive else EVERYDAY_WEIGHT
-        return Concept(word, (*own, *others), passages, files, rarity, weight, distinctive)
+        return Concept(word, tuple(trusts), passages, files, rarity, weight, distinctive)
 
-    def _is_known(self, form: tuple[str, ...]) -> bool:
-        return all(self.number(term) is not None for term in form)
+    def _is_known(self, form: Form) -> bool:
+        return all(self._number(term) is not None for term in form)
 
-    def _respelt(self, forms: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
-        """The repository's spelling of a mistyped or transliterated word."""
-        # Among short words, one slip makes another real word.
-        long_terms = [form[0] for form in forms if len(form) == 1 and len(form[0]) >= 6]
-        return [(near,) for term in long_terms[:3] for near in self._speller.near(term, 1)]
+    def _respelt(self, forms: list[Form]) -> list[Form]:
+        terms = [form[0] for form in forms if len(form) == 1 and len(form[0]) >= _MIN_RESPELT_CHARS]
+        return [(near,) for term in terms[:4] for near in self._speller.near(term, 1)]
 
-    def _merge(
-        self,
-        postings: Postings,
-        size: int,
-        own: list[tuple[str, ...]],
-        others: list[tuple[str, ...]],
-    ) -> Weighted:
-        said = _strongest(self._together(postings, form) for form in own)
-        own_rarity = _rarity(len(said.owners), size)
-        lists = [Weighted(said.owners, said.gains * np.float32(own_rarity))]
-        if not others:
-            return lists[0]
-        found = [self._together(postings, form) for form in others]
-        shared_rarity = _rarity(len(_strongest([said, *found]).owners), size)
-        is_translation = not own or not own[0][0].isascii()
-        for place, (owners, weights) in enumerate(found):
-            # Halfway, so that an odd but rare translation does not outweigh the usual one.
-            rarity = min((_rarity(len(owners), size) + shared_rarity) / 2, own_rarity)
-            gain = rarity * (
-                max(LATER_WEIGHT**place, SYNONYM_WEIGHT) if is_translation else SYNONYM_WEIGHT
-            )
-            lists.append(Weighted(owners, weights * np.float32(gain)))
-        return _strongest(lists)
+    def _find(self, form: Form) -> tuple[_Found, _Found]:
+        """Where a form is, by passage and by file."""
+        if len(form) > 1:
+            return self._phrase(form)
+        index = self._index
+        return self._together(index.passage_postings, form), self._together(
+            index.file_postings, form
+        )
 
-    def _together(self, postings: Postings, form: tuple[str, ...]) -> Weighted:
+    def _find_phrase(self, form: Form) -> tuple[_Found, _Found]:
+        """Its words must stand side by side: "place order" is not any order in any place."""
+        index = self._index
+        owners, weights = self._together(index.passage_postings, form)
+        stems = [re.escape(term.removesuffix("i")) for term in form]
+        has_phrase = re.compile(
+            r"\w{0,6}?[\W_]{0,9}(?:(?:an?|the|of)\s+)?".join(stems), re.I
+        ).search
+        strongest = np.sort(np.argsort(-weights, kind="stable")[:_MAX_PHRASE_READS])
+        kept = [at for at in strongest.tolist() if has_phrase(index.passage_text(int(owners[at])))]
+        in_files = self._together(index.file_postings, form)
+        has_one = np.isin(in_files.owners, self._files[owners[kept]])
+        return (
+            _Found(owners[kept], weights[kept]),
+            _Found(in_files.owners[has_one], in_files.weights[has_one]),
+        )
+
+    def _together(self, postings: Postings, form: Form) -> _Found:
         """Where all of a form's terms are, with the weight of the weakest."""
-        found = None
-        for term in form:
-            if (number := self.number(term)) is None:
-                return _NOTHING
-            owners, weights = postings.weighted(number)
-            if found is not None:
-                owners, mine, theirs = np.intersect1d(owners, found.owners, True, True)
-                weights = np.minimum(weights[mine], found.gains[theirs])
-            found = Weighted(owners, weights)
-        return found or _NOTHING
-
-    def passages_with(self, text: str) -> Ints:
-        """The passages that have every word of the text."""
-        form = tuple(dict.fromkeys(whole_terms(text)))
-        return self._together(self._index.passage_postings, form).owners
+        numbers = [number for term in form if (number := self._number(term)) is not None]
+        if not form or len(numbers) < len(form):
+            return _NOWHERE
+        rarest, *others = sorted(set(numbers), key=lambda number: (postings.count(number), number))
+        owners, weights = postings.weighted(rarest)
+        for their_owners, their_weights in map(postings.weighted, others):
+            at = their_owners.searchsorted(owners)
+            is_shared = their_owners.take(at, mode="clip") == owners
+            owners = owners[is_shared]
+            weights = np.minimum(weights[is_shared], their_weights[at[is_shared]])
+        return _Found(owners, weights)
 
 
-def split_words(text: str) -> list[str]:
-    return [piece for piece in split_identifier(text) if len(piece) > 1]
+def _trusted_forms(
+    word: str, alternatives: tuple[str, ...], spellings: tuple[str, ...]
+) -> dict[Form, float]:
+    if word.isascii():
+        others = [(other, SYNONYM_TRUST) for other in alternatives]
+    else:
+        others = [(a, max(LATER_TRUST**n, SYNONYM_TRUST)) for n, a in enumerate(alternatives)]
+    trusts: dict[Form, float] = {}
+    for text, trust in ((word, 1), *others, *((spelling, 1) for spelling in spellings)):
+        terms = tuple(whole_terms(text))
+        # A phrase may be written as separate words, or as one.
+        joined = [(stem("".join(split_identifier(text))),)] if len(terms) > 1 else []
+        for form in (terms, *joined) if terms else ():
+            trusts.setdefault(form, trust)
+    return trusts
 
 
-def _forms(text: str) -> list[tuple[str, ...]]:
-    """A phrase may be written as separate words, or as one."""
-    terms = tuple(whole_terms(text))
-    if len(terms) > 1:
-        return [terms, (stem("".join(split_words(text))),)]
-    return [terms] if terms else []
+def _merge(found: list[_Found], trusts: list[float], full_strength: float, size: int) -> Matches:
+    """Every owner of any form, with the best that a form does for it."""
+    present = [(each, trust) for each, trust in zip(found, trusts, strict=True) if len(each.owners)]
+    if not present:
+        return _NO_MATCHES
+    # No stand-in counts as rarer than the first form that is there, or an odd one would take over.
+    leading = _rarity(len(present[0][0].owners), size)
+    return _strongest(
+        Matches(
+            owners,
+            weights * np.float32(trust * min(_rarity(len(owners), size), leading)),
+            np.minimum(weights * np.float32(trust / full_strength), np.float32(trust)),
+        )
+        for (owners, weights), trust in present
+    )
+
+
+def _strongest(lists: Iterable[Matches]) -> Matches:
+    first, *others = lists
+    if not others:
+        return first
+    owners, gains, credits = map(np.concatenate, zip(first, *others, strict=True))
+    order = np.argsort(owners, kind="stable")
+    owners = owners[order]
+    firsts = run_starts(owners)
+    best = np.maximum.reduceat
+    return Matches(owners[firsts], best(gains[order], firsts), best(credits[order], firsts))
 
 
 def _rarity(having: int, size: int) -> float:
     return math.log(1 + (size - having + 0.5) / (having + 0.5))
-
-
-def _strongest(lists: Iterable[Weighted]) -> Weighted:
-    """Every owner in any of the lists, with its highest gain."""
-    filled = [found for found in lists if len(found.owners)]
-    if len(filled) < 2:
-        return filled[0] if filled else _NOTHING
-    owners = np.concatenate([found.owners for found in filled])
-    gains = np.concatenate([found.gains for found in filled])
-    order = np.argsort(owners, kind="stable")
-    owners, gains = owners[order], gains[order]
-    firsts = run_starts(owners)
-    return Weighted(owners[firsts], np.maximum.reduceat(gains, firsts))

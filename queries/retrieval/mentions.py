@@ -52,8 +52,7 @@ class MentionFinder:
         """Whether code assigns to the name or has it as a string, rather than merely using it."""
         name = re.escape(text)
         declares = re.compile(rf"""["'/]{name}["'/=]|(?<![\w-]){name}\s*(?::\s|=(?!=))""").search
-        records = (self._index.passages[mention.passage] for mention in self.find(text, files))
-        return any(declares(self._index.text(r.file, r.start_line, r.end_line)) for r in records)
+        return any(declares(self._index.passage_text(m.passage)) for m in self.find(text, files))
 
 
 def _position(text: str, content: str) -> int:

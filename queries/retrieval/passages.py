@@ -8,29 +8,16 @@ from opora.queries.contracts.evidence import Part
 from opora.queries.contracts.routing import Layer
 from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.mentions import Mention
-from opora.queries.retrieval.ranking import Audience, Ranking
+from opora.queries.retrieval.ranking import Field, Ranking
 from opora.queries.retrieval.search import Search
 
 _LINES_BEFORE_MATCH = 3
 
 
-def rank_passages(
-    search: Search,
-    audience: Audience,
-    *,
-    code: bool,
-    documents: bool,
-    extra: Sequence[Concept] = (),
-) -> Ranking:
+def rank_passages(search: Search, field: Field, extra: Sequence[Concept] = ()) -> Ranking:
     """Rank for the question's concepts, and record how much of them the best passages cover."""
-    ranking = search.repository.ranker.rank(
-        [*search.concepts, *extra],
-        audience=audience,
-        code=code,
-        documents=documents,
-        scope=search.scope,
-        limit=search.settings.max_items,
-    )
+    concepts, limit = [*search.concepts, *extra], search.settings.max_items
+    ranking = search.repository.ranker.rank(concepts, field, search.scope, limit)
     search.coverage, search.uncovered = ranking.coverage, ranking.uncovered
     return ranking
 

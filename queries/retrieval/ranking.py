@@ -8,7 +8,8 @@ import numpy as np
 
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.store import Floats, Ints, Mask
-from opora.queries.retrieval.concepts import Concept, Lexicon, Weighted
+from opora.queries.retrieval.concepts import Concept, Matches
+from opora.queries.retrieval.coverage import coverage_of, credits_of, to_cover, uncovered_words
 
 Audience = Literal["demote", "exclude", "prefer", "tests", "documents"]
 
@@ -36,18 +37,17 @@ FILE_SHARE = 0.3
 COVERAGE_SHARE = 0.3
 # Each further passage of one file counts for less, so that the list shows several files.
 REPEAT_WEIGHT = 0.8
-# A term elsewhere in the file is half as good as one in the passage.
-NEARBY_CREDIT = 0.5
-# Terms as rare together as this many unique words settle a subject, however much more is said.
-ENOUGH_RARE_WORDS = 2.5
-# A term counts in full from this weight. One occurrence in a very long passage falls short.
-FULL_STRENGTH = 0.3
-# What a term that is nowhere in the repository weighs, beside a unique word that is.
-ABSENT_WEIGHT = 1.5
-SHORT_QUESTION_TERMS = 5
 _CANDIDATES = 120
 # Only the passages that a reader sees first may vouch for the subject.
 _WITNESSES = 3
+
+
+class Field(NamedTuple):
+    """What is searched: which files count for how much, and whether C0 and D0 are read."""
+
+    audience: Audience
+    code: bool
+    documents: bool
 
 
 class Hit(NamedTuple):
@@ -65,111 +65,78 @@ class Ranking(NamedTuple):
 
 
 class Ranker:
-    def __init__(self, index: SearchIndex, lexicon: Lexicon) -> None:
-        self._index, self._lexicon = index, lexicon
+    def __init__(self, index: SearchIndex) -> None:
+        self._index = index
         self._files: Ints = index.passages.column("file")
         self._is_document: Mask = index.passages.column("is_document")
         self._priors = lru_cache(None)(self._weigh_passages)
 
-    def _weigh_passages(self, audience: Audience, code: bool, documents: bool) -> Floats:
-        files = self._index.files
-        weights = [ROLE_WEIGHTS[audience].get(role, 0) for role in files.labels("role")]
-        by_role = np.array(weights, np.float32)[files.column("role")][self._files]
-        return np.where(np.where(self._is_document, documents, code), by_role, np.float32(0))
-
     def rank(
-        self,
-        concepts: Sequence[Concept],
-        *,
-        audience: Audience,
-        code: bool,
-        documents: bool,
-        scope: Mask | None,
-        limit: int,
+        self, concepts: Sequence[Concept], field: Field, scope: Mask | None, limit: int
     ) -> Ranking:
-        scores = _add_up([(c.passages, c.weight) for c in concepts], len(self._files))
-        scores *= self._priors(audience, code, documents)
+        priors, wanted = self._priors(field), to_cover(concepts)
+        scores = self._passage_scores(concepts) * priors
         if scope is not None:
-            scores *= scope[self._files]
-        wanted = [concept for concept in concepts if concept.distinctive]
-        wanted = wanted or [concept for concept in concepts if concept.forms]
+            scores *= scope.take(self._files)
         candidates = _best(scores, _CANDIDATES)
         if not len(candidates):
-            return Ranking([], uncovered=tuple(concept.word for concept in wanted))
-        files = self._files[candidates]
-        of_file = (
-            self.file_scores(concepts)[files] * self._priors(audience, code, documents)[candidates]
-        )
-        own = scores[candidates]
-        blended = (1 - FILE_SHARE) * own / own.max() + FILE_SHARE * of_file / max(
-            of_file.max(), 1e-9
-        )
-        credits = self.credits(wanted, candidates)
-        coverage = self.coverage(wanted, credits)
-        blended *= 1 - COVERAGE_SHARE + COVERAGE_SHARE * coverage
-        if audience == "demote":
-            _put_tests_second(blended, coverage, self._index.files.where("role", ("test",))[files])
-        chosen = _spread(blended, files, limit)
+            return Ranking([], uncovered=uncovered_words(wanted, np.zeros(len(wanted), np.float32)))
+        files, priors = self._files[candidates], priors[candidates]
+        credits = credits_of(wanted, candidates, files)
+        coverage = coverage_of(wanted, credits)
+
+        own, of_file = scores[candidates], self.file_scores(concepts)[files] * priors
+        merits = (1 - FILE_SHARE) * own / own.max() + FILE_SHARE * of_file / of_file.max()
+        merits *= 1 - COVERAGE_SHARE + COVERAGE_SHARE * coverage
+        if field.audience == "demote":
+            _put_tests_second(merits, coverage, self._index.files.where("role", ("test",))[files])
+        chosen = _spread(merits, files, limit)
+
+        # What only a test's data or a changelog speaks of may not be in the product at all.
+        coverage *= np.where(priors < _USUAL["document"], priors, 1)
         witness = max((place for place, _ in chosen[:_WITNESSES]), key=coverage.__getitem__)
-        top = chosen[0][1]
-        matched = scores > 0
+        matched, top = scores > 0, chosen[0][1]
         document_hits = int(np.count_nonzero(matched & self._is_document))
         return Ranking(
-            [Hit(int(candidates[at]), score / top, float(coverage[at])) for at, score in chosen],
-            int(np.count_nonzero(matched)) - document_hits,
-            document_hits,
-            float(coverage[witness]),
-            tuple(
-                c.word for c, credit in zip(wanted, credits[:, witness], strict=True) if credit < 1
-            ),
+            hits=[
+                Hit(int(candidates[at]), merit / top, float(coverage[at])) for at, merit in chosen
+            ],
+            code_hits=int(np.count_nonzero(matched)) - document_hits,
+            document_hits=document_hits,
+            coverage=float(coverage[witness]),
+            uncovered=uncovered_words(wanted, credits[:, witness]),
         )
 
     def fit(self, concepts: Sequence[Concept], symbols: Sequence[int]) -> list[float]:
         """How well each definition matches: by its best passage, and by its file."""
         index = self._index
-        scores = _add_up([(c.passages, c.weight) for c in concepts], len(self._files))
-        file_scores = self.file_scores(concepts)
-        fits = []
-        for symbol in symbols:
-            own = scores[index.passages_of(symbol)].max(initial=0)
-            fits.append(
-                (1 - FILE_SHARE) * own + FILE_SHARE * file_scores[index.symbol(symbol).file]
-            )
-        return fits
+        scores, file_scores = self._passage_scores(concepts), self.file_scores(concepts)
+        return [
+            (1 - FILE_SHARE) * scores[index.passages_of(symbol)].max(initial=0)
+            + FILE_SHARE * file_scores[index.symbol(symbol).file]
+            for symbol in symbols
+        ]
+
+    def credits(self, concepts: Sequence[Concept], passages: Ints) -> Floats:
+        return credits_of(concepts, passages, self._files[passages])
 
     def file_scores(self, concepts: Sequence[Concept]) -> Floats:
         return _add_up([(c.files, c.weight) for c in concepts], len(self._index.paths))
 
-    def credits(self, concepts: Sequence[Concept], passages: Ints) -> Floats:
-        """For each concept and passage: up to 1 if it is there, less if only in the same file."""
-        files = self._files[passages]
-        credits = np.zeros((len(concepts), len(passages)), np.float32)
-        for row, concept in zip(credits, concepts, strict=True):
-            if not concept.is_absent:
-                owners, gains = concept.passages
-                at = owners.searchsorted(passages)
-                is_there = owners.take(at, mode="clip") == passages
-                row[:] = gains.take(at, mode="clip") * is_there / (concept.rarity * FULL_STRENGTH)
-                np.maximum(row, _has(concept.files.owners, files) * NEARBY_CREDIT, out=row)
-        return np.minimum(credits, 1)
+    def _passage_scores(self, concepts: Sequence[Concept]) -> Floats:
+        return _add_up([(c.passages, c.weight) for c in concepts], len(self._files))
 
-    def coverage(self, concepts: Sequence[Concept], credits: Floats) -> Floats:
-        """For each passage, the share of the concepts that it has, the rare ones weighing more."""
-        rarities = np.array([concept.rarity for concept in concepts], np.float32)
-        absent = sum(concept.rarity for concept in concepts if concept.is_absent)
-        present = sum(concept.rarity for concept in concepts if not concept.is_absent)
-        if not present:
-            return np.zeros(credits.shape[1], np.float32)
-        enough = min(present, ENOUGH_RARE_WORDS * self._lexicon.highest_rarity)
-        shares: Floats = np.minimum((credits * rarities[:, None]).sum(axis=0) / enough, 1)
-        # In a short question the absent word is the subject. A long one just paraphrases more.
-        absent *= ABSENT_WEIGHT * min(1, SHORT_QUESTION_TERMS / len(concepts)) ** 2
-        return shares * np.float32(present / (present + absent))
+    def _weigh_passages(self, field: Field) -> Floats:
+        files = self._index.files
+        weights = [ROLE_WEIGHTS[field.audience].get(role, 0) for role in files.labels("role")]
+        by_role = np.array(weights, np.float32)[files.column("role")][self._files]
+        is_read = np.where(self._is_document, field.documents, field.code)
+        return np.where(is_read, by_role, np.float32(0))
 
 
-def _add_up(lists: list[tuple[Weighted, float]], size: int) -> Floats:
+def _add_up(lists: list[tuple[Matches, float]], size: int) -> Floats:
     scores = np.zeros(size, np.float32)
-    for (owners, gains), weight in lists:
+    for (owners, gains, _), weight in lists:
         np.add.at(scores, owners, gains if weight == 1 else gains * np.float32(weight))
     return scores
 
@@ -183,10 +150,6 @@ def _best(scores: Floats, count: int) -> Ints:
         found = found[scores[found] >= least]
         found = np.sort(found[np.argsort(-scores[found], kind="stable")[:count]])
     return found
-
-
-def _has(ordered: Ints, wanted: Ints) -> Mask:
-    return ordered.take(ordered.searchsorted(wanted), mode="clip") == wanted  # type: ignore[no-any-return]
 
 
 def _put_tests_second(scores: Floats, coverage: Floats, is_test: Mask) -> None:

@@ -25,7 +25,7 @@ class Repository:
         self.names = NameFinder(index, self.graph)
         self.routes = RouteFinder(index)
         self.lexicon = Lexicon(index)
-        self.ranker = Ranker(index, self.lexicon)
+        self.ranker = Ranker(index)
         self.mentions = MentionFinder(index, self.lexicon)
         self._results: Callable[..., Any] = lru_cache(1 << 15)(self._work_out)
 

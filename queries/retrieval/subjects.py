@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from opora.queries.contracts.evidence import Target, TargetKind, TargetStatus
+from opora.queries.retrieval.coverage import coverage_of
 from opora.queries.retrieval.names import name_parts
 from opora.queries.retrieval.namesakes import choose_file, choose_symbol
 from opora.queries.retrieval.search import Search
@@ -103,7 +104,7 @@ def _is_meant_as_name(search: Search, word: str) -> bool:
         return True
     passages = [index.passage_at(record.file, record.line) for record in records]
     credits = ranker.credits(others, np.array([p for p in passages if p is not None], np.int32))
-    return bool(ranker.coverage(others, credits).max(initial=0) >= _MIN_CONTEXT_COVERAGE)
+    return bool(coverage_of(others, credits).max(initial=0) >= _MIN_CONTEXT_COVERAGE)
 
 
 def find_name(search: Search, name: str, *, essential: bool = True) -> Subject:

@@ -5,8 +5,9 @@ import numpy as np
 from opora.layers.search.words import piece_terms
 from opora.queries.retrieval import related
 from opora.queries.retrieval.concepts import Concept
-from opora.queries.retrieval.intents.general_qa import phrase_concepts, pointer
+from opora.queries.retrieval.intents.general_qa import phrase_concepts
 from opora.queries.retrieval.passages import cite_passage, cite_ranking, rank_passages
+from opora.queries.retrieval.ranking import Field
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import Place, find_name, find_places, written_form
 
@@ -31,10 +32,10 @@ def find_docs(search: Search) -> None:
         _cite_catalog(search, places)
         return
     entities = _entities(search)
-    extra = [_noted(search, "entity", entities, weight=1.5), *phrase_concepts(search)]
+    extra = [_noted(search, entities, weight=1.5), *phrase_concepts(search)]
     extra += [_linked(search, name) for name in search.asked.symbols]
     extra += [_on_path(search, path) for path in code_paths]
-    ranking = rank_passages(search, "documents", code=False, documents=True, extra=extra)
+    ranking = rank_passages(search, Field("documents", code=False, documents=True), extra)
     cite_ranking(
         search, ranking._replace(hits=ranking.hits[: search.settings.max_items * 2 // 3 + 1])
     )
@@ -58,16 +59,16 @@ def _entities(search: Search) -> list[int]:
     ]
 
 
-def _noted(search: Search, word: str, notes: list[int], weight: float = 1) -> Concept:
+def _noted(search: Search, notes: list[int], weight: float = 1) -> Concept:
     passages = search.index.notes.column("passage")[notes]
-    return pointer(search, word, passages[passages >= 0].tolist(), weight)
+    return search.repository.lexicon.pointer(passages[passages >= 0].tolist(), weight)
 
 
 def _linked(search: Search, name: str) -> Concept:
     """The sections whose mentions D6 links to the symbol, however they spell it."""
     subject = find_name(search, name, essential=name == search.asked.symbols[0])
     symbols = subject.symbols if subject.exists and search.reads("D6") else ()
-    return _noted(search, name, search.index.notes_on_symbol.of_all(symbols[:50]).tolist(), 0.5)
+    return _noted(search, search.index.notes_on_symbol.of_all(symbols[:50]).tolist(), 0.5)
 
 
 def _on_path(search: Search, path: str) -> Concept:
@@ -77,7 +78,7 @@ def _on_path(search: Search, path: str) -> Concept:
     if search.reads("D6") and file is not None:
         notes = index.notes_on_symbol.of_all(index.symbols_in_file[file].tolist()).tolist()
         notes += index.notes_by_name[path.lower()].tolist()
-    return _noted(search, path, notes)._replace(distinctive=True)
+    return _noted(search, notes)._replace(word=path, distinctive=True)
 
 
 def _cite_catalog(search: Search, places: list[Place]) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from opora.layers.search.words import piece_terms
 from opora.queries.retrieval.names import name_parts
 from opora.queries.retrieval.passages import rank_passages
+from opora.queries.retrieval.ranking import Field
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import (
     Place,
@@ -141,7 +142,7 @@ def _cite_mentioning(search: Search, text: str, scoped: bool) -> None:
 
 def _tests_in_words(search: Search) -> None:
     scores: dict[int, float] = {}
-    for hit in rank_passages(search, "tests", code=True, documents=False).hits:
+    for hit in rank_passages(search, Field("tests", code=True, documents=False)).hits:
         passage = search.index.passages[hit.passage]
         is_test = passage.symbol >= 0 and search.index.symbol(passage.symbol).is_test
         lines = passage.start_line, passage.end_line

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
-from opora.queries.retrieval.concepts import Concept, Weighted
+from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.facts import answer_from_facts
 from opora.queries.retrieval.namesakes import choose_symbol
 from opora.queries.retrieval.passages import cite_ranking, rank_passages
+from opora.queries.retrieval.ranking import Field
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import Subject, find_name, find_places, record_target
 
 # So many namesakes are a common word rather than a pointer to one place.
 _MAX_POINTED_AT = 5
 POINTER_WEIGHT = 0.7
+PHRASE_WEIGHT = 2
 _WORDS_IN_A_MESSAGE = 3
 
 
@@ -28,9 +28,8 @@ def general_qa(search: Search) -> None:
 def search_in_words(search: Search, subjects: list[Subject]) -> None:
     extra = [_definitions(search, subject) for subject in subjects if subject.exists]
     extra += _classes_in_prose(search) + phrase_concepts(search)
-    code, documents = search.reads("C0"), search.reads("D0")
-    ranking = rank_passages(search, search.asked.tests, code=code, documents=documents, extra=extra)
-    cite_ranking(search, ranking)
+    field = Field(search.asked.tests, code=search.reads("C0"), documents=search.reads("D0"))
+    cite_ranking(search, rank_passages(search, field, extra))
     if any(t.kind == "phrase" and t.status == "found" and t.essential for t in search.targets):
         search.coverage, search.uncovered = 1, ()
 
@@ -38,7 +37,7 @@ def search_in_words(search: Search, subjects: list[Subject]) -> None:
 def _definitions(search: Search, subject: Subject) -> Concept:
     """A name counts once more in the passage that defines it."""
     chosen = subject.symbols if len(subject.symbols) <= _MAX_POINTED_AT else ()
-    return _pointer_to(search, subject.asked, chosen)
+    return _pointer_to(search, chosen)
 
 
 def _classes_in_prose(search: Search) -> list[Concept]:
@@ -49,13 +48,13 @@ def _classes_in_prose(search: Search) -> list[Concept]:
         namesakes = names.find(word) if word.istitle() and not names.is_package(word) else ()
         if classes := tuple(s for s in namesakes if search.index.symbol(s).name == word):
             chosen = choose_symbol(search, classes).chosen[:_MAX_POINTED_AT]
-            concepts.append(_pointer_to(search, word, chosen))
+            concepts.append(_pointer_to(search, chosen))
     return concepts
 
 
-def _pointer_to(search: Search, word: str, symbols: Sequence[int]) -> Concept:
+def _pointer_to(search: Search, symbols: Sequence[int]) -> Concept:
     passages = [p for symbol in symbols for p in search.index.passages_of(symbol).tolist()]
-    return pointer(search, word, passages, POINTER_WEIGHT)
+    return search.repository.lexicon.pointer(passages, POINTER_WEIGHT)
 
 
 def phrase_concepts(search: Search) -> list[Concept]:
@@ -69,21 +68,7 @@ def phrase_concepts(search: Search) -> list[Concept]:
         record_target(
             search, phrase, "phrase", "found" if mentions else "absent", essential=is_message
         )
-        concepts.append(pointer(search, phrase, [m.passage for m in mentions], weight=2))
+        concepts.append(
+            search.repository.lexicon.pointer([m.passage for m in mentions], PHRASE_WEIGHT)
+        )
     return concepts
-
-
-def pointer(search: Search, word: str, passages: list[int], weight: float = 1) -> Concept:
-    """A concept that only these passages have. It helps to rank, and need not be covered."""
-    owners = np.unique(np.array(passages, np.int32))
-    files = np.unique(search.index.passages.column("file")[owners])
-    rarity = search.repository.lexicon.highest_rarity - np.log1p(len(owners))
-    return Concept(
-        word,
-        (),
-        Weighted(owners, np.full(len(owners), rarity, np.float32)),
-        Weighted(files, np.full(len(files), rarity, np.float32)),
-        rarity,
-        weight,
-        distinctive=False,
-    )

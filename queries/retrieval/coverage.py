@@ -1,0 +1,66 @@
+"""Measures how much of a subject in words a passage has. The gate's verdict rests on this."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from opora.layers.search.store import Floats, Ints
+from opora.queries.retrieval.concepts import Concept, Matches
+
+# A term elsewhere in the file, beside one in the passage.
+NEARBY_CREDIT = 0.5
+# A term that is nowhere in the repository, beside a unique word that is.
+ABSENT_WEIGHT = 1.5
+# An everyday word, beside a distinctive one that is as rare.
+EVERYDAY_SHARE = 0.3
+# A longer question paraphrases more: so many of its terms settle it, and absent ones say less.
+SHORT_QUESTION_TERMS = 5
+
+
+def credits_of(concepts: Sequence[Concept], passages: Ints, files: Ints) -> Floats:
+    """For each concept and passage, from 0 to 1. `files` holds each passage's file."""
+    credits = np.zeros((len(concepts), len(passages)), np.float32)
+    for row, concept in zip(credits, concepts, strict=True):
+        if not concept.is_absent:
+            nearby = _credit(concept.files, files) * np.float32(NEARBY_CREDIT)
+            np.maximum(_credit(concept.passages, passages), nearby, out=row)
+    return credits
+
+
+def _credit(matches: Matches, wanted: Ints) -> Floats:
+    at = matches.owners.searchsorted(wanted)
+    return matches.credits.take(at, mode="clip") * (matches.owners.take(at, mode="clip") == wanted)
+
+
+def coverage_of(concepts: Sequence[Concept], credits: Floats) -> Floats:
+    """For each passage, the share of the concepts that it has, the rare ones weighing more."""
+    # The root keeps one very rare word from standing for the whole question.
+    masses = [math.sqrt(c.rarity) * (1 if c.distinctive else EVERYDAY_SHARE) for c in concepts]
+    absent = sum(mass for mass, c in zip(masses, concepts, strict=True) if c.is_absent)
+    present = sum(mass for mass, c in zip(masses, concepts, strict=True) if not c.is_absent)
+    if not present:
+        return np.zeros(credits.shape[1], np.float32)
+    brevity = min(1, SHORT_QUESTION_TERMS / max(sum(c.distinctive for c in concepts), 1))
+    covered = (credits * np.array(masses, np.float32)[:, None]).sum(axis=0)
+    shares: Floats = np.minimum(covered / np.float32(present * brevity), 1)
+    return shares * np.float32(present / (present + absent * ABSENT_WEIGHT * brevity**2))
+
+
+def to_cover(concepts: Sequence[Concept]) -> list[Concept]:
+    """The distinctive words; with them the everyday ones, if they are too few to tell alone."""
+    distinctive = [concept for concept in concepts if concept.distinctive]
+    if len(distinctive) >= SHORT_QUESTION_TERMS:
+        return distinctive
+    everyday = [c for c in concepts if c.word and not c.distinctive]
+    return distinctive + [c for c in everyday if not (distinctive and c.is_absent)]
+
+
+def uncovered_words(concepts: Sequence[Concept], credits: Floats) -> tuple[str, ...]:
+    """What a passage lacks, given its credits: the distinctive words, the least covered first."""
+    lacking = [
+        (credit, c) for c, credit in zip(concepts, credits.tolist(), strict=True) if credit < 1
+    ]
+    telling = [pair for pair in lacking if pair[1].distinctive] or lacking
+    missing = [pair for pair in telling if pair[0] <= NEARBY_CREDIT] or telling
+    return tuple(concept.word for _, concept in sorted(missing, key=lambda pair: pair[0]))
