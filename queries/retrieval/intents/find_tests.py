@@ -22,6 +22,7 @@ from opora.queries.retrieval.subjects import (
 
 # C5 calls a mapping reliable from this score. A test that has the name as written is as good.
 RELIABLE = 0.5
+_WORTH_SHOWING = 0.1
 _TEST_LINES = 25
 # So that the list shows which files to run, and not one file's tests alone.
 _REPEAT_WEIGHT = 0.9
@@ -79,6 +80,7 @@ def _cite_mapped(search: Search, symbols: Sequence[int], name: str, scoped: bool
     index = search.index
     rows = index.mappings_of.of_all(symbols[:_MAX_SYMBOLS])
     tests, scores = index.mappings.column("test"), index.mappings.column("score")
+    rows = rows[scores[rows] >= _WORTH_SHOWING]
     if scoped and search.scope is not None:
         rows = rows[search.scope[index.symbols.column("file")[tests[rows]]]]
     rows = rows[np.argsort(-scores[rows], kind="stable")]

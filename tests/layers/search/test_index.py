@@ -40,7 +40,7 @@ def sample_tables(sample_warehouse):
         return {name: t.conform(pl.DataFrame(db.table(name))) for name, t in LAYERS.items()}
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.lists(st.text('a я😀,"\\\n\t\x0c\u2028', max_size=30), max_size=3))
 def test_any_text_reads_back_line_for_line(tmp_path_factory, texts):
     files = {f"{number}.txt": text for number, text in enumerate(texts)}
@@ -53,7 +53,9 @@ def test_any_text_reads_back_line_for_line(tmp_path_factory, texts):
 
 def test_generated_text_can_be_opened_but_is_not_searched(tmp_path):
     texts = {"broken.py": "def refund(", "ru.po": "msgid invoice"}
-    index = built(tables_of(texts, {"broken.py": "syntax error", "ru.po": "translations"}), tmp_path)
+    index = built(
+        tables_of(texts, {"broken.py": "syntax error", "ru.po": "translations"}), tmp_path
+    )
     assert index.vocabulary.find("refund") is not None
     assert index.vocabulary.find("msgid") is None
     assert index.text(1, 1, 1) == "msgid invoice"

@@ -69,7 +69,9 @@ def test_evidence_is_exactly_its_lines_and_within_the_limits(limits, router, ind
 def test_earlier_questions_do_not_change_a_result(router, index, retriever):
     for case in reversed(CASES):
         request = request_for(case, router)
-        assert retriever.retrieve(request) == Retriever(index, RetrievalSettings()).retrieve(request)
+        assert retriever.retrieve(request) == Retriever(index, RetrievalSettings()).retrieve(
+            request
+        )
 
 
 @pytest.mark.parametrize("sub_intent", SECTIONS)

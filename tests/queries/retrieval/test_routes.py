@@ -45,7 +45,9 @@ def test_tests_stand_where_the_route_puts_them(retrieve, tests, expected):
     assert paths(retrieve("GENERAL_QA", terms=terms, tests=tests)) == expected
 
 
-@pytest.mark.parametrize("scope", ["tests", "tests/", "test_*.py", "/ci/work/tests/test_gateway.py"])
+@pytest.mark.parametrize(
+    "scope", ["tests", "tests/", "test_*.py", "/ci/work/tests/test_gateway.py"]
+)
 def test_search_keeps_to_the_scope(retrieve, scope):
     assert paths(retrieve("GENERAL_QA", (scope,), terms=BACKOFF)) == ["tests/test_gateway.py"]
 
