@@ -1,0 +1,41 @@
+"""A connection for heavy reading: bounded in memory, and with this release's views."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+
+from opora.layers.warehouse.connections import Connection
+from opora.layers.warehouse.reading import open_warehouse
+from opora.queries.metrics import query_views
+
+Record = dict[str, Any]
+
+# Each thread needs its share of the memory limit, however many cores there are.
+MAX_THREADS = 4
+
+
+@contextmanager
+def open_for_analysis(warehouse: Path) -> Iterator[Connection]:
+    with TemporaryDirectory(prefix="opora-") as spill, open_warehouse(warehouse, Path(spill)) as db:
+        db.execute(f"SET threads = least(current_setting('threads'), {MAX_THREADS})")
+        try:
+            yield db
+        except duckdb.InterruptException:
+            raise KeyboardInterrupt from None
+
+
+def use_views(db: Connection, *names: str) -> None:
+    """Put temporary views before the warehouse's own, which an earlier release may have made."""
+    views = query_views()
+    for name in names:
+        db.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS\n{views[name]}")
+
+
+def records(db: Connection, statement: str, **parameters: object) -> list[Record]:
+    result = db.execute(statement, parameters)
+    columns = [column[0] for column in result.description]
+    return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]

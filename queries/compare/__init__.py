@@ -1,0 +1,1 @@
+"""Compares two runs, or a run with the decisions that its log recorded."""

@@ -1,0 +1,18 @@
+-- One row for each result: the decisions on which runs are compared, and the log's labels.
+WITH cited_files AS (
+    SELECT evidence_id, path, min(rank) AS rank FROM internal.evidence_lists GROUP BY ALL
+),
+top_files AS (
+    SELECT evidence_id, arg_min(path, rank, 3) AS top_paths FROM cited_files GROUP BY evidence_id
+)
+SELECT
+    l.run, l.row_key, l.query_id, l.position, o.query,
+    o.intent, o.sub_intent, o.role, o.selected_agent AS agent, o.verdict,
+    top.path AS top_path, top.start_line AS top_line, top.text_id AS top_text_id, top_paths,
+    upper(l.expected_sub_intent) AS expected_sub_intent,
+    lower(l.expected_role) AS expected_role,
+    CASE WHEN len(l.expected_paths) > 0 THEN l.expected_paths END AS expected_paths
+FROM internal.log_rows AS l
+JOIN internal.outcomes AS o USING (outcome_id)
+LEFT JOIN top_files USING (evidence_id)
+LEFT JOIN internal.evidence_lists AS top ON top.evidence_id = o.evidence_id AND top.rank = 1
