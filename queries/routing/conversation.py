@@ -28,11 +28,12 @@ def what_is_unsaid(reading: Reading, decision: Decision, subject: Subject) -> Un
     matches, is_vague = reading.matches, decision.sub_intent == "GENERAL_QA"
     if decision.sub_intent in _STANDALONE or matches.holds("new_topic"):
         return Unsaid.NOTHING
-    if not subject.is_named and _points_back(reading):
+    if _is_set_beside_a_name(reading) if subject.is_named else _points_back(reading):
         return Unsaid.SUBJECT
     if subject.is_empty:
-        # Asking for the endpoints needs no subject, and "thanks" has no use for one.
-        is_whole = decision.sub_intent == "FIND_ENTRYPOINTS" and not matches.holds("ellipsis")
+        # A list of all endpoints or variables needs no subject, and "thanks" has no use for one.
+        is_listing = decision.sub_intent == "FIND_ENTRYPOINTS" or matches.holds("fact:reads_env")
+        is_whole = is_listing and not matches.holds("ellipsis")
         is_small_talk = is_vague and all(token.kind == "sign" for token in reading.tokens)
         return Unsaid.NOTHING if is_whole or is_small_talk else Unsaid.SUBJECT
     if matches.holds("ellipsis") and decision.score <= EXPLICIT_SCORE:
@@ -40,10 +41,15 @@ def what_is_unsaid(reading: Reading, decision: Decision, subject: Subject) -> Un
     return Unsaid.IDEA if is_vague and matches.holds("amendment") else Unsaid.NOTHING
 
 
+def _is_set_beside_a_name(reading: Reading) -> bool:
+    """As in "does it call charge_card?", with no earlier name for the pronoun to stand for."""
+    return reading.matches.holds("pronoun_with_name") and len(reading.texts("name")) == 1
+
+
 def _points_back(reading: Reading) -> bool:
     """Whether a pronoun comes before anything in this question that it could stand for."""
     matches = reading.matches
-    if "pronoun" not in matches:
+    if not matches.cues("pronoun"):
         return False
     pronouns = set(matches.captured("pronoun")) - set(matches.captured("empty_pronoun"))
     words = 0
@@ -80,7 +86,7 @@ def subject_after(previous: RouterResult, own: Subject, unsaid: Unsaid) -> Subje
     if unsaid is Unsaid.SUB_INTENT and previous.sub_intent not in ("GENERAL_QA", "ANALYZE_IDEA"):
         return own
     return Subject(
-        symbols=earlier.symbols,
+        symbols=tuple(dict.fromkeys((*earlier.symbols, *own.symbols))),
         possible_symbols=earlier.possible_symbols or own.possible_symbols,
         paths=previous.path_scope,
         line=own.line or earlier.line,

@@ -1,11 +1,14 @@
 """Cues: weighted patterns of words, each of which speaks for or against one signal."""
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
 from difflib import get_close_matches
 from math import isfinite
 from typing import NamedTuple
 
 from opora.queries.routing.lexicon import is_class
+from opora.queries.routing.morphology import fold
+from opora.queries.routing.tokens import SHAPES, WORD_SHAPES
 from opora.queries.routing.vocabulary import Line, Vocabulary
 
 
@@ -20,13 +23,15 @@ class Step(NamedTuple):
     captured: bool = False
 
 
-class Cue(NamedTuple):
+@dataclass(frozen=True, eq=False)  # Compared by identity, which makes a cheap cache key.
+class Cue:
     signal: str
     weight: float
     pattern: str
     steps: tuple[Step, ...]
 
 
+_SHAPES, _WORD_SHAPES = frozenset(SHAPES), frozenset(WORD_SHAPES)
 _GAPS = {
     "..": (Step(("PAUSE", "END"), negated=True, optional=True),) * 3,
     "...": (Step(("END",), negated=True, optional=True, repeats=True),),
@@ -35,11 +40,14 @@ _GAPS = {
 
 
 class CueReader:
-    """Parses [cues SIGNAL] sections. `shapes` are the marks that come from code, not from lists."""
+    """Parses [cues SIGNAL] sections."""
 
-    def __init__(self, classes: Mapping[str, list[str]], shapes: Collection[str]) -> None:
-        self._classes, self._shapes = classes, shapes
+    def __init__(self, classes: Mapping[str, list[str]]) -> None:
+        self._member_classes = {
+            name: list(filter(is_class, entries)) for name, entries in classes.items()
+        }
         self._steps: dict[str, tuple[Step, ...]] = dict(_GAPS)
+        self._marks_of: dict[str, tuple[str, ...]] = {}
 
     def read(self, vocabulary: Vocabulary, signals: Collection[str]) -> list[Cue]:
         cues: dict[tuple[str, str], Cue] = {}
@@ -60,35 +68,59 @@ class CueReader:
         for part in parts:
             if part not in self._steps:
                 self._steps[part] = (self._step(part, line),)
-        steps = tuple(step for part in parts for step in self._steps[part])
+        steps = tuple([step for part in parts for step in self._steps[part]])
         if steps[0].optional or steps[-1].optional:
             raise line.error("a pattern cannot begin or end with a gap or an optional word")
         return Cue(signal, weight, " ".join(parts), steps)
 
     def _step(self, part: str, line: Line) -> Step:
-        entries = part.strip("!?()<>").split("|")
-        if not all(entry.strip("*~") for entry in entries):
-            raise line.error(f'"{part}" has an empty alternative')
-        marks = tuple(mark for entry in entries for mark in self._marks(entry, line, ()))
+        marks: list[str] = []
+        for entry in part.strip("!?()<>").split("|"):
+            if entry not in self._marks_of:
+                if not entry.strip("*~"):
+                    raise line.error(f'"{part}" has an empty alternative')
+                mark = _known(entry, self._member_classes, line)
+                self._marks_of[entry] = (mark, *filter(_SHAPES.__contains__, self._members(mark)))
+            marks += self._marks_of[entry]
         return Step(
-            marks,
+            tuple(marks),
             negated=part[0] == "!",
             optional=part[-1] == "?",
-            phrasing=part[0] not in "!(<",
+            # A step that takes any word takes the subject's.
+            phrasing=part[0] not in "!(<" and _WORD_SHAPES.isdisjoint(marks),
             captured=part[0] == "<",
         )
 
-    def _marks(self, entry: str, line: Line, within: tuple[str, ...]) -> Iterator[str]:
-        if not is_class(entry):
-            yield entry.lower()
-            return
-        if entry not in self._classes and entry not in self._shapes:
-            hint = _hint(entry, [*self._classes, *self._shapes])
-            raise line.error(f'unknown class "{entry}"{hint}', "Write plain words in lower case.")
-        yield entry
-        for member in filter(is_class, self._classes.get(entry, ())):
+    def _members(self, mark: str, within: tuple[str, ...] = ()) -> Iterator[str]:
+        """The lexicon knows which classes a word is in, but not which shapes a class takes in."""
+        for member in self._member_classes.get(mark, ()):
             if member not in within:
-                yield from self._marks(member, line, (*within, entry))
+                yield member
+                yield from self._members(member, (*within, mark))
+
+
+def read_classes(vocabulary: Vocabulary) -> dict[str, list[str]]:
+    """Each class with its entries: words, and the names of classes that it takes in."""
+    lines = [(line, *line.halves("TEST: spec specs")) for line in vocabulary.lines("words")]
+    classes: dict[str, list[str]] = {name.strip(): [] for _, name, _ in lines}
+    for line, name, text in lines:
+        if not is_class(name):
+            raise line.error(f'a class is named in capitals, unlike "{name}"')
+        entries = text.split()
+        if text != text.lower():
+            entries = [_known(entry, classes, line) for entry in entries]
+        classes[name.strip()] += entries
+    return classes
+
+
+def _known(entry: str, classes: Collection[str], line: Line) -> str:
+    """A word in lower case, or the name of a class that exists."""
+    if not is_class(entry):
+        return fold(entry)
+    if entry not in classes and entry not in SHAPES:
+        hint = _hint(entry, [*classes, *SHAPES])
+        raise line.error(f'unknown class "{entry}"{hint}', "Write plain words in lower case.")
+    return entry
 
 
 def _families(signals: Collection[str]) -> tuple[str, ...]:

@@ -35,10 +35,23 @@ class Glossary:
             return root(word) in self._synonyms
         return not self._translations.keys().isdisjoint(dictionary_forms(word))
 
+    def starts_phrase(self, first_root: str) -> bool:
+        return first_root in (
+            self._english_starts if first_root.isascii() else self._russian_starts
+        )
+
     def phrase(self, roots: str) -> tuple[str, ...]:
         """The alternatives of a phrase, given as the roots of its words."""
         entries = self._synonyms if roots.isascii() else self._translations
         return _listed(entries, roots) if roots in entries else ()
+
+    @cached_property
+    def _russian_starts(self) -> set[str]:
+        return _first_roots(self._translations)
+
+    @cached_property
+    def _english_starts(self) -> set[str]:
+        return _first_roots(self._synonyms)
 
     @cached_property
     def _translations(self) -> Entries:
@@ -63,6 +76,10 @@ def _listed(entries: Entries, key: str, but: str = "") -> tuple[str, ...]:
     """Later lines go first, so that a user's files lead."""
     words = (word for text in reversed(entries.get(key, ())) for word in _items(text))
     return tuple(word for word in dict.fromkeys(words) if word != but)
+
+
+def _first_roots(entries: Entries) -> set[str]:
+    return {key.partition(" ")[0] for key in entries if " " in key}
 
 
 def _synonym_sides(line: Line) -> tuple[str, str]:

@@ -1,49 +1,46 @@
 """The marks of a word: the classes that it belongs to, and the cue words that it is a form of."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from functools import cache
 
 from opora.queries.routing.morphology import dictionary_forms, root
-from opora.queries.routing.vocabulary import Vocabulary
 
 Marks = frozenset[str]
 
 # Classes that describe words without being cues, so that nothing is "corrected" into them.
 _NOT_CUES = {
     *("EVERYDAY", "PRODUCT", "BUILT_IN", "LITERAL", "RECEIVER", "SPELT_RIGHT", "EXTENSION"),
-    *("FILE_NAME", "CAPITAL_FILE_NAME", "FOLDER_NAME", "SYSTEM_FOLDER", "TOP_LEVEL_DOMAIN"),
+    *(
+        "FILE_NAME",
+        "CAPITAL_FILE_NAME",
+        "FOLDER_NAME",
+        "SYSTEM_FOLDER",
+        "TOP_LEVEL_DOMAIN",
+        "ATTRIBUTE",
+        "COMMON_FILE",
+    ),
 }
 _VOWELS = "aeiouаеиоуыэюя"
 
 
-def is_class(entry: str) -> bool:
-    return entry.isupper()
-
-
-def read_classes(vocabulary: Vocabulary) -> dict[str, list[str]]:
-    """Each class with its entries: words, and the names of classes that it takes in."""
-    classes: dict[str, list[str]] = defaultdict(list)
-    for line in vocabulary.lines("words"):
-        name, entries = line.halves("TEST: spec specs")
-        if not is_class(name):
-            raise line.error(f'a class is named in capitals, unlike "{name}"')
-        classes[name.strip()] += entries.split()
-    return dict(classes)
+# Classes are named in capitals, and words are listed in lower case.
+is_class = str.isupper
 
 
 class Lexicon:
     """An entry is `word` as written, `word*` with any ending, or `word~` in any inflection."""
 
-    def __init__(self, classes: Mapping[str, list[str]], cue_words: Iterable[str]) -> None:
-        self._marks: dict[str, list[str]] = defaultdict(list)
-        self._cues_by_initial: dict[str, set[str]] = defaultdict(set)
-        for mark, entries in (*classes.items(), *((word, [word]) for word in cue_words)):
+    def __init__(self, classes: Mapping[str, list[str]], cue_words: Sequence[str]) -> None:
+        self._marks: dict[str, tuple[str, ...]] = {_key(word): (word,) for word in cue_words}
+        self._cue_words = set(cue_words)
+        for name, entries in classes.items():
+            mark = (name,)
             for entry in entries:
-                self._marks[
-                    f"{root(entry[:-1])}~" if entry[-1] == "~" and entry.isascii() else entry
-                ].append(mark)
-                if mark not in _NOT_CUES:
-                    self._cues_by_initial[entry[0]].add(entry)
+                key = _key(entry) if entry[-1] == "~" else entry
+                self._marks[key] = self._marks.get(key, ()) + mark
+            if name not in _NOT_CUES:
+                self._cue_words.update(entries)
+        self._cues_starting = cache(self._find_cues_starting)
 
     def marks(self, word: str) -> Marks:
         inflects = [root(word)] if word.isascii() else dictionary_forms(word)
@@ -61,8 +58,15 @@ class Lexicon:
 
     def corrected(self, word: str) -> str | None:
         """The cue word that `word` is a slip of the finger for."""
-        meant = (_undo_slip(word, entry) for entry in self._cues_by_initial.get(word[0], ()))
+        meant = (_undo_slip(word, entry) for entry in self._cues_starting(word[0]))
         return min(filter(None, meant), key=lambda cue: (-len(cue), cue), default=None)
+
+    def _find_cues_starting(self, letter: str) -> list[str]:
+        return [entry for entry in self._cue_words if entry[0] == letter]
+
+
+def _key(entry: str) -> str:
+    return f"{root(entry[:-1])}~" if entry[-1] == "~" and entry.isascii() else entry
 
 
 def _undo_slip(word: str, entry: str) -> str | None:

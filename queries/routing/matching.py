@@ -7,7 +7,7 @@ a word, however many cues there are.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from opora.queries.routing.cues import Cue, Step
 from opora.queries.routing.lexicon import Marks
@@ -15,24 +15,28 @@ from opora.queries.routing.lexicon import Marks
 
 class CueMatcher:
     def __init__(self, cues: Sequence[Cue]) -> None:
-        self.cue_ending_at: dict[int, Cue] = {}
+        self._cue_ending_at: dict[int, Cue] = {}
         bits_of: dict[Step, int] = defaultdict(int)
-        self._first = self._last = size = 0
-        for cue in cues:
-            self._first |= 1 << size
+        self._starts = size = 0
+        # Heavier cues get higher bits, so reading bits from the top gives them first.
+        for cue in sorted(cues, key=lambda cue: -cue.weight)[::-1]:
+            self._starts |= 1 << size
             for step in cue.steps:
                 bits_of[step] |= 1 << size
                 size += 1
-            self._last |= 1 << (size - 1)
-            self.cue_ending_at[size - 1] = cue
+            self._cue_ending_at[size - 1] = cue
         self._negated = sum(bits for step, bits in bits_of.items() if step.negated)
         self._optional = sum(bits for step, bits in bits_of.items() if step.optional)
         self._repeats = sum(bits for step, bits in bits_of.items() if step.repeats)
+        self._before_runs = (self._optional >> 1) & ~self._optional
+        self._run_ends = self._optional & ~(self._optional >> 1)
         self._naming: dict[str, int] = defaultdict(int)
         for step, bits in bits_of.items():
             for mark in step.marks:
                 self._naming[mark] |= bits
         self._steps_taking = lru_cache(maxsize=20_000)(self._find_steps_taking)
+        self.ends_of = cache(self._find_ends)
+        self.cues_ending = lru_cache(maxsize=20_000)(self._find_cues)
 
     @property
     def marks(self) -> list[str]:
@@ -40,25 +44,19 @@ class CueMatcher:
         return list(self._naming)
 
     def match(self, words: Sequence[Marks]) -> "Matches":
-        first, last, optional, repeats = self._first, self._last, self._optional, self._repeats
-        before_runs = (optional >> 1) & ~optional
-        run_ends = optional & ~(optional >> 1)
-        matches = Matches()
-        reached = 0
-        for position, steps in enumerate(map(self._steps_taking, words)):
-            taken = ((reached << 1) | first | (reached & repeats)) & steps
-            # The subtraction borrows up to the lowest live bit of each run of optional steps,
-            # which leaves exactly the steps above it, those that may be skipped, unchanged.
+        starts, optional, repeats = self._starts, self._optional, self._repeats
+        before_runs, run_ends = self._before_runs, self._run_ends
+        history = []
+        reached = ever_reached = 0
+        for steps in map(self._steps_taking, words):
+            taken = ((reached << 1) | starts | (reached & repeats)) & steps
+            # In each run of optional steps, the subtraction borrows up to the lowest live bit. The
+            # bits that it leaves alone are the steps that can be reached by skipping.
             guarded = taken | run_ends
             reached = taken | (optional ^ (optional & ((guarded - before_runs) ^ guarded)))
-            matches.history.append((taken, reached))
-            finished = taken & last
-            while finished:
-                bit = finished.bit_length() - 1
-                finished ^= 1 << bit
-                cue = self.cue_ending_at[bit]
-                matches.by_signal.setdefault(cue.signal, []).append((cue, bit, position))
-        return matches
+            history.append(reached)
+            ever_reached |= reached
+        return Matches(self, history, ever_reached)
 
     def _find_steps_taking(self, marks: Marks) -> int:
         named = 0
@@ -66,52 +64,71 @@ class CueMatcher:
             named |= self._naming.get(mark, 0)
         return named ^ self._negated
 
+    def _find_ends(self, *signals: str) -> int:
+        """The last steps of these signals' cues. "fact:" stands for every signal of that family."""
+        families = tuple(signal for signal in signals if signal.endswith(":"))
+        return sum(
+            1 << bit
+            for bit, cue in self._cue_ending_at.items()
+            if cue.signal in signals or cue.signal.startswith(families)
+        )
+
+    def _find_cues(self, ends: int) -> dict[Cue, int]:
+        """Each cue that ends at one of these bits, heaviest first, with that bit."""
+        cues = {}
+        while ends:
+            bit = ends.bit_length() - 1
+            ends ^= 1 << bit
+            cues[self._cue_ending_at[bit]] = bit
+        return cues
+
 
 class Matches:
     """The cues found in one question. Which words they took is worked out only when asked."""
 
-    def __init__(self) -> None:
-        # Each match is a cue, the bit of its last step and the position of its last word.
-        self.by_signal: dict[str, list[tuple[Cue, int, int]]] = {}
-        self.history: list[tuple[int, int]] = []
+    def __init__(self, matcher: CueMatcher, history: list[int], ever_reached: int) -> None:
+        self._matcher, self._history, self._ever_reached = matcher, history, ever_reached
 
-    def __contains__(self, signal: str) -> bool:
-        return signal in self.by_signal
-
-    def cues(self, signal: str) -> list[Cue]:
-        """The distinct cues found for a signal, heaviest first."""
-        distinct = {bit: cue for cue, bit, _ in self.by_signal.get(signal, ())}
-        return sorted(distinct.values(), key=lambda cue: -cue.weight)
+    def cues(self, *signals: str) -> tuple[Cue, ...]:
+        """The cues found for these signals, heaviest first."""
+        ends = self._ever_reached & self._matcher.ends_of(*signals)
+        return tuple(self._matcher.cues_ending(ends)) if ends else ()
 
     def holds(self, signal: str) -> bool:
-        return signal in self.by_signal and sum(cue.weight for cue in self.cues(signal)) > 0
+        cues = self.cues(signal)
+        return bool(cues) and sum([cue.weight for cue in cues]) > 0
 
     def values(self, family: str) -> tuple[str, ...]:
-        """What follows "family:" in the signals that hold."""
-        signals = (signal for signal in self.by_signal if signal.startswith(family))
-        return tuple(signal[len(family) :] for signal in signals if self.holds(signal))
+        """What follows the colon in those of a family's signals that hold."""
+        signals = dict.fromkeys([cue.signal for cue in self.cues(family)])
+        return tuple([signal[len(family) :] for signal in signals if self.holds(signal)])
 
     def captured(self, signal: str) -> list[int]:
         """Positions of the words taken by <steps>, those of heavier cues first."""
-        if signal not in self.by_signal:
+        if not (ends := self._ever_reached & self._matcher.ends_of(signal)):
             return []
-        matches = sorted(self.by_signal[signal], key=lambda match: -match[0].weight)
-        found = (at for match in matches for step, at in self._trace(*match) if step.captured)
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys([at for step, at in self._taken(ends) if step.captured]))
 
-    def phrasing(self, signal: str) -> set[int]:
+    def phrasing(self, *signals: str) -> set[int]:
         """Positions of the words that only say how the question is put."""
-        matches = (match for match in self.by_signal.get(signal, ()) if match[0].weight > 0)
-        return {at for match in matches for step, at in self._trace(*match) if step.phrasing}
+        ends = self._ever_reached & self._matcher.ends_of(*signals)
+        return {at for step, at in self._taken(ends) if step.phrasing}
 
-    def _trace(self, cue: Cue, bit: int, position: int) -> Iterator[tuple[Step, int]]:
-        """Walks a match backwards, giving each step with the position of the word it took."""
-        history = self.history
-        for step in reversed(cue.steps):
-            # An optional step took a word only if the match does not hold without that.
-            while not (step.optional and history[position][1] >> (bit - 1) & 1):
-                yield step, position
-                position -= 1
-                if not step.repeats:
-                    break
-            bit -= 1
+    def _taken(self, ends: int) -> Iterator[tuple[Step, int]]:
+        """Walks each match backwards, giving each step with the position of the word it took."""
+        history = self._history
+        endings = [(at, ended) for at, reached in enumerate(history) if (ended := reached & ends)]
+        for cue, last_bit in self._matcher.cues_ending(ends).items():
+            last = 1 << last_bit
+            for position, ended in endings if cue.weight > 0 else ():
+                if not ended & last:
+                    continue
+                before = last
+                for step in reversed(cue.steps):
+                    before >>= 1
+                    # An optional step took a word only if the match does not hold without that.
+                    while not (step.optional and history[position] & before):
+                        yield step, position
+                        position -= 1
+                        if not step.repeats:
+                            break

@@ -55,7 +55,7 @@ class PluginRouter:
         invalidate_caches()
         try:
             return reduce(getattr, attribute.strip().split("."), import_module(module.strip()))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             next_step = f"Install the module, or put it in {' or '.join(folders)}."
             is_absent = isinstance(error, ModuleNotFoundError) and module.startswith(
                 f"{error.name}"

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from opora.queries.contracts.routing import Language
@@ -17,8 +17,6 @@ EDGE_CHARS = 1_000
 
 _CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\ud800-\udfff\0]")
-_BORROWED = frozenset({"BORROWED", "BARE", "WORD"})
-_COULD_BE_NAME = frozenset({"BARE", "TITLE"})
 
 
 class Reading(NamedTuple):
@@ -30,7 +28,8 @@ class Reading(NamedTuple):
     ruled_out: list[Token]
 
     def texts(self, kind: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([token.text for token in self.tokens if token.kind == kind]))
+        texts = [token.text for token in self.tokens if token.kind == kind]
+        return tuple(dict.fromkeys(texts)) if texts else ()
 
     def captured(self, signal: str) -> list[Token]:
         return [self.tokens[position] for position in self.matches.captured(signal)]
@@ -46,13 +45,14 @@ class Reader:
             text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
         prose, traceback = split_traceback(text)
         written = self._tokenizer.tokenize(_ends_of(prose))
-        language = _language(written)
+        language = "en" if prose.isascii() else _language(written)
         tokens = [self._start(written, traceback), *_in_context(written, language), END]
         matches = self._matcher.match([token.marks for token in tokens])
         unwanted = matches.captured("negated")
         ruled_out = [tokens[position] for position in unwanted]
-        if unwanted or "not_a_cue" in matches:
-            for position in matches.captured("not_a_cue"):
+        plain = matches.captured("not_a_cue")
+        if unwanted or plain:
+            for position in plain:
                 tokens[position] = tokens[position].without_cues()
             for position in unwanted:
                 tokens[position] = BLANK
@@ -79,10 +79,11 @@ class Reader:
 
 
 def _ends_of(text: str) -> str:
-    if len(text) <= 2 * EDGE_CHARS:
+    if len(text := text.strip()) <= 2 * EDGE_CHARS:
         return text
-    head, tail = text[:EDGE_CHARS].rpartition(" ")[0], text[-EDGE_CHARS:].partition(" ")[2]
-    return f"{head}\n{tail}"
+    # The word that each cut goes through is dropped.
+    head, tail = text[:EDGE_CHARS].rsplit(maxsplit=1)[:-1], text[-EDGE_CHARS:].split(maxsplit=1)[1:]
+    return "\n".join((*head, *tail))
 
 
 def _language(tokens: list[Token]) -> Language:
@@ -99,20 +100,16 @@ def _language(tokens: list[Token]) -> Language:
 def _in_context(tokens: list[Token], language: Language) -> list[Token]:
     """Drops fillers, and settles by its neighbours whether a plain word could be a name."""
     kept = []
-    previous = END
-    for token in tokens:
+    for previous, token in pairwise((END, *tokens)):
         marks = token.marks
         if "FILLER" in marks:
-            previous = token
             continue
-        if "LATIN" in marks:
-            if language == "ru":
-                token = token if "CAPITALS" in marks else token.with_marks(marks | _BORROWED)
-            elif "TITLE" in marks:
-                opens = "START" in previous.marks
-                token = token.with_marks(marks - {"TITLE"} if opens else marks | {"BARE"})
-            elif "ARTICLE" in previous.marks:
-                token = token.with_marks(marks - _COULD_BE_NAME)
-        kept.append(token)
-        previous = token
+        if "LATIN" in marks and language == "ru" and "CAPITALS" not in marks:
+            marks = marks - {"EVERYDAY"} | {"BORROWED", "BARE", "WORD"}
+        elif "TITLE" in marks:
+            opens_sentence = "START" in previous.marks
+            marks = marks - {"TITLE"} if opens_sentence else marks - {"EVERYDAY"} | {"BARE"}
+        elif "ARTICLE" in previous.marks:
+            marks -= {"BARE"}
+        kept.append(token if marks is token.marks else token.with_marks(marks))
     return kept

@@ -1,17 +1,17 @@
 """IntentRouterV2: reads a question, weighs its cues, and says what to retrieve."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 from opora.layers.ids import digest
 from opora.queries.contracts.routing import Question, RouterResult, SubIntent
 from opora.queries.routing import conversation
 from opora.queries.routing.constraints import constrain
 from opora.queries.routing.conversation import Unsaid
-from opora.queries.routing.cues import CueReader
+from opora.queries.routing.cues import CueReader, read_classes
 from opora.queries.routing.decision import Decision, decide
 from opora.queries.routing.glossary import Glossary
-from opora.queries.routing.lexicon import Lexicon, is_class, read_classes
+from opora.queries.routing.lexicon import Lexicon, is_class
 from opora.queries.routing.matching import CueMatcher
 from opora.queries.routing.plans import PLANS
 from opora.queries.routing.reading import Reader, Reading
@@ -20,7 +20,6 @@ from opora.queries.routing.shapes import tidy_path
 from opora.queries.routing.subject import Subject, find_subject
 from opora.queries.routing.terms import TermFinder
 from opora.queries.routing.tokenizer import Tokenizer
-from opora.queries.routing.tokens import SHAPES
 from opora.queries.routing.vocabulary import Vocabulary
 
 NAME = "IntentRouterV2"
@@ -30,7 +29,8 @@ SIGNALS = (
     *("negated", "not_a_cue", "phrasing", "phrasing:", "about_tests"),
     *("possible_symbol", "main_symbol", "path", "line", "flow_start", "flow_end", "http_method"),
     *("entrypoint:", "relation:", "fact:", "reads", "writes"),
-    *("pronoun", "empty_pronoun", "ellipsis", "amendment", "new_topic", "current_file"),
+    *("pronoun", "pronoun_with_name", "empty_pronoun"),
+    *("ellipsis", "amendment", "new_topic", "current_file"),
 )
 # With no cue and nothing to look for, the route is a formality.
 BLANK_CONFIDENCE = 0.2
@@ -46,10 +46,11 @@ class IntentRouterV2:
         if settings.vocabulary:
             self._glossary.check()
         classes = read_classes(self._vocabulary)
-        matcher = CueMatcher(CueReader(classes, SHAPES).read(self._vocabulary, SIGNALS))
+        matcher = CueMatcher(CueReader(classes).read(self._vocabulary, SIGNALS))
         self._lexicon = Lexicon(classes, [mark for mark in matcher.marks if not is_class(mark)])
         tokenizer = Tokenizer(self._lexicon, self._correct_typo)
         self._reader = Reader(tokenizer, matcher, self._thresholds)
+        self._decide = lru_cache(maxsize=20_000)(partial(decide, thresholds=self._thresholds))
         self._terms = TermFinder(self._glossary, self._thresholds.max_terms)
 
     @cached_property
@@ -58,7 +59,7 @@ class IntentRouterV2:
 
     def route(self, question: Question) -> RouterResult:
         reading = self._reader.read(question.text)
-        decision = decide(reading.matches, self._thresholds)
+        decision = self._decide(reading.matches.cues(*PLANS))
         subject = find_subject(reading, decision.sub_intent, self._terms)
         if reading.matches.holds("current_file"):
             subject = _in_file(subject, question.current_file)
@@ -88,6 +89,8 @@ class IntentRouterV2:
         confidence = own.confidence if sub_intent == own.sub_intent else INHERITED_CONFIDENCE
         reasons = (*own.reasons, f"{unsaid.value} from the previous turn")
         subject = find_subject(reading, sub_intent, self._terms)
+        if sub_intent == "TRACE_FLOW" and unsaid is Unsaid.SUBJECT and subject.symbols:
+            subject = replace(subject, symbols=(), flow_end=subject.symbols[-1])
         subject = conversation.subject_after(previous, subject, unsaid)
         route = _route(reading, Decision(sub_intent, 0, confidence, reasons), subject, False)
         update: dict[str, object] = {"conversation_mode": "CONTINUE"}

@@ -89,8 +89,9 @@ def _extension(name: str, lexicon: Lexicon) -> str | None:
     stem, dot, extension = name.rpartition(".")
     if not dot or not stem.strip("*") or not lexicon.has(extension.lower(), "EXTENSION"):
         return None
-    # `response.json` and `console.log` are code, though their ends could be extensions.
-    return None if lexicon.has(stem.split(".")[0], "RECEIVER") else extension.lower()
+    # `response.json` is code, while `response.py` is a file.
+    is_attribute = lexicon.has(stem.lower(), "RECEIVER") and lexicon.has(extension, "ATTRIBUTE")
+    return None if is_attribute else extension.lower()
 
 
 def _is_known_file(name: str, lexicon: Lexicon) -> bool:
@@ -99,4 +100,6 @@ def _is_known_file(name: str, lexicon: Lexicon) -> bool:
     base = name.partition(".")[0]
     # "LICENSE" is a file and "license" a word, so such entries count only in capitals.
     shouted = base.isupper() and base == name and lexicon.has(base.lower(), "CAPITAL_FILE_NAME")
-    return shouted or lexicon.has(base.lower(), "FILE_NAME") or lexicon.has(name, "FILE_NAME")
+    return (
+        shouted or lexicon.has(base.lower(), "FILE_NAME") or lexicon.has(name.lower(), "FILE_NAME")
+    )

@@ -42,8 +42,7 @@ class Subject:
 
 def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) -> Subject:
     matches = reading.matches
-    signals = (sub_intent, "phrasing", f"phrasing:{sub_intent}")
-    phrasing = set[int]().union(*map(matches.phrasing, signals))
+    phrasing = matches.phrasing(sub_intent, "phrasing", f"phrasing:{sub_intent}")
     slots = [reading.tokens[at] for at in matches.captured("possible_symbol") if at not in phrasing]
     subject = Subject(
         symbols=_symbols(reading, sub_intent),
@@ -54,6 +53,8 @@ def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) ->
         terms=finder.terms(reading.tokens, phrasing),
         phrases=reading.texts("quote"),
     )
+    if subject.paths and sub_intent in ("GENERAL_QA", "FIND_DOCS"):
+        _take_common_files_as_words(subject, reading)
     if sub_intent == "TRACE_FLOW":
         _part_start_from_end(subject, reading)
     if reading.traceback.frames:
@@ -63,7 +64,7 @@ def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) ->
 
 def _could_be_name(token: Token) -> bool:
     marks = token.marks
-    return "LATIN" in marks and "WORD" in marks and "TEST" not in marks
+    return ("LATIN" in marks or "TITLE" in marks) and "WORD" in marks and "TEST" not in marks
 
 
 def _symbols(reading: Reading, sub_intent: SubIntent) -> tuple[str, ...]:
@@ -88,6 +89,13 @@ def _line(reading: Reading) -> int | None:
     return written or next(
         (int(text) for text in said if text.isdecimal() and len(text) < 10), None
     )
+
+
+def _take_common_files_as_words(subject: Subject, reading: Reading) -> None:
+    """The answer to "is setup.cfg still read?" is not in setup.cfg."""
+    common = [token.text for token in reading.tokens if "COMMON_FILE" in token.marks]
+    subject.terms += tuple(Term(word=path) for path in subject.paths if path in common)
+    subject.paths = tuple(path for path in subject.paths if path not in common)
 
 
 def _part_start_from_end(subject: Subject, reading: Reading) -> None:

@@ -31,6 +31,8 @@ _KEBAB_NAME = re.compile(r"[a-z]+(?:-(?!by-)[a-z]+){2,}")
 # The possessive of "Cart's", and the Russian ending of "Cart'а" or "handler-ом".
 _CLITIC = re.compile(r"(?<=[A-Za-z_)])(?:['’]s|['’-][а-я]{1,3})$")
 _ENDS_LIKE_PROSE = re.compile(r"..(?:ing|ion|ment|ity|ness|ance|ence|ly|ed|[^s]s)$")
+_RC_FILE = re.compile(r"\.\w+(?:rc|ignore)")
+_PATH, _COMMON_PATH = frozenset({"PATH"}), frozenset({"PATH", "COMMON_FILE"})
 _DECLARES = ("def", "class", "function", "func")
 
 
@@ -44,23 +46,29 @@ class Tokenizer:
         tokens: list[Token] = []
         for index, part in enumerate(_QUOTED.split(text.replace("```", "\n"))):
             if index % 2:
-                tokens += self._read_quoted(part[1:-1].strip(), as_code=part[0] == "`")
+                tokens += self._read_quoted(
+                    part[1:-1].strip(), part[0] == "`", _promises_path(tokens)
+                )
                 continue
             for piece in _PIECES.findall(part):
-                expects_path = "/" in piece and bool(tokens) and "BEFORE_PATH" in tokens[-1].marks
+                expects_path = "/" in piece and _promises_path(tokens)
                 tokens += self._piece(piece, expects_path)
         return tokens
 
-    def _read_quoted(self, text: str, as_code: bool) -> list[Token]:
+    def _read_quoted(self, text: str, as_code: bool, expects_path: bool) -> list[Token]:
         if not any(map(str.isalnum, text)):
             return []
         first, *rest = _ARGUMENTS.sub("()", text).split()
-        if first in HTTP_METHODS or (as_code and rest and first in _DECLARES):
+        if first in HTTP_METHODS:
             return self.tokenize(text)
+        if as_code and rest and first in _DECLARES:
+            return self._read_quoted(rest[0].rstrip(":"), as_code, expects_path)
         tokens = [found for found in self._piece(first, True) if found.kind != "sign"]
         if not rest and any(found.kind != "word" or "FLAG" in found.marks for found in tokens):
             return tokens
-        if rest and re.search(r"[/\\]", first) and (path := shapes.as_file(text, self._lexicon)):
+        if (expects_path or re.search(r"[/\\]", first)) and (
+            path := shapes.as_file(text, self._lexicon)
+        ):
             return [token("path", path, "PATH")]
         if name := shapes.as_name(text):
             if as_code and not self._lexicon.has(name.lower(), "LITERAL"):
@@ -90,7 +98,8 @@ class Tokenizer:
         elif callee == core and (path := shapes.as_path(place, self._lexicon, expects_path)):
             if name := shapes.as_name(member.partition("[")[0]):
                 yield self._name(name)
-            yield Token("path", path, frozenset({"PATH"}), line)
+            is_common = self._lexicon.has(path.lower(), "COMMON_FILE") or _RC_FILE.fullmatch(path)
+            yield Token("path", path, _COMMON_PATH if is_common else _PATH, line)
         elif "->" in core and "$" not in core:
             for index, part in enumerate(core.split("->")):
                 yield from [ARROW] if index else []
@@ -136,6 +145,10 @@ class Tokenizer:
         return token("word", text, *marks, *_word_shapes(text, marks))
 
 
+def _promises_path(tokens: list[Token]) -> bool:
+    return bool(tokens) and "BEFORE_PATH" in tokens[-1].marks
+
+
 def _closing(core: str, tail: str) -> list[Token]:
     if "?" in tail:
         return [ASKS]
@@ -146,18 +159,22 @@ def _closing(core: str, tail: str) -> list[Token]:
 
 def _word_shapes(text: str, marks: Marks) -> Iterator[str]:
     is_content = "STOP" not in marks and "FILLER" not in marks and len(text.strip("_")) > 1
-    if is_content:
-        yield "WORD"
-    if not text.isascii() or "PRODUCT" in marks:
-        return
-    yield "LATIN"
-    if is_content and text.isupper():
-        yield "CAPITALS"
-    elif is_content:
-        yield from ["TITLE"] if text.istitle() else []
-        yield from [] if _ENDS_LIKE_PROSE.search(text) else ["BARE"]
+    could_be_name = is_content and "PRODUCT" not in marks
+    is_latin = text.isascii() and "PRODUCT" not in marks
+    is_shape = {
+        "WORD": is_content,
+        "LATIN": is_latin,
+        "TITLE": could_be_name and text.istitle(),
+        "CAPITALS": could_be_name and is_latin and text.isupper(),
+        "BARE": could_be_name
+        and is_latin
+        and not (text.isupper() or _ENDS_LIKE_PROSE.search(text)),
+    }
+    return (shape for shape, holds in is_shape.items() if holds)
 
 
 def _as_quoted_word(found: Token) -> Token:
-    marks = ["WORD"] if found.kind == "name" else found.without_cues().marks
+    marks = (
+        ["WORD"] if found.kind == "name" else found.marks & {"WORD", "NUMBER", "FILLER", "EVERYDAY"}
+    )
     return token("word", found.text, "QUOTE", *marks)

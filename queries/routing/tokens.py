@@ -7,13 +7,14 @@ from opora.queries.routing.lexicon import Marks
 Kind = Literal["word", "name", "path", "url", "method", "quote", "sign"]
 
 # Marks that come from how a token is written or where it stands. docs/routing.md explains each.
+WORD_SHAPES = ("WORD", "LATIN", "BARE", "BORROWED", "TITLE", "CAPITALS")
 SHAPES = (
     *("START", "END", "PAUSE", "ASKS", "ARROW", "NUMBER", "QUOTE", "METHOD", "URL", "PATH", "FLAG"),
     *("NAME", "CONSTANT", "EXCEPTION", "TEST_NAME"),
-    *("WORD", "LATIN", "BARE", "BORROWED", "TITLE", "CAPITALS"),
+    *WORD_SHAPES,
     *("LONG", "ESSAY", "NAMELESS", "TRACEBACK"),
 )
-_NOT_CUES = frozenset({"WORD", "NUMBER", "FILLER", "EVERYDAY", "QUOTE"})
+_NOT_CUES = frozenset({*WORD_SHAPES, "NUMBER", "FILLER", "EVERYDAY", "QUOTE"})
 
 
 class Token(NamedTuple):

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from opora import data
+from opora.data import DATA
 from opora.layers.errors import InputError
 from opora.layers.ids import digest
 
-BUNDLED = Path(data.__file__).parent / "vocabulary"
+BUNDLED = DATA / "vocabulary"
 KINDS = ("words", "cues", "glossary", "synonyms")
 FORMAT_HINT = "The format is described in docs/routing.md."
 
@@ -91,7 +91,7 @@ def _read_blocks(path: Path) -> Iterator[Block]:
 
 def _read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig").replace("ё", "е")
+        return path.read_text(encoding="utf-8-sig").replace("ё", "е").replace("Ё", "Е")
     except OSError as error:
         what = f"cannot read this vocabulary file ({error.strerror})"
         raise InputError(what, "Check `vocabulary` under [router].", path) from error

@@ -1,0 +1,8 @@
+import pytest
+
+from opora.queries.routing.router import IntentRouterV2
+
+
+@pytest.fixture(scope="session")
+def router():
+    return IntentRouterV2()
