@@ -195,10 +195,11 @@ def _same_arity(method: Definition, other: Definition) -> bool:
 
 @remembered
 def subclasses(project: Project, cls: Definition) -> tuple[Definition, ...]:
-    """The direct ones outside the tests."""
+    """The direct ones: outside the tests, or for a class among the tests, in its own file."""
+    project.memo.depend_on(outline_key("bases", cls.name))
     return tuple(
         each
-        for file in project.files_with("bases", cls.name)
+        for file in ([cls.file] if cls.file.is_test else project.files_with("bases", cls.name))
         for each in file.definitions
         if each.is_class
         and cls.name in map(last_name, each.scope.bases)

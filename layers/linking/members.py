@@ -44,15 +44,21 @@ def declarations(project: Project, value: Value, name: str) -> Declarations:
     if type(cls) is not Definition or not cls.is_class:
         return ()
     found = member(project, cls, name)
-    if found or cls.file.is_test or outside_base(project, cls):
+    is_exact = type(value) is Instance and value.basis == "constructor"
+    if found or is_exact or outside_base(project, cls) or _is_universal(cls, name):
         return found
     return _in_subclasses(project, cls, name)
+
+
+def _is_universal(cls: Definition, name: str) -> bool:
+    """A class that does not declare its constructor still has one."""
+    return name in cls.language.constructors or name.startswith("__")
 
 
 @remembered
 def _in_subclasses(project: Project, cls: Definition, name: str) -> Declarations:
     """A mixin or an abstract base uses members that only the classes built on it have."""
-    if not project.paths_with("members", name):
+    if not cls.file.is_test and not project.paths_with("members", name):
         return ()
     found = (member(project, each, name) for each in descendants(project, cls, MAX_SUBCLASSES))
     return tuple(dict.fromkeys(each for members in found for each in members))

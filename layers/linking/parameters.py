@@ -69,16 +69,17 @@ def _annotated(project: Project, function: Definition, declared: Parameter) -> V
 
 def _injected(project: Project, function: Definition, name: str) -> Values:
     find = function.language.injected
-    provider = find(project, function, name) if find and function.file.is_test else None
+    provider = find(project, function, name) if find else None
     return _provided(project, provider) if provider else ()
 
 
 @inferred(cost=1)
 def _provided(project: Project, provider: Definition) -> Values:
-    values = calling.returned(project, provider, None)
-    if provider.scope.yields:
+    frame, scope = project.frame(provider, arguments={}), provider.scope
+    values = instances(project, provider.outer, scope.annotation)
+    if scope.yields:
         values = union(each.parts[0] for each in values if type(each) is Container)
-    return known_by("fixture", values)
+    return known_by("fixture", values or union(map(frame.evaluate, scope.yields or scope.returns)))
 
 
 @inferred(cost=1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from inspect import cleandoc
 from typing import TYPE_CHECKING
 
-from opora.layers.languages.expressions import Attribute, Expr, Result, last_name
+from opora.layers.languages.expressions import Attribute, Expr, Result, Text, last_name
 from opora.layers.languages.facts import Parameter, Scope, Trait
 from opora.layers.languages.python.values import call_arguments
 from opora.layers.languages.walker import Walker, line_of, parts_of
@@ -22,6 +22,8 @@ _DECORATOR_TRAITS: dict[str, Trait] = {
     "reify": "property",
 }
 _IMPLICIT_CLASSMETHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
+# `@fixture(name="x")` also binds its function under this and x, which no code can spell.
+RENAMED_FIXTURE = "fixture "
 _ACCESSORS = frozenset({"setter", "deleter"})
 
 
@@ -61,8 +63,11 @@ def _define(walker: Walker, node: Node, decorators: list[Expr]) -> Scope:
         _function_header(walker, node, scope)
     # `@x.setter` adds to the property x, whose name goes on meaning the getter.
     is_accessor = any(type(each) is Attribute and each.name in _ACCESSORS for each in decorators)
-    with walker.inside(scope, bind=not is_accessor):
+    with walker.inside(scope, bind=not is_accessor) as defined:
         walker.visit(body)
+    for call in (walker.scope.calls[each.call] for each in decorators if type(each) is Result):
+        if last_name(call.callee) == "fixture" and type(alias := call.keywords.get("name")) is Text:
+            walker.bind(RENAMED_FIXTURE + alias.value, defined, scope.line)
     return scope
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from posixpath import dirname, join
 from typing import TYPE_CHECKING
 
-from opora.layers.languages.expressions import Name
-from opora.layers.languages.python.definitions import decorator_names
+from opora.layers.languages.expressions import Collection, Name, Text
+from opora.layers.languages.python.definitions import RENAMED_FIXTURE, decorator_names
 from opora.layers.linking.definitions import Definition
 from opora.layers.linking.hierarchy import member
 from opora.layers.linking.memo import remembered
-from opora.layers.linking.names import look_up
+from opora.layers.linking.names import bindings_of, locate, look_up
 
 if TYPE_CHECKING:
     from opora.layers.linking.project import Project
@@ -29,16 +29,26 @@ def fixture_for(project: Project, function: Definition, name: str) -> Definition
 
 
 def _is_fixture(function: Definition) -> bool:
-    return not _DECORATORS.isdisjoint(decorator_names(function.scope, function.outer.scope))
+    scope = function.scope
+    return bool(scope.decorators) and not _DECORATORS.isdisjoint(
+        decorator_names(scope, function.outer.scope)
+    )
 
 
 @remembered
 def _offered(project: Project, holder: Definition, name: str) -> list[Definition]:
-    """The nearest first: in the class, the module, and each conftest.py above."""
-    found = [*member(project, holder, name)] if holder.is_class else []
-    for module in (holder.file.module, *_conftests(project, holder.path)):
-        found += look_up(project, module, Name(name, 0))
+    """The nearest first: in the class, the module, each conftest.py above, and their plugins."""
+    names = name, RENAMED_FIXTURE + name
+    found = [each for key in names if holder.is_class for each in member(project, holder, key)]
+    for module in _providers(project, holder.file.module):
+        found += [each for key in names for each in look_up(project, module, Name(key, 0))]
     return [each for each in found if type(each) is Definition and _is_fixture(each)]
+
+
+@remembered
+def _providers(project: Project, module: Definition) -> list[Definition]:
+    modules = [module, *_conftests(project, module.path)]
+    return modules + [plugin for each in modules for plugin in _plugins(project, each)]
 
 
 def _conftests(project: Project, path: str) -> Iterator[Definition]:
@@ -46,3 +56,11 @@ def _conftests(project: Project, path: str) -> Iterator[Definition]:
         path = dirname(path)
         if conftest := project.load(join(path, "conftest.py")):
             yield conftest.module
+
+
+def _plugins(project: Project, module: Definition) -> Iterator[Definition]:
+    for binding in bindings_of(project, module, "pytest_plugins"):
+        for name in binding.value.items if type(binding.value) is Collection else [binding.value]:
+            located = locate(project, module.file, name.value) if type(name) is Text else None
+            files = map(project.load, located.namespace.paths if located else ())
+            yield from (file.module for file in files if file)
