@@ -144,6 +144,15 @@ def values_in(walker: Walker, node: Node | None) -> list[Expr]:
     return [walker.visit(part) for part in parts_of(node)]
 
 
+def base(walker: Walker, node: Node) -> Expr:
+    """A base type, which has its `inherits` row and so is not a reference as well."""
+    start = len(walker.scope.reads)
+    type_ = walker.visit(node)
+    head = type_.of if type(type_) is Subscript else type_
+    walker.scope.reads[start:] = [each for each in walker.scope.reads[start:] if each is not head]
+    return type_
+
+
 def member(holder_field: str, name_field: str) -> Handler:
     """The handler of `a.b`, given the grammar's names for the two sides."""
 

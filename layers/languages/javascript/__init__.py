@@ -1,0 +1,1 @@
+"""JavaScript and TypeScript, whose grammars differ only in the types."""

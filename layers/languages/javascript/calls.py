@@ -1,0 +1,186 @@
+"""Calls, `new` and JSX elements, and the callbacks that are symbols: tests and route handlers."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from opora.layers.languages import braces
+from opora.layers.languages.braces import field_text
+from opora.layers.languages.expressions import (
+    Attribute,
+    Derived,
+    Expr,
+    Name,
+    Pairs,
+    Result,
+    Text,
+    dotted_name,
+    last_name,
+)
+from opora.layers.languages.facts import Scope
+from opora.layers.languages.javascript import classes, exports, functions
+from opora.layers.languages.javascript.functions import FUNCTION_VALUES
+from opora.layers.languages.walker import Walker, line_of, parts_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_VARIANTS = r"(?:\.(?:only|skip|todo|concurrent|sequential|serial|failing|fails|fixme|parallel"
+_VARIANTS += r"|each|for|skipIf|runIf|if|cb))*"
+_TEST = re.compile(rf"(?:[fx]?it|x?test|specify|(?:t|tap|Deno|QUnit)\.test){_VARIANTS}")
+_SUITE = re.compile(rf"(?:[fx]?describe|context|suite|test\.describe){_VARIANTS}")
+_TITLE_SEPARATOR = " > "
+MAX_TITLE_CHARS = 120
+
+_ROUTE_VERBS = frozenset("get post put patch delete del head options all use".split())
+_REQUEST = re.compile(r"\(?\s*_?(?:req|request|ctx|c|context|_)\b")
+# The methods of arrays and promises whose callback is passed an element, or the value.
+_OVER_ELEMENTS = frozenset(
+    "map flatMap forEach filter find findLast findIndex some every sort toSorted".split()
+)
+_CONTAINERS = frozenset({"Map", "WeakMap", "Set", "WeakSet", "Array", "Promise"})
+
+
+def call(walker: Walker, node: Node) -> Expr:
+    function = node.child_by_field_name("function")
+    given = node.child_by_field_name("arguments")
+    written = [given] if given and given.type == "template_string" else parts_of(given)
+    if written and written[0].type == "string" and walker.text(function) in ("require", "import"):
+        return exports.require(walker, walker.text(written[0])[1:-1], line_of(node))
+    callee = walker.unread(walker.visit(function))
+    if function and function.type == "super":
+        callee = Attribute(callee, "constructor", line_of(node))
+    walker.field(node, "type_arguments")
+    arguments = [
+        _callback(walker, node, callee, each) if each.type in FUNCTION_VALUES else walker.visit(each)
+        for each in written
+    ]
+    if function and function.type == "parenthesized_expression" and not isinstance(
+        callee, Name | Attribute
+    ):
+        return None  # a function that is run where it is written
+    return _record(walker, callee, arguments, node)
+
+
+def _record(walker: Walker, callee: Expr, arguments: list[Expr], node: Node) -> Expr:
+    name = last_name(callee)
+    if name == "inherits" and len(arguments) == 2 and type(arguments[0]) is Name:
+        classes.add_base(walker, arguments[0].id, arguments[1])
+    elif type(callee) is Attribute and isinstance(callee.of, Name | Attribute) and arguments:
+        if name == "bind":
+            walker.call(callee, arguments, {}, callee.line)
+            return callee.of
+        if name in ("call", "apply") and _is_receiver(arguments[0]):
+            passed = arguments[1:] if name == "call" else []
+            return braces.call(walker, _unprototyped(callee.of), passed, node)
+    return braces.call(walker, callee, arguments, node)
+
+
+def _is_receiver(argument: Expr) -> bool:
+    """`f.call(this)` runs `f`, whereas `client.call(request)` is a method like any other."""
+    spelt = dotted_name(argument) or getattr(argument, "text", None)
+    return spelt in ("this", "self", "that", "null", "undefined")
+
+
+def _unprototyped(function: Name | Attribute) -> Expr:
+    if type(function) is Attribute and type(holder := function.of) is Attribute:
+        return Attribute(holder.of, function.name, function.line) if holder.name == "prototype" else function
+    return function
+
+
+def _callback(walker: Walker, call: Node, callee: Expr, node: Node) -> Expr:
+    scope = _test_case(walker, call, node) or _route_handler(walker, call, callee, node)
+    passed: Expr = None
+    if type(callee) is Attribute and callee.name in _OVER_ELEMENTS:
+        passed = Derived("element", callee.of)
+    elif type(callee) is Attribute and callee.name == "then":
+        passed = callee.of
+    return functions.define(walker, node, scope or functions.unnamed(walker, node), passed=passed)
+
+
+def _test_case(walker: Walker, call: Node, function: Node) -> Scope | None:
+    """A test is named by its title, after those of the suites around it."""
+    title = _title(walker, call, _TEST)
+    if title is None:
+        return None
+    outer = call.parent
+    while outer:
+        if outer.type == "call_expression" and (suite := _title(walker, outer, _SUITE)):
+            title = suite + _TITLE_SEPARATOR + title
+        outer = outer.parent
+    scope = functions.named(walker, title, function, call)
+    scope.traits = ("test",)
+    return scope
+
+
+def _title(walker: Walker, call: Node, runner: re.Pattern[str]) -> str | None:
+    callee = call.child_by_field_name("function")
+    if callee and callee.type == "call_expression":  # it.each(table)("title", ...)
+        callee = callee.child_by_field_name("function")
+    if not runner.fullmatch(walker.text(callee)):
+        return None
+    first = next(iter(parts_of(call.child_by_field_name("arguments"))), None)
+    if first is None or first.type in FUNCTION_VALUES:
+        return None
+    text = walker.text(first)
+    text = text[1:-1] if first.type in ("string", "template_string") else text
+    return " ".join(text.split())[:MAX_TITLE_CHARS] or "<untitled>"
+
+
+def _route_handler(walker: Walker, call: Node, callee: Expr, function: Node) -> Scope | None:
+    """`app.get("/orders", (req, res) => ...)` defines `GET /orders`."""
+    if type(callee) is not Attribute or callee.name not in _ROUTE_VERBS or _is_in_test(walker):
+        return None
+    first = parts_of(call.child_by_field_name("arguments"))[0]
+    route = walker.text(first)[1:-1] if first.type == "string" else _chained_route(walker, callee)
+    parameters = field_text(walker, function, "parameters") or field_text(
+        walker, function, "parameter"
+    )
+    is_handler = _REQUEST.match(parameters) or (parameters == "()" and route.startswith("/"))
+    if not is_handler or field_text(walker, function, "name"):
+        return None
+    scope = functions.named(walker, f"{callee.name.upper()} {route or 'handler'}", function)
+    scope.doc = braces.doc_above(walker, call)
+    return scope
+
+
+def _chained_route(walker: Walker, callee: Expr) -> str:
+    """The route of `router.route("/orders").get(...).post(...)`."""
+    while type(callee) is Attribute and type(callee.of) is Result:
+        earlier = walker.scope.calls[callee.of.call]
+        callee = earlier.callee
+        if last_name(callee) == "route" and earlier.arguments:
+            return earlier.arguments[0].value if type(earlier.arguments[0]) is Text else ""
+    return ""
+
+
+def _is_in_test(walker: Walker) -> bool:
+    scope = walker.scope
+    while scope.parent is not None and "test" not in scope.traits:
+        scope = walker.scopes[scope.parent]
+    return "test" in scope.traits
+
+
+def new(walker: Walker, node: Node) -> Expr:
+    callee = walker.unread(walker.field(node, "constructor"))
+    type_arguments = braces.values_in(walker, node.child_by_field_name("type_arguments"))
+    arguments = braces.values_in(walker, node.child_by_field_name("arguments"))
+    made = braces.call(walker, callee, arguments, node)
+    if type_arguments and dotted_name(callee) in _CONTAINERS:
+        return Derived("instance", braces.generic(callee, type_arguments, line_of(node)))
+    return made
+
+
+def jsx_element(walker: Walker, node: Node) -> Expr:
+    """`<Cart items={items} />` calls Cart. A name in lower case is a tag of the page."""
+    name = node.child_by_field_name("name")
+    properties = Pairs([], [])
+    for attribute in node.children_by_field_name("attribute"):
+        key, *value = parts_of(attribute) or [attribute]
+        is_named = attribute.type == "jsx_attribute"
+        properties.keys.append(Text(walker.text(key)) if is_named else None)
+        properties.values.append(walker.visit(next(iter(value), None) if is_named else attribute))
+    if name and (name.type == "member_expression" or walker.text(name)[:1].isupper()):
+        braces.call(walker, walker.unread(walker.visit(name)), [properties], node)
+    return None

@@ -1,0 +1,93 @@
+"""Handlers for TypeScript's types. Each returns the expression that stands for the type."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from opora.layers.languages import braces
+from opora.layers.languages.braces import field_text, type_form
+from opora.layers.languages.expressions import Choice, Derived, Expr, Name
+from opora.layers.languages.walker import Walker, line_of, parts_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+def generic(walker: Walker, node: Node) -> Expr:
+    head = walker.field(node, "name")
+    arguments = braces.values_in(walker, node.child_by_field_name("type_arguments"))
+    return braces.generic(head, arguments, line_of(node))
+
+
+def array(walker: Walker, node: Node) -> Expr:
+    return type_form("list", braces.inner(walker, node))
+
+
+def tuple_(walker: Walker, node: Node) -> Expr:
+    return type_form("tuple", *braces.values_in(walker, node))
+
+
+def union(walker: Walker, node: Node) -> Expr:
+    """An intersection is read as a union too: a member may come from any of its parts."""
+    options: list[Expr] = []
+    pending = [node]
+    while pending:
+        part = pending.pop()
+        if part.type == node.type:
+            pending += reversed(parts_of(part))
+        elif option := walker.visit(part):
+            options.append(option)
+    return Choice(options)
+
+
+def function(walker: Walker, node: Node) -> Expr:
+    for parameter in parts_of(node.child_by_field_name("parameters")):
+        walker.field(parameter, "type")
+    return type_form("callable", walker.field(node, "return_type"))
+
+
+def constructor(walker: Walker, node: Node) -> Expr:
+    return type_form("class", walker.field(node, "type"))
+
+
+def this(_walker: Walker, _node: Node) -> Expr:
+    return type_form("self")
+
+
+def query(walker: Walker, node: Node) -> Expr:
+    """`typeof Class`."""
+    return type_form("class", braces.inner(walker, node))
+
+
+def cast(walker: Walker, node: Node) -> Expr:
+    """`value as Type` and `<Type>value`. Where the type is `any`, the value still tells."""
+    parts = braces.values_in(walker, node)
+    value, type_ = (*parts, None, None)[:2] if node.type == "as_expression" else _swapped(parts)
+    return Choice([value, Derived("instance", type_)]) if type_ and not _is_literal(value) else value
+
+
+def _swapped(parts: list[Expr]) -> tuple[Expr, Expr]:
+    return (parts[1], parts[0]) if len(parts) == 2 else (None, None)
+
+
+def _is_literal(value: Expr) -> bool:
+    return bool(getattr(value, "keys", None) or getattr(value, "items", None))
+
+
+def first_value(walker: Walker, node: Node) -> Expr:
+    """`value satisfies Type`."""
+    return next(iter(braces.values_in(walker, node)), None)
+
+
+def type_parameters(walker: Walker, node: Node) -> dict[str, Expr]:
+    """A definition's type parameters, each with its constraint."""
+    return {
+        field_text(walker, each, "name"): walker.field(each, "constraint")
+        for each in parts_of(node.child_by_field_name("type_parameters"))
+    }
+
+
+def constrained(annotation: Expr, constraints: dict[str, Expr]) -> Expr:
+    """A `T extends Shape` has the members of a Shape."""
+    constraint = constraints.get(annotation.id) if type(annotation) is Name else None
+    return Choice([annotation, constraint]) if constraint else annotation

@@ -1,0 +1,213 @@
+"""Declarations, assignments and the blocks that bound them."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from opora.layers.languages import braces
+from opora.layers.languages.braces import field_text
+from opora.layers.languages.expressions import (
+    Attribute,
+    Defined,
+    Derived,
+    Expr,
+    Imported,
+    Name,
+    Pairs,
+    Result,
+    Subscript,
+    Text,
+    dotted_name,
+)
+from opora.layers.languages.facts import FUNCTION_KINDS, Binding
+from opora.layers.languages.javascript import classes, exports, functions, naming, patterns
+from opora.layers.languages.javascript.functions import FUNCTION_VALUES
+from opora.layers.languages.walker import Walker, line_of, parts_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_EXPORTED = re.compile(r"(?:module\.)?exports\.([\w$]+)")
+_PROTOTYPE = re.compile(r"([\w$]+)\.prototype(?:\.([\w$]+))?")
+_PROPERTY = re.compile(r"(?!this\.)([\w$]+)\.([\w$]+)")
+
+
+def function_declaration(walker: Walker, node: Node) -> None:
+    if node.type != "function_signature" or not functions.is_overload(walker, node):
+        scope = functions.named(walker, field_text(walker, node, "name"), node)
+        walker.bind(scope.name, classes.function_or_class(walker, node, scope), scope.line)
+
+
+def declaration(walker: Walker, node: Node) -> None:
+    declarators = parts_of(node)
+    for each in declarators:
+        _declarator(walker, each, node if len(declarators) == 1 else each)
+
+
+def _declarator(walker: Walker, node: Node, statement: Node) -> None:
+    target, written = node.child_by_field_name("name"), node.child_by_field_name("value")
+    annotation = walker.field(node, "type")
+    if target and target.type == "identifier":
+        value = _value_named(walker, written, walker.text(target), statement)
+        assigned = [(target, value)]
+        if type(value) is Defined or (type(value) is Pairs and Defined in map(type, value.values)):
+            annotation = None  # the functions themselves say more than their declared type
+    else:
+        value = walker.visit(written)
+        value = Derived("instance", annotation) if annotation else value
+        assigned, annotation = list(patterns.unpacked(walker, target, value)), None
+    for name, value in assigned:
+        walker.bind(walker.text(name), value, line_of(name), annotation)
+        exports.narrow_import(walker, value, line_of(name))
+        if walker.scope.kind not in FUNCTION_KINDS and not isinstance(value, Defined | Imported):
+            walker.list_variable(walker.text(name), statement, braces.doc_above(walker, statement))
+
+
+def _value_named(walker: Walker, node: Node | None, name: str, statement: Node) -> Expr:
+    if node and node.type == "object" and walker.position and not _is_module_wrapper(walker):
+        return walker.visit(node)  # a function's own objects are options and data, not symbols
+    value = naming.named_value(walker, node, name, statement)
+    if value == Imported(exports.OWN_MODULE) and node and node.type == "assignment_expression":
+        # `var app = module.exports = {}`
+        exports.offer(walker, exports.EXPORTS.whole, Name(name, line_of(node)), line_of(node))
+        return Pairs([], [])
+    return value
+
+
+def _is_module_wrapper(walker: Walker) -> bool:
+    return walker.scope.parent == 0 and "anonymous" in walker.scope.traits
+
+
+def assignment(walker: Walker, node: Node) -> Expr:
+    left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+    if left is None or right is None:
+        return walker.visit_children(node)
+    spelt = walker.text(left)
+    if spelt == "module.exports":
+        return exports.export_whole(walker, right, node)
+    if found := _EXPORTED.fullmatch(spelt):
+        return exports.export_property(walker, found[1], right, node)
+    if found := _PROTOTYPE.fullmatch(spelt):
+        return _prototype(walker, found[1], found[2], right, node)
+    if (found := _PROPERTY.fullmatch(spelt)) and walker.versions.get(found[1]):
+        return _property(walker, found[1], found[2], right, node)
+    if left.type == "identifier" and right.type in FUNCTION_VALUES:
+        value = naming.named_value(walker, right, spelt, node)
+    else:
+        value = walker.visit(right)
+    for target, part in patterns.unpacked(walker, left, value):
+        _assign(walker, target, part)
+    return value
+
+
+def _assign(walker: Walker, target: Node, value: Expr) -> None:
+    if target.type not in patterns.NAMES:
+        place = walker.unread(walker.visit(target))
+        if isinstance(place, Attribute | Subscript):
+            walker.store(place, value)
+        return
+    name, line = walker.text(target), line_of(target)
+    owner = braces.owner_of(walker, name)
+    if owner is walker.scope:
+        walker.bind(name, value, line, owner.bindings[name][-1].annotation)
+    elif owner:
+        # As in `let cart; beforeEach(() => { cart = new Cart() })`.
+        owner.bindings[name].append(Binding(value, None, walker.position, line))
+
+
+def _property(walker: Walker, holder: str, key: str, right: Node, node: Node) -> Expr:
+    """`api.load = function () {}` gives a variable of this scope one more member."""
+    is_top = not walker.position or _is_module_wrapper(walker)
+    value = naming.property_value(walker, right, holder, key, node) if is_top else walker.visit(right)
+    line = line_of(node)
+    bindings = walker.scope.bindings[holder]
+    latest = bindings[walker.versions[holder][-1]].value
+    if type(latest) is Defined and walker.scopes[latest.scope].kind == "class":
+        binding = Binding(value, None, walker.position, line)
+        walker.scopes[latest.scope].bindings.setdefault(key, []).append(binding)
+    elif type(latest) is Pairs:
+        latest.keys.append(Text(key))
+        latest.values.append(value)
+    elif is_top and type(value) is Defined:
+        walker.bind_also(holder, Pairs([Text(key)], [value]), line)
+    walker.store(Attribute(walker.read_name(holder, line), key, line), value)
+    return value
+
+
+def _prototype(walker: Walker, cls: str, key: str | None, right: Node, node: Node) -> Expr:
+    if key:
+        return _prototype_member(walker, cls, key, right, node)
+    if right.type == "object":
+        for entry in parts_of(right):
+            name = entry.child_by_field_name("key") or entry.child_by_field_name("name") or entry
+            value = entry.child_by_field_name("value") or entry
+            _prototype_member(walker, cls, patterns.key_text(walker, name), value, entry)
+        return None
+    made = walker.visit(right)
+    if type(made) is Result:
+        call = walker.scope.calls[made.call]
+        is_created = dotted_name(call.callee) == "Object.create" and call.arguments
+        if is_created and type(prototype := call.arguments[0]) is Attribute:
+            classes.add_base(walker, cls, prototype.of)
+        elif right.type == "new_expression":
+            classes.add_base(walker, cls, call.callee)
+    return made
+
+
+def _prototype_member(walker: Walker, cls: str, key: str, right: Node, node: Node) -> Expr:
+    if right.type in FUNCTION_VALUES or right.type == "method_definition":
+        scope = classes.as_method(functions.named(walker, key, right, node))
+        scope.owner = cls
+        value = functions.define(walker, right, scope)
+    else:
+        value = walker.visit(right)
+    if key != "constructor":
+        walker.bind(f"{cls}.{key}", value, line_of(node))
+    return value
+
+
+def augmented_assignment(walker: Walker, node: Node) -> Expr:
+    left, value = node.child_by_field_name("left"), walker.field(node, "right")
+    if left and field_text(walker, node, "operator") in ("??=", "||="):
+        _assign(walker, left, value)
+        return value
+    walker.visit(left)
+    return None
+
+
+def block(walker: Walker, node: Node) -> None:
+    statements = parts_of(node)
+    declarations = (each for each in statements if each.type == "lexical_declaration")
+    names = [name for each in declarations for name in exports.declared_names(walker, each)]
+    with braces.shadowing(walker, names):
+        for statement in statements:
+            walker.visit(statement)
+
+
+def for_in(walker: Walker, node: Node) -> None:
+    left, subject = node.child_by_field_name("left"), walker.field(node, "right")
+    element = Derived("element", subject) if field_text(walker, node, "operator") == "of" else None
+    with braces.shadowing(walker, patterns.names_in(walker, left)), braces.repeated(walker):
+        patterns.declare(walker, left, element)
+        walker.field(node, "body")
+
+
+def catch(walker: Walker, node: Node) -> None:
+    caught = node.child_by_field_name("parameter")
+    with braces.shadowing(walker, patterns.names_in(walker, caught)):
+        patterns.declare(walker, caught, None)
+        walker.field(node, "body")
+
+
+def namespace(walker: Walker, node: Node) -> None:
+    """Its members stand among the module's, and its name is an object that holds them."""
+    name, members = node.child_by_field_name("name"), Pairs([], [])
+    for statement in parts_of(node.child_by_field_name("body")):
+        declared = statement.child_by_field_name("declaration")
+        walker.visit(declared or statement)
+        for each in exports.declared_names(walker, declared) if declared else ():
+            members.keys.append(Text(each))
+            members.values.append(Name(each, line_of(statement), walker.versions.get(each, ())))
+    if name and name.type == "identifier":
+        walker.bind_also(walker.text(name), members, line_of(node))
