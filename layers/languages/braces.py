@@ -20,7 +20,7 @@ from opora.layers.languages.expressions import (
     Subscript,
     Text,
 )
-from opora.layers.languages.facts import FUNCTION_KINDS, Raise, Scope
+from opora.layers.languages.facts import FUNCTION_KINDS, Binding, Raise, Scope, Store
 from opora.layers.languages.language import TypeForm
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
@@ -50,6 +50,17 @@ def type_form(form: TypeForm, *arguments: Expr) -> Expr:
 
 def generic(head: Expr, arguments: list[Expr], line: int) -> Expr:
     return Subscript(head, Collection("tuple", arguments), line) if arguments else head
+
+
+def constrained(annotation: Expr, constraints: dict[str, Expr]) -> Expr:
+    """A `T extends Shape` has the members of a Shape."""
+    constraint = constraints.get(annotation.id) if type(annotation) is Name else None
+    return Choice([annotation, constraint]) if constraint else annotation
+
+
+def unless_text(value: Expr, declared: Expr) -> Expr:
+    """A variable's declared type, left out where its value is a string, which says more."""
+    return None if isinstance(value, Text | Operation) else declared
 
 
 # Nodes and comments.
@@ -111,6 +122,20 @@ def inline_function(walker: Walker, node: Node, body: Node | None) -> Scope:
     scope = walker.new_scope("function", "", node, body)
     scope.traits = ("anonymous",)
     return scope
+
+
+def is_in_test(walker: Walker) -> bool:
+    scope = walker.scope
+    while scope.parent is not None and "test" not in scope.traits:
+        scope = walker.scopes[scope.parent]
+    return "test" in scope.traits
+
+
+def bind_member(walker: Walker, name: str, value: Expr, line: int, annotation: Expr = None) -> None:
+    """Bind a member of a class, in a language where a bare name never means one."""
+    walker.scope.bindings.setdefault(name, []).append(
+        Binding(value, annotation, walker.position, line)
+    )
 
 
 # Expressions.
@@ -221,6 +246,21 @@ def owner_of(walker: Walker, name: str) -> Scope | None:
     ):
         scope = walker.scopes[scope.parent]
     return scope if name in scope.bindings else None
+
+
+def assign(walker: Walker, name: str, value: Expr, line: int) -> None:
+    """Give a new value to a variable, here or in a scope around. Its declared type stays."""
+    owner = owner_of(walker, name)
+    if owner is walker.scope:
+        version = (walker.versions.get(name) or (-1,))[-1]
+        walker.bind(name, value, line, owner.bindings[name][version].annotation)
+    elif owner:
+        owner.bindings[name].append(Binding(value, None, walker.position, line))
+
+
+def store(walker: Walker, target: Attribute | Subscript, value: Expr) -> None:
+    """Assign to a field that keeps its declared type, whatever it is given."""
+    walker.scope.stores.append(Store(target, value))
 
 
 def return_(walker: Walker, node: Node) -> None:

@@ -33,11 +33,25 @@ _SUITE = re.compile(rf"(?:[fx]?describe|context|suite|test\.describe){_VARIANTS}
 _TITLE_SEPARATOR = " > "
 MAX_TITLE_CHARS = 120
 
-_ROUTE_VERBS = frozenset("get post put patch delete del head options all use".split())
+_ROUTE_VERBS = frozenset(
+    ["get", "post", "put", "patch", "delete", "del", "head", "options", "all", "use"]
+)
 _REQUEST = re.compile(r"\(?\s*_?(?:req|request|ctx|c|context|_)\b")
 # The methods of arrays and promises whose callback is passed an element, or the value.
 _OVER_ELEMENTS = frozenset(
-    "map flatMap forEach filter find findLast findIndex some every sort toSorted".split()
+    [
+        "map",
+        "flatMap",
+        "forEach",
+        "filter",
+        "find",
+        "findLast",
+        "findIndex",
+        "some",
+        "every",
+        "sort",
+        "toSorted",
+    ]
 )
 _CONTAINERS = frozenset({"Map", "WeakMap", "Set", "WeakSet", "Array", "Promise"})
 
@@ -53,11 +67,15 @@ def call(walker: Walker, node: Node) -> Expr:
         callee = Attribute(callee, "constructor", line_of(node))
     walker.field(node, "type_arguments")
     arguments = [
-        _callback(walker, node, callee, each) if each.type in FUNCTION_VALUES else walker.visit(each)
+        _callback(walker, node, callee, each)
+        if each.type in FUNCTION_VALUES
+        else walker.visit(each)
         for each in written
     ]
-    if function and function.type == "parenthesized_expression" and not isinstance(
-        callee, Name | Attribute
+    if (
+        function
+        and function.type == "parenthesized_expression"
+        and not isinstance(callee, Name | Attribute)
     ):
         return None  # a function that is run where it is written
     return _record(walker, callee, arguments, node)
@@ -85,7 +103,11 @@ def _is_receiver(argument: Expr) -> bool:
 
 def _unprototyped(function: Name | Attribute) -> Expr:
     if type(function) is Attribute and type(holder := function.of) is Attribute:
-        return Attribute(holder.of, function.name, function.line) if holder.name == "prototype" else function
+        return (
+            Attribute(holder.of, function.name, function.line)
+            if holder.name == "prototype"
+            else function
+        )
     return function
 
 
@@ -130,7 +152,11 @@ def _title(walker: Walker, call: Node, runner: re.Pattern[str]) -> str | None:
 
 def _route_handler(walker: Walker, call: Node, callee: Expr, function: Node) -> Scope | None:
     """`app.get("/orders", (req, res) => ...)` defines `GET /orders`."""
-    if type(callee) is not Attribute or callee.name not in _ROUTE_VERBS or _is_in_test(walker):
+    if (
+        type(callee) is not Attribute
+        or callee.name not in _ROUTE_VERBS
+        or braces.is_in_test(walker)
+    ):
         return None
     first = parts_of(call.child_by_field_name("arguments"))[0]
     route = walker.text(first)[1:-1] if first.type == "string" else _chained_route(walker, callee)
@@ -153,13 +179,6 @@ def _chained_route(walker: Walker, callee: Expr) -> str:
         if last_name(callee) == "route" and earlier.arguments:
             return earlier.arguments[0].value if type(earlier.arguments[0]) is Text else ""
     return ""
-
-
-def _is_in_test(walker: Walker) -> bool:
-    scope = walker.scope
-    while scope.parent is not None and "test" not in scope.traits:
-        scope = walker.scopes[scope.parent]
-    return "test" in scope.traits
 
 
 def new(walker: Walker, node: Node) -> Expr:

@@ -114,7 +114,7 @@ def _method(walker: Walker, member: Node, function: Node, decorators: list[Node]
         scope.traits += ("property",)
     defined = functions.define(walker, function, scope)
     if "set" not in modifiers or scope.name not in walker.scope.bindings:
-        walker.bind(scope.name, defined, scope.line)
+        braces.bind_member(walker, scope.name, defined, scope.line)
 
 
 def as_method(scope: Scope) -> Scope:
@@ -130,7 +130,7 @@ def _field(walker: Walker, node: Node) -> None:
     for decorator in node.children_by_field_name("decorator"):
         walker.visit(decorator)
     name, annotation = _name_of(walker, node), walker.field(node, "type")
-    walker.bind(name, walker.visit(value), line_of(node), annotation)
+    braces.bind_member(walker, name, walker.visit(value), line_of(node), annotation)
     walker.list_variable(name, node, braces.doc_above(walker, node))
 
 
@@ -144,7 +144,7 @@ def object_type(walker: Walker, node: Node) -> Expr:
         for part in parts_of(node):
             result = walker.field(part, "return_type")
             annotation = type_form("callable", result) if result else walker.field(part, "type")
-            walker.bind(_name_of(walker, part), None, line_of(part), annotation)
+            braces.bind_member(walker, _name_of(walker, part), None, line_of(part), annotation)
     return defined
 
 

@@ -135,4 +135,6 @@ TYPESCRIPT = replace(
     },
 )
 
-TSX = replace(TYPESCRIPT, name="tsx", suffixes=(".tsx",), grammar="tree_sitter_typescript:language_tsx")
+TSX = replace(
+    TYPESCRIPT, name="tsx", suffixes=(".tsx",), grammar="tree_sitter_typescript:language_tsx"
+)

@@ -75,7 +75,7 @@ def _parameters(
         for decorator in part.children_by_field_name("decorator"):
             walker.visit(decorator)
         pattern = part.child_by_field_name("pattern") or part.child_by_field_name("left") or part
-        annotation = types.constrained(walker.field(part, "type"), constraints)
+        annotation = braces.constrained(walker.field(part, "type"), constraints)
         default = walker.field(part, "right" if part.type == "assignment_pattern" else "value")
         parameter = Parameter(walker.text(pattern), annotation, default)
         if pattern.type == "this":

@@ -79,7 +79,9 @@ def object_(walker: Walker, node: Node, name: str | None = None) -> Pairs:
             pairs.keys.append(braces.inner(walker, key) if key else None)
             is_method = entry.type == "method_definition"
             value = entry.child_by_field_name("value") or entry
-            pairs.values.append(functions.inline(walker, entry) if is_method else walker.visit(value))
+            pairs.values.append(
+                functions.inline(walker, entry) if is_method else walker.visit(value)
+            )
         else:
             pairs.keys.append(Text(key_text(walker, key)))
             value = entry.child_by_field_name("value") or entry

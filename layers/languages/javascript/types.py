@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from opora.layers.languages import braces
 from opora.layers.languages.braces import field_text, type_form
-from opora.layers.languages.expressions import Choice, Derived, Expr, Name
+from opora.layers.languages.expressions import Choice, Derived, Expr
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -63,7 +63,9 @@ def cast(walker: Walker, node: Node) -> Expr:
     """`value as Type` and `<Type>value`. Where the type is `any`, the value still tells."""
     parts = braces.values_in(walker, node)
     value, type_ = (*parts, None, None)[:2] if node.type == "as_expression" else _swapped(parts)
-    return Choice([value, Derived("instance", type_)]) if type_ and not _is_literal(value) else value
+    return (
+        Choice([value, Derived("instance", type_)]) if type_ and not _is_literal(value) else value
+    )
 
 
 def _swapped(parts: list[Expr]) -> tuple[Expr, Expr]:
@@ -85,9 +87,3 @@ def type_parameters(walker: Walker, node: Node) -> dict[str, Expr]:
         field_text(walker, each, "name"): walker.field(each, "constraint")
         for each in parts_of(node.child_by_field_name("type_parameters"))
     }
-
-
-def constrained(annotation: Expr, constraints: dict[str, Expr]) -> Expr:
-    """A `T extends Shape` has the members of a Shape."""
-    constraint = constraints.get(annotation.id) if type(annotation) is Name else None
-    return Choice([annotation, constraint]) if constraint else annotation

@@ -40,7 +40,11 @@ def template(walker: Walker, node: Node) -> Expr:
         for part in parts_of(node)
     ]
     texts = [part.value for part in parts if type(part) is Text]
-    return Text("".join(texts)[: braces.MAX_TEXT_CHARS]) if len(texts) == len(parts) else Template(parts)
+    return (
+        Text("".join(texts)[: braces.MAX_TEXT_CHARS])
+        if len(texts) == len(parts)
+        else Template(parts)
+    )
 
 
 def array(walker: Walker, node: Node) -> Expr:
@@ -53,4 +57,6 @@ def spread(walker: Walker, node: Node) -> Expr:
 
 def yield_(walker: Walker, node: Node) -> None:
     value = braces.inner(walker, node)
-    walker.scope.yields.append(Derived("element", value) if braces.child_of_type(node, "*") else value)
+    walker.scope.yields.append(
+        Derived("element", value) if braces.child_of_type(node, "*") else value
+    )

@@ -107,19 +107,15 @@ def _assign(walker: Walker, target: Node, value: Expr) -> None:
         if isinstance(place, Attribute | Subscript):
             walker.store(place, value)
         return
-    name, line = walker.text(target), line_of(target)
-    owner = braces.owner_of(walker, name)
-    if owner is walker.scope:
-        walker.bind(name, value, line, owner.bindings[name][-1].annotation)
-    elif owner:
-        # As in `let cart; beforeEach(() => { cart = new Cart() })`.
-        owner.bindings[name].append(Binding(value, None, walker.position, line))
+    braces.assign(walker, walker.text(target), value, line_of(target))
 
 
 def _property(walker: Walker, holder: str, key: str, right: Node, node: Node) -> Expr:
     """`api.load = function () {}` gives a variable of this scope one more member."""
     is_top = not walker.position or _is_module_wrapper(walker)
-    value = naming.property_value(walker, right, holder, key, node) if is_top else walker.visit(right)
+    value = (
+        naming.property_value(walker, right, holder, key, node) if is_top else walker.visit(right)
+    )
     line = line_of(node)
     bindings = walker.scope.bindings[holder]
     latest = bindings[walker.versions[holder][-1]].value

@@ -1,0 +1,76 @@
+"""Go."""
+
+from opora.layers.languages import braces
+from opora.layers.languages.go import definitions, library, packages, statements, values
+from opora.layers.languages.go.interfaces import implements
+from opora.layers.languages.language import Language
+
+_CONSTANTS = ("int_literal", "float_literal", "rune_literal", "true", "false", "nil")
+_SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type", "channel_type")
+_WRAPPERS = ("pointer_type", "parenthesized_type", "type_elem", "literal_element")
+
+GO = Language(
+    name="go",
+    suffixes=(".go",),
+    grammar="tree_sitter_go:language",
+    handlers={
+        "package_clause": definitions.package,
+        "import_spec": definitions.import_,
+        "type_spec": definitions.type_spec,
+        "type_alias": definitions.type_alias,
+        "function_declaration": definitions.function,
+        "method_declaration": definitions.function,
+        "func_literal": definitions.function_literal,
+        "struct_type": definitions.unnamed_type,
+        "interface_type": definitions.unnamed_type,
+        "function_type": definitions.function_type,
+        "map_type": definitions.map_type,
+        "generic_type": definitions.generic_type,
+        "qualified_type": braces.member("package", "name"),
+        **dict.fromkeys(_SEQUENCES, definitions.sequence_type),
+        **dict.fromkeys((*_WRAPPERS, "parenthesized_expression"), braces.inner),
+        "var_spec": statements.variable_spec,
+        "const_declaration": statements.constants,
+        "short_var_declaration": statements.assignment,
+        "assignment_statement": statements.assignment,
+        "receive_statement": statements.assignment,
+        "expression_statement": statements.expression_statement,
+        "statement_list": statements.statement_list,
+        "if_statement": statements.if_,
+        "for_statement": statements.for_,
+        "range_clause": statements.range_clause,
+        "expression_switch_statement": statements.switch,
+        "type_switch_statement": statements.switch,
+        "select_statement": statements.switch,
+        "return_statement": statements.return_,
+        "break_statement": braces.jump,
+        "continue_statement": braces.jump,
+        "identifier": values.identifier,
+        "package_identifier": values.identifier,
+        "type_identifier": values.type_name,
+        "selector_expression": braces.member("operand", "field"),
+        "index_expression": braces.item("operand", "index"),
+        "slice_expression": values.slice_,
+        "call_expression": values.call,
+        "variadic_argument": values.spread,
+        "type_assertion_expression": values.assertion,
+        "type_conversion_expression": values.conversion,
+        "composite_literal": values.composite,
+        "literal_value": values.literal_value,
+        "unary_expression": values.unary,
+        "binary_expression": braces.binary,
+        "interpreted_string_literal": braces.quoted,
+        "raw_string_literal": values.raw_string,
+        **dict.fromkeys(_CONSTANTS, braces.constant),
+    },
+    module_name=packages.module_name,
+    test_globs=("*_test.go",),
+    set_up_methods=("SetupTest", "SetupSuite"),
+    locate=packages.locate,
+    neighbours=packages.neighbours,
+    builtins=library.BUILTINS,
+    detached_methods=True,
+    implements=implements,
+    type_forms=braces.SYNTAX_FORMS,
+    results=library.RESULTS,
+)

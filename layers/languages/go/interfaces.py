@@ -1,0 +1,84 @@
+"""A type implements an interface by having its methods, and never says so."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from opora.layers.languages.expressions import Defined, Text, last_name
+from opora.layers.languages.go.definitions import METHOD_LIST
+from opora.layers.languages.go.packages import neighbours
+
+if TYPE_CHECKING:
+    from opora.layers.languages.expressions import Expr
+    from opora.layers.linking.definitions import Definition
+    from opora.layers.linking.project import Project
+
+
+def implements(project: Project, definition: Definition) -> list[Definition]:
+    """For a type, the project's interfaces that it fits; for a method, their methods."""
+    # The linker reads the languages, so it can only be imported once they are declared.
+    from opora.layers.linking.hierarchy import class_of
+
+    if definition.scope.kind in ("struct", "type") and definition.name:
+        names = _own_method_names(project, definition)
+        wanted = (each.outer for name in names for each in _required(project, name))
+        return [each for each in dict.fromkeys(wanted) if _fits(project, definition, each)]
+    cls = class_of(project, definition) if definition.scope.owner else None
+    return [
+        each
+        for each in (_required(project, definition.name) if cls else ())
+        if cls and _fits(project, cls, each.outer)
+    ]
+
+
+def _own_method_names(project: Project, cls: Definition) -> list[str]:
+    from opora.layers.linking.names import bindings_of
+
+    return [
+        binding.value.value
+        for file in map(project.load, neighbours(project.files, cls.path))
+        for binding in (
+            bindings_of(project, file.module, f"{cls.name}.{METHOD_LIST}") if file else ()
+        )
+        if type(binding.value) is Text
+    ]
+
+
+def _required(project: Project, name: str) -> list[Definition]:
+    """The interfaces' methods of this name."""
+    return [
+        each
+        for file in project.files_with("members", name)
+        if file.language.implements is implements
+        for each in file.definitions
+        if each.name == name and each.outer.scope.kind == "interface"
+    ]
+
+
+def _fits(project: Project, cls: Definition, interface: Definition) -> bool:
+    from opora.layers.linking.hierarchy import member, project_lineage
+
+    for each in project_lineage(project, interface):
+        project.files.read(each.path)  # any edit of the file may add a method to the interface
+        for name, bindings in each.scope.bindings.items():
+            found = next(iter(member(project, cls, name)), None)
+            wanted = bindings[0].value
+            if type(wanted) is not Defined or not isinstance(found, type(cls)):
+                return False
+            project.memo.depend_on(found.key)
+            if _types(found) != _types(each.file.definitions[wanted.scope]):
+                return False
+            if name[0].islower() and each.path.rpartition("/")[0] != found.path.rpartition("/")[0]:
+                return False
+    return True
+
+
+def _types(method: Definition) -> list[object]:
+    written = [each.annotation for each in method.scope.parameters] + [method.scope.annotation]
+    return [_spelling(each) for each in written]
+
+
+def _spelling(type_: Expr) -> object:
+    """A type without its package, which each side may write or leave out."""
+    inner = getattr(getattr(type_, "index", None), "items", ())
+    return last_name(type_), [_spelling(each) for each in inner]
