@@ -73,10 +73,11 @@ def _members(type_: Node) -> list[Node]:
 def _with_members(walker: Walker, scope: Scope, type_: Node) -> Expr:
     members = _members(type_)
     embedded = [each for each in members if not each.child_by_field_name("name")]
-    bases = (each.child_by_field_name("type") or each for each in embedded)
+    bases = [each.child_by_field_name("type") or each for each in embedded]
     scope.bases = [base for each in bases if (base := braces.base(walker, each))]
     with walker.inside(scope, bind=bool(scope.name)) as defined:
-        for base in scope.bases if scope.kind == "struct" else ():
+        for each in bases if scope.kind == "struct" else ():
+            base = braces.base(walker, each)
             braces.bind_member(walker, last_name(base) or "", None, scope.line, base)
         for member in members:
             if member.type == "method_elem" and scope.name:
@@ -124,10 +125,11 @@ def function_literal(walker: Walker, node: Node, name: str | None = None) -> Exp
 def _walk_function(walker: Walker, node: Node, scope: Scope) -> Expr:
     scope.type_parameters = _type_parameters(walker, node)
     scope.parameters += _parameters(walker, node.child_by_field_name("parameters"))
-    results = _parameters(walker, node.child_by_field_name("result"))
-    scope.annotation = _result_type(results)
+    results = node.child_by_field_name("result")
+    scope.annotation = _result_type(_parameters(walker, results))
     with walker.inside(scope, bind=False) as defined:
-        for result in results:
+        # Named results are variables, whose types must be read in the function's own scope.
+        for result in _parameters(walker, results):
             if result.name != "_":
                 walker.bind(result.name, None, scope.line, result.annotation)
         walker.field(node, "body")
