@@ -125,7 +125,7 @@ def test_unnamed_runs_get_names_of_their_own(indexed, log):
 
 
 def test_routing_alone_needs_no_index(opora, log):
-    opora("replay", log("who calls discount?"), "--route-only")
+    opora("replay", log("who calls parse_row?"), "--route-only")
     assert opora.rows("SELECT sub_intent, role, verdict, answer FROM results") == [
         ("FIND_USAGES", "developer", None, None)
     ]
