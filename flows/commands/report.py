@@ -1,0 +1,45 @@
+"""opora report"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from opora.flows.commands.diff import add_log_comparison_arguments, requested_comparison
+from opora.flows.commands.engine_options import at_least
+from opora.flows.settings import Settings
+from opora.flows.terminal import printable
+from opora.layers.warehouse.runs import choose_run
+from opora.layers.workspace import Workspace, written_whole
+from opora.queries.analysis import open_for_analysis
+from opora.queries.destinations import checked_destination
+from opora.queries.report.figures import read_figures
+from opora.queries.report.page import render_page
+
+EXAMPLES = 8
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", nargs="?", help="default: the latest")
+    parser.add_argument(
+        "run_b", metavar="RUN_B", nargs="?", help="report on this run, and what changed since RUN"
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.html")
+    parser.add_argument(
+        "--sample",
+        type=at_least(0),
+        default=300,
+        metavar="N",
+        help="the most questions to show with their answers and code (default: 300)",
+    )
+    add_log_comparison_arguments(parser)
+
+
+def run(args: Namespace, settings: Settings) -> int:
+    with open_for_analysis(args.db) as db:
+        first = choose_run(db, args.run)
+        target = checked_destination(db, Workspace.at(args.db), args.out)
+        comparison = requested_comparison(db, args, first, args.run_b, EXAMPLES)
+        figures = read_figures(db, comparison.run_b if comparison else first, args.sample)
+    with written_whole(target) as draft:
+        draft.write_text(render_page(figures, comparison), "utf-8")
+    print(printable(str(args.out)))
+    return 0

@@ -1,0 +1,58 @@
+"""The dataset card: what the rows are, where they came from, and what was done to them."""
+
+import glob
+from pathlib import Path
+
+import jinja2
+import yaml
+
+from opora.data import DATA
+from opora.layers.errors import InputError
+from opora.layers.masking import mask_contacts, mask_secrets
+from opora.layers.sql_files import SqlFolder
+from opora.layers.warehouse.connections import Connection
+from opora.queries.analysis import Record, records
+from opora.queries.export.request import ExportRequest, Layout
+from opora.queries.export.selection import Selection
+from opora.queries.reference import markup
+
+sql = SqlFolder(__file__)
+
+SEAL = "<!-- Written by opora export -->"
+
+
+def refuse_foreign_card(file: Path) -> None:
+    if file.exists() and SEAL not in file.read_text("utf-8", errors="replace"):
+        raise InputError(
+            "the dataset card would replace a file that opora did not write",
+            "Export to a folder of its own, or add --no-card. Nothing was written.",
+            where=file,
+        )
+
+
+def render_card(
+    db: Connection, run: Record, request: ExportRequest, layout: Layout, selection: Selection
+) -> str:
+    mix = records(db, sql("mix"))
+    files = [{"split": s, "path": glob.escape(file.name)} for s, file in layout.files.items()]
+    front_matter = {
+        "pretty_name": f"Opora run {request.run}",
+        "language": sorted(row["value"] for row in mix if row["name"] == "language"),
+        "task_categories": ["question-answering"],
+        "configs": [{"config_name": "default", "data_files": files}],
+    }
+    pages = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True)
+    pages.filters["code"] = lambda value: markup.code(str(value))
+    template = pages.from_string((DATA / "export" / "card.md.jinja").read_text("utf-8"))
+    return template.render(
+        front_matter=yaml.safe_dump(front_matter, allow_unicode=True, sort_keys=False),
+        run=run,
+        request=request,
+        where=request.where and mask_contacts(mask_secrets(request.where)),
+        layout=layout,
+        selection=selection,
+        mix=mix,
+        commits=records(db, "FROM commits ORDER BY ALL"),
+        models=records(db, "SELECT DISTINCT model FROM answers WHERE model NOT NULL ORDER BY 1"),
+        seal=f"{SEAL}\n",
+    )

@@ -1,0 +1,104 @@
+"""A writer for each format. Each takes batches, and holds none of them."""
+
+import tomllib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+import polars as pl
+import polars.selectors as cs
+
+from opora.data import DATA
+from opora.layers.sql_files import file_list, quoted
+from opora.layers.warehouse.connections import connect
+from opora.queries.cells import FORMULA_STARTS
+from opora.queries.export.request import Format
+
+Append = Callable[[pl.DataFrame], object]
+
+# A reader holds a whole row group, and the contexts make rows large.
+ROW_GROUP_ROWS = 8_192
+_ISO_TIME = pl.col("asked_at").dt.strftime("%Y-%m-%dT%H:%M:%S%.fZ")
+
+
+@contextmanager
+def _parquet_writer(file: Path) -> Iterator[Append]:
+    # Polars cannot append to a Parquet file, so batches wait on disk and DuckDB joins them.
+    with TemporaryDirectory(prefix="opora-") as folder:
+        pieces: list[Path] = []
+
+        def append(batch: pl.DataFrame) -> None:
+            pieces.append(Path(folder, f"{len(pieces)}.parquet"))
+            batch.write_parquet(pieces[-1], compression="lz4", statistics=False)
+
+        yield append
+        options = f"FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {ROW_GROUP_ROWS}"
+        with connect(Path(folder, "spill")) as db:
+            db.execute("SET threads = 1")
+            db.execute(
+                f"COPY (FROM read_parquet(?)) TO {quoted(file)} ({options})", [file_list(pieces)]
+            )
+
+
+@contextmanager
+def _text_writer(write: Callable[[pl.DataFrame, IO[bytes]], None], file: Path) -> Iterator[Append]:
+    with file.open("wb") as stream:
+        yield lambda batch: write(batch.with_columns(_ISO_TIME), stream)
+
+
+def _write_jsonl(batch: pl.DataFrame, stream: IO[bytes]) -> None:
+    batch.write_ndjson(stream)
+
+
+def _write_csv(batch: pl.DataFrame, stream: IO[bytes]) -> None:
+    lists = [name for name, kind in batch.schema.items() if isinstance(kind, pl.List)]
+    flat = batch.with_columns(_as_text_cells(cs.string()), *map(_as_json, lists))
+    flat.write_csv(stream, include_header=stream.tell() == 0)
+
+
+def _as_text_cells(texts: pl.Expr) -> pl.Expr:
+    formula_start = "|".join(map(pl.escape_regex, FORMULA_STARTS))
+    return texts.str.replace(f"^(?:{formula_start})", "'$0")
+
+
+def _as_json(column: str) -> pl.Expr:
+    # Only a struct can be encoded, so the list is put in one and cut out again.
+    wrapped = pl.struct(_=column).struct.json_encode()
+    return wrapped.str.strip_prefix('{"_":').str.strip_suffix("}").alias(column)
+
+
+def _write_chat(batch: pl.DataFrame, stream: IO[bytes]) -> None:
+    def worded(key: str) -> pl.Expr:
+        words = {language: texts[key] for language, texts in _chat_texts().items()}
+        return pl.col("language").replace_strict(words, default=words["en"])
+
+    field = pl.element().struct.field
+    context = pl.format("[{}:{}-{}]\n{}", *map(field, ("path", "start_line", "end_line", "text")))
+    evidence = pl.col("contexts").list.eval(context).list.join("\n\n")
+    with_evidence = pl.format(
+        "{}\n\n{}\n\n{} {}", worded("evidence"), evidence, worded("question"), "question"
+    )
+    turns = {
+        "system": worded("system"),
+        "user": pl.when(evidence != "").then(with_evidence).otherwise("question"),
+        "assistant": pl.col("answer"),
+    }
+    messages = [pl.struct(role=pl.lit(role), content=text) for role, text in turns.items()]
+    metadata = pl.struct(pl.exclude("contexts", "answer"))
+    batch.select(messages=pl.concat_list(messages), metadata=metadata).write_ndjson(stream)
+
+
+@cache
+def _chat_texts() -> dict[str, Any]:
+    return tomllib.loads((DATA / "export" / "chat.toml").read_text("utf-8"))
+
+
+WRITERS: dict[Format, Callable[[Path], AbstractContextManager[Append]]] = {
+    "parquet": _parquet_writer,
+    "jsonl": partial(_text_writer, _write_jsonl),
+    "csv": partial(_text_writer, _write_csv),
+    "chat": partial(_text_writer, _write_chat),
+}

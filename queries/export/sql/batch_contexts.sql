@@ -1,0 +1,5 @@
+SELECT number, layer, path, start_line, end_line, title, score, text
+FROM citations
+LEFT JOIN cited_texts USING (text_id)
+WHERE number BETWEEN $first AND $last
+ORDER BY number, rank

@@ -1,0 +1,14 @@
+-- Stored in order, so that reading a batch of numbers touches only that batch's blocks.
+CREATE TEMP TABLE chosen AS
+SELECT
+    row_number() OVER (ORDER BY position) AS number,
+    if(position IN (FROM test_rows), 'test', 'train') AS split,
+    row_key, query_id, asked_at, repo, conversation_id, snapshot_id,
+    expected_sub_intent, expected_role, expected_paths,
+    query, language, domain, intent, sub_intent, confidence, conversation_mode, role, selected_agent,
+    verdict, failure_reasons, answer_source, answer_id, evidence_id, reply_id
+FROM internal.log_rows
+JOIN internal.outcomes USING (outcome_id)
+SEMI JOIN matching USING (position)
+WHERE run = $run
+ORDER BY number

@@ -1,0 +1,1 @@
+INSERT INTO parents SELECT high, min(low) FROM ties GROUP BY high
