@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from opora.queries.routing.morphology import dictionary_forms, related_forms, root
+from opora.queries.routing.morphology import dictionary_forms, related_forms, respellings, root
 from opora.queries.routing.vocabulary import Line, Vocabulary
 
 # Each entry's alternatives, one comma-parted text for each line that gives some.
@@ -23,11 +23,16 @@ class Glossary:
         if word.isascii():
             return _listed(self._synonyms, root(word), but=word)
         forms = filter(self._translations.__contains__, related_forms(word))
-        first = next(forms, "")
+        first = next(forms, "") or self._meant(word)
         # "Подписывается" is "subscribes", but also "is signed".
         passive = first[:-2] if first.endswith("ся") else ""
         both = (*_listed(self._translations, passive), *_listed(self._translations, first))
         return tuple(dict.fromkeys(both))
+
+    def _meant(self, word: str) -> str:
+        """The listed word that this one is a misspelling of, if any."""
+        forms = (form for respelt in respellings(word) for form in dictionary_forms(respelt))
+        return next(filter(self._translations.__contains__, forms), "")
 
     def lists(self, word: str) -> bool:
         """Whether this very word is listed, in some inflection, and not just a relative of it."""

@@ -38,7 +38,7 @@ _NOUNS_AND_ADJECTIVES = (
     ("ью", "ь"),
     ("й ь", "я е"),
     ("-", "а о"),
-    (f"{_ADJECTIVE} о", "ый ий ой ая ее ые"),
+    (f"{_ADJECTIVE} о ы а", "ый ий ой ая ее ые"),
     ("ен", "ный"),
 )
 _VERBS = (
@@ -77,6 +77,8 @@ _VERB_OR_ADVERB = re.compile(
 )
 MIN_ROOT_LETTERS = 2
 LONGEST_ENDING = 8
+MIN_RESPELT_LETTERS = 7
+_SOUNDS_ALIKE = {"а": "о", "о": "а", "е": "иэ", "и": "е", "э": "е", "ы": "и", "ь": "ъ"}
 
 
 def _by_ending(rules: tuple[tuple[str, str], ...]) -> dict[str, list[str]]:
@@ -137,6 +139,15 @@ def related_forms(word: str) -> Iterator[str]:
     yield from forms
     for form in forms:
         yield from (source for source in _replace_ending(form, _DERIVED_TABLE) if len(source) > 3)
+
+
+def respellings(word: str) -> Iterator[str]:
+    """A long Russian word with one common slip undone. In a short one, a slip makes another word."""
+    for at in range(1, len(word) - 1) if len(word) >= MIN_RESPELT_LETTERS else ():
+        before, letter, after = word[:at], word[at], word[at + 1 :]
+        yield before + after[0] + letter + after[1:]
+        yield before + after if letter == after[0] else before + letter * 2 + after
+        yield from (before + other + after for other in _SOUNDS_ALIKE.get(letter, ""))
 
 
 def _replace_ending(word: str, table: dict[str, list[str]]) -> Iterator[str]:

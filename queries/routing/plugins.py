@@ -118,7 +118,7 @@ def _gives(route: RouterResult, field: str) -> bool:
     return field in route.model_fields_set and bool(getattr(route, field))
 
 
-def _describe(error: Exception) -> str:
+def _describe(error: BaseException) -> str:
     if not isinstance(error, ValidationError):
         return f"{type(error).__name__}: {error}"
     faults = error.errors()

@@ -12,6 +12,8 @@ _UPPER, _LOWER = "A-ZА-ЯЁ", "a-zа-яё"
 _HUMP = re.compile(
     rf"[{_LOWER}]\d*[{_UPPER}]|[{_UPPER}]{{2}}\d*[{_UPPER}][{_LOWER}]{{2}}|^I[A-Z][a-z]{{3}}"
 )
+# NaN, KiB, NumPy, RocksDB: written with humps, but more often prose than code.
+_BRAND = re.compile(r"\w{1,3}|[A-Z][a-z]+(?:Py|DB|JS|QL|SQL|AI|ML|OS|TV|CI|Hub|Lab)")
 _LINE = re.compile(r"(?::|#L)(\d{1,9})(?:[-:]L?\d+)?$")
 _INSTALLED = re.compile(r".*/(?:site-packages|dist-packages|node_modules)/")
 _WEB_ADDRESS = re.compile(r"(?:https?://[^/]+|localhost(?::\d+)?|[\d.]+:\d+)(/[^?#]*)?")
@@ -37,7 +39,9 @@ def looks_like_code(name: str, lexicon: Lexicon) -> bool:
         is_site = lexicon.has(name.rpartition(".")[2], "TOP_LEVEL_DOMAIN") and name.islower()
         # In Cyrillic this may be two sentences with no space between them.
         return not is_site and (name.isascii() or name[0].isupper() or "_" in name)
-    return ("_" in name and bool(name.strip("_"))) or bool(_HUMP.search(name))
+    if "_" in name:
+        return bool(name.strip("_"))
+    return bool(_HUMP.search(name)) and not _BRAND.fullmatch(name)
 
 
 def split_line(text: str) -> tuple[str, int | None]:

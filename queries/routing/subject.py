@@ -8,6 +8,7 @@ from opora.queries.routing.terms import TermFinder
 from opora.queries.routing.tokens import Token
 
 MAX_NAMES = 12
+EVERYDAY_WORDS_FOR_A_SUBJECT = 3
 _NAMES = frozenset({"NAME", "FLAG"})
 _NAMES_AND_BUILT_INS = _NAMES | {"EXCEPTION"}
 
@@ -30,8 +31,10 @@ class Subject:
 
     @property
     def is_empty(self) -> bool:
-        described = self.possible_symbols or any(term.distinctive for term in self.terms)
-        return not (self.is_named or described or self.phrases)
+        if self.is_named or self.possible_symbols or self.phrases:
+            return False
+        is_thin = len(self.terms) < EVERYDAY_WORDS_FOR_A_SUBJECT
+        return is_thin and not any(term.distinctive for term in self.terms)
 
     @property
     def keyword_hints(self) -> tuple[str, ...]:
