@@ -13,6 +13,8 @@ from opora.queries.routing.settings import Thresholds
 CLEAR_LEAD = 2.0
 # Falling back says less than any cue that wins.
 FALLBACK_CONFIDENCE = 0.6
+# Many cues describe one phrase, so more of them are no more evidence.
+MAX_FURTHER_CUES = 3
 MAX_REASONS = 3
 
 
@@ -39,7 +41,7 @@ def decide(cues: Sequence[Cue], thresholds: Thresholds) -> Decision:
 
 
 def _score(cues: Sequence[Cue], further_cue_share: float) -> float:
-    """The strongest cue for, a share of the other cues for, and the strongest cue against."""
+    """The strongest cue for, a share of the next few, and the strongest cue against."""
     weights = [cue.weight for cue in cues] or [0]
-    further = sum(weight for weight in weights[1:] if weight > 0)
+    further = sum(weight for weight in weights[1 : 1 + MAX_FURTHER_CUES] if weight > 0)
     return max(weights[0], 0) + further_cue_share * further + min(weights[-1], 0)

@@ -142,7 +142,7 @@ def related_forms(word: str) -> Iterator[str]:
 
 
 def respellings(word: str) -> Iterator[str]:
-    """A long Russian word with one common slip undone. In a short one, a slip makes another word."""
+    """A long Russian word with one common slip undone. A slip in a short one makes a real word."""
     for at in range(1, len(word) - 1) if len(word) >= MIN_RESPELT_LETTERS else ():
         before, letter, after = word[:at], word[at], word[at + 1 :]
         yield before + after[0] + letter + after[1:]

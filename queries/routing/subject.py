@@ -50,7 +50,7 @@ def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) ->
     subject = Subject(
         symbols=_symbols(reading, sub_intent),
         possible_symbols=tuple(dict.fromkeys([t.text for t in slots if _could_be_name(t)])),
-        paths=_paths(reading),
+        paths=_paths(reading, sub_intent),
         line=_line(reading),
         url=next(iter(reading.texts("url")), None),
         terms=finder.terms(reading.tokens, phrasing),
@@ -81,9 +81,12 @@ def _symbols(reading: Reading, sub_intent: SubIntent) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*asked_about, *names)))[:MAX_NAMES]
 
 
-def _paths(reading: Reading) -> tuple[str, ...]:
-    named_in_words = [token.text for token in reading.captured("path")]
-    return (reading.texts("path") or tuple(named_in_words))[:MAX_NAMES]
+def _paths(reading: Reading, sub_intent: SubIntent) -> tuple[str, ...]:
+    paths = reading.texts("path")
+    # Elsewhere a wrong guess would hide all the evidence, and the word still counts as a term.
+    if not paths and sub_intent == "OPEN_FILE":
+        paths = tuple(token.text for token in reading.captured("path"))
+    return paths[:MAX_NAMES]
 
 
 def _line(reading: Reading) -> int | None:
