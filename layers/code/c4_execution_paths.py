@@ -26,6 +26,10 @@ _REACH = {
     "raises": 2,
     "reads_config": 2,
 }
+# These guard a function against misuse, and matter only next to the handler.
+_GENERAL_ERRORS = frozenset(
+    {"AssertionError", "AttributeError", "KeyError", "RuntimeError", "TypeError", "ValueError"}
+)
 _INTEREST = {kind: rank for rank, kind in enumerate(_REACH)}
 
 
@@ -92,7 +96,7 @@ def _reached(graph: CallGraph, start: Start) -> Iterator[_Path]:
         calls = len(before) - free_steps
         facts, edges = graph.leaving(symbol_id, start) if before else graph.starting(start)
         for fact in facts:
-            if calls <= _REACH[fact.kind]:
+            if calls <= (1 if fact.value in _GENERAL_ERRORS else _REACH[fact.kind]):
                 yield _Path((*before, (symbol_id, fact.path, fact.line)), fact)
         for target, path, line in edges if calls < MAX_CALLS else ():
             if target not in seen and len(seen) < MAX_SYMBOLS_VISITED:

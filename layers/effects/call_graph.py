@@ -8,8 +8,6 @@ import polars as pl
 
 from opora.layers.table import Tables
 
-# A method with more overrides than this is an extension point, and none of them is "the" callee.
-MAX_OVERRIDES = 2
 MAX_ANCESTORS = 30
 _CONSTRUCTORS = frozenset({"__init__", "__post_init__", "constructor"})
 _ACTIONS = frozenset(
@@ -60,6 +58,13 @@ class Fact(NamedTuple):
 Edge = tuple[str, str, int]  # the target, and the path and line that lead to it
 
 
+class _Call(NamedTuple):
+    target: str
+    path: str
+    line: int
+    on_self: str | None  # the method's name, where it is called on `self`
+
+
 class _Index:
     """A frame's rows by its first column. They become Python objects only when asked for."""
 
@@ -96,6 +101,7 @@ class CallGraph:
         self._bases = _Index(inherits.select("source_id", "target_id"))
         self._own = cache(self._facts_and_edges)
         self._members = cache(self._all_methods)
+        self._lineage_methods = cache(self._method_ids)
 
     def is_class(self, symbol_id: str) -> bool:
         return symbol_id in self._classes
@@ -108,30 +114,43 @@ class CallGraph:
         return [f for f in facts if f.line in lines], [e for e in edges if e[2] in lines]
 
     def leaving(self, symbol_id: str, start: Start) -> tuple[list[Fact], list[Edge]]:
+        """In a method that the handler inherits, `self.x()` is the handler's own `x`."""
         facts, edges = self._own(symbol_id)
-        return facts, [(target, path, line) for target, path, line, _ in edges]
+        own = self._members(start.symbol_id) if self.is_class(start.symbol_id) else {}
+        if own and symbol_id in self._lineage_methods(start.symbol_id):
+            edges = [
+                each._replace(target=own[each.on_self][0]) if each.on_self in own else each
+                for each in edges
+            ]
+        return facts, [(each.target, each.path, each.line) for each in edges]
 
-    def _facts_and_edges(self, symbol_id: str) -> tuple[list[Fact], list[tuple[Any, ...]]]:
+    def _facts_and_edges(self, symbol_id: str) -> tuple[list[Fact], list[_Call]]:
         edges = []
-        for target, *rest in self._edges[symbol_id]:
-            if self.is_class(target):  # calling a class runs its constructor
-                methods = self._members(target)
-                edges += [
-                    (methods[name][0], *rest) for name in sorted(_CONSTRUCTORS & methods.keys())
-                ]
+        for call in map(_Call._make, self._edges[symbol_id]):
+            if self.is_class(call.target):  # calling a class runs its constructor
+                methods = self._members(call.target)
+                names = sorted(_CONSTRUCTORS & methods.keys())
+                edges += [call._replace(target=methods[name][0]) for name in names]
             else:
-                edges.append((target, *rest))
+                edges.append(call)
         return list(map(Fact._make, self._facts[symbol_id])), edges
+
+    def _lineage(self, cls: str) -> list[str]:
+        lineage = [cls]
+        for each in lineage:
+            if len(lineage) < MAX_ANCESTORS:
+                lineage += [base for (base,) in self._bases[each] if base not in lineage]
+        return lineage
+
+    def _method_ids(self, cls: str) -> set[str]:
+        return {method[1] for each in self._lineage(cls) for method in self._methods[each]}
 
     def _all_methods(self, cls: str) -> dict[str, Edge]:
         """Its own and those that it inherits within the project, by name."""
         found: dict[str, Edge] = {}
-        lineage = [cls]
-        for each in lineage:
+        for each in self._lineage(cls):
             for name, symbol_id, path, line in self._methods[each]:
                 found.setdefault(name, (symbol_id, path, line))
-            if len(lineage) < MAX_ANCESTORS:
-                lineage += [base for (base,) in self._bases[each] if base not in lineage]
         return found
 
     def _serving(self, start: Start) -> Iterator[Edge]:
@@ -162,15 +181,19 @@ def _edges(relations: pl.DataFrame, symbols: pl.DataFrame, facts: pl.DataFrame) 
     )["symbol_id"]
     is_used = pl.col("target_id").is_in(pl.concat([functions, constants]).implode())
     kind = pl.col("kind")
-    direct = relations.filter((kind == "calls") | ((kind == "references") & is_used))
-    overrides = relations.filter(kind == "overrides").filter(
-        pl.len().over("target_id") <= MAX_OVERRIDES
+    how, name = pl.col("resolved_by"), pl.col("target_name").str.split(".").list.last()
+    direct = (
+        relations.filter((kind == "calls") | ((kind == "references") & is_used), how != "shape")
+        .with_columns(name=name, on_self=pl.when(how == "self").then(name))
+        # A path is a chain of claims, and one wrong guess spoils all that follows it.
+        .filter(pl.col("target_id").n_unique().over("source_id", "line", "name") == 1)
     )
+    # With two overrides or more, nothing tells which of them runs.
+    overrides = relations.filter(kind == "overrides").filter(pl.len().over("target_id") == 1)
     dispatched = (
-        direct.filter(~pl.col("resolved_by").is_in(["super", "constructor", "class"]))
+        direct.filter(~how.is_in(["super", "constructor", "class"]))
         .join(overrides.select("target_id", override="source_id"), on="target_id")
         .with_columns(target_id="override")
     )
-    columns = "source_id", "target_id", "path", "line", "resolved_by"
-    both = pl.concat([direct.select(columns), dispatched.select(columns)])
-    return both.sort("path", "line", "target_id", "resolved_by")
+    columns = "source_id", "target_id", "path", "line", "on_self"
+    return pl.concat([direct.select(columns), dispatched.select(columns)]).sort(columns[2:] + columns[:2])

@@ -13,7 +13,7 @@ from opora.layers.frameworks.framework import Framework
 from opora.layers.frameworks.graph import Finding
 from opora.layers.frameworks.site import Site
 from opora.layers.languages.expressions import Attribute, Derived, Name, Result, last_name
-from opora.layers.linking.hierarchy import resolve
+from opora.layers.linking.hierarchy import enclosing_class, resolve
 from opora.layers.linking.values import External, Module
 
 # Dictionaries, sets and clients have these too, so the name alone is no reason to load a file.
@@ -47,17 +47,19 @@ def scan(framework: Framework, code: Codebase, imports: pl.DataFrame) -> Iterato
             is_named, is_listed = last_name(caller.callee) in verbs, line in lines.get(path, ())
             is_bare = type(caller.callee) is Name
             is_candidate = (is_listed and (is_named or is_bare)) or (is_named and is_bare)
-            if is_candidate and (is_bare or _may_be_its_own(framework, code, caller)):
+            if is_candidate and _may_be_a_use(framework, code, caller):
                 yield from _best(each_reading(partial(_read, framework, code, caller)))
     if framework.conventions:
         yield from framework.conventions(framework, code)
 
 
-def _may_be_its_own(framework: Framework, code: Codebase, caller: Caller) -> bool:
-    """`storage.path(...)` is not worth tracing where `path` is only a function of the library."""
-    callee = caller.callee
+def _may_be_a_use(framework: Framework, code: Codebase, caller: Caller) -> bool:
+    callee, cls = caller.callee, enclosing_class(code.project, caller.call.caller.scope)
+    if cls and code.is_library(cls.qualified_name):
+        return False  # the framework's own workings, in its repository or in a vendored copy
     if type(callee) is not Attribute:
-        return False
+        return True
+    # `storage.path(...)` is not worth tracing where `path` is only a function of the library.
     is_method = any(rule.on_owner for rule in framework.rules_by_verb[callee.name])
     return is_method or bool(resolve(code.project, caller.call.caller.scope, callee))
 
