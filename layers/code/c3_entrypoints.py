@@ -8,7 +8,8 @@ import polars as pl
 from opora.layers.frameworks.evaluation.codebase import Codebase
 from opora.layers.frameworks.evaluation.values import UNKNOWN
 from opora.layers.frameworks.graph import Finding, Graph, Registration
-from opora.layers.frameworks.programs import mains, programs
+from opora.layers.frameworks.mains import mains
+from opora.layers.frameworks.programs import programs
 from opora.layers.frameworks.registry import FRAMEWORKS, is_library_name
 from opora.layers.frameworks.scanning import scan
 from opora.layers.ids import digest
@@ -57,7 +58,7 @@ def _findings(code: Codebase) -> Iterator[Finding]:
             used.append(framework)
             yield from scan(framework, code, its_imports)
     yield from programs(code, used)
-    yield from mains(code, used)
+    yield from mains(code)
 
 
 def _row(repo: str, found: Registration, route: str) -> Entrypoint:

@@ -196,4 +196,6 @@ def _edges(relations: pl.DataFrame, symbols: pl.DataFrame, facts: pl.DataFrame) 
         .with_columns(target_id="override")
     )
     columns = "source_id", "target_id", "path", "line", "on_self"
-    return pl.concat([direct.select(columns), dispatched.select(columns)]).sort(columns[2:] + columns[:2])
+    return pl.concat([direct.select(columns), dispatched.select(columns)]).sort(
+        columns[2:] + columns[:2]
+    )

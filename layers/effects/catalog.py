@@ -42,7 +42,7 @@ def words(table: str, key: str) -> frozenset[str]:
 
 @cache
 def known_calls() -> dict[str, KnownCall]:
-    found = {}
+    found: dict[str, KnownCall] = {}
     for entry in _document()["call"]:
         call = KnownCall(**{key: value for key, value in entry.items() if key != "names"})
         found |= {name: call for each in entry["names"].split() for name in expand(each)}

@@ -26,13 +26,13 @@ _PLACEHOLDER = re.compile(r"\$\{([\w.-]+)")
 def read_effects(view: ScopeView) -> Iterator[Effect]:
     """`os.environ["X"]`, `process.env.X`, `settings.X`, `app.config["X"]`."""
     for read in view.scope.reads:
-        if type(read) is ex.Name:
+        if isinstance(read, ex.Name):
             continue
         holder = read.of
         name = holder.id if type(holder) is ex.Name else getattr(holder, "name", None)
         if name in ("environ", "env") and _is_environment(view, holder):
             is_item = type(read) is ex.Subscript
-            key = view.text(read.index) if type(read) is ex.Subscript else read.name
+            key = view.text(read.index) if isinstance(read, ex.Subscript) else read.name
             if (is_item or name == "env") and named_setting(key):
                 yield Effect("reads_env", key, None, read.line)
         elif name and _holds_settings(name) and (key := _setting_read(view, read, name)):

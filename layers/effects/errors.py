@@ -46,9 +46,8 @@ def _error_name(view: ScopeView, value: ex.Expr, depth: int = 0) -> str | None:
 def warning_effects(view: ScopeView, call: Call) -> Iterator[Effect]:
     """For `warn(message, category)` and `warn(Category(message))`."""
     message, category = argument(call, 0, "message"), argument(call, 1, "category")
-    if made := view.call_of(message):
-        if category is None:
-            message, category = argument(made, 0), made.callee
+    if category is None and (made := view.call_of(message)):
+        message, category = argument(made, 0), made.callee
     if category and _is_deprecation(view, category):
         yield Effect("deprecated", view.text(message), None, call.line)
 

@@ -21,7 +21,7 @@ def orm_verbs() -> frozenset[str]:
 
 
 def orm_effects(view: ScopeView) -> Iterator[Effect]:
-    uses: list[tuple[Model, str, int]] = []
+    uses: list[tuple[Model, str | None, int]] = []
     written_through: list[ex.Expr] = []
     for call in view.scope.calls:
         verb = ex.last_name(call.callee) or ""
@@ -30,10 +30,19 @@ def orm_effects(view: ScopeView) -> Iterator[Effect]:
                 (m, access, call.line) for m, access in _use(view, call, verb, written_through)
             )
     managers = words("orm", "managers")
+    # A manager's own method, `Entry.objects.log_action()`, may do either.
+    unclear = [
+        call.callee.of
+        for call in view.scope.calls
+        if type(call.callee) is ex.Attribute
+        and getattr(call.callee.of, "name", None) in managers
+        and call.callee.name.partition("_")[0] not in words("orm", "query_reads")
+    ]
     starts = [read for read in view.scope.reads if getattr(read, "name", None) in managers]
     for read in starts:
         if type(read) is ex.Attribute and not any(read == each for each in written_through):
-            uses += ((model, "read", read.line) for model in _models(view, read.of))
+            access = None if read in unclear else "read"
+            uses += ((model, access, read.line) for model in _models(view, read.of))
     for model, access, line in uses:
         if model.name:
             yield Effect("orm_model", model.name, access, line)

@@ -53,9 +53,9 @@ def tables_in(statement: str) -> list[tuple[str, str]]:
 def run_effects(view: ScopeView, call: Call) -> Iterator[Effect]:
     """For a call that may run SQL."""
     for written in call.arguments[:2]:
-        if not isinstance(written, ex.Collection | ex.Constant):
-            if _STATEMENT.match(text := view.text(written)):
-                yield from _effects(text, call.line)
+        text = "" if isinstance(written, ex.Collection) else view.text(written)
+        if _STATEMENT.match(text):
+            yield from _effects(text, call.line)
 
 
 def written_effects(view: ScopeView, written: ex.Expr, line: int) -> Iterator[Effect]:

@@ -12,7 +12,7 @@ from opora.layers.frameworks.evaluation.values import (
     Value,
 )
 from opora.layers.frameworks.graph import Handler
-from opora.layers.languages.expressions import Argument, Name
+from opora.layers.languages.expressions import Argument, Attribute, Name, dotted_name
 from opora.layers.linking.definitions import Definition
 
 MAX_WRAPPERS = 6
@@ -54,8 +54,15 @@ def _enclosed(reading: Reading, wrapper: Function) -> Value:
     """The function that a closure calls or hands on, if an enclosing function was passed it."""
     definition = wrapper.definition
     at = Activation(definition, None, wrapper.outer)
-    calls_made = definition.scope.calls
-    used = [call.callee for call in calls_made] + [a for c in calls_made for a in c.arguments[:1]]
+    parameters, calls_made = definition.scope.parameters, definition.scope.calls
+    if any(each.kind in ("rest", "options") for each in parameters):
+        used = [each for call in calls_made for each in (call.callee, *call.arguments[:1])]
+    else:  # a view may use a function that it was given, but only a wrapper passes all on to it
+        names = [each.name for each in parameters]
+        used = [c.callee for c in calls_made if list(map(dotted_name, c.arguments)) == names]
+    used = [
+        each.of if type(each) is Attribute and each.name == "ServeHTTP" else each for each in used
+    ]
     for name in used:
         is_passed = type(name) is Name and not name.versions and _is_parameter(definition, name.id)
         if is_passed and _may_handle(found := reading.evaluate(at, name)):

@@ -1,11 +1,9 @@
-"""Ways in that no framework registers: console scripts, `main`, package and container commands."""
+"""Ways in that no framework registers: console scripts, and package and container commands."""
 
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-
-import polars as pl
 
 from opora.layers.frameworks import joining, manifests
 from opora.layers.frameworks.evaluation import attributes
@@ -17,7 +15,7 @@ from opora.layers.frameworks.framework import Framework
 from opora.layers.frameworks.graph import ROOT, Finding, Handler, Mount, Node, Place, Registration
 from opora.layers.frameworks.handlers import handler_in
 from opora.layers.frameworks.site import Site
-from opora.layers.languages.expressions import Attribute, Name
+from opora.layers.languages.expressions import Attribute, Name, last_name
 from opora.layers.languages.registry import is_test_path
 from opora.layers.linking.definitions import Definition
 
@@ -108,9 +106,9 @@ def _run_by(
     """The command lines that a call runs, or the function that it calls."""
     reading = Reading(code, choices)
     written = call.written.callee
-    if type(written) is Attribute:
-        if runs := [each for each in frameworks if written.name in each.runners.split()]:
-            yield from _nodes(reading, runs, call, reading.evaluate(call.caller, written.of))
+    runs = [each for each in frameworks if last_name(written) in each.runners.split()]
+    if runs and type(written) is Attribute:
+        yield from _nodes(reading, runs, call, reading.evaluate(call.caller, written.of))
     callee = reading.evaluate(call.caller, written)
     yield from _nodes(reading, frameworks, call, callee)
     if type(callee) is Function:
@@ -146,23 +144,3 @@ def _started_by(code: Codebase, manifest: str, command: str) -> Handler | None:
             if type(target := _python_target(code, manifest, reference)) is Function:
                 return Handler(target.definition)
     return None
-
-
-def mains(code: Codebase, frameworks: Sequence[Framework]) -> Iterator[Finding]:
-    """Python's `__main__` modules and blocks, and the `main` functions of other languages."""
-    chunks = code.tables["c0_source_chunks"]
-    paths = set(chunks.filter(pl.col("text").str.contains("__main__", literal=True))["path"])
-    paths.update(code.project.files.ending("__main__.py"))
-    for file in filter(None, map(code.project.load, sorted(paths))):
-        module, lines = file.module, file.module.scope.main_lines
-        is_package_main = file.path.rpartition("/")[2] == "__main__.py" and "/" in file.path
-        if is_package_main:
-            route = f"python -m {module.qualified_name.removesuffix('.__main__')}"
-            yield entry(
-                route, Handler(module), "main", "python", Place(file.path, (lines or [1])[0])
-            )
-        elif lines:
-            place = Place(file.path, lines[0])
-            yield entry(
-                f"python {file.path}", Handler(module, None, lines), "main", "python", place
-            )

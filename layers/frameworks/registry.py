@@ -1,9 +1,12 @@
 """The frameworks that are recognised."""
 
 from opora.layers.frameworks.declared.command_lines import ARGPARSE, CLICK, CYCLOPTS, TYPER
+from opora.layers.frameworks.declared.controllers import NESTJS, SPRING
 from opora.layers.frameworks.declared.django import DJANGO
+from opora.layers.frameworks.declared.express import EXPRESS
 from opora.layers.frameworks.declared.fastapi import FASTAPI
 from opora.layers.frameworks.declared.flask import FLASK
+from opora.layers.frameworks.declared.go import GIN, NET_HTTP
 from opora.layers.frameworks.declared.rest_framework import REST_FRAMEWORK
 from opora.layers.frameworks.declared.tasks import AIRFLOW, CELERY, PREFECT
 
@@ -19,6 +22,11 @@ FRAMEWORKS = (
     CELERY,
     PREFECT,
     AIRFLOW,
+    EXPRESS,
+    NESTJS,
+    SPRING,
+    NET_HTTP,
+    GIN,
 )
 
 

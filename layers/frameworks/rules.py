@@ -91,10 +91,7 @@ class Mount:
         if self.on_owner:
             parent = site.node(site.receiver) or site.unknown_owner()
         else:
-            made = Made(
-                site.reading.evaluate(site.call.caller, site.call.written.callee), site.call
-            )
-            parent = site.node(made) or site.made_node(site.call)
+            parent = site.node(site.result()) or site.made_node(site.call)
         if child := site.node(given):
             yield site.mount(parent, child, text, self.replaces)
 

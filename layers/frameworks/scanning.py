@@ -14,6 +14,7 @@ from opora.layers.frameworks.graph import Finding
 from opora.layers.frameworks.site import Site
 from opora.layers.languages.expressions import Attribute, Derived, Name, Result, last_name
 from opora.layers.linking.hierarchy import enclosing_class, resolve
+from opora.layers.linking.names import look_up
 from opora.layers.linking.values import External, Module
 
 # Dictionaries, sets and clients have these too, so the name alone is no reason to load a file.
@@ -32,6 +33,7 @@ COMMON_VERBS = [
     "head",
     "group",
 ]
+_ON_APPLICATION = r"(?:^|\.)(?:app|router)\.\w+$"
 
 
 def scan(framework: Framework, code: Codebase, imports: pl.DataFrame) -> Iterator[Finding]:
@@ -72,7 +74,7 @@ def _lines_with_verbs(
     is_likely = (
         ~pl.col("verb").is_in(COMMON_VERBS)
         | (pl.col("kind") == "decorates")
-        | (pl.col("target_id").is_null() & is_its_own)
+        | (pl.col("target_id").is_null() & (is_its_own | target.str.contains(_ON_APPLICATION)))
         | (pl.col("target_id").is_null() & pl.col("path").is_in(imports["path"].implode()))
     )
     rows = code.uses.filter(pl.col("verb").is_in(list(framework.rules_by_verb))).filter(is_likely)
@@ -96,7 +98,9 @@ def _read(framework: Framework, code: Codebase, caller: Caller, choices: Choices
     if on_owner := type(value) is Member:
         site.verb, site.receiver = value.name, value.of
     else:
-        site.verb = site.library_name(value) or ""
+        # Among several wildcard imports a name is declared nowhere, and its spelling must do.
+        is_free = type(callee) is Name and not look_up(code.project, at.scope, callee)
+        site.verb = (last_name(callee) if is_free else site.library_name(value)) or ""
     rules = framework.rules_by_verb.get(site.verb, ())
     return [found for rule in rules if rule.on_owner == on_owner for found in rule.read(site)]
 

@@ -71,6 +71,10 @@ class Site:
     def one_of(self, value: Value, purpose: Hashable) -> Value:
         return collections.element(self.reading, value, (self.call, purpose))
 
+    def result(self) -> Made:
+        """The object that the call makes."""
+        return Made(self.reading.evaluate(self.call.caller, self.call.written.callee), self.call)
+
     def target(self, wanted: Arg | None) -> Value:
         """What the call decorates, or else its argument."""
         self.reading.asked.clear()
@@ -103,8 +107,8 @@ class Site:
         kind: str | None = None,
     ) -> Registration:
         framework = self.framework
-        join = framework.join if framework.kind == "http" else joining.words
         kind = kind or framework.kind
+        join = framework.join if kind == "http" else joining.words
         return Registration(owner, text, method, handler, kind, framework.name, self.place, join)
 
     def mount(self, parent: Node, child: Node, text: str | None, replaces: bool = False) -> Mount:

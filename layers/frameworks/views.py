@@ -33,9 +33,9 @@ _INHERITED = {
 def served_methods(site: Site, cls: Definition) -> list[Served]:
     """Empty if the class does not say."""
     found = _defined_methods(site.reading.project, cls)
-    if type(listed := attributes.attribute(site.reading, cls, "methods")) is Items:
-        if isinstance(one := site.one_of(listed, "methods"), str):
-            return [(one.upper(), one.lower() if one.upper() in found else None)]
+    listed = attributes.attribute(site.reading, cls, "methods")
+    if type(listed) is Items and isinstance(one := site.one_of(listed, "methods"), str):
+        return [(one.upper(), one.lower() if one.upper() in found else None)]
     allowed = attributes.attribute(site.reading, cls, "http_method_names")
     if type(allowed) is Items and all(type(each.value) is Text for each in allowed.entries):
         names = [each.value.value for each in allowed.entries if type(each.value) is Text]

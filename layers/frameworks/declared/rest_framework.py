@@ -57,7 +57,8 @@ class ViewSets:
         cls = handler.definition
         actions = [*_standard_actions(site, cls), *_extra_action(site, cls)]
         key, slash = _lookup(site, cls), _trailing_slash(site)
-        for method, is_detail, last, name in actions if (owner := site.node(site.receiver)) else ():
+        owner = site.node(site.receiver) or site.unknown_owner()
+        for method, is_detail, last, name in actions:
             text = "/".join(filter(None, (prefix, f"<{key}>" * is_detail, last)))
             served_by = Handler(cls, name)
             yield site.registration(owner, text + slash * bool(text), served_by, method)

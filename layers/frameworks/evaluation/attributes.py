@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from opora.layers.frameworks.evaluation import calls, collections
@@ -25,14 +26,14 @@ if TYPE_CHECKING:
 AS_VIEW = "as_view"
 # Attributes that hold an application's settings.
 SETTINGS = frozenset({"config", "conf", "settings"})
+_METHOD_CONSTANT = re.compile(r"(?:net/http\.Method|http\.HTTPMethod\.)(\w+)")
 
 
 def attribute(reading: Reading, value: Value, name: str) -> Value:
     if type(value) is Module:
         return reading.declared(None, names.offered(reading.project, value, name))
     if type(value) is External:
-        is_setting = value.name.endswith(".settings") and name.isupper()
-        return setting(reading, name) if is_setting else External(f"{value.name}.{name}")
+        return _library_attribute(reading, value, name)
     if type(value) is Function and name == "__name__":
         return value.definition.name
     if isinstance(value, str) and name == "value":  # of an enumeration's member
@@ -47,6 +48,14 @@ def attribute(reading: Reading, value: Value, name: str) -> Value:
         if name == "__name__":
             return cls.name
     return None if value is None and name not in SETTINGS else Member(value, name)
+
+
+def _library_attribute(reading: Reading, holder: External, name: str) -> Value:
+    dotted = f"{holder.name}.{name}"
+    if method := _METHOD_CONSTANT.fullmatch(dotted):
+        return method[1].upper()
+    is_setting = holder.name.endswith(".settings") and name.isupper()
+    return setting(reading, name) if is_setting else External(dotted)
 
 
 def _own_member(reading: Reading, value: Value, member: object) -> Value:

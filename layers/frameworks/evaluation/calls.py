@@ -101,7 +101,9 @@ def _by_type(reading: Reading, function: Definition, name: str) -> Value:
     for each in reading.project.evaluate(function, Name(name, 0, (0,))):
         if type(each) is Instance:
             site = each.site
-            return Made(each.of, site and Invocation(Activation(site.scope), site.position))
+            return Made(
+                each.of, Invocation(Activation(site.scope), site.position) if site else None
+            )
     return None
 
 
@@ -140,7 +142,7 @@ def _pick_caller(reading: Reading, at: Activation) -> Caller | None:
         made_by = call_of(reading, at.enclosing(function.outer))
         applied = made_by and application(reading, made_by)
         return Caller(applied, None) if applied else None
-    if not function.is_function:
+    if not function.is_function or "anonymous" in function.scope.traits:
         return None
     callers = reading.code.callers(function) or [
         each

@@ -8,7 +8,7 @@ import polars as pl
 
 from opora.layers.frameworks.evaluation.literals import gather
 from opora.layers.frameworks.evaluation.values import Activation, Entry, Invocation
-from opora.layers.languages.expressions import Expr, Name, Result, last_name
+from opora.layers.languages.expressions import Expr, Imported, Name, Result, last_name
 from opora.layers.languages.registry import is_test_path
 from opora.layers.linking.definitions import Definition, LoadedFile
 from opora.layers.linking.hierarchy import class_of, descendants
@@ -115,7 +115,8 @@ def _calls_at(file: LoadedFile, lines: set[int], names: set[str]) -> list[Caller
     return [
         each
         for each, line in there
-        if last_name(each.callee) in names or (line not in named and type(each.callee) is Name)
+        if last_name(each.callee) in names
+        or (line not in named and isinstance(each.callee, Name | Imported))
     ]
 
 

@@ -46,9 +46,9 @@ def operation(reading: Reading, at: Activation, applied: Operation) -> Value:
         return None
     if isinstance(first, str | Plain):
         return (as_text(first) + joined(reading, at, applied.operands[1:]))[:MAX_CHARS]
-    if first is None or isinstance(reading.evaluate(at, applied.operands[-1]), str):
-        if (text := joined(reading, at, applied.operands)).strip(UNKNOWN):
-            return text
+    may_be_text = first is None or isinstance(reading.evaluate(at, applied.operands[-1]), str)
+    if may_be_text and (text := joined(reading, at, applied.operands)).strip(UNKNOWN):
+        return text
     return Items(at, tuple(Entry(at.scope, None, each, True) for each in applied.operands))
 
 

@@ -23,7 +23,7 @@ class _Value(Struct, frozen=True, cache_hash=True):
     pass
 
 
-class Activation(_Value):
+class Activation(_Value, frozen=True):
     """One execution of a scope. Without a `call`, a caller is picked when a parameter is read."""
 
     scope: Definition
@@ -41,7 +41,7 @@ class Activation(_Value):
         return Activation(scope)
 
 
-class Invocation(_Value):
+class Invocation(_Value, frozen=True):
     """A call. A negative position, `~n`, hands the file's nth definition to a decorator."""
 
     caller: Activation
@@ -56,40 +56,40 @@ class Invocation(_Value):
         return Call(None, [Defined(~self.position)], {}, line)
 
 
-class Function(_Value):
+class Function(_Value, frozen=True):
     definition: Definition
     outer: Activation | None = None
     receiver: Value = None
 
 
-class Made(_Value):
+class Made(_Value, frozen=True):
     """An object of a project's class, or whatever a library's function returned."""
 
     maker: Value
     call: Invocation | None = None  # None where only the type is known
 
 
-class Member(_Value):
+class Member(_Value, frozen=True):
     """An attribute that the project does not define."""
 
     of: Value
     name: str
 
 
-class Plain(_Value):
+class Plain(_Value, frozen=True):
     """A number, truth value or null, as it is written."""
 
     text: str
 
 
-class Passed(_Value):
+class Passed(_Value, frozen=True):
     """`*args` or `**kwargs`: a call's arguments from `start` on, and its keywords."""
 
     call: Invocation
     start: int
 
 
-class Pair(_Value):
+class Pair(_Value, frozen=True):
     key: Value
     value: Value
 
