@@ -18,21 +18,7 @@ from opora.layers.linking.names import look_up
 from opora.layers.linking.values import External, Module
 
 # Dictionaries, sets and clients have these too, so the name alone is no reason to load a file.
-COMMON_VERBS = [
-    "get",
-    "put",
-    "post",
-    "delete",
-    "add",
-    "register",
-    "default",
-    "run",
-    "update",
-    "options",
-    "all",
-    "head",
-    "group",
-]
+_COMMON_VERBS = "get put post patch delete head options all register default run group use"
 _ON_APPLICATION = r"(?:^|\.)(?:app|router)\.\w+$"
 
 
@@ -72,7 +58,7 @@ def _lines_with_verbs(
     target = pl.col("target_name")
     is_its_own = pl.any_horizontal(target.str.starts_with(each) for each in framework.packages)
     is_likely = (
-        ~pl.col("verb").is_in(COMMON_VERBS)
+        ~pl.col("verb").is_in(_COMMON_VERBS.split())
         | (pl.col("kind") == "decorates")
         | (pl.col("target_id").is_null() & (is_its_own | target.str.contains(_ON_APPLICATION)))
         | (pl.col("target_id").is_null() & pl.col("path").is_in(imports["path"].implode()))
