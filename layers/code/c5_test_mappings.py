@@ -8,13 +8,13 @@ from opora.layers.languages.facts import CLASS_KINDS, FUNCTION_KINDS
 from opora.layers.linking.project import Project
 from opora.layers.table import Table, Tables
 from opora.layers.test_mapping.graph import Graph, build_graph, of_node
-from opora.layers.test_mapping.reach import reach
+from opora.layers.test_mapping.reach import first_of_each, reach
 from opora.layers.test_mapping.wording import Wording
 
 RELIABLE = 0.5
 LEAST_SCORE = 0.015
 LEAST_RELIABLE_CHANCE = 0.1
-TESTS_PER_SYMBOL = 16
+TESTS_PER_SYMBOL = 18  # beside those that use it directly
 TESTS_PER_FILE = 5  # of those, so that one long test file does not hide the others
 
 
@@ -38,17 +38,19 @@ def map_tests(_project: Project, tables: Tables) -> pl.DataFrame:
     ranked = pairs.filter(pl.col("score") >= LEAST_SCORE).sort(
         "node", "score", "test", descending=[False, True, False]
     )
-    is_direct = pl.col("hops") == 1
+    is_direct = pl.col("reason") == "direct"
     place = pl.int_range(pl.len())
-    kept = (
-        ranked.with_columns(path=of_node(nodes, "path", "test"))
-        .filter(is_direct | (place.over("node", "path") < TESTS_PER_FILE))
-        .filter(is_direct | (place.over("node") < TESTS_PER_SYMBOL))
+    others = (
+        ranked.filter(~is_direct)
+        .filter(place.over("node", of_node(nodes, "path", "test")) < TESTS_PER_FILE)
+        .pipe(first_of_each, "node", TESTS_PER_SYMBOL)
     )
+    kept = pl.concat([ranked.filter(is_direct), others])
     return C5.conform(
         kept.with_columns(
             symbol_id=of_node(nodes, "symbol_id", "node"),
             test_id=of_node(nodes, "symbol_id", "test"),
+            path=of_node(nodes, "path", "test"),
             line=of_node(nodes, "line", "test"),
         )
     )

@@ -32,15 +32,15 @@ def _digests(path: str, facts: FileFacts | None) -> Digests:
     shapes = _Shapes(facts.scopes if facts else [])
     for position, scope in enumerate(shapes.scopes):
         place = shapes.places[position]
+        used = sorted(scope.members_used())
+        for subject, name in used:
+            digests[keys.uses_key(path, subject.rpartition(".")[2])].append(name)
         if position:
             own = digests[keys.name_key(path, tracked_name(shapes.scopes, position))]
             own.append((place, shapes.header(scope)))
         if scope.kind in FUNCTION_KINDS:
             body = [scope.bindings, scope.returns, scope.yields]
-            used = sorted(scope.members_used())
             own += shapes.of(body, scope), used
-            for subject, name in used:
-                digests[keys.name_key(path, subject.lower())] += [(place, name)] * ("." in subject)
         else:
             listed = [variable.name.lower() for variable in scope.variables]
             for table in (scope.bindings, scope.fields):

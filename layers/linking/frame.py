@@ -73,7 +73,9 @@ class Frame:
         last, values = self._last_receivers
         if last is not attribute:
             of = attribute.of
-            values = _EVALUATORS[type(of)](self, of) or shapes.by_shape(self, attribute)
+            values = _EVALUATORS[type(of)](self, of)
+            if shapes.lacks(self.project, values, attribute.name):
+                values = shapes.by_shape(self, attribute) or values
             self._last_receivers = attribute, values
         return values
 

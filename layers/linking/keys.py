@@ -6,6 +6,11 @@ def name_key(path: str, name: str) -> str:
     return f"{path}#{name}"
 
 
+def uses_key(path: str, name: str) -> str:
+    """The members that the file uses on anything of this name."""
+    return f"{path}#{name}."
+
+
 def file_key(tail: str) -> str:
     """Which files end in these one or two path components."""
     return f"file:{tail}"

@@ -39,7 +39,8 @@ def declarations(project: Project, value: Value, name: str) -> Declarations:
         return offered(project, value, name)
     if type(value) is Super:
         cls = value.receiver.of if type(value.receiver) is Instance else value.receiver
-        return member(project, cls if type(cls) is Definition else value.after, name, value.after)
+        found = member(project, cls if type(cls) is Definition else value.after, name, value.after)
+        return found or _after_mixin(project, value.after, name)
     cls = value.of if type(value) is Instance else value
     if type(cls) is not Definition or not cls.is_class:
         return ()
@@ -62,6 +63,13 @@ def _in_subclasses(project: Project, cls: Definition, name: str) -> Declarations
         return ()
     found = (member(project, each, name) for each in descendants(project, cls, MAX_SUBCLASSES))
     return tuple(dict.fromkeys(each for members in found for each in members))
+
+
+@remembered
+def _after_mixin(project: Project, mixin: Definition, name: str) -> Declarations:
+    """`super()` in a mixin leads to whatever follows it among the bases of its users."""
+    users = [] if outside_base(project, mixin) else descendants(project, mixin, MAX_SUBCLASSES)
+    return tuple(dict.fromkeys(d for each in users for d in member(project, each, name, mixin)))
 
 
 def attribute(project: Project, value: Value, name: str) -> Values:

@@ -9,17 +9,25 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from opora.layers.languages.expressions import Attribute, dotted_name, last_name
+from opora.layers.languages.expressions import (
+    Attribute,
+    Expr,
+    Result,
+    Subscript,
+    dotted_name,
+    last_name,
+)
 from opora.layers.languages.language import Language
 from opora.layers.linking import members
-from opora.layers.linking.definitions import Definition
-from opora.layers.linking.hierarchy import project_lineage
-from opora.layers.linking.keys import name_key
+from opora.layers.linking.definitions import Definition, LoadedFile
+from opora.layers.linking.hierarchy import outside_base, project_lineage
+from opora.layers.linking.keys import uses_key
 from opora.layers.linking.memo import remembered
-from opora.layers.linking.values import Instance, Values
+from opora.layers.linking.values import GUESSES, Instance, Values
 
 if TYPE_CHECKING:
     from opora.layers.linking.frame import Frame
@@ -34,46 +42,79 @@ def by_shape(frame: Frame, attribute: Attribute) -> Values:
     project, scope = frame.project, frame.scope
     if not scope.language.common_members or not scope.is_function:
         return ()
-    used = {attribute.name}
-    if subject := dotted_name(attribute.of):
-        used.update(_uses(project, scope).get(subject, ()))
-        holder, _, field = subject.partition(".")
-        if field and [(each.name, each.kind) for each in scope.scope.parameters[:1]] == [
-            (holder, "receiver")
-        ]:
-            project.memo.depend_on(name_key(scope.path, subject.lower()))
-            used.update(_uses(project, scope.outer).get(subject, ()))
-    if used <= scope.language.common_members():
-        return ()
-    fitting, is_proof = _fitting(project, scope.language, tuple(sorted(used)))
-    cls = _common_ancestor(project, fitting) if is_proof else None
-    cls = cls or _named_after(project, fitting, _last_word(last_name(attribute.of) or ""))
-    return (Instance(cls, "shape"),) if cls else ()
+    common, word = scope.language.common_members(), _subject_word(scope, attribute.of)
+    for used in _evidence(project, scope, attribute, common):
+        if used <= common:
+            continue
+        fitting, is_proof = _fitting(project, scope.language, frozenset(used))
+        if not fitting:
+            break
+        cls = _named_after(project, fitting, word)
+        if cls := cls or (_common_ancestor(project, fitting) if is_proof else None):
+            return (Instance(cls, "shape"),)
+    return ()
+
+
+def lacks(project: Project, values: Values, name: str) -> bool:
+    """Whether the values, if there are any, are mere guesses that have no such member."""
+    for value in values:
+        if type(value) is not Instance or value.basis not in GUESSES:
+            return False
+        if type(value.of) is not Definition or outside_base(project, value.of):
+            return False
+        if members.declarations(project, value, name):
+            return False
+    return True
+
+
+def _evidence(
+    project: Project, scope: Definition, attribute: Attribute, common: frozenset[str]
+) -> Iterator[set[str]]:
+    """The members used on the value in its function; then, on whatever has its name in the file."""
+    subject = dotted_name(attribute.of)
+    own = {attribute.name, *_uses(project, scope).get(subject or "", ())}
+    yield own
+    if subject and (name := last_name(attribute.of)):
+        project.memo.depend_on(uses_key(scope.path, name))
+        in_file = own | _uses_in_file(project, scope.file).get(name, set())
+        # Variables of one name differ in type more often than fields do, so they need more.
+        if "." in subject or (len(name) > 2 and len(in_file) > 2 and not own <= common):
+            yield in_file
 
 
 @remembered
-def _uses(_project: Project, holder: Definition) -> dict[str, set[str]]:
-    """The members used on each dotted name in a function, or in all of a class's methods."""
-    scopes = (
-        [each for each in holder.file.definitions if each.parent is holder]
-        if holder.is_class
-        else [holder]
-    )
+def _uses(_project: Project, function: Definition) -> dict[str, set[str]]:
     uses = defaultdict(set)
-    for each in scopes:
-        for subject, name in each.scope.members_used():
-            uses[subject].add(name)
+    for subject, name in function.scope.members_used():
+        uses[subject].add(name)
     return uses
 
 
 @remembered
+def _uses_in_file(project: Project, file: LoadedFile) -> dict[str, set[str]]:
+    uses: dict[str, set[str]] = defaultdict(set)
+    for each in file.definitions:
+        for subject, names in _uses(project, each).items():
+            uses[subject.rpartition(".")[2]] |= names
+    return uses
+
+
+def _subject_word(scope: Definition, subject: Expr) -> str:
+    """`reader` for `index_reader`, `readers[0]` and `open_reader()`."""
+    if type(subject) is Result:
+        subject = scope.scope.calls[subject.call].callee
+    word = "".join(_WORD.findall(last_name(subject) or "")[-1:]).lower()
+    return word.removesuffix("s") if type(subject) is Subscript else word
+
+
+@remembered
 def _fitting(
-    project: Project, language: Language, used: tuple[str, ...]
+    project: Project, language: Language, used: frozenset[str]
 ) -> tuple[tuple[Definition, ...], bool]:
     """The classes that have these members, and whether that alone is evidence enough."""
     common = language.common_members() if language.common_members else frozenset()
-    defining = {name: len(project.paths_with("members", name)) for name in used}
-    known = [name for name in used if defining[name]]
+    defining = {name: len(project.paths_with("members", name)) for name in sorted(used)}
+    known = [name for name in defining if defining[name]]
     rarest = min(
         (name for name in known if name not in common), key=defining.__getitem__, default=None
     )
@@ -111,13 +152,14 @@ def _named_after(project: Project, classes: tuple[Definition, ...], word: str) -
     named = [
         cls
         for cls in classes
-        if word and any(_last_word(each.name) == word for each in project_lineage(project, cls))
+        if word and any(word in _endings(each.name) for each in project_lineage(project, cls))
     ]
     return _common_ancestor(project, tuple(named))
 
 
-def _last_word(name: str) -> str:
-    return "".join(_WORD.findall(name)[-1:]).lower()
+def _endings(name: str) -> list[str]:
+    words = _WORD.findall(name)
+    return ["".join(words[start:]).lower() for start in range(len(words))]
 
 
 @remembered

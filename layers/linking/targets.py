@@ -17,7 +17,7 @@ from opora.layers.linking.hierarchy import (
     project_lineage,
 )
 from opora.layers.linking.members import protocol_methods
-from opora.layers.linking.values import External, Instance, String, Value, Values
+from opora.layers.linking.values import GUESSES, External, Instance, String, Value, Values
 
 if TYPE_CHECKING:
     from opora.layers.linking.frame import Frame
@@ -30,9 +30,11 @@ MAX_TARGETS = 3
 def call_targets(frame: Frame, callees: Values, call: Call | None) -> list[Definition]:
     found: list[Definition] = []
     for callee in callees:
-        function, _ = unbind(callee)
+        function, receiver = unbind(callee)
         if type(function) is Definition:
-            found.append(function)
+            # Where the class is only a sample or a likeness, its whole family is meant.
+            is_guess = type(receiver) is Instance and receiver.basis in GUESSES
+            found += (function, *(overridden(frame.project, function) if is_guess else ()))[-1:]
         else:
             found += protocol_methods(frame.project, callee, "call")
     if any("anonymous" in each.scope.traits for each in found):

@@ -16,6 +16,7 @@ MAX_VALUES = 12
 
 # How an instance's class is known. It becomes a relation's `resolved_by`.
 Basis = Literal["self", "annotation", "constructor", "callers", "fixture", "shape"]
+GUESSES = ("callers", "shape")
 
 
 class _Value(Struct, frozen=True, gc=False, cache_hash=True):

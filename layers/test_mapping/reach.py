@@ -6,7 +6,7 @@ import polars as pl
 from opora.layers.test_mapping.graph import Graph
 
 MAX_HOPS = 6
-TESTS_PER_NODE = 8
+TESTS_PER_NODE = 14
 LEAST_CHANCE = 0.05
 
 

@@ -18,7 +18,7 @@ IN_NAME, IN_SUITE, IN_PATH, IN_BODY = 1.0, 0.8, 0.7, 0.4
 OF_NAME, OF_OWNER, OF_MODULE, WHOLE_NAME = 1.7, 2.4, 1.85, 3.3
 # A test shows its subject early, and reading on costs time for no gain.
 BODY_CHARS = 500
-TESTS_PER_WORD = 12
+TESTS_PER_WORD = 20
 WORDS_PER_SYMBOL = 3
 
 
