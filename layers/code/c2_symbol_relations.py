@@ -131,9 +131,7 @@ class _ScopeRelations:
         frame = self._project.frame(outer)
         values = frame.evaluate(written)
         line = written.line if isinstance(written, Name | Attribute) else self._source.scope.line
-        self._add_targets(
-            "decorates", call_targets(frame, values, call), values, outer, written, line
-        )
+        self._add_targets("decorates", call_targets(frame, values), values, outer, written, line)
 
     def _overrides(self) -> None:
         """One row for each line of inheritance, to the nearest method in it."""
@@ -153,7 +151,7 @@ class _ScopeRelations:
     def _call(self, position: int, call: Call) -> None:
         callee = call.callee
         values = self._frame.callees(position)
-        targets = call_targets(self._frame, values, call)
+        targets = call_targets(self._frame, values)
         self._add_targets("calls", targets, values, self._source, callee, call.line)
         # Calling a variable uses the variable, too.
         is_variable = not targets or targets[0].name != last_name(callee)

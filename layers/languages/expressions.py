@@ -94,9 +94,12 @@ class Derived(_Node, tag=11):
     instance: a value of the type `of`. function: an inline function that returns `of`.
     super: the receiver `of`, seen as its base classes see it.
     first: the first of several results, or the only one.
+    parameters: a tuple of values of the types that the function `of` declares for them.
     """
 
-    how: Literal["element", "entered", "spread", "instance", "function", "super", "first"]
+    how: Literal[
+        "element", "entered", "spread", "instance", "function", "super", "first", "parameters"
+    ]
     of: Expr
 
 

@@ -115,6 +115,7 @@ class Language:
     implicit_members: bool = False  # a bare name may be a member of the enclosing class
     detached_methods: bool = False  # some methods are written outside their class: Scope.owner
     overloads: bool = False  # functions may share a name, and their arguments tell them apart
+    checks_members: bool = False  # a compiler does, so none is sought in a type's subclasses
     keys_are_members: bool = False  # `{a: 1}.a`
     # The interfaces that a class fits without naming them; for a method, their methods.
     implements: Callable[[Project, Definition], Sequence[Definition]] | None = None

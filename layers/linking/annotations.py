@@ -122,8 +122,11 @@ class _Reader(NamedTuple):
                 return list_of(first)
             case "dict":
                 return (Container("dict", (first, last)),)
-            case "callable" | "context":
-                return (Container(form, (last if form == "callable" else first,)),)
+            case "callable":
+                passed = tuple((str(place), each) for place, each in enumerate(parts[:-1]))
+                return (Container(form, (last,), passed),)
+            case "context":
+                return (Container(form, (first,)),)
         return ()
 
 

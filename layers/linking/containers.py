@@ -106,7 +106,8 @@ def _item(frame: Frame, value: Value, subscript: Subscript) -> Values:
             )
         return contents(value)
     if type(value) is not Instance:
-        return (value,) if type(value) in (Definition, String) else ()  # a class's type arguments
+        is_class = type(value) is Definition and value.is_class  # with its type arguments
+        return (value,) if is_class or type(value) is String else ()
     key = lambda _name: frame.evaluate(subscript.index)  # noqa: E731
     methods = members.protocol_methods(frame.project, value, "item")
     found = union(calling.returned(frame.project, each, value, key) for each in methods)

@@ -6,8 +6,16 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from opora.layers.languages import expressions as ex
-from opora.layers.languages.facts import Binding
-from opora.layers.linking import calling, containers, members, parameters, shapes, variables
+from opora.layers.languages.facts import Binding, Call
+from opora.layers.linking import (
+    calling,
+    containers,
+    members,
+    overloads,
+    parameters,
+    shapes,
+    variables,
+)
 from opora.layers.linking.annotations import instances
 from opora.layers.linking.definitions import Definition
 from opora.layers.linking.hierarchy import class_of, enclosing_class, member
@@ -80,6 +88,8 @@ class Frame:
         return values
 
     def callees(self, position: int) -> Values:
+        if self.scope.language.overloads:
+            return self._once(~position, Frame._overloads, self.scope.scope.calls[position])
         callee = self.scope.scope.calls[position].callee
         return self._once(~position, _EVALUATORS[type(callee)], callee)
 
@@ -122,6 +132,9 @@ class Frame:
             values = self._known[key] = work(self, subject)
             self._chain -= 1
         return values
+
+    def _overloads(self, call: Call) -> Values:
+        return overloads.chosen(self, self.evaluate(call.callee), call)
 
     def _name(self, name: ex.Name) -> Values:
         key = name.id, name.versions
@@ -189,6 +202,8 @@ class Frame:
     def _derived(self, derived: ex.Derived) -> Values:
         if derived.how == "instance":
             return instances(self.project, self.scope, derived.of)
+        if derived.how == "parameters":
+            return union(parameters.declared(self.project, f) for f in self.evaluate(derived.of))
         if derived.how == "super":
             return self.super_value()
         return containers.derive(self, derived.how, self.evaluate(derived.of))

@@ -46,7 +46,9 @@ def declarations(project: Project, value: Value, name: str) -> Declarations:
         return ()
     found = member(project, cls, name)
     is_exact = type(value) is Instance and value.basis == "constructor"
-    if found or is_exact or outside_base(project, cls) or _is_universal(cls, name):
+    if found or is_exact or cls.language.checks_members:
+        return found
+    if outside_base(project, cls) or _is_universal(cls, name):
         return found
     return _in_subclasses(project, cls, name)
 
@@ -80,7 +82,7 @@ def attribute(project: Project, value: Value, name: str) -> Values:
         return union([_taken_from(project, receiver, each) for each in found])
     if type(value) is External:
         return (_extended(value, name),)
-    if type(value) is Container and value.members:
+    if type(value) is Container and value.kind == "dict" and value.members:
         return next((values for key, values in value.members if key == name), ())
     if type(value) is Container or type(value) is String:
         kind = value.kind if type(value) is Container else "str"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from opora.layers.languages.expressions import last_name
 from opora.layers.languages.facts import Parameter
-from opora.layers.linking import calling
+from opora.layers.linking import calling, generics
 from opora.layers.linking.annotations import instances
 from opora.layers.linking.definitions import Definition, LoadedFile
 from opora.layers.linking.hierarchy import class_of, descendants, member, overridden
@@ -54,6 +54,20 @@ def parameter(frame: Frame, position: int) -> Values:
     if declared.name not in frame.wanted:
         frame.wanted += (declared.name,)
     return _default(project, function, position)
+
+
+def declared(project: Project, callee: Value) -> Values:
+    """A tuple of what a function, or a type of function, says that its parameters are."""
+    if type(callee) is Container and callee.kind == "callable":
+        return (Container("tuple", tuple(values for _, values in callee.members)),)
+    function, receiver = calling.unbind(callee)
+    if type(function) is not Definition or not function.is_function:
+        return ()
+    project.memo.depend_on(function.key)
+    solve = generics.solver(project, function, receiver, lambda _name: ())
+    types = (each.annotation for each in calling.explicit_parameters(function, is_bound=True))
+    parts = tuple(instances(project, function.outer, each, solve) for each in types)
+    return (Container("tuple", parts),)
 
 
 def _annotated(project: Project, function: Definition, declared: Parameter) -> Values:

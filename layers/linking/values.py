@@ -82,7 +82,7 @@ class Container(_Value, frozen=True):
 
     kind: Literal["list", "tuple", "dict", "callable", "context", "property"]
     parts: tuple[Values, ...]
-    members: tuple[tuple[str, Values], ...] = ()  # an object literal's values, by their keys
+    members: tuple[tuple[str, Values], ...] = ()  # an object's values; a callable's parameters
 
 
 class Slot(_Value, frozen=True):
