@@ -13,7 +13,8 @@ _DUCKDB_MARK = slice(8, 12)
 def checked_destination(db: Connection, workspace: Workspace, file: Path) -> Path:
     """The path with its links followed, so that replacing the file keeps them."""
     target = file.expanduser().resolve()
-    logs = [log for (log,) in db.execute("SELECT log FROM runs").fetchall()]
+    named = db.execute("SELECT DISTINCT unnest([log] || string_split(log, ', ')) FROM runs")
+    logs = [log for (log,) in named.fetchall()]
     if problem := _problem(target, workspace, logs):
         raise InputError(problem, "Name another file. Nothing was written.", where=file)
     return target

@@ -38,7 +38,8 @@ def run(args: Namespace, settings: Settings) -> int:
         first = choose_run(db, args.run)
         target = checked_destination(db, Workspace.at(args.db), args.out)
         comparison = requested_comparison(db, args, first, args.run_b, EXAMPLES)
-        figures = read_figures(db, comparison.run_b if comparison else first, args.sample)
+        shown = comparison.run_b if comparison else first
+        figures = read_figures(db, shown, args.sample, is_compared=comparison is not None)
     with written_whole(target) as draft:
         draft.write_text(render_page(figures, comparison), "utf-8")
     print(printable(str(args.out)))

@@ -31,7 +31,9 @@ class Figures:
     sample: list[Record]
 
 
-def read_figures(db: Connection, run: str, sample_size: int) -> Figures:
+def read_figures(db: Connection, run: str, sample_size: int, is_compared: bool) -> Figures:
+    """A run that was just compared, on this connection, has its losses and gains sampled too."""
+
     def verdicts_by(group: str) -> list[Record]:
         return records(db, sql("verdicts", group=group))
 
@@ -60,5 +62,5 @@ def read_figures(db: Connection, run: str, sample_size: int) -> Figures:
         },
         accuracy=metric("accuracy"),
         thresholds=metric("gate_thresholds"),
-        sample=read_sample(db, run, sample_size),
+        sample=read_sample(db, run, sample_size, is_compared),
     )

@@ -13,7 +13,10 @@ MAX_CITATIONS = 5
 MAX_CITED_LINES = 25
 
 
-def read_sample(db: Connection, run: str, size: int) -> list[Record]:
+def read_sample(db: Connection, run: str, size: int, is_compared: bool) -> list[Record]:
+    db.execute("CREATE TEMP TABLE moved (outcome_id UBIGINT, change VARCHAR, position BIGINT)")
+    if is_compared:
+        db.execute(sql("moved"), {"run": run})
     db.execute(sql("sample"), {"limit": size})
     citations = defaultdict(list)
     for item in records(db, sql("citations"), limit=MAX_CITATIONS):

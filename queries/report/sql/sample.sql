@@ -1,12 +1,11 @@
--- Each verdict of each sub-intent takes a turn, so a rare failure is not drowned by common
--- successes. Within one, the most asked come first, and a hash spreads the rest over the log.
+-- Each verdict of each sub-intent takes a turn, and so do its losses and gains, so that a rare
+-- failure is not drowned by common successes. In a turn the most asked come first, and a hash
+-- spreads the rest over the log.
 CREATE TEMP TABLE sampled AS
-SELECT outcome_id, times, position
-FROM (
-    SELECT outcome_id, times, position, row_number() OVER (
-        PARTITION BY verdict, sub_intent ORDER BY times DESC, outcome_id
-    ) AS turn
-    FROM asked
-)
-ORDER BY turn, times DESC, outcome_id
+SELECT outcome_id, times, change, coalesce(moved.position, asked.position) AS position
+FROM asked
+LEFT JOIN moved USING (outcome_id)
+ORDER BY
+    row_number() OVER (PARTITION BY verdict, sub_intent, change ORDER BY times DESC, outcome_id),
+    times DESC, outcome_id
 LIMIT $limit
