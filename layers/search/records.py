@@ -42,6 +42,7 @@ class RelationRecord(NamedTuple):
     kind: str
     source: int
     target: int
+    name: str  # of the target, where it is not resolved
     file: int
     line: int
 

@@ -17,7 +17,7 @@ MINIMUM_EVIDENCE: dict[SubIntent, tuple[Rule, ...]] = {
     "EXPLAIN": (*_NAMED, rules.target_defined, rules.terms_covered, rules.code_found),
     "FIND_TESTS": (*_NAMED, rules.terms_covered, rules.reliable_test_found),
     "FIND_ENTRYPOINTS": (*_IN_WORDS, rules.entrypoint_found),
-    "FIND_USAGES": (*_NAMED, rules.use_resolved),
+    "FIND_USAGES": (*_NAMED, rules.terms_covered, rules.use_resolved),
     "TRACE_FLOW": (*_NAMED, rules.terms_covered, rules.flow_found),
     "FIND_DOCS": (*_IN_WORDS, rules.section_found),
     "GENERAL_QA": (*_IN_WORDS, rules.code_found),

@@ -84,6 +84,8 @@ def subject_named(case: Case) -> Iterator[Shortfall]:
     if not (retrieval.targets or retrieval.evidence or retrieval.uncovered_terms):
         words = tuple(term.word for term in case.route.constraints.terms if term.distinctive)
         yield Shortfall("insufficient", "target_not_named", "no name to look up", words)
+    elif case.route.sub_intent in ("FIND_USAGES", "TRACE_FLOW") and case.items("match"):
+        yield Shortfall("partial", "target_not_named", "it is described, and several things fit")
 
 
 def terms_covered(case: Case) -> Iterator[Shortfall]:
@@ -145,6 +147,8 @@ def entrypoint_found(case: Case) -> Iterator[Shortfall]:
 
 def use_resolved(case: Case) -> Iterator[Shortfall]:
     uses = case.items("usage", "fact")
+    if case.items("match"):
+        return
     if not uses:
         yield Shortfall("insufficient", "layer_c2_empty", "nothing uses it", case.subject)
     elif all(use.kind == "unresolved" for use in uses):
@@ -153,7 +157,7 @@ def use_resolved(case: Case) -> Iterator[Shortfall]:
 
 
 def flow_found(case: Case) -> Iterator[Shortfall]:
-    if case.items("hop"):
+    if case.items("hop", "match"):
         return
     # With a start to show, there is part of an answer.
     verdict: Verdict = "partial" if case.retrieval.evidence else "insufficient"

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -11,7 +12,7 @@ import numpy as np
 
 from opora.layers.search.index import Postings, SearchIndex
 from opora.layers.search.store import Floats, Ints, run_starts
-from opora.layers.search.words import split_identifier, stem, whole_terms
+from opora.layers.search.words import fold, piece_terms, split_identifier, stem, whole_terms
 from opora.queries.contracts.routing import Term
 from opora.queries.retrieval.spelling import Speller
 
@@ -127,6 +128,8 @@ class Lexicon:
         if distinctive and not alternatives and not any(map(self._is_known, trusts)):
             trust = 1 if spellings else RESPELLING_TRUST
             trusts |= dict.fromkeys(self._respelt(list(trusts)), trust)
+        if distinctive and not word.isascii() and not alternatives:
+            trusts |= {form: LATER_TRUST for form in self._named_beside(word) if form not in trusts}
         found = [self._find(form) for form in trusts]
         # A name is no accident, however long the text around it.
         full = _ANY_STRENGTH if word.isupper() or len(split_identifier(word)) > 1 else FULL_STRENGTH
@@ -138,6 +141,21 @@ class Lexicon:
         rarity = _rarity(len(passages.owners), len(self._files))
         weight = 1 if distinctive else EVERYDAY_WEIGHT
         return Concept(word, tuple(trusts), passages, files, rarity, weight, distinctive)
+
+    def _named_beside(self, word: str) -> list[Form]:
+        """What the code calls a Russian word: the rarest word in the names that it describes."""
+        index, term = self._index, stem(word)
+        holders = index.passages.column("symbol")[self.passages_with(word)[:_MAX_PHRASE_READS]]
+        records = [index.symbol(symbol) for symbol in holders.tolist() if symbol >= 0]
+        described = [r.name for r in records if term in fold(r.summary) and r.kind != "module"]
+        votes = Counter(
+            piece for name in described for piece in piece_terms(name) if piece.isascii()
+        )
+        numbers = {p: number for p in votes if (number := self._number(p)) is not None}
+        ranked = sorted(
+            numbers, key=lambda p: (-votes[p], index.passage_postings.count(numbers[p]), p)
+        )
+        return [(piece,) for piece in ranked[:1]]
 
     def _is_known(self, form: Form) -> bool:
         return all(self._number(term) is not None for term in form)
@@ -161,7 +179,7 @@ class Lexicon:
         owners, weights = self._together(index.passage_postings, form)
         stems = [re.escape(term.removesuffix("i")) for term in form]
         has_phrase = re.compile(
-            r"\w{0,6}?[\W_]{0,9}(?:(?:an?|the|of)\s+)?".join(stems), re.I
+            r"\w{0,6}?[\W_]{0,9}(?:(?:an?|the|of|to)[\W_]*)?".join(stems), re.I
         ).search
         strongest = np.sort(np.argsort(-weights, kind="stable")[:_MAX_PHRASE_READS])
         kept = [at for at in strongest.tolist() if has_phrase(index.passage_text(int(owners[at])))]

@@ -195,6 +195,12 @@ def _free_function(repository: Repository, symbols: Candidates) -> Candidates:
     return free if len(free) == 1 and 2 * uses(free[0]) > sum(map(uses, symbols)) else ()
 
 
+def _wrapped(repository: Repository, symbols: Candidates) -> Candidates:
+    """Not those that call a namesake: they only hand the work on."""
+    among, targets = set(symbols), repository.graph.targets
+    return tuple(s for s in symbols if among.intersection(targets(s, "calls")) <= {s})
+
+
 FILE_PREFERENCES: dict[str, Preference] = {
     "in a folder that the question names": _files_in_words,
     "beside the current file": _beside_current_file,
@@ -213,4 +219,5 @@ SYMBOL_PREFERENCES: dict[str, Preference] = {
     "the best match for the question's other words": _fitting_the_words,
     "used by the current file": _used_by_current_file,
     "the most used, and not a method": _remembered(_free_function),
+    "the one that the others call": _remembered(_wrapped),
 }

@@ -12,6 +12,7 @@ from opora.queries.retrieval.ranking import Field, Ranking
 from opora.queries.retrieval.search import Search
 
 _LINES_BEFORE_MATCH = 3
+_LINES_OF_A_HINT = 12
 
 
 def rank_passages(search: Search, field: Field, extra: Sequence[Concept] = ()) -> Ranking:
@@ -20,6 +21,23 @@ def rank_passages(search: Search, field: Field, extra: Sequence[Concept] = ()) -
     ranking = search.repository.ranker.rank(concepts, field, search.scope, limit)
     search.coverage, search.uncovered = ranking.coverage, ranking.uncovered
     return ranking
+
+
+def described_symbols(search: Search) -> list[int]:
+    """The definitions that a question may mean by a description, the likeliest first."""
+    ranking = rank_passages(search, Field("code", code=True, documents=False))
+    holders = [search.index.passages[hit.passage].symbol for hit in ranking.hits]
+    symbols = [s for s in holders if s >= 0 and search.index.symbol(s).kind != "module"]
+    return list(dict.fromkeys(symbols))[: search.settings.max_related]
+
+
+def cite_described(search: Search) -> None:
+    """A description is no name, so all that can be offered is what it may mean."""
+    if search.concepts and search.reads("C1"):
+        symbols = described_symbols(search)
+        search.count("C1", "match", len(symbols))
+        for symbol in symbols:
+            search.cite_symbol(symbol, "match", 0.5, "fits the description", lines=_LINES_OF_A_HINT)
 
 
 def cite_ranking(search: Search, ranking: Ranking) -> None:

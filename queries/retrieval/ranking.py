@@ -11,7 +11,7 @@ from opora.layers.search.store import Floats, Ints, Mask
 from opora.queries.retrieval.concepts import Concept, Matches
 from opora.queries.retrieval.coverage import coverage_of, credits_of, to_cover, uncovered_words
 
-Audience = Literal["demote", "exclude", "prefer", "tests", "documents"]
+Audience = Literal["demote", "exclude", "prefer", "tests", "documents", "code"]
 
 # What a match is worth in a file of each role. Tests repeat the words of the code that they
 # test, and changelogs and generated files those of everything.
@@ -29,6 +29,7 @@ ROLE_WEIGHTS: dict[Audience, dict[str, float]] = {
     "exclude": {**_USUAL, "test": 0},
     "prefer": {**_USUAL, "test": 1.1},
     "tests": {"test": 1},
+    "code": {"source": 1, "example": 0.9},
     "documents": {"document": 1, "changelog": 0.6, "test": 0.5, "generated": 0.5},
 }
 # The share of a passage's score that is its whole file's.
@@ -89,7 +90,9 @@ class Ranker:
         merits = (1 - FILE_SHARE) * own / own.max() + FILE_SHARE * of_file / of_file.max()
         merits *= 1 - COVERAGE_SHARE + COVERAGE_SHARE * coverage
         if field.audience == "demote":
-            _put_tests_second(merits, coverage, self._index.files.where("role", ("test",))[files])
+            is_test = self._index.files.where("role", ("test",))[files]
+            _put_tests_second(merits, coverage, is_test)
+            files = np.where(is_test, -1, files)  # as repeats of one another
         chosen = _spread(merits, files, limit)
 
         # What only a test's data or a changelog speaks of may not be in the product at all.

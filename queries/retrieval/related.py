@@ -1,19 +1,22 @@
 """Cites what surrounds a symbol: its uses, callees, entrypoints, facts and documents."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
+from opora.layers.search.records import NoteRecord
 from opora.layers.search.store import Ints
 from opora.queries.contracts.evidence import Part
 from opora.queries.contracts.routing import Layer
-from opora.queries.retrieval.graph import Hop
+from opora.queries.retrieval.flows import Hop
 from opora.queries.retrieval.ranking import REPEAT_WEIGHT
 from opora.queries.retrieval.search import Search
 
 _NOTE_LAYERS: dict[str, Layer] = {"D2": "D2", "D3": "D3", "D4": "D4", "D5": "D5", "D6": "D6"}
 # A note is cited with the lines after it, since a sentence seldom ends on its first.
-_NOTE_LINES = {"D2": 3, "D3": 8, "D4": 3, "D5": 1, "D6": 4}
+_NOTE_LINES = {"D2": 4, "D3": 8, "D4": 4, "D5": 1, "D6": 4}
+_NEXT_ITEM = re.compile(r"\s*(?:[-*+] |\d+[.)] |#[. #]|\|)").match
 
 
 def varied(search: Search, rows: Ints, files: Ints) -> Ints:
@@ -145,10 +148,26 @@ def cite_notes(search: Search, rows: Sequence[int], limit: int, score: float, wh
             layer,
             "doc",
             note.file,
-            (note.line, max(end, note.line)),
+            (note.line, _note_end(search, note, end)),
             score,
             title=note.title or (section.headings if section else ""),
             kind=note.kind,
             detail=note.detail,
             ranked_by=why,
         )
+
+
+def _note_end(search: Search, note: NoteRecord, latest: int) -> int:
+    """The end of its paragraph, row or list item. A definition goes on over its indented body."""
+    end = note.line
+    after_gap = False
+    for number, line in enumerate(
+        search.index.text(note.file, end + 1, latest).split("\n"), end + 1
+    ):
+        if not line.strip():
+            after_gap = True
+        elif _NEXT_ITEM(line) or (after_gap and not line.startswith("  ")):
+            break
+        else:
+            end = number
+    return end

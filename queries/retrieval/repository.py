@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.store import Mask
 from opora.queries.retrieval.concepts import Lexicon
+from opora.queries.retrieval.flows import FlowFinder
 from opora.queries.retrieval.graph import Graph
 from opora.queries.retrieval.mentions import MentionFinder
 from opora.queries.retrieval.names import NameFinder
@@ -21,6 +22,7 @@ class Repository:
     def __init__(self, index: SearchIndex) -> None:
         self.index = index
         self.graph = Graph(index)
+        self.flows = FlowFinder(index, self.graph)
         self.paths = PathFinder(index)
         self.names = NameFinder(index, self.graph)
         self.routes = RouteFinder(index)

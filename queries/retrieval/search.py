@@ -18,6 +18,8 @@ from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.repository import Repository
 from opora.queries.retrieval.settings import RetrievalSettings
 
+_TERMS_OF_A_SUBJECT = 3
+
 
 class Search:
     def __init__(
@@ -61,6 +63,11 @@ class Search:
         """The concepts of all that the question says beside the name that it asks about."""
         name = next(iter(self.asked.symbols or self.asked.possible_symbols), "").lower()
         return self.repository.lexicon.concepts([t for t in self.terms if t.word.lower() != name])
+
+    @property
+    def says_more(self) -> bool:
+        """Whether the question has a subject in words, beside the name that it asks about."""
+        return sum(concept.distinctive for concept in self.context) >= _TERMS_OF_A_SUBJECT
 
     def reads(self, layer: Layer) -> bool:
         """Whether the router chose this layer. If it did, the layer now counts as read."""

@@ -42,6 +42,8 @@ def find_places(search: Search, *, one_file: bool = False) -> list[Place]:
     With `one_file`, each path should name a single file and is ambiguous if it does not.
     """
     places = [_find_place(search, path, one_file) for path in search.route.path_scope]
+    if places:
+        search.reads("C0")
     present = [place for place in places if place.status in ("found", "ambiguous")]
     # A traceback passes through other people's files too.
     for place in present if present and search.asked.line is not None else places:
@@ -90,7 +92,22 @@ def find_subjects(search: Search) -> list[Subject]:
     for word in search.asked.possible_symbols:
         if word != search.asked.flow_end and _is_meant_as_name(search, word):
             return [find_name(search, word)]
-    return []
+    return [
+        find_name(search, word)
+        for word in search.asked.possible_symbols[:1]
+        if _must_be_a_name(search, word)
+    ]
+
+
+def _must_be_a_name(search: Search, word: str) -> bool:
+    """The question's only subject, and no word of this repository; or else one asked for its uses."""
+    distinctive = [concept for concept in search.concepts if concept.distinctive]
+    if not word.isascii() or [concept.word.lower() for concept in distinctive] != [word.lower()]:
+        return False
+    is_unknown = not len(search.repository.lexicon.passages_with(word))
+    return search.route.sub_intent == "FIND_USAGES" or (
+        is_unknown and len(distinctive[0].forms) <= 2
+    )
 
 
 def _is_meant_as_name(search: Search, word: str) -> bool:
@@ -108,6 +125,7 @@ def _is_meant_as_name(search: Search, word: str) -> bool:
 
 
 def find_name(search: Search, name: str, *, essential: bool = True) -> Subject:
+    search.reads("C1")
     subject, note = _look_up(search, name)
     titles = [search.index.symbol(s).qualified_name for s in subject.symbols[:MAX_CANDIDATES]]
     record_target(search, name, "symbol", subject.status, titles, note=note, essential=essential)
@@ -135,6 +153,8 @@ def record_target(
 def _look_up(search: Search, name: str) -> tuple[Subject, str]:
     repository = search.repository
     namesakes = repository.names.find(name) or _through_variable(search, name)
+    if namesakes and _is_elsewhere(search, name, namesakes):
+        return Subject(name, "misspelt", namesakes[:MAX_CANDIDATES]), "not in the path given"
     if namesakes:
         chosen, note = choose_symbol(search, namesakes)
         return Subject(name, "found" if len(chosen) == 1 else "ambiguous", chosen, namesakes), note
@@ -142,6 +162,15 @@ def _look_up(search: Search, name: str) -> tuple[Subject, str]:
         return Subject(name, "mentioned"), ""
     suggestions = repository.names.suggest(name)
     return Subject(name, "misspelt" if suggestions else "absent", suggestions), ""
+
+
+def _is_elsewhere(search: Search, name: str, namesakes: tuple[int, ...]) -> bool:
+    """ "Explain X in this file", where the file neither defines X nor has a word about it."""
+    if search.scope is None or search.route.sub_intent != "EXPLAIN" or search.says_more:
+        return False
+    if search.scope[search.index.symbols.column("file")[list(namesakes)]].any():
+        return False
+    return not search.repository.mentions.find(name_parts(name)[-1], search.scope, limit=1)
 
 
 def _through_variable(search: Search, name: str) -> tuple[int, ...]:

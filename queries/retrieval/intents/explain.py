@@ -21,8 +21,6 @@ from opora.queries.retrieval.subjects import (
     written_form,
 )
 
-_WORDS_FOR_A_SEARCH = 3
-
 
 def explain(search: Search) -> None:
     names_a_symbol = bool(search.asked.symbols)
@@ -68,7 +66,7 @@ def _explain_symbols(search: Search, subjects: list[Subject]) -> None:
     main, *others = subjects
     cite_definition(search, main)
     if main.status != "found":
-        if _says_more(search):
+        if search.says_more:
             _cite_in_words(search, subjects)
         return
     symbol = main.symbols[0]
@@ -76,17 +74,13 @@ def _explain_symbols(search: Search, subjects: list[Subject]) -> None:
     for other in others:
         if other.status == "found" and other.symbols[0] not in owners:
             cite_definition(search, other)
-    if _says_more(search):
+    if search.says_more:
         _cite_in_words(search, subjects)
     family = family_of(search, main)
     _cite_namesakes(search, main, family)
     if search.reads("C0"):
         _cite_more_code(search, symbol)
     _cite_surroundings(search, symbol, family)
-
-
-def _says_more(search: Search) -> bool:
-    return sum(concept.distinctive for concept in search.context) >= _WORDS_FOR_A_SEARCH
 
 
 def _cite_in_words(search: Search, subjects: list[Subject]) -> None:
@@ -142,7 +136,7 @@ def _cite_surroundings(search: Search, symbol: int, family: Sequence[int]) -> No
         related.cite_facts(search, rows, limit, 0.6, "stated in it")
         limit = search.settings.max_related
     if search.reads("C2"):
-        callees = [hop for hop in graph.onward(symbol) if hop.kind == "calls"]
+        callees = [hop for hop in search.repository.flows.onward(symbol) if hop.kind == "calls"]
         search.count("C2", "callee", len(callees))
         related.cite_hops(search, callees[:limit], "callee", "called by it, in order")
         # The path that the question gave says where the symbol is, not where its callers are.

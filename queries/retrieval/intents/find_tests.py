@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from opora.layers.search.words import piece_terms
+from opora.queries.contracts.routing import Layer
 from opora.queries.retrieval.names import name_parts
-from opora.queries.retrieval.passages import rank_passages
+from opora.queries.retrieval.passages import described_symbols, rank_passages
 from opora.queries.retrieval.ranking import Field
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import (
@@ -23,10 +24,13 @@ from opora.queries.retrieval.subjects import (
 # C5 calls a mapping reliable from this score. A test that has the name as written is as good.
 RELIABLE = 0.5
 _WORTH_SHOWING = 0.1
+_WELL_COVERED = 0.8
 _TEST_LINES = 25
 # So that the list shows which files to run, and not one file's tests alone.
 _REPEAT_WEIGHT = 0.9
 _MAX_SYMBOLS = 2_000
+_MAX_FILES = 200
+_TEST_FILES = ("test_{}", "{}_test", "{}.test", "{}.spec", "{}Test", "{}_spec")
 
 
 def find_tests(search: Search) -> None:
@@ -37,17 +41,33 @@ def find_tests(search: Search) -> None:
     if subjects:
         _tests_of_name(search, subjects[0])
     elif places and not _is_all_tests(search, places[0]):
-        symbols = search.index.symbols_in_file.of_all(places[0].files[:200]).tolist()
-        stem = search.index.paths[places[0].files[0]].rpartition("/")[2].partition(".")[0]
-        _cite_mapped(search, symbols, places[0].asked if places[0].is_folder else stem, False)
+        _tests_of_place(search, places[0])
     elif search.concepts:
         _tests_in_words(search)
+        _tests_of_described(search)
     elif places:
-        _list_tests(search, places[0])
+        tests = _tests_in(search, places[0].files)
+        _cite_from_catalog(search, dict.fromkeys(tests, 1), "is in the path given")
 
 
 def _is_all_tests(search: Search, place: Place) -> bool:
     return bool(search.repository.files_with_role("test")[list(place.files)].all())
+
+
+def _tests_of_place(search: Search, place: Place) -> None:
+    index = search.index
+    symbols = index.symbols_in_file.of_all(place.files[:_MAX_FILES]).tolist()
+    name = place.asked if place.is_folder else _stem(index.paths[place.files[0]])
+    if _cite_mapped(search, symbols, name, scoped=False) < RELIABLE and not place.is_folder:
+        # Tests that drive the code from outside leave no calls to follow, but bear its name.
+        namesakes = [search.repository.paths.find(form.format(name)).files for form in _TEST_FILES]
+        tests = _tests_in(search, [file for files in namesakes for file in files])
+        _cite_from_catalog(search, dict.fromkeys(tests, RELIABLE), "is in a file named after it")
+        search.evidence.sort(key=lambda item: item.score < RELIABLE)
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].partition(".")[0]
 
 
 def _tests_of_name(search: Search, subject: Subject) -> None:
@@ -100,7 +120,7 @@ def _by_file(search: Search, rows: list[int], name: str) -> list[int]:
     files = index.symbols.column("file")[index.mappings.column("test")[rows]].tolist()
     weights = {}
     for file in dict.fromkeys(files):
-        own = set(piece_terms(index.paths[file].rpartition("/")[2].partition(".")[0])) - {"test"}
+        own = set(piece_terms(_stem(index.paths[file]))) - {"test"}
         weights[file] = 1 + len(own & wanted) / max(len(own), 1) / 2
     merits = {}
     for row, score, file in zip(rows, scores, files, strict=True):
@@ -109,10 +129,10 @@ def _by_file(search: Search, rows: list[int], name: str) -> list[int]:
     return sorted(rows, key=merits.__getitem__)[: search.settings.max_items]
 
 
-def _cite_test(search: Search, layer: str, test: int, score: float, reason: str) -> None:
+def _cite_test(search: Search, layer: Layer, test: int, score: float, reason: str) -> None:
     record = search.index.symbol(test)
     search.cite(
-        "C5" if layer == "C5" else "C1",
+        layer,
         "test",
         record.file,
         (record.start_line, min(record.end_line, record.line + _TEST_LINES)),
@@ -154,10 +174,23 @@ def _tests_in_words(search: Search) -> None:
     _cite_from_catalog(search, scores, "has the words asked about")
 
 
-def _list_tests(search: Search, place: Place) -> None:
-    symbols = search.index.symbols_in_file.of_all(place.files[:200])
-    tests = symbols[search.index.symbols.column("is_test")[symbols]].tolist()
-    _cite_from_catalog(search, dict.fromkeys(tests, 1), "is in the path given")
+def _tests_of_described(search: Search) -> None:
+    """The code may have the words where its tests do not, as when its comments are in Russian."""
+    own = search.coverage, search.uncovered
+    if (search.coverage or 0) < _WELL_COVERED:
+        symbols = described_symbols(search)[:1]
+        if symbols and (search.coverage or 0) >= _WELL_COVERED:
+            earlier, search.evidence = search.evidence, []
+            best = _cite_mapped(search, symbols, search.index.symbol(symbols[0]).name, scoped=False)
+            if best >= RELIABLE:
+                return
+            search.evidence = earlier
+    search.coverage, search.uncovered = own
+
+
+def _tests_in(search: Search, files: Sequence[int]) -> list[int]:
+    symbols = search.index.symbols_in_file.of_all(files[:_MAX_FILES])
+    return list(symbols[search.index.symbols.column("is_test")[symbols]].tolist())
 
 
 def _cite_from_catalog(search: Search, scores: dict[int, float], reason: str) -> None:

@@ -8,14 +8,13 @@ from opora.queries.retrieval import related
 from opora.queries.retrieval.facts import answer_from_facts
 from opora.queries.retrieval.graph import VALUE_KINDS
 from opora.queries.retrieval.names import name_parts
-from opora.queries.retrieval.passages import cite_mentions
+from opora.queries.retrieval.passages import cite_described, cite_mentions
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import (
     Subject,
     cite_candidates,
     cite_definition,
     family_of,
-    find_name,
     find_places,
     find_subjects,
     written_form,
@@ -35,13 +34,8 @@ def find_usages(search: Search) -> None:
         _uses_of_name(search, subjects[0])
     elif places and search.reads("C2"):
         _uses_of_files(search, places[0].files)
-    elif word := _only_word(search):
-        _uses_of_name(search, find_name(search, word))
-
-
-def _only_word(search: Search) -> str | None:
-    words = search.asked.possible_symbols or [t.word for t in search.terms if t.distinctive]
-    return words[0] if len(words) == 1 else None
+    else:
+        cite_described(search)
 
 
 def _uses_of_name(search: Search, subject: Subject) -> None:

@@ -6,6 +6,7 @@ from opora.layers.search.records import StepRecord
 from opora.queries.retrieval import related
 from opora.queries.retrieval.graph import CALLABLE_KINDS
 from opora.queries.retrieval.intents.find_entrypoints import about_subject, at_url
+from opora.queries.retrieval.passages import cite_described
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import (
     MAX_CANDIDATES,
@@ -19,6 +20,8 @@ from opora.queries.retrieval.subjects import (
     record_target,
 )
 
+_MIN_ENTRYPOINT_COVERAGE = 0.5
+
 
 def trace_flow(search: Search) -> None:
     places = find_places(search)
@@ -27,8 +30,8 @@ def trace_flow(search: Search) -> None:
     subjects = [] if search.asked.url else find_subjects(search)
     if subjects:
         _from_symbol(search, subjects[0])
-    elif search.reads("C3"):
-        _from_entrypoint(search)
+    elif search.reads("C3") and not _from_entrypoint(search):
+        cite_described(search)
 
 
 def _from_symbol(search: Search, start: Subject) -> None:
@@ -83,7 +86,9 @@ def _trace_to(search: Search, starts: list[int], end: Subject) -> None:
         return
     # Any namesake will do: the path itself tells which one was meant.
     ends = {inner for symbol in end.namesakes[:500] for inner in graph.with_members(symbol)}
-    hops = graph.shortest_path(starts, ends - set(starts), search.settings.max_hops)
+    hops = search.repository.flows.shortest_path(
+        starts, ends - set(starts), search.settings.max_hops
+    )
     search.count("C2", "hop", len(hops))
     related.cite_hops(search, hops, "hop", "on the shortest path")
     if hops:
@@ -97,16 +102,25 @@ def _trace_to(search: Search, starts: list[int], end: Subject) -> None:
 def _cite_call_tree(search: Search, starts: list[int], lines: range | None = None) -> None:
     if search.reads("C2"):
         limits = search.settings
-        hops = search.repository.graph.call_tree(starts, limits.max_items, limits.max_hops, lines)
+        hops = search.repository.flows.call_tree(starts, limits.max_items, limits.max_hops, lines)
         search.count("C2", "hop", len(hops))
         related.cite_hops(search, hops, "hop", "called from the start, in order")
 
 
-def _from_entrypoint(search: Search) -> None:
+def _from_entrypoint(search: Search) -> bool:
+    """False if the question gives no URL, and its words are those of no entrypoint."""
+    if search.asked.url:
+        _from_handlers(search, at_url(search, search.asked.url))
+        return True
+    entrypoints = about_subject(search) if any(c.distinctive for c in search.concepts) else []
+    if not entrypoints or (search.coverage or 0) < _MIN_ENTRYPOINT_COVERAGE:
+        return False
+    _from_handlers(search, entrypoints)
+    return True
+
+
+def _from_handlers(search: Search, entrypoints: list[int]) -> None:
     url, records = search.asked.url, search.repository.routes.records
-    if not url and not search.concepts:
-        return
-    entrypoints = at_url(search, url) if url else about_subject(search)
     handlers = list(dict.fromkeys(records[number].symbol for number in entrypoints))
     related.cite_entrypoints(search, entrypoints, MAX_CANDIDATES, 1, "where the flow starts")
     if len(handlers) > 1 and len({records[number].route for number in entrypoints}) > 1:
