@@ -84,8 +84,12 @@ class Lexicon:
             if len(split := split_identifier(term.word)) > 1
             for piece in split
         ]
-        spellings = [(term.word, *term.alternatives[:2]) for term in terms]
-        pairs = [pair for both in pairwise(spellings) if (pair := self._pair(*both))]
+        pairs = [
+            pair
+            for a, b in pairwise(terms)
+            if (a.distinctive or b.distinctive)
+            and (pair := self._pair((a.word, *a.alternatives[:2]), (b.word, *b.alternatives[:2])))
+        ]
         distinct: dict[Form, Concept] = {}
         for concept in (*said, *pieces, *pairs):
             if concept.forms:

@@ -30,7 +30,8 @@ def credits_of(concepts: Sequence[Concept], passages: Ints, files: Ints) -> Floa
 
 def _credit(matches: Matches, wanted: Ints) -> Floats:
     at = matches.owners.searchsorted(wanted)
-    return matches.credits.take(at, mode="clip") * (matches.owners.take(at, mode="clip") == wanted)
+    is_there = matches.owners.take(at, mode="clip") == wanted
+    return np.where(is_there, matches.credits.take(at, mode="clip"), np.float32(0))
 
 
 def coverage_of(concepts: Sequence[Concept], credits: Floats) -> Floats:

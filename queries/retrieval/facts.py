@@ -6,7 +6,6 @@ from opora.layers.search.store import Ints
 from opora.queries.retrieval.related import cite_facts, varied
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.spelling import closest
-from opora.queries.retrieval.subjects import record_target
 
 
 def facts_named(search: Search, name: str) -> Ints:
@@ -40,7 +39,7 @@ def answer_from_facts(search: Search) -> bool:
         rows = np.concatenate([facts_named(search, value) for value in values])
         if len(rows) and (asked.symbols or _is_whole_subject(search, name)):
             found = [search.index.facts[row].value for row in rows[:20].tolist()]
-            record_target(search, name, "fact", "found", found)
+            search.record_target(name, "fact", "found", found)
             cite_facts(search, rows, search.settings.max_items, 1, "has this value")
             return True
     if asked.fact_kinds and not spellings:

@@ -46,6 +46,8 @@ class NameFinder:
             return self._same_case(name, self.named(name))
         owners = self.find(".".join(qualifiers))
         found = self._members_named(owners, name) or self._within(qualifiers, name)
+        whole = ".".join((*qualifiers, name))
+        found = tuple(s for s in found if self._index.symbol(s).qualified_name == whole) or found
         return self._same_case(name, found)
 
     def _same_case(self, name: str, symbols: tuple[int, ...]) -> tuple[int, ...]:

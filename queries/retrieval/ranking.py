@@ -1,7 +1,7 @@
 """Ranks passages for a subject given in words, and measures how much of it they cover."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from opora.layers.search.store import Floats, Ints, Mask
 from opora.queries.retrieval.concepts import Concept, Matches
 from opora.queries.retrieval.coverage import coverage_of, credits_of, to_cover, uncovered_words
 
-Audience = Literal["demote", "exclude", "prefer", "tests", "documents", "code"]
+Audience = Literal["demote", "exclude", "prefer", "tests", "documents", "code", "how_to"]
 
 # What a match is worth in a file of each role. Tests repeat the words of the code that they
 # test, and changelogs and generated files those of everything.
@@ -28,6 +28,7 @@ ROLE_WEIGHTS: dict[Audience, dict[str, float]] = {
     "demote": _USUAL,
     "exclude": {**_USUAL, "test": 0},
     "prefer": {**_USUAL, "test": 1.1},
+    "how_to": {**_USUAL, "document": 1.2},
     "tests": {"test": 1},
     "code": {"source": 1, "example": 0.9},
     "documents": {"document": 1, "changelog": 0.6, "test": 0.5, "generated": 0.5},
@@ -38,9 +39,11 @@ FILE_SHARE = 0.3
 COVERAGE_SHARE = 0.3
 # Each further passage of one file counts for less, so that the list shows several files.
 REPEAT_WEIGHT = 0.8
+IMPORT_MARKDOWN = 0.5
 _CANDIDATES = 120
 # Only the passages that a reader sees first may vouch for the subject.
 _WITNESSES = 3
+_DOUBTED_BELOW = 0.78
 
 
 class Field(NamedTuple):
@@ -82,21 +85,21 @@ class Ranker:
         candidates = _best(scores, _CANDIDATES)
         if not len(candidates):
             return Ranking([], uncovered=uncovered_words(wanted, np.zeros(len(wanted), np.float32)))
-        files, priors = self._files[candidates], priors[candidates]
+        files, priors = self._files[candidates], priors[candidates] / self._substance[candidates]
         credits = credits_of(wanted, candidates, files)
         coverage = coverage_of(wanted, credits)
 
         own, of_file = scores[candidates], self.file_scores(concepts)[files] * priors
         merits = (1 - FILE_SHARE) * own / own.max() + FILE_SHARE * of_file / of_file.max()
         merits *= 1 - COVERAGE_SHARE + COVERAGE_SHARE * coverage
-        if field.audience == "demote":
+        if field.audience in ("demote", "how_to"):
             is_test = self._index.files.where("role", ("test",))[files]
             _put_tests_second(merits, coverage, is_test)
             files = np.where(is_test, -1, files)  # as repeats of one another
         chosen = _spread(merits, files, limit)
 
         # What only a test's data or a changelog speaks of may not be in the product at all.
-        coverage *= np.where(priors < _USUAL["document"], priors, 1)
+        coverage *= np.where(priors < _DOUBTED_BELOW, priors, 1)
         witness = max((place for place, _ in chosen[:_WITNESSES]), key=coverage.__getitem__)
         matched, top = scores > 0, chosen[0][1]
         document_hits = int(np.count_nonzero(matched & self._is_document))
@@ -134,7 +137,20 @@ class Ranker:
         weights = [ROLE_WEIGHTS[field.audience].get(role, 0) for role in files.labels("role")]
         by_role = np.array(weights, np.float32)[files.column("role")][self._files]
         is_read = np.where(self._is_document, field.documents, field.code)
-        return np.where(is_read, by_role, np.float32(0))
+        return np.where(is_read, by_role * self._substance, np.float32(0))
+
+    @cached_property
+    def _substance(self) -> Floats:
+        """For each passage, 1; less as far as it is imports, which name much and say nothing."""
+        relations, passages = self._index.relations, self._index.passages
+        is_import = relations.where("kind", ("imports",))
+        sites = relations.column("file")[is_import].astype(np.int64) << 32
+        sites |= relations.column("line")[is_import]
+        files = self._files.astype(np.int64) << 32
+        starts, ends = passages.column("start_line"), passages.column("end_line")
+        imports = sites.searchsorted(files | ends, "right") - sites.searchsorted(files | starts)
+        shares = np.minimum(imports / (ends - starts + 1), 1)
+        return (1 - IMPORT_MARKDOWN * shares).astype(np.float32)  # type: ignore[no-any-return]
 
 
 def _add_up(lists: list[tuple[Matches, float]], size: int) -> Floats:

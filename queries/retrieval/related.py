@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from opora.layers.search.records import NoteRecord
 from opora.layers.search.store import Ints
@@ -27,7 +29,7 @@ def varied(search: Search, rows: Ints, files: Ints) -> Ints:
     own = files[rows]
     repeats = np.arange(len(rows)) - own.searchsorted(own)
     is_test = search.repository.files_with_role("test")[own]
-    keys = [repeats, ~is_test if search.asked.tests == "prefer" else is_test]
+    keys: list[NDArray[Any]] = [repeats, ~is_test if search.asked.tests == "prefer" else is_test]
     if any(concept.distinctive for concept in search.context):
         # "Where does the scheduler use it?" says which files come first.
         fit = search.repository.ranker.file_scores(search.context)[own]

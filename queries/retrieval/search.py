@@ -12,12 +12,15 @@ from opora.queries.contracts.evidence import (
     RetrievalRequest,
     RetrievalResult,
     Target,
+    TargetKind,
+    TargetStatus,
 )
 from opora.queries.contracts.routing import Layer, Term
 from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.repository import Repository
 from opora.queries.retrieval.settings import RetrievalSettings
 
+MAX_CANDIDATES = 8
 _TERMS_OF_A_SUBJECT = 3
 
 
@@ -89,6 +92,19 @@ class Search:
 
     def in_scope(self, file: int) -> bool:
         return self.scope is None or bool(self.scope[file])
+
+    def record_target(
+        self,
+        asked: str,
+        kind: TargetKind,
+        status: TargetStatus,
+        matches: Sequence[str] = (),
+        **fields: Any,
+    ) -> None:
+        distinct = tuple(dict.fromkeys(matches))[:MAX_CANDIDATES]
+        self.targets.append(
+            Target(asked=asked, kind=kind, status=status, matches=distinct, **fields)
+        )
 
     def settle(self, asked: str, match: str, note: str) -> None:
         """Mark a target as found, now that the evidence has shown what it means."""

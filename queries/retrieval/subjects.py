@@ -1,17 +1,15 @@
-"""Works out what a question is about, and records a target for each thing that it names."""
+"""Resolves the names that a question asks about, and records a target for each."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from opora.queries.contracts.evidence import Target, TargetKind, TargetStatus
+from opora.queries.contracts.evidence import TargetStatus
 from opora.queries.retrieval.coverage import coverage_of
 from opora.queries.retrieval.names import name_parts
-from opora.queries.retrieval.namesakes import choose_file, choose_symbol
-from opora.queries.retrieval.search import Search
+from opora.queries.retrieval.namesakes import choose_symbol
+from opora.queries.retrieval.search import MAX_CANDIDATES, Search
 
-MAX_CANDIDATES = 8
 # A plain word is taken for a name only if the question's other words belong with that symbol.
 _MIN_CONTEXT_COVERAGE = 0.5
 
@@ -27,61 +25,6 @@ class Subject(NamedTuple):
     @property
     def exists(self) -> bool:
         return self.status in ("found", "ambiguous")
-
-
-class Place(NamedTuple):
-    asked: str
-    status: TargetStatus
-    files: Sequence[int] = ()
-    is_folder: bool = False
-
-
-def find_places(search: Search, *, one_file: bool = False) -> list[Place]:
-    """Resolve the path scope, and confine the search to it.
-
-    With `one_file`, each path should name a single file and is ambiguous if it does not.
-    """
-    places = [_find_place(search, path, one_file) for path in search.route.path_scope]
-    if places:
-        search.reads("C0")
-    present = [place for place in places if place.status in ("found", "ambiguous")]
-    # A traceback passes through other people's files too.
-    for place in present if present and search.asked.line is not None else places:
-        _record_place(search, place, essential=not present or place is present[0])
-    if present or any(place.status != "mentioned" for place in places):
-        search.scope = np.zeros(len(search.index.paths), dtype=bool)
-        for place in present:
-            search.scope[list(place.files)] = True
-    return present
-
-
-def _find_place(search: Search, path: str, one_file: bool) -> Place:
-    match = search.repository.paths.find(path)
-    if match.folders:
-        return Place(path, "found", match.files, is_folder=True)
-    if match.files:
-        files = choose_file(search, match.files).chosen if one_file else match.files
-        return Place(path, "ambiguous" if one_file and len(files) > 1 else "found", files)
-    # Documents speak of files that their readers will have, such as a settings file.
-    if not one_file and search.repository.mentions.find(path, limit=1):
-        return Place(path, "mentioned")
-    return Place(path, "misspelt" if match.suggestions else "absent", match.suggestions)
-
-
-def _record_place(search: Search, place: Place, essential: bool) -> None:
-    records = [search.index.file(file) for file in place.files[:MAX_CANDIDATES]]
-    folders = search.repository.paths.find(place.asked).folders
-    is_unread = place.status == "found" and not folders and records[0].is_skipped
-    search.targets.append(
-        Target(
-            asked=place.asked,
-            kind="path",
-            status=place.status,
-            matches=folders[:MAX_CANDIDATES] or tuple(record.path for record in records),
-            note=records[0].reason if is_unread else "",
-            essential=essential,
-        )
-    )
 
 
 def find_subjects(search: Search) -> list[Subject]:
@@ -100,7 +43,7 @@ def find_subjects(search: Search) -> list[Subject]:
 
 
 def _must_be_a_name(search: Search, word: str) -> bool:
-    """The question's only subject, and no word of this repository; or else one asked for its uses."""
+    """The question's only subject, if it is no word of this repository or its uses are asked."""
     distinctive = [concept for concept in search.concepts if concept.distinctive]
     if not word.isascii() or [concept.word.lower() for concept in distinctive] != [word.lower()]:
         return False
@@ -128,26 +71,8 @@ def find_name(search: Search, name: str, *, essential: bool = True) -> Subject:
     search.reads("C1")
     subject, note = _look_up(search, name)
     titles = [search.index.symbol(s).qualified_name for s in subject.symbols[:MAX_CANDIDATES]]
-    record_target(search, name, "symbol", subject.status, titles, note=note, essential=essential)
+    search.record_target(name, "symbol", subject.status, titles, note=note, essential=essential)
     return subject
-
-
-def record_target(
-    search: Search,
-    asked: str,
-    kind: TargetKind,
-    status: TargetStatus,
-    matches: Sequence[str] = (),
-    *,
-    note: str = "",
-    essential: bool = True,
-) -> None:
-    distinct = tuple(dict.fromkeys(matches))[:MAX_CANDIDATES]
-    search.targets.append(
-        Target(
-            asked=asked, kind=kind, status=status, matches=distinct, note=note, essential=essential
-        )
-    )
 
 
 def _look_up(search: Search, name: str) -> tuple[Subject, str]:

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from opora.layers.search.store import Ints
 from opora.queries.retrieval import related
 from opora.queries.retrieval.facts import facts_named
 from opora.queries.retrieval.graph import CALLABLE_KINDS, VALUE_KINDS
 from opora.queries.retrieval.intents.general_qa import search_in_words
 from opora.queries.retrieval.intents.open_file import cite_file, cite_file_list
+from opora.queries.retrieval.places import Place, find_places
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import (
-    Place,
     Subject,
     cite_definition,
     family_of,
-    find_places,
+    find_name,
     find_subjects,
-    record_target,
     written_form,
 )
 
@@ -27,7 +27,7 @@ def explain(search: Search) -> None:
     places = find_places(search, one_file=not names_a_symbol)
     if search.scope is not None and not places:
         return
-    subjects = find_subjects(search) or _at_line(search, places)
+    subjects = find_subjects(search) or _at_line(search, places) or _in_file(search, places)
     if subjects and subjects[0].status == "mentioned":
         _explain_mentioned(search, subjects)
     elif subjects:
@@ -45,8 +45,18 @@ def _at_line(search: Search, places: list[Place]) -> list[Subject]:
     if symbol is None or (record := search.index.symbol(symbol)).kind == "module":
         return []
     asked = f"{places[0].asked}:{search.asked.line}"
-    record_target(search, asked, "symbol", "found", [record.qualified_name])
+    search.record_target(asked, "symbol", "found", [record.qualified_name])
     return [Subject(asked, "found", (symbol,), (symbol,))]
+
+
+def _in_file(search: Search, places: list[Place]) -> list[Subject]:
+    """Beside a file, a plain word that the file defines is a name."""
+    words = [term.word for term in search.terms if term.distinctive] if places else []
+    for word in words if len(words) == 1 else ():
+        records = map(search.index.symbol, search.repository.names.find(word))
+        if any(search.in_scope(record.file) and record.kind != "module" for record in records):
+            return [find_name(search, word)]
+    return []
 
 
 def _explain_mentioned(search: Search, subjects: list[Subject]) -> None:
@@ -90,7 +100,7 @@ def _cite_in_words(search: Search, subjects: list[Subject]) -> None:
     search.coverage, search.uncovered = None, ()
 
 
-def _cite_namesakes(search: Search, subject: Subject, family: list[int]) -> None:
+def _cite_namesakes(search: Search, subject: Subject, family: Sequence[int]) -> None:
     """Overrides, and the other things of this name that the question may have meant."""
     index, chosen = search.index, search.index.symbol(subject.symbols[0])
     others = [
@@ -162,7 +172,7 @@ def _cite_members(search: Search, symbol: int) -> None:
         search.cite_symbol(member, "member", 0.7, "among its most used members", lines=1)
 
 
-def _cite_documents(search: Search, notes: np.ndarray) -> None:
+def _cite_documents(search: Search, notes: Ints) -> None:
     """One mention from each of the documents that speak of it most."""
     files = search.index.notes.column("file")[notes]
     current = ~search.repository.files_with_role("changelog", "generated")[files]
@@ -179,6 +189,8 @@ def _explain_place(search: Search, place: Place) -> None:
     file = place.files[0]
     if search.reads("C0"):
         cite_file(search, file, search.asked.line, pieces=1)
+    if any(concept.distinctive for concept in search.concepts):
+        _cite_in_words(search, [])
     for module in search.index.symbols_in_file[file][:1].tolist():
         _cite_surroundings(search, module, [module])
     if search.reads("D6"):

@@ -7,9 +7,10 @@ from opora.queries.retrieval import related
 from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.intents.general_qa import phrase_concepts
 from opora.queries.retrieval.passages import cite_passage, cite_ranking, rank_passages
+from opora.queries.retrieval.places import Place, find_places
 from opora.queries.retrieval.ranking import Field
 from opora.queries.retrieval.search import Search
-from opora.queries.retrieval.subjects import Place, find_name, find_places, written_form
+from opora.queries.retrieval.subjects import find_name, written_form
 
 # Facts, steps and links are taken from this many of the best sections.
 _LEADING_SECTIONS = 2

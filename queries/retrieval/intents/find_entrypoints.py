@@ -8,9 +8,10 @@ import numpy as np
 from opora.layers.search.store import Floats
 from opora.queries.retrieval import related
 from opora.queries.retrieval.concepts import Concept
-from opora.queries.retrieval.routes import BY_BEGINNING
+from opora.queries.retrieval.places import find_places
+from opora.queries.retrieval.routes import BY_BEGINNING, segments
 from opora.queries.retrieval.search import Search
-from opora.queries.retrieval.subjects import family_of, find_name, find_places, record_target
+from opora.queries.retrieval.subjects import family_of, find_name
 
 # A word in a handler's code says less about the entrypoint than one in its route or name.
 _BODY_CREDIT = 0.6
@@ -72,13 +73,27 @@ def at_url(search: Search, url: str) -> list[int]:
     if not found or (best == BY_BEGINNING and is_exact_question):
         near = sorted(fits, key=lambda number: -fits[number]) or routes.suggest(url)
         titles = [related.entrypoint_title(search, number) for number in near[:3]]
-        record_target(search, url, "url", "misspelt" if near else "absent", titles)
+        search.record_target(url, "url", "misspelt" if near else "absent", titles)
         return []
-    found = [number for number in found if fits[number] == best]
-    record_target(
-        search, url, "url", "found", [related.entrypoint_title(search, n) for n in found[:8]]
+    found = _likeliest(search, url, [number for number in found if fits[number] == best])
+    search.record_target(
+        url, "url", "found", [related.entrypoint_title(search, n) for n in found[:8]]
     )
     return found
+
+
+def _likeliest(search: Search, url: str, numbers: list[int]) -> list[int]:
+    """Of equal routes: in a folder named like the missing prefix, no example, for that method."""
+    records, asked = search.repository.routes.records, set(segments(url))
+
+    def merit(number: int) -> tuple[int, bool, bool]:
+        record = records[number]
+        file = search.index.file(record.file)
+        prefix = 0 if record.route_complete else len(asked.intersection(file.path.split("/")))
+        return prefix, file.role != "example", record.method in search.asked.http_methods
+
+    best = max(map(merit, numbers))
+    return [number for number in numbers if merit(number) == best]
 
 
 def _of_handler(search: Search) -> list[int] | None:

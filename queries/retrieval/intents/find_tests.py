@@ -8,15 +8,14 @@ from opora.layers.search.words import piece_terms
 from opora.queries.contracts.routing import Layer
 from opora.queries.retrieval.names import name_parts
 from opora.queries.retrieval.passages import described_symbols, rank_passages
+from opora.queries.retrieval.places import Place, find_places
 from opora.queries.retrieval.ranking import Field
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import (
-    Place,
     Subject,
     cite_candidates,
     cite_definition,
     family_of,
-    find_places,
     find_subjects,
     written_form,
 )

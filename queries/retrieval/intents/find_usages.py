@@ -9,13 +9,13 @@ from opora.queries.retrieval.facts import answer_from_facts
 from opora.queries.retrieval.graph import VALUE_KINDS
 from opora.queries.retrieval.names import name_parts
 from opora.queries.retrieval.passages import cite_described, cite_mentions
+from opora.queries.retrieval.places import find_places
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import (
     Subject,
     cite_candidates,
     cite_definition,
     family_of,
-    find_places,
     find_subjects,
     written_form,
 )

@@ -1,14 +1,9 @@
 """OPEN_FILE: the file's text, from the top or round the line asked for."""
 
 from opora.queries.retrieval.namesakes import choose_file
-from opora.queries.retrieval.search import Search
-from opora.queries.retrieval.subjects import (
-    MAX_CANDIDATES,
-    Place,
-    find_name,
-    find_places,
-    record_target,
-)
+from opora.queries.retrieval.places import Place, find_places
+from opora.queries.retrieval.search import MAX_CANDIDATES, Search
+from opora.queries.retrieval.subjects import find_name
 
 _MAX_PIECES = 3
 _LINES_BEFORE = 10
@@ -43,11 +38,11 @@ def _named_without_path(search: Search) -> list[Place]:
                 files, note = choose_file(search, match.files)
                 place = Place(word, "found" if len(files) == 1 else "ambiguous", files)
                 paths = [index.paths[file] for file in files]
-                record_target(search, word, "path", place.status, paths, note=note)
+                search.record_target(word, "path", place.status, paths, note=note)
                 return [place]
     for name in asked.symbols[:1] or asked.possible_symbols[:1]:
         subject = find_name(search, name)
-        files = list(dict.fromkeys(index.symbol(symbol).file for symbol in subject.symbols))
+        files = tuple(dict.fromkeys(index.symbol(symbol).file for symbol in subject.symbols))
         return [Place(name, subject.status, files)] if subject.exists else []
     return []
 

@@ -7,20 +7,19 @@ from opora.queries.retrieval import related
 from opora.queries.retrieval.graph import CALLABLE_KINDS
 from opora.queries.retrieval.intents.find_entrypoints import about_subject, at_url
 from opora.queries.retrieval.passages import cite_described
-from opora.queries.retrieval.search import Search
+from opora.queries.retrieval.places import find_places
+from opora.queries.retrieval.search import MAX_CANDIDATES, Search
 from opora.queries.retrieval.subjects import (
-    MAX_CANDIDATES,
     Subject,
     cite_candidates,
     cite_definition,
     family_of,
     find_name,
-    find_places,
     find_subjects,
-    record_target,
 )
 
-_MIN_ENTRYPOINT_COVERAGE = 0.5
+# Words name an entrypoint only if its route or name has nearly all of them.
+_MIN_ENTRYPOINT_COVERAGE = 0.75
 
 
 def trace_flow(search: Search) -> None:
@@ -123,11 +122,11 @@ def _from_handlers(search: Search, entrypoints: list[int]) -> None:
     url, records = search.asked.url, search.repository.routes.records
     handlers = list(dict.fromkeys(records[number].symbol for number in entrypoints))
     related.cite_entrypoints(search, entrypoints, MAX_CANDIDATES, 1, "where the flow starts")
-    if len(handlers) > 1 and len({records[number].route for number in entrypoints}) > 1:
+    if len(handlers) > 1:
         titles = [related.entrypoint_title(search, number) for number in entrypoints]
         if url:
             search.targets.pop()
-        record_target(search, url or search.concepts[0].word, "url", "ambiguous", titles)
+        search.record_target(url or search.concepts[0].word, "url", "ambiguous", titles)
     if not handlers or handlers[0] < 0:
         return
     record = records[entrypoints[0]]

@@ -73,6 +73,18 @@ def test_empty_layers_are_reported(retrieve):
     assert (hits["C1"], hits["C2"], hits["C3"]) == (1, 0, 0)
 
 
+def test_a_failed_look_up_counts_as_an_empty_layer(retrieve):
+    found = retrieve("FIND_USAGES", symbols=("launch_drone",))
+    assert [(read.layer, read.hits) for read in found.layers] == [("C1", 0)]
+
+
+def test_a_step_is_cited_without_the_next_one(retrieve):
+    found = retrieve("FIND_DOCS", terms=(Term(word="restoring"), Term(word="backup")))
+    assert [
+        item.text[:2] for item in found.evidence if "\n" not in item.text and item.layer == "D4"
+    ] == ["1.", "2.", "3."]
+
+
 def test_a_traceback_is_explained_at_its_first_frame_in_the_repository(retrieve):
     frames = (
         Frame(path="requests/api.py", line=59, function="request"),
