@@ -46,7 +46,7 @@ def test_question_gets_its_evidence_and_verdict(case, router, retriever):
     if "never" in case:
         assert not [item.path for item in found.evidence if case["never"] in item.path]
     if "matches" in case:
-        assert sorted(found.targets[0].matches) == case["matches"]
+        assert sorted(found.targets[-1].matches) == case["matches"]
     if "hops" in case:
         callees = [item.detail for item in found.evidence if item.part == "hop"]
         assert len(callees) == len(case["hops"])
