@@ -14,7 +14,6 @@ from opora.layers.linking.hierarchy import class_of, descendants, member, overri
 from opora.layers.linking.memo import inferred, remembered
 from opora.layers.linking.values import (
     Container,
-    Instance,
     Site,
     String,
     Value,
@@ -33,6 +32,7 @@ MAX_CALLING_FILES = 16
 MAX_CANDIDATE_CALLS = 48
 MAX_CALLS = 6
 MAX_SUBCLASSES = 8
+_ANY_STRING = String("{}", complete=False)
 
 
 def parameter(frame: Frame, position: int) -> Values:
@@ -109,15 +109,10 @@ def _from_callers(project: Project, function: Definition, position: int) -> Valu
         project.frame(site.scope).evaluate(calling.argument(function, site.call, name, is_bound))
         for site, is_bound in _calls_to(project, function)
     ]
-    values = union([*passed, _default(project, function, position)])
-    # Callers show a parameter's type. They do not make it a constant.
-    return tuple(dict.fromkeys(map(_as_type, values)))
-
-
-def _as_type(value: Value) -> Value:
-    if type(value) is Instance:
-        return Instance(value.of, "callers", value.type_arguments, value.site)
-    return String("{}", complete=False) if type(value) is String else value
+    default = _default(project, function, position)
+    # Callers and defaults show a parameter's type. They do not make it a constant.
+    values = union([known_by("callers", union(passed)), default])
+    return tuple(dict.fromkeys(_ANY_STRING if type(each) is String else each for each in values))
 
 
 @inferred(cost=2)
