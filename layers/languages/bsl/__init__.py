@@ -1,0 +1,1 @@
+"""1C:Enterprise's built-in language, and OneScript."""

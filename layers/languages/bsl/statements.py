@@ -1,0 +1,56 @@
+"""Statements."""
+
+from tree_sitter import Node
+
+from opora.layers.languages.branching import Fork
+from opora.layers.languages.bsl.values import inner, name_of
+from opora.layers.languages.expressions import Attribute, Derived, Subscript
+from opora.layers.languages.facts import Raise
+from opora.layers.languages.walker import Walker, line_of, parts_of
+
+# Each of these starts one of the ways that a statement may take.
+_WAYS = ("THEN_KEYWORD", "DO_KEYWORD", "EXCEPT_KEYWORD", "elseif_clause", "else_clause")
+
+
+def assignment(walker: Walker, node: Node) -> None:
+    value, left = walker.field(node, "right"), node.child_by_field_name("left")
+    if left and left.type == "identifier":
+        # A module's variable may share its name with a procedure, and must not replace it.
+        bind = walker.bind if walker.position else walker.bind_also
+        bind(name_of(walker, left), value, line_of(node))
+    elif isinstance(target := walker.unread(walker.visit(left)), Attribute | Subscript):
+        walker.store(target, value)
+
+
+def branches(walker: Walker, node: Node) -> None:
+    """A condition, a loop or an attempt: what always runs, then the ways that may."""
+    ways: list[list[Node]] = [[]]
+    for part in parts_of(node):
+        if part.type in _WAYS:
+            ways.append([])
+        ways[-1].append(part)
+    head = ways.pop(0)
+    if node.type.startswith("for"):
+        variable = next((part for part in head if part.type == "identifier"), None)
+        values = [walker.visit(part) for part in head if part.type == "expression"]
+        item = Derived("element", values[0]) if len(values) == 1 else None
+        walker.bind(name_of(walker, variable), item, line_of(node))
+    else:
+        for part in head:
+            walker.visit(part)
+    fork = Fork(walker)
+    for way in ways:
+        with fork:
+            for part in way:
+                walker.visit(part)
+    fork.join(exhaustive=bool(ways) and ways[-1][0].type == "else_clause")
+
+
+def return_(walker: Walker, node: Node) -> None:
+    values = [walker.visit(part) for part in parts_of(node)]
+    walker.scope.returns.append(values[-1])
+
+
+def raise_(walker: Walker, node: Node) -> None:
+    values = [inner(walker, part) for part in parts_of(node)]
+    walker.scope.raises.append(Raise(values[-1], line_of(node)))
