@@ -7,6 +7,7 @@ from opora.layers.frameworks.declared.express import EXPRESS
 from opora.layers.frameworks.declared.fastapi import FASTAPI
 from opora.layers.frameworks.declared.flask import FLASK
 from opora.layers.frameworks.declared.go import GIN, NET_HTTP
+from opora.layers.frameworks.declared.onec import ONEC
 from opora.layers.frameworks.declared.rest_framework import REST_FRAMEWORK
 from opora.layers.frameworks.declared.tasks import AIRFLOW, CELERY, PREFECT
 
@@ -27,6 +28,7 @@ FRAMEWORKS = (
     SPRING,
     NET_HTTP,
     GIN,
+    ONEC,
 )
 
 

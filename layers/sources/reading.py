@@ -6,6 +6,7 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
+from opora.layers.languages.notebook.cells import cell_text
 from opora.layers.masking import mask_secrets
 from opora.layers.sources import file_kinds, reasons
 from opora.layers.sources.decoding import decode
@@ -33,9 +34,13 @@ def read_text(root: Path, entry: Entry, settings: IndexSettings) -> Content:
     name = entry.path.rpartition("/")[2]
     if reason := file_kinds.skipped_by_content(name, text):
         return Content(None, reason)
+    size = len(data)
+    if name.lower().endswith(".ipynb"):
+        # Its bulk is output, which is neither searched nor parsed.
+        text = cell_text(text)
+        size = len(text)
     reason = file_kinds.left_unparsed(name, text)
-    # A notebook's bulk is its output, which is never parsed.
-    if len(data) > settings.max_parse_bytes and not name.endswith(".ipynb"):
+    if size > settings.max_parse_bytes:
         reason = reason or reasons.TOO_LARGE_TO_PARSE
     return Content(mask_secrets(text), reason)
 

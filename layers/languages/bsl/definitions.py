@@ -4,20 +4,31 @@ import re
 
 from tree_sitter import Node
 
-from opora.layers.languages.bsl.modules import EXTENDED
-from opora.layers.languages.bsl.repair import ANNOTATION, restore
+from opora.layers.languages.bsl.modules import EXTENDED, INSTANCE
+from opora.layers.languages.bsl.repair import ANNOTATION, DIRECTIVE, restore
 from opora.layers.languages.bsl.values import CONSTRUCTORS, name_of
 from opora.layers.languages.expressions import Imported, Name, Text, last_name
 from opora.layers.languages.facts import Parameter, Scope, Variable
-from opora.layers.languages.walker import Walker, line_of
+from opora.layers.languages.walker import MAX_SIGNATURE_CHARS, Walker, line_of
 
 EXTENSION = re.compile(
     r'(?i)&(Перед|Before|После|After|Вместо|Around|ИзменениеИКонтроль|ChangeAndValidate) ?\("(\w+)"'
 )
+_COMMENT = re.compile(r'("[^"\n]*")|//.*')
 _TEST = re.compile(r"(?i)&(?:Тест|Test|ПараметризованныйТест)\b")
 # YAxUnit, xUnitFor1C and 1testrunner ask these procedures for the names of a module's tests.
 _TEST_LISTS = ("исполняемыесценарии", "заполнитьнабортестов", "получитьсписоктестов")
 _NOT_TESTS = ("перед", "после", "добавитьтестовыйнабор", "начатьгруппу", "добавитьдеструктор")
+_OBJECT_KINDS = {
+    **dict.fromkeys(("Справочник", "Catalog"), "Catalogs"),
+    **dict.fromkeys(("Документ", "Document"), "Documents"),
+    **dict.fromkeys(("Обработка", "DataProcessor"), "DataProcessors"),
+    **dict.fromkeys(("Отчет", "Report"), "Reports"),
+}
+_DOCUMENTED = re.compile(
+    r"(?m)(?:^[ \t]*(\w+)[ \t]+-|(?:Возвращаемое значение|Returns):)\s*"
+    rf"({'|'.join(_OBJECT_KINDS)})(?:Объект|Object)\.(\w+)"
+)
 
 
 def module(walker: Walker, node: Node) -> None:
@@ -38,11 +49,13 @@ def procedure(walker: Walker, node: Node) -> None:
     name, parameters = node.child_by_field_name("name"), node.child_by_field_name("parameters")
     export = node.child_by_field_name("export")
     header = export or parameters or name or node
-    scope = walker.new_scope("function", name_of(walker, name), node, header.next_sibling)
+    scope = walker.new_scope("function", name_of(walker, name), node, parameters)
     annotations, scope.doc, scope.start_line = _above(walker, node)
-    scope.signature = " ".join([*annotations, restore(scope.signature)])
+    scope.signature = " ".join([*annotations, _header(walker, node, header)])
     for each in parameters.children_by_field_name("parameter") if parameters else ():
-        scope.parameters.append(Parameter(name_of(walker, each.child_by_field_name("name")).lower()))
+        scope.parameters.append(
+            Parameter(name_of(walker, each.child_by_field_name("name")).lower())
+        )
     if _TEST.search(scope.signature):
         scope.traits = ("test",)
     elif not export and scope.name.lower() not in CONSTRUCTORS:
@@ -52,11 +65,29 @@ def procedure(walker: Walker, node: Node) -> None:
         walker.outer_names = dict.fromkeys(shared - scope.bindings.keys(), 0)
         if extension := EXTENSION.search(scope.signature):
             walker.read_attribute(Imported(EXTENDED), extension[2], scope.start_line)
+        _documented_types(walker, scope)
         for statement in node.named_children:
             if statement.start_byte >= header.end_byte:
                 walker.visit(statement)
         _keep_variables_apart(scope)
     walker.bind_also(scope.name, defined, scope.line)
+
+
+def _header(walker: Walker, node: Node, last: Node) -> str:
+    """On one line, without the comments that often follow each parameter."""
+    text = walker.source[node.start_byte : last.end_byte].decode()
+    text = " ".join(_COMMENT.sub(lambda found: found[1] or "", text).split())
+    return restore(text)[:MAX_SIGNATURE_CHARS]
+
+
+def _documented_types(walker: Walker, scope: Scope) -> None:
+    """The standard comment gives types: `Заказ - ДокументОбъект.Заказ - что провести`."""
+    for name, kind, item in _DOCUMENTED.findall(scope.doc or ""):
+        value = Imported(f"{INSTANCE}{_OBJECT_KINDS[kind]}.{item}")
+        if not name:
+            scope.returns.append(value)
+        elif name.lower() in scope.bindings:
+            walker.bind_also(name, value, scope.line)
 
 
 def _keep_variables_apart(scope: Scope) -> None:
@@ -87,7 +118,7 @@ def _above(walker: Walker, node: Node) -> tuple[list[str], str | None, int]:
     while end > 0:
         start = source.rfind(b"\n", 0, end)
         text = source[start + 1 : end].decode().strip()
-        if not text.startswith("//"):
+        if not text.startswith("//") or text.startswith(DIRECTIVE):
             break
         line, end = line - 1, start
         if text.startswith(ANNOTATION):

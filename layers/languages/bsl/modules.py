@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from posixpath import basename, commonpath, dirname, join, normpath
 
-from opora.layers.languages.bsl.layout import KINDS, module_key, place_of
+from opora.layers.languages.bsl.layout import KINDS, Place, module_key, place_of
 from opora.layers.languages.language import Files, Namespace
 
 # What the handlers import, besides modules by name.
@@ -60,6 +60,18 @@ def neighbours(files: Files, path: str) -> Sequence[str]:
     return files.remember(_neighbours, path) if path.endswith(".bsl") else ()
 
 
+def description(files: Files, place: Place) -> str:
+    """The XML that describes the module's form or object, in either layout."""
+    if place.is_form:
+        form = f"{place.folder}/Forms/{place.part}" if place.part else place.folder
+        return files.read(f"{form}/Ext/Form.xml") or files.read(f"{form}/Form.form")
+    return files.read(f"{place.folder}.xml") or files.read(f"{place.folder}/{place.name}.mdo")
+
+
+def is_library_script(files: Files, path: str) -> bool:
+    return any(path in paths for paths in files.remember(_scripts).values())
+
+
 def _neighbours(files: Files, path: str) -> Sequence[str]:
     shared = _nearest(path, files.remember(_global_modules))
     return (*_extended(files, path), *(shared.paths if shared else ()))
@@ -98,9 +110,7 @@ def _global_modules(files: Files) -> list[str]:
     for path, place in common.items():
         is_named_so = bool(re.search("Глобальн|Global", place.name))
         if is_named_so or len(common) <= MAX_DESCRIPTIONS_READ:
-            text = files.read(f"{place.folder}.xml") or files.read(
-                f"{place.folder}/{place.name}.mdo"
-            )
+            text = description(files, place)
             if "<global>true<" in text.lower() if text else is_named_so:
                 found.append(path)
     return [*found, *(path for name in _APPLICATION_MODULES for path in files.ending(name))]

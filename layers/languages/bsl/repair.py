@@ -9,6 +9,8 @@ import re
 
 # Stand-ins, which the handlers know: `Новый Файл(...)` becomes `_new.Файл(...)`.
 NEW, USE, ANNOTATION = "_new", "_use", "//&"
+# What is left of a directive: one that starts another branch, and any other.
+OTHER_BRANCH, DIRECTIVE = "//#|", "//#"
 
 _TOKEN = re.compile(
     r"""(?P<comment>//.*)
@@ -28,22 +30,22 @@ _ESCAPE = re.compile(r'_u([0-9a-f]{4})_|"_u:([^"]*)"')
 _CALL_BRACKET = re.compile(r"\s*\(")
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_NEW = _words("новый new")
-_AWAIT = _words("ждать await")
-_EXECUTE = _words("выполнить execute")
-_RAISE = _words("вызватьисключение raise")
-_HEADERS = _words("процедура procedure функция function")
+_NEW = words("новый new")
+_AWAIT = words("ждать await")
+_EXECUTE = words("выполнить execute")
+_RAISE = words("вызватьисключение raise")
+_HEADERS = words("процедура procedure функция function")
 # No semicolon may follow these.
-_BOUNDARIES = _words(
+_BOUNDARIES = words(
     """; тогда then иначе else цикл do попытка try исключение except конеццикла enddo
     конецпроцедуры endprocedure конецфункции endfunction"""
 )
 # A bracket after any other word opens a call.
-_KEYWORDS = (_BOUNDARIES | _NEW | _AWAIT | _RAISE | _HEADERS) | _words(
+_KEYWORDS = (_BOUNDARIES | _NEW | _AWAIT | _RAISE | _HEADERS) | words(
     """если if иначеесли elsif конецесли endif для for каждого each из in по to пока while
     конецпопытки endtry возврат return и and или or не not перем var знач val экспорт export
     перейти goto прервать break продолжить continue истина true ложь false null асинх async
@@ -84,8 +86,10 @@ class _Repairer:
             return self._value(f'"_u:{text}"' if self._in_header or text[0] == "'" else text)
         if kind == "annotation":
             return self._annotation(token)
-        if kind == "directive" and (used := _USE.match(text)):
-            return f'{USE}("{used[1]}");'
+        if kind == "directive":
+            if used := _USE.match(text):
+                return f'{USE}("{used[1]}");'
+            return OTHER_BRANCH if text[1:].lower().startswith(("иначе", "els")) else DIRECTIVE
         return text if kind == "comment" else _line_ends(token)
 
     def _annotation(self, token: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 from tree_sitter import Node
 
 from opora.layers.languages.branching import Fork
+from opora.layers.languages.bsl.repair import DIRECTIVE, OTHER_BRANCH
 from opora.layers.languages.bsl.values import inner, name_of
 from opora.layers.languages.expressions import Attribute, Derived, Subscript
 from opora.layers.languages.facts import Raise
@@ -10,16 +11,25 @@ from opora.layers.languages.walker import Walker, line_of, parts_of
 
 # Each of these starts one of the ways that a statement may take.
 _WAYS = ("THEN_KEYWORD", "DO_KEYWORD", "EXCEPT_KEYWORD", "elseif_clause", "else_clause")
+_MAX_BRANCH_BYTES = 2_000
 
 
 def assignment(walker: Walker, node: Node) -> None:
     value, left = walker.field(node, "right"), node.child_by_field_name("left")
     if left and left.type == "identifier":
         # A module's variable may share its name with a procedure, and must not replace it.
-        bind = walker.bind if walker.position else walker.bind_also
+        replaces = walker.position and not _is_in_other_branch(walker, node)
+        bind = walker.bind if replaces else walker.bind_also
         bind(name_of(walker, left), value, line_of(node))
     elif isinstance(target := walker.unread(walker.visit(left)), Attribute | Subscript):
         walker.store(target, value)
+
+
+def _is_in_other_branch(walker: Walker, node: Node) -> bool:
+    """After `#Иначе`, what the branch above has assigned still counts."""
+    start = max(node.start_byte - _MAX_BRANCH_BYTES, 0)
+    last = walker.source.rfind(DIRECTIVE.encode(), start, node.start_byte)
+    return last >= 0 and walker.source.startswith(OTHER_BRANCH.encode(), last)
 
 
 def branches(walker: Walker, node: Node) -> None:

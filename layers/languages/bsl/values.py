@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from opora.layers.languages.bsl.layout import KINDS
 from opora.layers.languages.bsl.modules import FORM_OBJECT, INSTANCE, THIS
-from opora.layers.languages.bsl.repair import NEW, USE, restore
+from opora.layers.languages.bsl.repair import NEW, USE, restore, words
 from opora.layers.languages.expressions import (
     Attribute,
     Choice,
@@ -26,10 +26,10 @@ _FORM_VALUE = ("реквизитформывзначение", "formattributetov
 _CALLBACKS = ("описаниеоповещения", "notifydescription", "callbackdescription")
 _IDLE_HANDLERS = ("подключитьобработчикожидания", "attachidlehandler")
 # Methods of a manager that give the object itself.
-_MAKERS = frozenset(
+_MAKERS = words(
     """создать create создатьэлемент createitem создатьгруппу createfolder создатьдокумент
     createdocument создатьнаборзаписей createrecordset создатьузел createnode создатьзадачу
-    createtask создатьбизнеспроцесс createbusinessprocess создатьсчет createaccount""".split()
+    createtask создатьбизнеспроцесс createbusinessprocess создатьсчет createaccount"""
 )
 _GET_OBJECT = ("получитьобъект", "getobject")
 
