@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from opora.layers.effects.calls import known_call, named_setting
-from opora.layers.effects.catalog import known_verbs
 from opora.layers.effects.scope import Effect, ScopeView, argument
 from opora.layers.languages import expressions as ex
 from opora.layers.languages.facts import Call
 from opora.layers.linking.calling import unbind
 from opora.layers.linking.definitions import Definition
-from opora.layers.linking.hierarchy import lineage
+from opora.layers.linking.hierarchy import lineage, member
+from opora.layers.linking.keys import text_key
 from opora.layers.linking.memo import remembered
 from opora.layers.linking.names import visible_bindings
 from opora.layers.linking.project import Project
@@ -35,8 +35,8 @@ def read_effects(view: ScopeView) -> Iterator[Effect]:
             key = view.text(read.index) if isinstance(read, ex.Subscript) else read.name
             if (is_item or name == "env") and named_setting(key):
                 yield Effect("reads_env", key, None, read.line)
-        elif name and _holds_settings(name) and (key := _setting_read(view, read, name)):
-            yield Effect("reads_config", key, None, read.line)
+        elif name and _holds_settings(name) and (setting := _setting_read(view, read, name)):
+            yield Effect("reads_config", setting, None, read.line)
 
 
 def _is_environment(view: ScopeView, holder: ex.Expr) -> bool:
@@ -60,7 +60,7 @@ def _setting_read(view: ScopeView, read: ex.Attribute | ex.Subscript, holder: st
     for each in view.frame.evaluate(read.of) if holder.lower().endswith("settings") else ():
         cls = each.of if type(each) is Instance else None
         if type(cls) is Definition and _is_settings_class(view.project, cls):
-            return read.name
+            return read.name if member(view.project, cls, read.name) else None
     return None
 
 
@@ -88,28 +88,20 @@ def call_effects(view: ScopeView, position: int, call: Call, verb: str) -> Itera
 
 @remembered
 def _reads_env(project: Project, function: Definition) -> bool:
-    """Whether it looks its first argument up in the environment.
-
-    Only what it returns and assigns is searched, for only changes to those are tracked.
-    """
-    project.memo.depend_on(function.key)
+    """Whether it looks its first argument up in the environment."""
+    project.memo.depend_on(text_key(function.path))  # no finer key covers a whole body
     scope, view = function.scope, ScopeView(project, function)
-    first = next((each.name for each in scope.parameters if each.kind == "plain"), None)
-    pending = [*scope.returns, *(b.value for bound in scope.bindings.values() for b in bound)]
-    while first and pending:
-        part = pending.pop()
-        if type(part) is ex.Subscript and ex.dotted_name(part.index) == first:
-            return _is_environment(view, part.of)
-        if type(part) is ex.Result:
-            call = scope.calls[part.call]
-            is_passed = ex.dotted_name(argument(call, 0, "key")) == first
-            if is_passed and ex.last_name(call.callee) in known_verbs():
-                known = known_call(view, part.call)
-                return bool(known and known.kind == "reads_env")
-            pending += [call.callee, *call.arguments]
-        pending += getattr(part, "options", None) or getattr(part, "operands", None) or []
-        pending += [part.of] if type(part) is ex.Attribute else []
-    return False
+    first = next((each.name for each in scope.parameters if each.kind == "plain"), "")
+    for position, call in enumerate(scope.calls):
+        is_passed = ex.dotted_name(argument(call, 0, "key")) == first
+        known = known_call(view, position) if is_passed else None
+        if known and known.kind == "reads_env":
+            return True
+    return any(
+        ex.dotted_name(read.index) == first and _is_environment(view, read.of)
+        for read in scope.reads
+        if type(read) is ex.Subscript
+    )
 
 
 def option_effects(view: ScopeView, call: Call) -> Iterator[Effect]:

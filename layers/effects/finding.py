@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 
-from opora.layers.effects import calls, configuration, errors, orm, sql
+from opora.layers.effects import calls, configuration, errors, orm, repositories, sql
 from opora.layers.effects.catalog import known_verbs, words
 from opora.layers.effects.scope import Effect, ScopeView
 from opora.layers.languages import expressions as ex
 
 _STRINGS = (ex.Text, ex.Template, ex.Operation)
+_MODEL_FINDERS = {
+    "python": orm.orm_effects,
+    **dict.fromkeys(("java", "javascript", "typescript", "tsx"), repositories.repository_effects),
+}
 
 
 def effects_of(view: ScopeView) -> Iterator[Effect]:
@@ -20,7 +24,8 @@ def effects_of(view: ScopeView) -> Iterator[Effect]:
         yield from configuration.field_effects(view)
     # A test's queries set up its own rows. They are most of all queries, and tell nothing.
     if not view.definition.file.is_test:
-        yield from orm.orm_effects(view)
+        models = _MODEL_FINDERS.get(view.definition.language.name)
+        yield from models(view) if models else ()
         yield from _statement_effects(view)
 
 

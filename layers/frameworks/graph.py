@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -23,6 +23,7 @@ class Node(NamedTuple):
     prefix: str | None = ""  # None if a Naming gives it
     is_root: bool = False  # whether it is served without being mounted
     in_test: bool = False
+    program: str = ""  # how the file that makes it is run, for a command line with no name
 
     def is_same(self, other: Node) -> bool:
         """A shorter trail left the caller open, and so stands for any."""
@@ -30,6 +31,7 @@ class Node(NamedTuple):
 
 
 ROOT = Node("root", is_root=True)
+UNKNOWN_OWNER = Node("unknown")
 
 
 class Handler(NamedTuple):
@@ -53,6 +55,7 @@ class Registration(NamedTuple):
     place: Place
     join: Callable[[Sequence[str]], str]
     is_fallback: bool = False  # counts only if nothing else is registered on its owner
+    is_program_if_alone: bool = False  # a program's only command is run without its name
 
 
 class Mount(NamedTuple):
@@ -90,11 +93,21 @@ class Graph:
                 self._mounts[each.child.key].append(each)
 
     def routes(self) -> Iterator[tuple[Registration, str]]:
-        served = {each.owner.key for each in self.registrations if not each.is_fallback}
+        served = Counter(each.owner.key for each in self.registrations if not each.is_fallback)
         for each in self.registrations:
-            if not (each.is_fallback and each.owner.key in served):
-                for prefix in self._prefixes_of(each.owner):
-                    yield each, each.join([*prefix, each.text])
+            key = each.owner.key
+            if each.is_fallback and served[key]:
+                continue
+            is_program = each.is_program_if_alone and served[key] == 1 and self._stands_alone(key)
+            for prefix in self._prefixes_of(each.owner):
+                yield (
+                    each,
+                    each.join(prefix if is_program and any(prefix) else [*prefix, each.text]),
+                )
+
+    def _stands_alone(self, key: Hashable) -> bool:
+        mounts = (each for listed in self._mounts.values() for each in listed)
+        return not any(key in (m.parent.key, m.child.key) and m.parent != ROOT for m in mounts)
 
     def _prefixes_of(self, node: Node) -> list[tuple[str, ...]]:
         if node not in self._prefixes:
@@ -116,7 +129,7 @@ class Graph:
                 if each.child.is_same(node) and not _is_among(each.parent, passed)
             ]
             if not mounts:
-                yield (own, *below) if node.is_root else (UNKNOWN, own, *below)
+                yield (own or node.program, *below) if node.is_root else (UNKNOWN, own, *below)
             for each in reversed(mounts):
                 parts = [own] if each.text is None else [each.text, "" if each.replaces else own]
                 pending.append((each.parent, (*parts, *below), passed))

@@ -13,7 +13,7 @@ from opora.layers.frameworks.evaluation.values import (
 )
 from opora.layers.frameworks.graph import Handler
 from opora.layers.languages.expressions import Argument, Attribute, Name, dotted_name
-from opora.layers.linking.definitions import Definition
+from opora.layers.linking.definitions import Definition, LoadedFile
 
 MAX_WRAPPERS = 6
 
@@ -91,3 +91,10 @@ def _may_handle(value: Value) -> bool:
 
 def _has_arguments(value: Made) -> bool:
     return bool(value.call and value.call.written.arguments)
+
+
+def python_command(file: LoadedFile) -> str | None:
+    """What runs a file as a program, if it is meant to be one."""
+    if file.path.endswith("/__main__.py"):
+        return f"python -m {file.module.qualified_name.removesuffix('.__main__')}"
+    return f"python {file.path}" if file.module.scope.main_lines else None

@@ -7,6 +7,7 @@ import polars as pl
 
 from opora.layers.frameworks.evaluation.codebase import Codebase
 from opora.layers.frameworks.graph import Handler, Place, Registration
+from opora.layers.frameworks.handlers import python_command
 from opora.layers.frameworks.programs import entry
 from opora.layers.linking.definitions import Definition, LoadedFile
 
@@ -31,13 +32,10 @@ def mains(code: Codebase) -> Iterator[Registration]:
 
 
 def _python_main(file: LoadedFile) -> Iterator[Registration]:
-    module, lines = file.module, file.module.scope.main_lines
-    place = Place(file.path, lines[0] if lines else 1)
-    if file.path.endswith("/__main__.py"):
-        package = module.qualified_name.removesuffix(".__main__")
-        yield entry(f"python -m {package}", Handler(module), "main", "python", place)
-    elif lines:
-        yield entry(f"python {file.path}", Handler(module, None, lines), "main", "python", place)
+    if command := python_command(file):
+        lines = file.module.scope.main_lines
+        handler = Handler(file.module, None, None if file.path.endswith("__main__.py") else lines)
+        yield entry(command, handler, "main", "python", Place(file.path, lines[0] if lines else 1))
 
 
 def _is_main(function: Definition) -> bool:

@@ -12,7 +12,7 @@ from opora.layers.frameworks.evaluation.values import (
     Made,
     Value,
 )
-from opora.layers.frameworks.graph import ROOT, Finding, Handler, Naming, Node
+from opora.layers.frameworks.graph import ROOT, UNKNOWN_OWNER, Finding, Handler, Naming, Node
 from opora.layers.frameworks.site import Site
 from opora.layers.frameworks.views import HTTP_METHODS, Served, served_methods
 from opora.layers.linking.definitions import Definition
@@ -53,7 +53,7 @@ class Route:
                 yield site.registration(owner or site.unknown_owner(), text, served_by, method)
 
     def _may_guess(self, site: Site) -> bool:
-        return self.is_distinctive and site.receiver is None
+        return site.may_be_unknown_owner() or (self.is_distinctive and site.receiver is None)
 
     def _methods(self, site: Site, handler: Handler | None) -> list[Served]:
         stated = site.verb.upper() if site.verb.upper() in HTTP_METHODS else site.text(self.methods)
@@ -135,18 +135,18 @@ class Command:
     # Whether the function becomes an object that can itself be mounted or given commands.
     makes_node: bool = False
     kind: str | None = None
+    is_program_if_alone: bool = False
 
     def read(self, site: Site) -> Iterator[Finding]:
-        if self.on_owner and not site.node(site.receiver):
+        is_guessed = self.on_owner and self.makes_node and site.may_be_unknown_owner()
+        if self.on_owner and not is_guessed and not site.node(site.receiver):
             return
         target = self._target(site)
         handler = None if type(target) is Made and site.node(target) else site.handler(target)
         given = site.text(self.name) if site.call.position >= 0 else None
         name = given or (handler and self.default_name(handler.definition))
         name = site.spelling(name, self.aliases)
-        owner = site.node(site.receiver) if self.on_owner else ROOT
-        if owner is None:
-            return
+        owner = (site.node(site.receiver) or UNKNOWN_OWNER) if self.on_owner else ROOT
         if handler is None:
             if child := site.node(target):
                 yield site.mount(owner, child, name, replaces=True)
@@ -157,7 +157,8 @@ class Command:
             if self.on_owner:
                 yield site.mount(owner, node, name, replaces=True)
         else:
-            yield site.registration(owner, name or "", handler, kind=self.kind)
+            found = site.registration(owner, name or "", handler, kind=self.kind)
+            yield found._replace(is_program_if_alone=self.is_program_if_alone)
 
     def _target(self, site: Site) -> Value:
         target = site.target(self.function)

@@ -22,8 +22,16 @@ from opora.layers.frameworks.evaluation.values import (
     is_null,
 )
 from opora.layers.frameworks.framework import Framework, Owner
-from opora.layers.frameworks.graph import ROOT, Handler, Mount, Node, Place, Registration
-from opora.layers.frameworks.handlers import handler_in
+from opora.layers.frameworks.graph import (
+    ROOT,
+    UNKNOWN_OWNER,
+    Handler,
+    Mount,
+    Node,
+    Place,
+    Registration,
+)
+from opora.layers.frameworks.handlers import handler_in, python_command
 from opora.layers.languages.expressions import Attribute, last_name
 from opora.layers.linking.definitions import Definition
 from opora.layers.linking.hierarchy import lineage, member
@@ -114,11 +122,16 @@ class Site:
     def mount(self, parent: Node, child: Node, text: str | None, replaces: bool = False) -> Mount:
         return Mount(parent, child, text, replaces, self.scope.file.is_test)
 
+    def may_be_unknown_owner(self) -> bool:
+        """Whether an untraced receiver is likely an owner, for its file imports the framework."""
+        modules = (each.module for each in self.scope.file.module.scope.imports)
+        return self.receiver is None and any(map(self.framework.package_pattern.match, modules))
+
     def unknown_owner(self) -> Node:
         """For a receiver that could not be traced. One that is called `app` is taken for a root."""
         callee = self.call.written.callee
         is_application = type(callee) is Attribute and last_name(callee.of) in _APPLICATIONS
-        return ROOT if is_application else Node("unknown")
+        return ROOT if is_application else UNKNOWN_OWNER
 
     def made_node(self, call: Invocation, prefix: str = "", is_root: bool = False) -> Node:
         """The owner that a call makes."""
@@ -165,7 +178,10 @@ class Site:
             in_test = (made.call.caller.scope if made.call else cls).file.is_test
             return Node(cls, tuple(trail), prefix, owner.is_root, in_test)
         if made.call:
-            return self.made_node(made.call, prefix, owner.is_root)
+            node = self.made_node(made.call, prefix, owner.is_root)
+            is_command_line = self.framework.kind == "cli"
+            file = made.call.caller.scope.file
+            return node._replace(program=python_command(file) or "") if is_command_line else node
         return Node((self.scope, made.maker), (), prefix, owner.is_root, self.scope.file.is_test)
 
     def option(self, made: Made, wanted: Arg | None) -> str | None:

@@ -67,7 +67,7 @@ TYPER = Framework(
     packages=("typer",),
     owners={"Typer": Owner(_NAME_KEYWORD, is_root=True)},
     rules=(
-        Command("command", _NAME, None, _ALIASES, dashed),
+        Command("command", _NAME, None, _ALIASES, dashed, is_program_if_alone=True),
         Command("run", None, Arg(0, "function"), default_name=dashed, on_owner=False),
         Default("callback", Arg(None, "callback")),
         Mount("add_typer", Arg(0, "typer_instance"), _NAME_KEYWORD, True, _ALIASES),

@@ -11,8 +11,6 @@ from opora.layers.frameworks.evaluation.values import (
     Arg,
     Function,
     Items,
-    Member,
-    Value,
     as_text,
     is_null,
 )
@@ -21,9 +19,8 @@ from opora.layers.frameworks.graph import ROOT, Finding, Handler, Node
 from opora.layers.frameworks.rules import Command
 from opora.layers.frameworks.site import Site
 from opora.layers.frameworks.views import HTTP_METHODS
-from opora.layers.languages.expressions import Result, last_name
+from opora.layers.languages.expressions import Collection, Result, last_name
 from opora.layers.linking.definitions import Definition
-from opora.layers.linking.values import External
 
 _PATH = Arg(0, "value path")
 # Their mappings describe the requests that they send.
@@ -79,11 +76,11 @@ def _path(site: Site) -> str:
 
 
 def _method(site: Site) -> str | None:
-    stated: Value = site.verb.removesuffix("Mapping").replace("Sse", "Get")
-    if stated == "Request":
-        stated = site.one_of(site.argument(Arg(None, "method")), "method")
-    name = stated.name if isinstance(stated, External | Member) else as_text(stated)
-    name = name.rpartition(".")[2].upper()
+    name = site.verb.removesuffix("Mapping").replace("Sse", "Get").upper()
+    if stated := site.call.written.keywords.get("method"):
+        # By spelling, for under wildcard imports `RequestMethod.PUT` is declared nowhere.
+        options = stated.items if type(stated) is Collection and stated.items else [stated]
+        name = last_name(site.reading.pick((site.call, "method"), options)) or ""
     return name if name in HTTP_METHODS else None
 
 

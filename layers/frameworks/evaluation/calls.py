@@ -20,7 +20,7 @@ from opora.layers.frameworks.evaluation.values import (
     Passed,
     Value,
 )
-from opora.layers.languages.expressions import Defined, Derived, Expr, Name, Subscript
+from opora.layers.languages.expressions import Defined, Derived, Expr, Name, Subscript, last_name
 from opora.layers.linking.definitions import Definition
 from opora.layers.linking.hierarchy import class_of, enclosing_class
 from opora.layers.linking.values import Instance
@@ -147,9 +147,14 @@ def _pick_caller(reading: Reading, at: Activation) -> Caller | None:
     callers = reading.code.callers(function) or [
         each
         for each in reading.code.unresolved_calls(function.name)
-        if function in _callees(reading, each)
+        if _is_hook(each) or function in _callees(reading, each)
     ]
     return reading.pick((at, "caller"), callers) if callers else None
+
+
+def _is_hook(caller: Caller) -> bool:
+    """pluggy's `manager.hook.name(...)` calls every function of that name."""
+    return last_name(getattr(caller.callee, "of", None)) == "hook"
 
 
 def _callees(reading: Reading, caller: Caller) -> list[Definition]:
