@@ -7,6 +7,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from opora.layers.errors import InputError
 from opora.layers.languages.language import Language
 
 # Each line is "module:NAME" under opora.layers.languages.
@@ -65,9 +66,18 @@ def _declared(place: str) -> Language | None:
 def language_of(path: str, overrides: Mapping[str, str] | None = None) -> str | None:
     """The language's name, by the path's suffix. `overrides` maps suffixes to names."""
     for suffix, name in (overrides or {}).items():
-        if path.endswith(suffix):
-            return name
+        _check_name(suffix, name)
+    for suffix in sorted(overrides or (), key=len, reverse=True):
+        if overrides and path.lower().endswith(suffix):
+            return overrides[suffix]
     return _names_by_suffix().get(path[path.rfind(".") :].lower())
+
+
+def _check_name(suffix: str, name: str) -> None:
+    if name not in languages() and name not in _PLAIN_SUFFIXES:
+        known = ", ".join(sorted({*languages(), *_PLAIN_SUFFIXES}))
+        where = f'[index.languages] "{suffix}"'
+        raise InputError(f'no language is called "{name}".', f"Use one of: {known}.", where)
 
 
 def is_parsed(language: str | None) -> bool:

@@ -70,6 +70,7 @@ GO = Language(
     neighbours=packages.neighbours,
     builtins=library.BUILTINS,
     detached_methods=True,
+    checks_members=True,
     implements=implements,
     type_forms=braces.SYNTAX_FORMS,
     results=library.RESULTS,

@@ -4,7 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from opora.layers.languages.expressions import Defined, Text, last_name
+from opora.layers.languages.expressions import (
+    Collection,
+    Defined,
+    Imported,
+    Subscript,
+    Text,
+    last_name,
+)
 from opora.layers.languages.go.definitions import METHOD_LIST
 from opora.layers.languages.go.packages import neighbours
 
@@ -80,5 +87,9 @@ def _types(method: Definition) -> list[object]:
 
 def _spelling(type_: Expr) -> object:
     """A type without its package, which each side may write or leave out."""
-    inner = getattr(getattr(type_, "index", None), "items", ())
-    return last_name(type_), [_spelling(each) for each in inner]
+    index = type_.index if type(type_) is Subscript else None
+    inner = index.items if type(index) is Collection else []
+    head = type_.of if type(type_) is Subscript else type_
+    return head.name if type(head) is Imported else last_name(head), [
+        _spelling(each) for each in inner
+    ]

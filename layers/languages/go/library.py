@@ -5,6 +5,7 @@ _BASIC_TYPES = """any bool byte comparable complex64 complex128 float32 float64 
 _BASIC_FUNCTIONS = "append cap clear close copy delete len make max min new recover"
 BASIC_TYPES = frozenset(_BASIC_TYPES.split())
 BASIC_FUNCTIONS = BASIC_TYPES | frozenset(_BASIC_FUNCTIONS.split())
-BUILTINS = {name: name for name in (*sorted(BASIC_TYPES), "error")}
+BUILTINS = {"error": "builtin.error"}
 
-RESULTS = dict.fromkeys(("slices.Clone", "maps.Clone", "net/http.HandlerFunc"), "same")
+_RETURN_THEIR_ARGUMENT = "maps.Clone slices.Clone sync.OnceValue sync.OnceValues"
+RESULTS = dict.fromkeys(_RETURN_THEIR_ARGUMENT.split(), "same")

@@ -48,7 +48,8 @@ def variable_spec(walker: Walker, node: Node) -> None:
     values = _values_for(walker, names, node.child_by_field_name("value"))
     for name, value in zip(map(walker.text, names), values, strict=False):
         if name != "_":
-            walker.bind(name, value, line_of(node), None if type(value) is Defined else annotation)
+            declared = braces.unless_text(value, annotation)
+            walker.bind(name, value, line_of(node), None if type(value) is Defined else declared)
             walker.list_variable(name, node, braces.doc_above(walker, node))
 
 

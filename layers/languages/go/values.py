@@ -52,7 +52,9 @@ def _local_names(source: bytes) -> frozenset[bytes]:
 
 def type_name(walker: Walker, node: Node) -> Expr:
     name = walker.text(node)
-    return None if name in BASIC_TYPES else walker.read_name(name, line_of(node))
+    if name in BASIC_TYPES:
+        return None if name == "any" else Imported("builtin", name)
+    return walker.read_name(name, line_of(node))
 
 
 def raw_string(walker: Walker, node: Node) -> Expr:

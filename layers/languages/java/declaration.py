@@ -93,6 +93,7 @@ JAVA = Language(
     builtins=library.BUILTINS,
     implicit_members=True,
     overloads=True,
+    checks_members=True,
     constructors=(definitions.CONSTRUCTOR,),
     type_forms=library.TYPE_FORMS,
     results=library.RESULTS,

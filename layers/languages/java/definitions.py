@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from opora.layers.languages import braces
 from opora.layers.languages.braces import child_of_type, field_text, type_form
-from opora.layers.languages.expressions import Defined, Derived, Expr, Name, last_name
+from opora.layers.languages.expressions import Attribute, Defined, Derived, Expr, Name, last_name
 from opora.layers.languages.facts import Parameter, Scope
 from opora.layers.languages.java import types
 from opora.layers.languages.walker import MAX_SIGNATURE_CHARS, Walker, line_of, parts_of
@@ -136,9 +137,20 @@ def method(walker: Walker, node: Node) -> None:
     scope.annotation = walker.field(node, "type")
     if _is_test(walker, node, scope):
         scope.traits += ("test",)
+    cls, first = Defined(walker.position), len(walker.scopes)
     with walker.inside(scope):
         walker.visit(child_of_type(node, "throws"))
         walker.field(node, "body")
+    _unhide_methods(walker.scopes[first:], cls)
+
+
+def _unhide_methods(scopes: list[Scope], cls: Defined) -> None:
+    """In `int size = size()` a method is called: a variable never hides one."""
+    functions = list(takewhile(lambda scope: scope.kind != "class", scopes))
+    variables = {name for scope in functions for name in scope.bindings}
+    for call in (call for scope in functions for call in scope.calls):
+        if type(call.callee) is Name and call.callee.id in variables:
+            call.callee = Attribute(Derived("instance", cls), call.callee.id, call.line)
 
 
 def _is_test(walker: Walker, node: Node, scope: Scope) -> bool:

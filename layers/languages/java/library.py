@@ -30,10 +30,11 @@ _LISTED = [
 TYPE_FORMS = SYNTAX_FORMS | {f"{package}.{name}": form for package, name, form in _LISTED}
 TYPE_FORMS_BY_NAME = frozenset(name for _, name, _ in _LISTED)
 
-_JAVA_LANG = """AssertionError Boolean Byte CharSequence Character Class Comparable Deprecated Double
-    Enum Error Exception Float IllegalArgumentException IllegalStateException Integer Long Math
-    NullPointerException Number Override ProcessBuilder Runnable Runtime RuntimeException Short
-    String StringBuilder SuppressWarnings System Thread Throwable UnsupportedOperationException"""
+_JAVA_LANG = """AssertionError Boolean Byte CharSequence Character Class Comparable Double
+    Deprecated Enum Error Exception Float IllegalArgumentException IllegalStateException Integer
+    Long Math NullPointerException Number Override ProcessBuilder Runnable Runtime
+    RuntimeException Short String StringBuilder SuppressWarnings System Thread
+    Throwable UnsupportedOperationException"""
 _PRIMITIVES = "boolean byte char double float int long short"
 BUILTINS = (
     {name: f"java.lang.{name}" for name in _JAVA_LANG.split()}

@@ -9,14 +9,13 @@ from opora.layers.languages.braces import child_of_type, field_text, type_form
 from opora.layers.languages.expressions import (
     Attribute,
     Collection,
-    Defined,
     Derived,
     Expr,
     Name,
     Subscript,
     last_name,
 )
-from opora.layers.languages.facts import CLASS_KINDS, Parameter
+from opora.layers.languages.facts import Parameter
 from opora.layers.languages.java import definitions, types
 from opora.layers.languages.java.definitions import CONSTRUCTOR, THIS
 from opora.layers.languages.java.library import OVER_ELEMENTS, TYPE_FORMS_BY_NAME
@@ -27,6 +26,13 @@ if TYPE_CHECKING:
 
 _member = braces.member("object", "field")
 _PACKAGE_ROOTS = (b"java.", b"javax.", b"jakarta.", b"com.", b"org.", b"io.", b"net.")
+_LITERAL_TYPES = {
+    "character_literal": "char",
+    "decimal_integer_literal": "int",
+    "decimal_floating_point_literal": "double",
+    "true": "boolean",
+    "false": "boolean",
+}
 
 
 def field_access(walker: Walker, node: Node) -> Expr:
@@ -47,26 +53,25 @@ def invocation(walker: Walker, node: Node) -> Expr:
     written = node.child_by_field_name("name") or node
     name, line = walker.text(written), line_of(written)
     holder = node.child_by_field_name("object")
-    callee = Attribute(walker.visit(holder), name, line) if holder else _bare(walker, name, line)
+    callee = Attribute(walker.visit(holder), name, line) if holder else Name(name, line)
     passed: list[Expr] = []
     if type(callee) is Attribute and name in OVER_ELEMENTS:
         passed = [Derived("element", callee.of), Subscript(callee.of, None, 0)]
     arguments = [
-        lambda_(walker, each, passed) if each.type == "lambda_expression" else walker.visit(each)
+        lambda_(walker, each, passed)
+        if each.type == "lambda_expression"
+        else _argument(walker, each)
         for each in parts_of(node.child_by_field_name("arguments"))
     ]
     return walker.call(callee, arguments, {}, line)
 
 
-def _bare(walker: Walker, name: str, line: int) -> Expr:
-    """A variable never hides a method of the same name."""
-    owner = braces.owner_of(walker, name)
-    if owner is None or owner.parent is None:
-        return Name(name, line)
-    position, scope = walker.position, walker.scope
-    while scope.kind not in CLASS_KINDS and scope.parent is not None:
-        position, scope = scope.parent, walker.scopes[scope.parent]
-    return Attribute(Derived("instance", Defined(position)), name, line)
+def _argument(walker: Walker, node: Node) -> Expr:
+    """A literal is passed as a value of its type, which is what tells overloads apart."""
+    value, type_ = walker.visit(node), _LITERAL_TYPES.get(node.type)
+    if node.type == "method_invocation" and field_text(walker, node, "name") == "toString":
+        type_ = "String"
+    return Derived("instance", Name(type_, line_of(node))) if type_ else value
 
 
 def constructor_invocation(walker: Walker, node: Node) -> Expr:

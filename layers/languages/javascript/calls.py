@@ -9,11 +9,14 @@ from opora.layers.languages import braces
 from opora.layers.languages.braces import field_text
 from opora.layers.languages.expressions import (
     Attribute,
+    Collection,
+    Constant,
     Derived,
     Expr,
     Name,
     Pairs,
     Result,
+    Subscript,
     Text,
     dotted_name,
     last_name,
@@ -33,26 +36,10 @@ _SUITE = re.compile(rf"(?:[fx]?describe|context|suite|test\.describe){_VARIANTS}
 _TITLE_SEPARATOR = " > "
 MAX_TITLE_CHARS = 120
 
-_ROUTE_VERBS = frozenset(
-    ["get", "post", "put", "patch", "delete", "del", "head", "options", "all", "use"]
-)
+_ROUTE_METHOD = re.compile("get|post|put|patch|del(?:ete)?|head|options|all|use")
 _REQUEST = re.compile(r"\(?\s*_?(?:req|request|ctx|c|context|_)\b")
-# The methods of arrays and promises whose callback is passed an element, or the value.
-_OVER_ELEMENTS = frozenset(
-    [
-        "map",
-        "flatMap",
-        "forEach",
-        "filter",
-        "find",
-        "findLast",
-        "findIndex",
-        "some",
-        "every",
-        "sort",
-        "toSorted",
-    ]
-)
+# The methods of an array whose callback is passed an element.
+_OVER_ELEMENTS = re.compile(r"map|flatMap|forEach|filter|find\w*|some|every|sort|toSorted")
 _CONTAINERS = frozenset({"Map", "WeakMap", "Set", "WeakSet", "Array", "Promise"})
 
 
@@ -67,10 +54,10 @@ def call(walker: Walker, node: Node) -> Expr:
         callee = Attribute(callee, "constructor", line_of(node))
     walker.field(node, "type_arguments")
     arguments = [
-        _callback(walker, node, callee, each)
+        _callback(walker, node, callee, each, place)
         if each.type in FUNCTION_VALUES
         else walker.visit(each)
-        for each in written
+        for place, each in enumerate(written)
     ]
     if (
         function
@@ -111,14 +98,19 @@ def _unprototyped(function: Name | Attribute) -> Expr:
     return function
 
 
-def _callback(walker: Walker, call: Node, callee: Expr, node: Node) -> Expr:
+def _callback(walker: Walker, call: Node, callee: Expr, node: Node, place: int) -> Expr:
     scope = _test_case(walker, call, node) or _route_handler(walker, call, callee, node)
-    passed: Expr = None
-    if type(callee) is Attribute and callee.name in _OVER_ELEMENTS:
-        passed = Derived("element", callee.of)
-    elif type(callee) is Attribute and callee.name == "then":
-        passed = callee.of
+    passed = _passed_by(callee, place)
     return functions.define(walker, node, scope or functions.unnamed(walker, node), passed=passed)
+
+
+def _passed_by(callee: Expr, place: int) -> Expr:
+    """What the callee passes to the function that is its argument at this place."""
+    if type(callee) is Attribute and _OVER_ELEMENTS.fullmatch(callee.name):
+        return Collection("tuple", [Derived("element", callee.of)])
+    if type(callee) is Attribute and callee.name == "then" and not place:
+        return Collection("tuple", [callee.of])
+    return Derived("parameters", Subscript(Derived("parameters", callee), Constant(str(place)), 0))
 
 
 def _test_case(walker: Walker, call: Node, function: Node) -> Scope | None:
@@ -154,7 +146,7 @@ def _route_handler(walker: Walker, call: Node, callee: Expr, function: Node) -> 
     """`app.get("/orders", (req, res) => ...)` defines `GET /orders`."""
     if (
         type(callee) is not Attribute
-        or callee.name not in _ROUTE_VERBS
+        or not _ROUTE_METHOD.fullmatch(callee.name)
         or braces.is_in_test(walker)
     ):
         return None

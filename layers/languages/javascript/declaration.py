@@ -93,6 +93,7 @@ TYPESCRIPT = replace(
     name="typescript",
     suffixes=(".ts", ".mts", ".cts"),
     grammar="tree_sitter_typescript:language_typescript",
+    prepare=types.prepare,
     handlers={
         **JAVASCRIPT.handlers,
         "abstract_class_declaration": classes.declaration,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from opora.layers.languages import braces
 from opora.layers.languages.braces import child_of_type, field_text
-from opora.layers.languages.expressions import Defined, Expr, Imported, Name, Pairs, Text
+from opora.layers.languages.expressions import Defined, Derived, Expr, Imported, Name, Pairs, Text
 from opora.layers.languages.facts import Binding, Import
 from opora.layers.languages.javascript import naming, patterns
 from opora.layers.languages.javascript.patterns import key_text
@@ -150,8 +150,8 @@ def _offer_entries(walker: Walker, entries: Pairs, line: int) -> None:
     for key, value in zip(entries.keys, entries.values, strict=True):
         if type(key) is Text:
             offer(walker, key.value, value, line)
-        elif type(spread := getattr(value, "of", None)) is Imported:
-            _pass_on_all(walker, spread, line)
+        elif type(value) is Derived and type(value.of) is Imported:
+            _pass_on_all(walker, value.of, line)
 
 
 def _pass_on_all(walker: Walker, source: Imported, line: int) -> None:
@@ -165,9 +165,15 @@ def program(walker: Walker, node: Node) -> None:
     if first and first.type == "comment" and b"@file" in (first.text or b""):
         walker.scope.doc = braces.comment_text(first.text or b"")
     walker.visit_children(node)
-    # After `module.exports = api`, whatever is stored in `api` can be imported by name.
-    bindings = walker.scope.bindings
-    for whole in bindings.get(EXPORTS.prefix + EXPORTS.whole, ()):
-        for each in bindings.get(whole.value.id, ()) if type(whole.value) is Name else ():
-            if type(each.value) is Pairs and not each.scope:
-                _offer_entries(walker, each.value, each.line)
+    if wholes := walker.scope.bindings.get(EXPORTS.prefix + EXPORTS.whole):
+        _join_exports(walker, wholes)
+
+
+def _join_exports(walker: Walker, wholes: list[Binding]) -> None:
+    """After `module.exports = api`, what is exported and what is stored in `api` are one."""
+    bindings, whole = walker.scope.bindings, wholes[0]
+    if sum(name.startswith(EXPORTS.prefix) for name in bindings) > 1:
+        wholes.append(Binding(Imported(OWN_MODULE), None, 0, whole.line))
+    for each in bindings.get(whole.value.id, ()) if type(whole.value) is Name else ():
+        if type(each.value) is Pairs and not each.scope:
+            _offer_entries(walker, each.value, each.line)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from opora.layers.languages import braces
 from opora.layers.languages.braces import child_of_type, field_text
-from opora.layers.languages.expressions import Attribute, Expr, Name
+from opora.layers.languages.expressions import Attribute, Constant, Derived, Expr, Name, Subscript
 from opora.layers.languages.facts import Binding, Parameter, Scope
 from opora.layers.languages.javascript import patterns, types
 from opora.layers.languages.walker import Walker, line_of, parts_of
@@ -16,11 +16,29 @@ if TYPE_CHECKING:
 
 THIS = "this"
 FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
+_TYPED_HOLDERS = frozenset({"variable_declarator", "public_field_definition"})
 _FIELD_MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
 
 
 def inline(walker: Walker, node: Node) -> Expr:
     return define(walker, node, unnamed(walker, node))
+
+
+def _expected(walker: Walker, function: Node) -> Expr:
+    """The parameters of the type that a function's variable, or the function returning it, has."""
+    holder = function.parent
+    if holder and holder.type == "return_statement":
+        while holder and not holder.child_by_field_name("parameters"):
+            holder = holder.parent
+    written = holder and holder.child_by_field_name(
+        "type" if holder.type in _TYPED_HOLDERS else "return_type"
+    )
+    if written is None:
+        return None
+    reads = len(walker.scope.reads)
+    type_ = walker.visit(written)
+    del walker.scope.reads[reads:]  # they were recorded where the type is written
+    return Derived("parameters", Derived("instance", type_))
 
 
 def unnamed(walker: Walker, node: Node) -> Scope:
@@ -44,13 +62,19 @@ def define(
 ) -> Expr:
     """Walk a function, without binding its name.
 
-    `this` is the object that it is stored in, and `passed` what its first parameter gets.
+    `this` is the object that it is stored in, and `passed` a tuple of what its parameters get.
     """
     constraints = types.type_parameters(walker, node)
     scope.type_parameters = tuple(constraints)
     written = _parameters(walker, node, scope, constraints)
-    if passed and written and not written[0][0].default:
-        written[0][0].default = passed
+    untyped = [
+        (place, parameter)
+        for place, (parameter, _, _) in enumerate(written)
+        if not (parameter.annotation or parameter.default)
+    ]
+    if untyped and node.type in FUNCTION_VALUES and (passed := passed or _expected(walker, node)):
+        for place, parameter in untyped:
+            parameter.default = Subscript(passed, Constant(str(place)), 0)
     scope.annotation = walker.field(node, "return_type")
     with walker.inside(scope, bind=False) as defined:
         if this or (node.type != "arrow_function" and THIS not in scope.bindings):

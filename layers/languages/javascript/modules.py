@@ -6,7 +6,6 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 from opora.layers.languages.javascript.exports import OWN_MODULE
@@ -29,7 +28,7 @@ def module_name(path: str) -> str:
 
 
 def locate(files: Files, path: str, module: str) -> Namespace | None:
-    found = path if module == OWN_MODULE else _find(files, posixpath.dirname(path), module)
+    found = path if module == OWN_MODULE else files.remember(_find, posixpath.dirname(path), module)
     return Namespace(_SUFFIX.sub("", found), (found,)) if found else None
 
 
@@ -113,10 +112,18 @@ def _mapped(patterns: Manifest, module: str) -> Iterator[str]:
 def _in_workspace(files: Files, module: str) -> str | None:
     parts = module.split("/", 1 + module.startswith("@"))
     name = "/".join(parts[: 1 + module.startswith("@")])
-    for manifest in files.ending("package.json"):
-        if _manifest(files, manifest).get("name") == name and "node_modules/" not in manifest:
-            return _in_package(files, posixpath.dirname(manifest), module[len(name) + 1 :])
-    return None
+    folder = files.remember(_packages).get(name)
+    return None if folder is None else _in_package(files, folder, module[len(name) + 1 :])
+
+
+def _packages(files: Files) -> dict[str, str]:
+    """The folder of each package, by its name. Of namesakes, the one nearest the root is kept."""
+    manifests = sorted(files.ending("package.json"), key=lambda path: -path.count("/"))
+    return {
+        name: posixpath.dirname(path)
+        for path in manifests
+        for name in _texts(_manifest(files, path).get("name"))
+    }
 
 
 def _in_package(files: Files, folder: str, subpath: str) -> str | None:
@@ -135,11 +142,11 @@ def _in_package(files: Files, folder: str, subpath: str) -> str | None:
 
 
 def _manifest(files: Files, path: str) -> Manifest:
-    return _parsed(files.read(path))
+    return files.remember(_parsed, path)
 
 
-@lru_cache(maxsize=1024)
-def _parsed(text: str) -> Manifest:
+def _parsed(files: Files, path: str) -> Manifest:
+    text = files.read(path)
     try:
         parsed = json.loads(_TRAILING_COMMA.sub("", _NOT_JSON.sub(r"\1", text)))
     except (ValueError, RecursionError):

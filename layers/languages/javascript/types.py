@@ -2,15 +2,34 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from opora.layers.languages import braces
 from opora.layers.languages.braces import field_text, type_form
-from opora.layers.languages.expressions import Choice, Derived, Expr
+from opora.layers.languages.expressions import Choice, Collection, Derived, Expr, Pairs, Text
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
+
+
+# The grammar reads neither `export type *` nor a generic call signature after one that ends
+# with its line.
+_EXPORT_TYPES = re.compile(r"^export type (?=\*)", re.MULTILINE)
+_SIGNATURE_END = re.compile(r"""(?:\): .*|^\s*[>}\])].*)[\w\]>})'"]$|^\s*[>}\]]$""")
+_SIGNATURE_START = re.compile(r"[ \t]+<(?:$|const |[A-Z]\w*(?: extends\b| =|,|>\())", re.MULTILINE)
+
+
+def prepare(text: str) -> str:
+    lines = _EXPORT_TYPES.sub("export ", text).split("\n")
+    previous = 0
+    for number, line in enumerate(lines if _SIGNATURE_START.search(text) else ()):
+        if _SIGNATURE_START.match(line) and _SIGNATURE_END.search(lines[previous][-200:]):
+            lines[previous] += ";"
+        if line.lstrip()[:1] not in "/*":
+            previous = number
+    return "\n".join(lines)
 
 
 def generic(walker: Walker, node: Node) -> Expr:
@@ -41,9 +60,9 @@ def union(walker: Walker, node: Node) -> Expr:
 
 
 def function(walker: Walker, node: Node) -> Expr:
-    for parameter in parts_of(node.child_by_field_name("parameters")):
-        walker.field(parameter, "type")
-    return type_form("callable", walker.field(node, "return_type"))
+    parameters = parts_of(node.child_by_field_name("parameters"))
+    passed = [walker.field(each, "type") for each in parameters]
+    return type_form("callable", *passed, walker.field(node, "return_type"))
 
 
 def constructor(walker: Walker, node: Node) -> Expr:
@@ -73,7 +92,11 @@ def _swapped(parts: list[Expr]) -> tuple[Expr, Expr]:
 
 
 def _is_literal(value: Expr) -> bool:
-    return bool(getattr(value, "keys", None) or getattr(value, "items", None))
+    return (
+        (type(value) is Pairs and bool(value.keys))
+        or type(value) is Text
+        or (type(value) is Collection and bool(value.items))
+    )
 
 
 def first_value(walker: Walker, node: Node) -> Expr:
