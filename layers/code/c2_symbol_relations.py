@@ -114,12 +114,16 @@ class _ScopeRelations:
         for symbol_id, _ in symbols:
             self._add("imports", symbol_id, name, statement.line, "import")
         if not symbols:
-            self._add("imports", None, name, statement.line)
+            outside = (each.name for each in found if type(each) is External)
+            is_default = file.language.exports and statement.name == file.language.exports.default
+            self._add("imports", None, next(outside, name) if is_default else name, statement.line)
 
     def _base(self, base: Expr) -> None:
         outer = self._source.outer
         classes = classes_named(self._project, outer, base)
         written = base.of if type(base) is Subscript else base
+        if type(written) is Imported and written.module.startswith("<"):
+            return  # a type spelt with syntax, as in Go's `type Users []User`
         line = written.line if isinstance(written, Name | Attribute) else self._source.scope.line
         targets = [each for each in classes if type(each) is Definition]
         self._add_targets("inherits", targets, tuple(classes), outer, written, line)

@@ -94,11 +94,21 @@ class Derived(_Node, tag=11):
     instance: a value of the type `of`. function: an inline function that returns `of`.
     super: the receiver `of`, seen as its base classes see it.
     first: the first of several results, or the only one.
+    type: in an annotation, the type that the value `of` has. result: what calling it gives.
     parameters: a tuple of values of the types that the function `of` declares for them.
     """
 
     how: Literal[
-        "element", "entered", "spread", "instance", "function", "super", "first", "parameters"
+        "element",
+        "entered",
+        "spread",
+        "instance",
+        "function",
+        "super",
+        "first",
+        "parameters",
+        "type",
+        "result",
     ]
     of: Expr
 

@@ -92,7 +92,7 @@ class Language:
     ignores_case: bool = False  # names are then bound and looked up in lower case
 
     # Tests.
-    test_globs: tuple[str, ...] = ()  # of file names
+    test_globs: tuple[str, ...] = ()  # of file names; with a slash, of whole paths
     inline_tests: bool = False  # test cases count outside test files too
     set_up_methods: tuple[str, ...] = ()  # run before each test of their class
     # The function whose result a test framework passes for a function's parameter.

@@ -9,6 +9,7 @@ from opora.layers.languages.expressions import (
     Choice,
     Collection,
     Constant,
+    Derived,
     Expr,
     Name,
     Operation,
@@ -71,6 +72,8 @@ class _Reader(NamedTuple):
             return union(map(self.read, annotation.items))
         if type(annotation) is Operation:
             return union(map(self.read, annotation.operands))
+        if type(annotation) is Derived:  # the type of a value, as in `typeof settings`
+            return self.project.frame(self.scope).evaluate(annotation.of)
         if type(annotation) is Text:
             annotation = Name(annotation.value, 0)
         arguments = type_arguments_of(annotation)

@@ -204,6 +204,8 @@ class Frame:
             return instances(self.project, self.scope, derived.of)
         if derived.how == "parameters":
             return union(parameters.declared(self.project, f) for f in self.evaluate(derived.of))
+        if derived.how == "result":
+            return union(calling.applied(self.project, f) for f in self.evaluate(derived.of))
         if derived.how == "super":
             return self.super_value()
         return containers.derive(self, derived.how, self.evaluate(derived.of))

@@ -97,7 +97,7 @@ def _likeness(project: Project, value: Value, declared: Value) -> int:
     if type(cls) is Definition:
         return SUBTYPE if declared.of in lineage(project, cls) else WRONG
     if type(cls) is External and type(value) is Instance and value.basis == "annotation":
-        return WRONG if type(declared.of) is Definition else UNLIKELY
+        return WRONG if type(declared.of) is Definition or _is_text(declared.of) else UNLIKELY
     is_text = type(declared.of) is External and _is_text(declared.of)
     return WRONG if is_text and isinstance(value, Container | Definition) else UNKNOWN
 
