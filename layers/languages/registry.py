@@ -85,7 +85,9 @@ def is_parsed(language: str | None) -> bool:
 
 
 def is_test_path(path: str) -> bool:
-    return bool(re.search(_TEST_FOLDER, path) or _test_file().match(path.rpartition("/")[2]))
+    name = path.rpartition("/")[2]
+    in_folder = re.search(_TEST_FOLDER, path) or _test_pattern(of_paths=True).match(path)
+    return bool(in_folder or _test_pattern(of_paths=False).match(name))
 
 
 @cache
@@ -95,6 +97,6 @@ def _names_by_suffix() -> dict[str, str]:
 
 
 @cache
-def _test_file() -> re.Pattern[str]:
-    globs = (glob for language in languages().values() for glob in language.test_globs)
-    return re.compile("|".join(map(translate, globs)))
+def _test_pattern(of_paths: bool) -> re.Pattern[str]:
+    globs = {glob for language in languages().values() for glob in language.test_globs}
+    return re.compile("|".join(translate(glob) for glob in globs if ("/" in glob) == of_paths))

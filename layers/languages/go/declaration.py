@@ -63,6 +63,7 @@ GO = Language(
         "raw_string_literal": values.raw_string,
         **dict.fromkeys(_CONSTANTS, braces.constant),
     },
+    prepare=values.prepare,
     module_name=packages.module_name,
     test_globs=("*_test.go",),
     set_up_methods=("SetupTest", "SetupSuite"),

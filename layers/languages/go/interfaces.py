@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from opora.layers.languages.expressions import (
     Collection,
     Defined,
+    Expr,
     Imported,
     Subscript,
     Text,
@@ -14,18 +15,18 @@ from opora.layers.languages.expressions import (
 )
 from opora.layers.languages.go.definitions import METHOD_LIST
 from opora.layers.languages.go.packages import neighbours
+from opora.layers.linking.definitions import Definition
+from opora.layers.linking.hierarchy import class_of, member, project_lineage
+from opora.layers.linking.keys import text_key
+from opora.layers.linking.memo import remembered
+from opora.layers.linking.names import bindings_of
 
 if TYPE_CHECKING:
-    from opora.layers.languages.expressions import Expr
-    from opora.layers.linking.definitions import Definition
     from opora.layers.linking.project import Project
 
 
 def implements(project: Project, definition: Definition) -> list[Definition]:
     """For a type, the project's interfaces that it fits; for a method, their methods."""
-    # The linker reads the languages, so it can only be imported once they are declared.
-    from opora.layers.linking.hierarchy import class_of
-
     if definition.scope.kind in ("struct", "type") and definition.name:
         names = _own_method_names(project, definition)
         wanted = (each.outer for name in names for each in _required(project, name))
@@ -39,8 +40,6 @@ def implements(project: Project, definition: Definition) -> list[Definition]:
 
 
 def _own_method_names(project: Project, cls: Definition) -> list[str]:
-    from opora.layers.linking.names import bindings_of
-
     return [
         binding.value.value
         for file in map(project.load, neighbours(project.files, cls.path))
@@ -51,6 +50,7 @@ def _own_method_names(project: Project, cls: Definition) -> list[str]:
     ]
 
 
+@remembered
 def _required(project: Project, name: str) -> list[Definition]:
     """The interfaces' methods of this name."""
     return [
@@ -62,15 +62,14 @@ def _required(project: Project, name: str) -> list[Definition]:
     ]
 
 
+@remembered
 def _fits(project: Project, cls: Definition, interface: Definition) -> bool:
-    from opora.layers.linking.hierarchy import member, project_lineage
-
     for each in project_lineage(project, interface):
-        project.files.read(each.path)  # any edit of the file may add a method to the interface
+        project.memo.depend_on(text_key(each.path))  # any edit may add a method to it
         for name, bindings in each.scope.bindings.items():
             found = next(iter(member(project, cls, name)), None)
             wanted = bindings[0].value
-            if type(wanted) is not Defined or not isinstance(found, type(cls)):
+            if type(wanted) is not Defined or type(found) is not Definition:
                 return False
             project.memo.depend_on(found.key)
             if _types(found) != _types(each.file.definitions[wanted.scope]):

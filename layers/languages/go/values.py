@@ -27,8 +27,14 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _DECLARED = re.compile(rb"(\w+)(?:, \w+)? :=|\bvar (\w+)")
+_NEW_OF_VALUE = re.compile(r"""(?<![\w.])(?<!func )(?<!\) )new\((?=["`\d-]|[\w.]+[({])""")
 _ROUTE_METHOD = re.compile(r"(?i)get|post|put|patch|delete|head|options|any|handle(?:func)?")
 _SEQUENCES = frozenset({"slice_type", "array_type", "implicit_length_array_type"})
+
+
+def prepare(text: str) -> str:
+    """The grammar wants a type after `new`, which since Go 1.26 takes a value too."""
+    return _NEW_OF_VALUE.sub("(", text)
 
 
 def identifier(walker: Walker, node: Node) -> Expr:

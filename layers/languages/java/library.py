@@ -1,4 +1,4 @@
-"""What linking needs to know of Java's standard library and of Mockito."""
+"""What linking needs to know of Java's standard library, Mockito and Spring Data."""
 
 from opora.layers.languages.braces import SYNTAX_FORMS
 from opora.layers.languages.language import TypeForm
@@ -20,6 +20,7 @@ _FORMS: dict[str, dict[TypeForm, str]] = {
     "java.util.concurrent.atomic": {"list": "AtomicReference"},
     "java.util.function": {"list": "Supplier"},
     "java.util.stream": {"list": "Stream"},
+    "org.springframework.data.domain": {"list": "Page"},
 }
 _LISTED = [
     (package, name, form)
@@ -53,7 +54,8 @@ _RULES = {
         org.mockito.Mockito.verify""",
     "cast": "org.mockito.Mockito.mock",
     "receiver": """list.stream list.parallelStream list.iterator list.filter list.sorted list.limit
-        list.distinct list.skip list.peek list.findFirst list.findAny list.toList list.subList""",
+        list.distinct list.skip list.peek list.findFirst list.findAny list.toList list.subList
+        list.getContent""",
     "held": """list.get list.getFirst list.getLast list.next list.poll list.pop list.take list.join
         list.orElse list.orElseGet list.orElseThrow dict.get dict.getOrDefault dict.remove
         tuple.getValue""",

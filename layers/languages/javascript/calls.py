@@ -22,7 +22,7 @@ from opora.layers.languages.expressions import (
     last_name,
 )
 from opora.layers.languages.facts import Scope
-from opora.layers.languages.javascript import classes, exports, functions
+from opora.layers.languages.javascript import exports, functions, prototypes
 from opora.layers.languages.javascript.functions import FUNCTION_VALUES
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
@@ -52,7 +52,11 @@ def call(walker: Walker, node: Node) -> Expr:
     callee = walker.unread(walker.visit(function))
     if function and function.type == "super":
         callee = Attribute(callee, "constructor", line_of(node))
-    walker.field(node, "type_arguments")
+    if dotted_name(callee) == "Object.assign" and len(written) == 2:
+        found = prototypes.PROTOTYPE.fullmatch(walker.text(written[0]))
+        if found and written[1].type == "object":
+            return prototypes.fill(walker, found[1], written[1])
+    type_argument = walker.field(node, "type_arguments")
     arguments = [
         _callback(walker, node, callee, each, place)
         if each.type in FUNCTION_VALUES
@@ -65,13 +69,22 @@ def call(walker: Walker, node: Node) -> Expr:
         and not isinstance(callee, Name | Attribute)
     ):
         return None  # a function that is run where it is written
-    return _record(walker, callee, arguments, node)
+    result = _record(walker, callee, arguments, node)
+    return (type_argument and _held_by_hook(callee, type_argument)) or result
+
+
+def _held_by_hook(callee: Expr, type_argument: Expr) -> Expr:
+    """React's `useRef<Editor>()` and `useState<Editor>()` each hold an Editor."""
+    held = Derived("instance", type_argument)
+    if last_name(callee) == "useRef":
+        return Pairs([Text("current")], [held])
+    return Collection("tuple", [held, None]) if last_name(callee) == "useState" else None
 
 
 def _record(walker: Walker, callee: Expr, arguments: list[Expr], node: Node) -> Expr:
     name = last_name(callee)
     if name == "inherits" and len(arguments) == 2 and type(arguments[0]) is Name:
-        classes.add_base(walker, arguments[0].id, arguments[1])
+        prototypes.add_base(walker, arguments[0].id, arguments[1])
     elif type(callee) is Attribute and isinstance(callee.of, Name | Attribute) and arguments:
         if name == "bind":
             walker.call(callee, arguments, {}, callee.line)

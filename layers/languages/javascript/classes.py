@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from opora.layers.languages import braces
@@ -20,8 +18,6 @@ if TYPE_CHECKING:
 
 _METHODS = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
 _FIELDS = frozenset({"public_field_definition", "field_definition", "property_signature"})
-_PROTOTYPE = re.compile(rb"\b(\w+)\.prototype\b|\binherits\((\w+)")
-_SETS_FIELD = re.compile(rb"\bthis\.\w+ *=[^=]")
 
 
 def declaration(walker: Walker, node: Node) -> Expr:
@@ -198,33 +194,3 @@ def enum(walker: Walker, node: Node) -> None:
             name = key_text(walker, part.child_by_field_name("name") or part)
             walker.bind(name, walker.field(part, "value"), line_of(part))
             walker.list_variable(name, part, braces.doc_above(walker, part))
-
-
-def function_or_class(walker: Walker, node: Node, scope: Scope) -> Expr:
-    """Before `class`, a class was a function with a prototype, or one that fills in `this`."""
-    is_class = node.type != "arrow_function" and (
-        scope.name.encode() in _with_prototypes(walker.source)
-        or (scope.name[:1].isupper() and _SETS_FIELD.search(walker.source, *node.byte_range))
-    )
-    if not is_class:
-        return functions.define(walker, node, scope)
-    scope.kind = "class"
-    with walker.inside(scope, bind=False) as defined:
-        body = node.child_by_field_name("body")
-        constructor = as_method(walker.new_scope("method", "constructor", node, body))
-        walker.bind("constructor", functions.define(walker, node, constructor), scope.line)
-    return defined
-
-
-@lru_cache(maxsize=1)
-def _with_prototypes(source: bytes) -> frozenset[bytes]:
-    if b".prototype" not in source and b"inherits(" not in source:
-        return frozenset()
-    return frozenset(found[1] or found[2] for found in _PROTOTYPE.finditer(source))
-
-
-def add_base(walker: Walker, name: str, base: Expr) -> None:
-    """For `inherits(Child, Parent)` and `Child.prototype = Object.create(Parent.prototype)`."""
-    for binding in walker.scope.bindings.get(name, ()):
-        if type(binding.value) is Defined and walker.scopes[binding.value.scope].kind == "class":
-            walker.scopes[binding.value.scope].bases.append(base)

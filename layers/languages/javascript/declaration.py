@@ -18,6 +18,9 @@ from opora.layers.languages.javascript import (
 from opora.layers.languages.language import Language
 from opora.layers.languages.walker import skip
 
+_TEST_MARKS = (".test", ".spec", "-spec", "_test", ".cy", "/test/*", "/e2e/*", "/__mocks__/*")
+_TEST_SUFFIXES = (".[jt]s", ".[jt]sx", ".[cm][jt]s")
+
 JAVASCRIPT = Language(
     name="javascript",
     suffixes=(".js", ".jsx", ".mjs", ".cjs"),
@@ -72,11 +75,7 @@ JAVASCRIPT = Language(
         "yield_expression": values.yield_,
     },
     module_name=modules.module_name,
-    test_globs=tuple(
-        f"*{mark}{suffix}"
-        for mark in (".test", ".spec", "-spec", "_test", ".cy")
-        for suffix in modules.SUFFIXES
-    ),
+    test_globs=tuple(f"*{mark}{suffix}" for mark in _TEST_MARKS for suffix in _TEST_SUFFIXES),
     locate=modules.locate,
     exports=exports.EXPORTS,
     builtins=library.BUILTINS,
@@ -86,6 +85,7 @@ JAVASCRIPT = Language(
     protocols={"class": ("constructor",)},
     type_forms=library.TYPE_FORMS,
     results=library.RESULTS,
+    common_members=library.common_members,
 )
 
 TYPESCRIPT = replace(
@@ -94,6 +94,7 @@ TYPESCRIPT = replace(
     suffixes=(".ts", ".mts", ".cts"),
     grammar="tree_sitter_typescript:language_typescript",
     prepare=types.prepare,
+    common_members=None,  # where types are written, an untyped value is not guessed at
     handlers={
         **JAVASCRIPT.handlers,
         "abstract_class_declaration": classes.declaration,
@@ -118,6 +119,7 @@ TYPESCRIPT = replace(
         "object_type": classes.object_type,
         "function_type": types.function,
         "constructor_type": types.constructor,
+        "lookup_type": types.lookup,
         "this_type": types.this,
         "type_query": types.query,
         **dict.fromkeys(("literal_type", "predefined_type", "index_signature"), skip),

@@ -1,5 +1,7 @@
 """What linking needs to know of the globals of JavaScript and the utility types of TypeScript."""
 
+from functools import cache
+
 from opora.layers.languages.braces import SYNTAX_FORMS
 from opora.layers.languages.language import TypeForm
 
@@ -31,3 +33,16 @@ _RULES = {
     "items": "dict.entries",
 }
 RESULTS = {name: rule for rule, names in _RULES.items() for name in names.split()}
+
+_COMMON_MEMBERS = """abort add addEventListener append apply at bind body call catch charAt clear
+    close code concat data debug delete destroy emit end endsWith entries error every fill filter
+    finally find findIndex flat forEach get has hasOwnProperty headers id includes indexOf info join
+    json keys length listen log map match message method name next off on once path pipe pop push
+    read reduce remove removeListener replace resume reverse set shift size slice some sort splice
+    split stack startsWith status substring test text then toJSON toLowerCase toString
+    toUpperCase trim type unshift url value valueOf values warn write"""
+
+
+@cache
+def common_members() -> frozenset[str]:
+    return frozenset(_COMMON_MEMBERS.split())

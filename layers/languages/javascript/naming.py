@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from opora.layers.languages import braces
 from opora.layers.languages.expressions import Expr, Name, Pairs, Text
-from opora.layers.languages.javascript import classes, functions
+from opora.layers.languages.javascript import classes, functions, prototypes
 from opora.layers.languages.javascript.functions import FUNCTION_VALUES
 from opora.layers.languages.javascript.patterns import key_text
 from opora.layers.languages.walker import Walker, line_of, parts_of
@@ -34,7 +34,9 @@ def named_value(walker: Walker, node: Node | None, name: str, header: Node) -> E
     elif core.type == "object":
         value = object_(walker, core, name)
     else:
-        value = classes.function_or_class(walker, core, functions.named(walker, name, core, header))
+        value = prototypes.function_or_class(
+            walker, core, functions.named(walker, name, core, header)
+        )
     _visit_wrappers(walker, node, core, value)
     return value
 
@@ -69,6 +71,8 @@ def _visit_wrappers(walker: Walker, node: Node | None, core: Node, value: Expr) 
 
 def object_(walker: Walker, node: Node, name: str | None = None) -> Pairs:
     """An object literal. Its functions are named by their keys, under its own name if any."""
+    if name is None and not walker.position:
+        name = _configured_variable(walker, node)
     pairs = Pairs([], [])
     for entry in parts_of(node):
         key = entry.child_by_field_name("key") or entry.child_by_field_name("name")
@@ -87,6 +91,16 @@ def object_(walker: Walker, node: Node, name: str | None = None) -> Pairs:
             value = entry.child_by_field_name("value") or entry
             pairs.values.append(property_value(walker, value, name, key_text(walker, key), entry))
     return pairs
+
+
+def _configured_variable(walker: Walker, node: Node) -> str | None:
+    """`store` for the object in `const store = createStore({...})`."""
+    call = node.parent.parent if node.parent and node.parent.type == "arguments" else None
+    holder = call and call.parent
+    if holder and holder.type == "export_statement":
+        return "default"
+    name = holder and holder.type == "variable_declarator" and holder.child_by_field_name("name")
+    return walker.text(name) if name and name.type == "identifier" else None
 
 
 def property_value(

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING
 
 from opora.layers.languages import braces
 from opora.layers.languages.braces import field_text, type_form
-from opora.layers.languages.expressions import Choice, Collection, Derived, Expr, Pairs, Text
+from opora.layers.languages.expressions import (
+    Attribute,
+    Choice,
+    Collection,
+    Derived,
+    Expr,
+    Pairs,
+    Text,
+    dotted_name,
+)
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -35,6 +44,8 @@ def prepare(text: str) -> str:
 def generic(walker: Walker, node: Node) -> Expr:
     head = walker.field(node, "name")
     arguments = braces.values_in(walker, node.child_by_field_name("type_arguments"))
+    if dotted_name(head) in ("ReturnType", "InstanceType") and arguments:
+        return Derived("type", Derived("result", Derived("instance", arguments[0])))
     return braces.generic(head, arguments, line_of(node))
 
 
@@ -74,29 +85,30 @@ def this(_walker: Walker, _node: Node) -> Expr:
 
 
 def query(walker: Walker, node: Node) -> Expr:
-    """`typeof Class`."""
-    return type_form("class", braces.inner(walker, node))
+    """`typeof value`."""
+    return Derived("type", braces.inner(walker, node))
+
+
+def lookup(walker: Walker, node: Node) -> Expr:
+    """`App["scene"]` is the type of that member, and `Orders[number]` that of an item."""
+    parts = parts_of(node) or [node]
+    holder, index = parts[0], parts[-1]
+    value = Derived("instance", walker.visit(holder))
+    key = walker.text(index)
+    if key[:1] in "\"'":
+        return Derived("type", Attribute(value, key[1:-1], line_of(index)))
+    walker.visit(index)
+    return Derived("type", Derived("spread", value))
 
 
 def cast(walker: Walker, node: Node) -> Expr:
     """`value as Type` and `<Type>value`. Where the type is `any`, the value still tells."""
-    parts = braces.values_in(walker, node)
-    value, type_ = (*parts, None, None)[:2] if node.type == "as_expression" else _swapped(parts)
-    return (
-        Choice([value, Derived("instance", type_)]) if type_ and not _is_literal(value) else value
+    first, second = (*braces.values_in(walker, node), None, None)[:2]
+    value, type_ = (first, second) if node.type == "as_expression" else (second, first)
+    is_literal = isinstance(value, Text | Pairs | Collection) and (
+        walker.text(node.named_child(0)) not in ("{}", "[]")
     )
-
-
-def _swapped(parts: list[Expr]) -> tuple[Expr, Expr]:
-    return (parts[1], parts[0]) if len(parts) == 2 else (None, None)
-
-
-def _is_literal(value: Expr) -> bool:
-    return (
-        (type(value) is Pairs and bool(value.keys))
-        or type(value) is Text
-        or (type(value) is Collection and bool(value.items))
-    )
+    return Choice([value, Derived("instance", type_)]) if type_ and not is_literal else value
 
 
 def first_value(walker: Walker, node: Node) -> Expr:

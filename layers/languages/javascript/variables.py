@@ -15,13 +15,11 @@ from opora.layers.languages.expressions import (
     Imported,
     Name,
     Pairs,
-    Result,
     Subscript,
     Text,
-    dotted_name,
 )
 from opora.layers.languages.facts import FUNCTION_KINDS, Binding
-from opora.layers.languages.javascript import classes, exports, functions, naming, patterns
+from opora.layers.languages.javascript import exports, functions, naming, patterns, prototypes
 from opora.layers.languages.javascript.functions import FUNCTION_VALUES
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
@@ -29,14 +27,13 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _EXPORTED = re.compile(r"(?:module\.)?exports\.([\w$]+)")
-_PROTOTYPE = re.compile(r"([\w$]+)\.prototype(?:\.([\w$]+))?")
 _PROPERTY = re.compile(r"(?!this\.)([\w$]+)\.([\w$]+)")
 
 
 def function_declaration(walker: Walker, node: Node) -> None:
     if node.type != "function_signature" or not functions.is_overload(walker, node):
         scope = functions.named(walker, field_text(walker, node, "name"), node)
-        walker.bind(scope.name, classes.function_or_class(walker, node, scope), scope.line)
+        walker.bind(scope.name, prototypes.function_or_class(walker, node, scope), scope.line)
 
 
 def declaration(walker: Walker, node: Node) -> None:
@@ -65,7 +62,7 @@ def _declarator(walker: Walker, node: Node, statement: Node) -> None:
 
 
 def _value_named(walker: Walker, node: Node | None, name: str, statement: Node) -> Expr:
-    if node and node.type == "object" and walker.position and not _is_module_wrapper(walker):
+    if node and node.type == "object" and not (_is_top(walker) or _is_returned(walker, name, node)):
         return walker.visit(node)  # a function's own objects are options and data, not symbols
     value = naming.named_value(walker, node, name, statement)
     if value == Imported(exports.OWN_MODULE) and node and node.type == "assignment_expression":
@@ -75,8 +72,16 @@ def _value_named(walker: Walker, node: Node | None, name: str, statement: Node) 
     return value
 
 
-def _is_module_wrapper(walker: Walker) -> bool:
-    return walker.scope.parent == 0 and "anonymous" in walker.scope.traits
+def _is_top(walker: Walker) -> bool:
+    """In the module itself, or in the function that an older module is wrapped in."""
+    return not walker.position or (walker.scope.parent == 0 and "anonymous" in walker.scope.traits)
+
+
+def _is_returned(walker: Walker, name: str, value: Node) -> bool:
+    """Whether the block that declares the variable ends by returning it, as a factory's does."""
+    block = value.parent and value.parent.parent and value.parent.parent.parent
+    returns = (each for each in parts_of(block) if each.type == "return_statement")
+    return any(walker.text(each).rstrip(";") == f"return {name}" for each in returns)
 
 
 def assignment(walker: Walker, node: Node) -> Expr:
@@ -88,8 +93,10 @@ def assignment(walker: Walker, node: Node) -> Expr:
         return exports.export_whole(walker, right, node)
     if found := _EXPORTED.fullmatch(spelt):
         return exports.export_property(walker, found[1], right, node)
-    if found := _PROTOTYPE.fullmatch(spelt):
-        return _prototype(walker, found[1], found[2], right, node)
+    if found := prototypes.PROTOTYPE.fullmatch(spelt):
+        if found[2]:
+            return prototypes.add_member(walker, found[1], found[2], right, node)
+        return prototypes.fill(walker, found[1], right)
     if (found := _PROPERTY.fullmatch(spelt)) and walker.versions.get(found[1]):
         return _property(walker, found[1], found[2], right, node)
     if left.type == "identifier" and right.type in FUNCTION_VALUES:
@@ -112,54 +119,21 @@ def _assign(walker: Walker, target: Node, value: Expr) -> None:
 
 def _property(walker: Walker, holder: str, key: str, right: Node, node: Node) -> Expr:
     """`api.load = function () {}` gives a variable of this scope one more member."""
-    is_top = not walker.position or _is_module_wrapper(walker)
+    is_top = _is_top(walker)
     value = (
         naming.property_value(walker, right, holder, key, node) if is_top else walker.visit(right)
     )
     line = line_of(node)
     bindings = walker.scope.bindings[holder]
     latest = bindings[walker.versions[holder][-1]].value
-    if type(latest) is Defined and walker.scopes[latest.scope].kind == "class":
-        binding = Binding(value, None, walker.position, line)
-        walker.scopes[latest.scope].bindings.setdefault(key, []).append(binding)
+    if cls := prototypes.class_named(walker, holder):
+        cls.bindings.setdefault(key, []).append(Binding(value, None, walker.position, line))
     elif type(latest) is Pairs:
         latest.keys.append(Text(key))
         latest.values.append(value)
     elif is_top and type(value) is Defined:
         walker.bind_also(holder, Pairs([Text(key)], [value]), line)
     walker.store(Attribute(walker.read_name(holder, line), key, line), value)
-    return value
-
-
-def _prototype(walker: Walker, cls: str, key: str | None, right: Node, node: Node) -> Expr:
-    if key:
-        return _prototype_member(walker, cls, key, right, node)
-    if right.type == "object":
-        for entry in parts_of(right):
-            name = entry.child_by_field_name("key") or entry.child_by_field_name("name") or entry
-            value = entry.child_by_field_name("value") or entry
-            _prototype_member(walker, cls, patterns.key_text(walker, name), value, entry)
-        return None
-    made = walker.visit(right)
-    if type(made) is Result:
-        call = walker.scope.calls[made.call]
-        is_created = dotted_name(call.callee) == "Object.create" and call.arguments
-        if is_created and type(prototype := call.arguments[0]) is Attribute:
-            classes.add_base(walker, cls, prototype.of)
-        elif right.type == "new_expression":
-            classes.add_base(walker, cls, call.callee)
-    return made
-
-
-def _prototype_member(walker: Walker, cls: str, key: str, right: Node, node: Node) -> Expr:
-    if right.type in FUNCTION_VALUES or right.type == "method_definition":
-        scope = classes.as_method(functions.named(walker, key, right, node))
-        scope.owner = cls
-        value = functions.define(walker, right, scope)
-    else:
-        value = walker.visit(right)
-    if key != "constructor":
-        walker.bind(f"{cls}.{key}", value, line_of(node))
     return value
 
 
