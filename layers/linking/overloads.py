@@ -102,9 +102,9 @@ def _likeness(project: Project, value: Value, declared: Value) -> int:
     return WRONG if is_text and isinstance(value, Container | Definition) else UNKNOWN
 
 
-def _is_text(type_: External) -> bool:
+def _is_text(type_: Definition | External) -> bool:
     return type_.name.rpartition(".")[2].lower() in ("string", "str")
 
 
-def _holds_text(type_: External) -> bool:
+def _holds_text(type_: Definition | External) -> bool:
     return type_.name.endswith(("CharSequence", "string_view"))

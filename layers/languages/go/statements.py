@@ -126,7 +126,7 @@ def for_(walker: Walker, node: Node) -> None:
 
 def range_clause(walker: Walker, node: Node) -> None:
     subject = walker.field(node, "right")
-    values = Derived("element", subject), Subscript(subject, None, 0)
+    values: list[Expr] = [Derived("element", subject), Subscript(subject, None, 0)]
     for name, value in zip(parts_of(node.child_by_field_name("left")), values, strict=False):
         walker.bind(walker.text(name), value, line_of(name))
 

@@ -94,7 +94,7 @@ def _parameters(
 ) -> list[tuple[Parameter, Node, Node]]:
     """Adds them to the scope, and returns each with its node and its pattern."""
     single = node.child_by_field_name("parameter")
-    written = []
+    written: list[tuple[Parameter, Node, Node]] = []
     for part in [single] if single else parts_of(node.child_by_field_name("parameters")):
         for decorator in part.children_by_field_name("decorator"):
             walker.visit(decorator)
