@@ -107,7 +107,13 @@ class _Builder:
                 target=self.symbol_of("target_id"),
                 file=self.file_of("path"),
             )
-            .sort("file", "line", "target", "source", "kind", "name")
+            .sort(
+                pl.col("file").cast(pl.Int64) * 2**32 + pl.col("line"),
+                "target",
+                "source",
+                "kind",
+                "name",
+            )
         )
         self.writer.table("relations", relations, records.RelationRecord, labels=("kind",))
         self.writer.groups("relations_to", relations["target"], len(self.symbols))
@@ -144,7 +150,7 @@ class _Builder:
             )
             .sort("symbol", -pl.col("score"), "test")
         )
-        self.writer.table("mappings", mappings, records.MappingRecord)
+        self.writer.table("mappings", mappings, records.MappingRecord, labels=("reason",))
         self.writer.groups("mappings_of", mappings["symbol"], len(self.symbols))
 
     def write_facts(self) -> None:

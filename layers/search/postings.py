@@ -5,7 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from opora.layers.search.store import Floats, Ints, run_starts
-from opora.layers.search.store_writer import StoreWriter, running_total
+from opora.layers.search.store_writer import StoreWriter, numbered, running_total
 from opora.layers.search.terms import IN_CONTEXT, IN_FILE_NAME, IN_NAME, IN_SUMMARY
 
 # How many occurrences in the text each place is worth.
@@ -20,8 +20,7 @@ MIN_MEAN_TERMS = 100
 def write_postings(writer: StoreWriter, passages: pl.DataFrame, file_count: int) -> None:
     """`passages` holds the lists of `count_terms` and a `file` number, in the order of files."""
     flat = passages.select("terms", "counts", "places").explode("terms", "counts", "places")
-    vocabulary = flat["terms"].unique().sort()
-    terms = flat["terms"].cast(pl.Enum(vocabulary)).to_physical().to_numpy()
+    vocabulary, terms = numbered(flat["terms"])
     owners = np.repeat(np.arange(len(passages), dtype=np.int32), passages["terms"].list.len())
     order = _stable_order(terms)
     terms, owners = terms[order], owners[order]

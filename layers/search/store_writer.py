@@ -36,10 +36,9 @@ class StoreWriter:
 
     def labels(self, name: str, values: pl.Series) -> None:
         """A column of a few distinct strings, kept as codes."""
-        values = values.fill_null("")
-        self._labels[name] = values.unique().sort().to_list()
-        codes = values.cast(pl.Enum(self._labels[name])).to_physical()
-        self.array(name, codes.cast(pl.UInt16).to_numpy())
+        distinct, codes = numbered(values.fill_null(""))
+        self._labels[name] = distinct.to_list()
+        self.array(name, codes.astype(np.uint16))
 
     def table(
         self, name: str, rows: pl.DataFrame, row: type[Any], labels: tuple[str, ...] = ()
@@ -58,10 +57,10 @@ class StoreWriter:
 
     def groups(self, name: str, keys: pl.Series, size: int, rows: pl.Series | None = None) -> None:
         """Group rows, by default the keys' positions, by a number below `size`. Order is kept."""
-        numbered = pl.DataFrame(
+        pairs = pl.DataFrame(
             {"key": keys, "row": pl.int_range(len(keys), eager=True) if rows is None else rows}
         )
-        ordered = numbered.drop_nulls().sort("key", maintain_order=True).cast(pl.Int32)
+        ordered = pairs.drop_nulls().sort("key", maintain_order=True).cast(pl.Int32)
         sizes = np.bincount(ordered["key"].to_numpy(), minlength=size)
         self.array(f"{name}:starts", running_total(sizes))
         self.array(f"{name}:rows", ordered["row"].to_numpy())
@@ -72,10 +71,9 @@ class StoreWriter:
         if keys.dtype == pl.List:
             pairs = pairs.with_columns(pl.col("key").list.unique()).explode("key")
         pairs = pairs.filter(pl.col("key") != "", ~pl.col("key").str.contains("\n", literal=True))
-        distinct = pairs["key"].unique().sort()
-        numbers = pairs["key"].cast(pl.Enum(distinct)).to_physical()
+        distinct, numbers = numbered(pairs["key"])
         self.strings(f"{name}:keys", distinct)
-        self.groups(name, numbers, len(distinct), pairs["row"])
+        self.groups(name, pl.Series(numbers), len(distinct), pairs["row"])
 
     def lines(self, name: str, texts: pl.Series) -> NDArray[np.int64]:
         """Texts, to be read back by line. Returns the number of each text's first line."""
@@ -106,6 +104,16 @@ def _write_plainly(strings: pl.DataFrame, file: BinaryIO) -> None:
 
 def _offsets(strings: pl.Series) -> NDArray[np.int64]:
     return running_total(strings.str.len_bytes().to_numpy() + 1)
+
+
+def numbered(values: pl.Series) -> tuple[pl.Series, NDArray[np.int32]]:
+    """The distinct strings in order, and each value's place among them, hashing each only once."""
+    codes = values.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
+    examples = np.zeros(int(codes.max()) + 1 if len(codes) else 0, np.int64)
+    examples[codes] = np.arange(len(codes))
+    distinct = values.gather(examples)
+    places = (distinct.rank("dense") - 1).cast(pl.Int32).to_numpy()
+    return distinct.unique().sort(), places[codes]
 
 
 def running_total(sizes: NDArray[Any]) -> NDArray[np.int64]:

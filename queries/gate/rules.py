@@ -81,7 +81,9 @@ def targets_unambiguous(case: Case) -> Iterator[Shortfall]:
 
 def subject_named(case: Case) -> Iterator[Shortfall]:
     retrieval = case.retrieval
-    if not (retrieval.targets or retrieval.evidence or retrieval.uncovered_terms):
+    if not (
+        retrieval.targets or retrieval.evidence or retrieval.uncovered_terms or retrieval.coverage
+    ):
         words = tuple(term.word for term in case.route.constraints.terms if term.distinctive)
         yield Shortfall("insufficient", "target_not_named", "no name to look up", words)
     elif case.route.sub_intent in ("FIND_USAGES", "TRACE_FLOW") and case.items("match"):

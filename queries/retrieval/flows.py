@@ -10,7 +10,7 @@ from opora.queries.retrieval.graph import CALLABLE_KINDS, Graph
 
 _CONSTRUCTORS = frozenset({"__init__", "__new__", "__post_init__", "constructor", "initialize"})
 # A search that has seen this many symbols has left the neighbourhood of any readable flow.
-MAX_VISITED = 4_000
+MAX_VISITED = 2_000
 # Shorter names, such as `get_item`, belong to libraries' objects as often as to ours.
 _TELLING_NAME_CHARS = 12
 

@@ -35,6 +35,11 @@ class NameFinder:
         symbols = self._index.symbols_by_name[fold(name)].tolist()
         return tuple(sorted(symbols, key=self._index.relations_to.count, reverse=True))
 
+    def defines(self, asked: str) -> bool:
+        """Whether something has exactly this name, capitals and all."""
+        name = name_parts(asked)[-1]
+        return any(self._index.symbol(symbol).name == name for symbol in self.find(asked)[:1])
+
     def is_package(self, name: str) -> bool:
         """Whether this is what the project, or a whole package of it, is called."""
         records = map(self._index.symbol, self.named(name))

@@ -160,9 +160,17 @@ def _own_symbols(repository: Repository, symbols: Candidates) -> Candidates:
 
 
 def _most_substantial(repository: Repository, symbols: Candidates) -> Candidates:
+    among = set(symbols)
+
+    def is_constructor(symbol: int) -> bool:
+        """Or any other member that is named after its own class."""
+        return repository.index.symbol(symbol).parent in among and repository.graph.is_member(
+            symbol
+        )
+
     def substance(symbol: int) -> int:
         kind = repository.index.symbol(symbol).kind
-        if repository.graph.is_local(symbol):
+        if repository.graph.is_local(symbol) or is_constructor(symbol):
             return 0
         return 1 if kind in VALUE_KINDS else 2 if kind == "module" else 3
 
@@ -196,9 +204,13 @@ def _free_function(repository: Repository, symbols: Candidates) -> Candidates:
 
 
 def _wrapped(repository: Repository, symbols: Candidates) -> Candidates:
-    """Not those that call a namesake: they only hand the work on."""
-    among, targets = set(symbols), repository.graph.targets
-    return tuple(s for s in symbols if among.intersection(targets(s, "calls")) <= {s})
+    """Not the free functions that call a namesake, as commands do: they only hand the work on."""
+    among, graph = set(symbols), repository.graph
+    return tuple(
+        s
+        for s in symbols
+        if graph.is_member(s) or among.intersection(graph.targets(s, "calls")) <= {s}
+    )
 
 
 FILE_PREFERENCES: dict[str, Preference] = {
@@ -219,5 +231,5 @@ SYMBOL_PREFERENCES: dict[str, Preference] = {
     "the best match for the question's other words": _fitting_the_words,
     "used by the current file": _used_by_current_file,
     "the most used, and not a method": _remembered(_free_function),
-    "the one that the others call": _remembered(_wrapped),
+    "not a function that calls its namesake": _remembered(_wrapped),
 }

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from opora.layers.search.index import SearchIndex
 from opora.queries.contracts.evidence import RetrievalRequest, RetrievalResult
 from opora.queries.contracts.routing import SubIntent
+from opora.queries.retrieval.adapting import in_this_repository
 from opora.queries.retrieval.intents.explain import explain
 from opora.queries.retrieval.intents.find_docs import find_docs
 from opora.queries.retrieval.intents.find_entrypoints import find_entrypoints
@@ -37,20 +38,9 @@ class Retriever:
         self._repository, self._settings = Repository(index), settings
 
     def retrieve(self, request: RetrievalRequest) -> RetrievalResult:
-        search = Search(self._repository, self._settings, self._at_own_frame(request))
+        search = Search(
+            self._repository, self._settings, in_this_repository(request, self._repository)
+        )
         if strategy := STRATEGIES.get(request.route.sub_intent):
             strategy(search)
         return search.result()
-
-    def _at_own_frame(self, request: RetrievalRequest) -> RetrievalRequest:
-        """A traceback passes through libraries too. Its subject is the first frame that is ours."""
-        route, frames = request.route, request.route.constraints.frames
-        own = next((f for f in frames if self._repository.paths.find(f.path).files), None)
-        if own is None or own is frames[0]:
-            return request
-        symbols = [name for name in route.constraints.symbols if name != frames[0].function]
-        constraints = route.constraints.model_copy(
-            update={"line": own.line, "symbols": tuple(filter(None, (own.function, *symbols)))}
-        )
-        route = route.model_copy(update={"path_scope": (own.path,), "constraints": constraints})
-        return request.model_copy(update={"route": route})

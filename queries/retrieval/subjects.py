@@ -78,6 +78,8 @@ def find_name(search: Search, name: str, *, essential: bool = True) -> Subject:
 def _look_up(search: Search, name: str) -> tuple[Subject, str]:
     repository = search.repository
     namesakes = repository.names.find(name) or _through_variable(search, name)
+    in_other_case = namesakes if _differs_in_case(search, name, namesakes) else ()
+    namesakes = () if in_other_case else namesakes
     if namesakes and _is_elsewhere(search, name, namesakes):
         return Subject(name, "misspelt", namesakes[:MAX_CANDIDATES]), "not in the path given"
     if namesakes:
@@ -85,8 +87,16 @@ def _look_up(search: Search, name: str) -> tuple[Subject, str]:
         return Subject(name, "found" if len(chosen) == 1 else "ambiguous", chosen, namesakes), note
     if repository.mentions.find(written_form(name), limit=1):
         return Subject(name, "mentioned"), ""
-    suggestions = repository.names.suggest(name)
+    suggestions = in_other_case[:MAX_CANDIDATES] or repository.names.suggest(name)
     return Subject(name, "misspelt" if suggestions else "absent", suggestions), ""
+
+
+def _differs_in_case(search: Search, name: str, namesakes: tuple[int, ...]) -> bool:
+    """SECRET_KEY is not secret_key. All in lower case is only haste, and 1C ignores case."""
+    if not namesakes or name_parts(name)[-1].islower() or name not in search.asked.symbols:
+        return False
+    language = search.index.file(search.index.symbol(namesakes[0]).file).language
+    return language != "bsl" and not search.repository.names.defines(name)
 
 
 def _is_elsewhere(search: Search, name: str, namesakes: tuple[int, ...]) -> bool:

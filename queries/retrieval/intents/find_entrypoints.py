@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from opora.layers.search.store import Floats
+from opora.layers.search.store import Floats, Ints
 from opora.queries.retrieval import related
 from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.places import find_places
@@ -44,29 +44,24 @@ def find_entrypoints(search: Search) -> None:
     )
 
 
-def _eligible(search: Search, numbers: Sequence[int]) -> list[int]:
-    records, methods = search.repository.routes.records, search.asked.http_methods
-    files = search.index.entrypoints.column("file")
-    allowed = search.allowed(np.array(numbers, np.int32), files).tolist()
-    if not methods:
-        return allowed  # type: ignore[no-any-return]
-    return [n for n in allowed if records[n].kind == "http" and records[n].method in (*methods, "")]
-
-
-def _outside_tests(search: Search, numbers: list[int]) -> list[int]:
-    """Tests define routes and commands by the hundred, and none is a way into the product."""
-    if search.asked.tests == "prefer":
-        return numbers
-    files = search.index.entrypoints.column("file")[numbers]
-    is_test = search.repository.files_with_role("test")[files].tolist()
-    return [number for number, in_test in zip(numbers, is_test, strict=True) if not in_test]
+def _eligible(search: Search, numbers: Sequence[int] | Ints, even_tests: bool) -> list[int]:
+    """Those in scope with the method asked for. Routes that tests declare are a last resort."""
+    entrypoints, methods = search.index.entrypoints, search.asked.http_methods
+    files = entrypoints.column("file")
+    rows = search.allowed(np.asarray(numbers, np.int32), files)
+    if methods:
+        rows = entrypoints.having("kind", ("http",), rows)
+        rows = entrypoints.having("method", (*methods, ""), rows)
+    if search.asked.tests != "prefer":
+        own = rows[~search.repository.files_with_role("test")[files[rows]]]
+        rows = own if len(own) or not even_tests else rows
+    return list(rows.tolist())
 
 
 def at_url(search: Search, url: str) -> list[int]:
     routes = search.repository.routes
     fits = routes.match(url)
-    eligible = _eligible(search, list(fits))
-    found = _outside_tests(search, eligible) or eligible
+    found = _eligible(search, list(fits), even_tests=True)
     best = max((fits[number] for number in found), default=0)
     # "/orders" may ask for what lies below it, but "POST /orders" asks for one thing.
     is_exact_question = search.asked.http_methods or search.route.sub_intent == "TRACE_FLOW"
@@ -107,7 +102,7 @@ def _of_handler(search: Search) -> list[int] | None:
             inside = [
                 s for symbol in family_of(search, subject) for s in graph.with_members(symbol)
             ]
-            if found := _eligible(search, search.index.entrypoints_of.of_all(inside).tolist()):
+            if found := _eligible(search, search.index.entrypoints_of.of_all(inside), True):
                 return found
         # The name is then one more word of the subject, such as a package or a command.
         search.targets.pop()
@@ -120,8 +115,7 @@ def about_subject(search: Search) -> list[int]:
     if kinds:
         kindred = [other for kind in kinds for other in _KINDRED.get(kind, ())]
         everything = entrypoints.having("kind", (*kinds, *kindred), everything)
-    eligible = _eligible(search, everything.tolist())
-    numbers = _outside_tests(search, eligible) or (eligible if search.scope is not None else [])
+    numbers = _eligible(search, everything, even_tests=search.scope is not None)
     numbers = _in_folder_named(search, numbers)
     said = {word.lower() for word in (*search.asked.http_methods, *kinds)}
     concepts = [c for c in search.concepts if c.distinctive and c.word.lower() not in said]

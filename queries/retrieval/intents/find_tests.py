@@ -73,7 +73,7 @@ def _tests_of_name(search: Search, subject: Subject) -> None:
     if subject.status != "found":
         cite_candidates(search, subject)
     name, best, scoped = name_parts(subject.asked)[-1], 0.0, True
-    is_distinct = subject.status == "mentioned"
+    is_distinct = False
     if subject.exists:
         family = family_of(search, subject)
         scoped = not search.in_scope(search.index.symbol(family[0]).file)
@@ -84,9 +84,10 @@ def _tests_of_name(search: Search, subject: Subject) -> None:
         )
     if best < RELIABLE and not search.asked.symbols:
         _tests_in_words(search)
-    elif best < RELIABLE and is_distinct:
-        text = written_form(subject.asked) if subject.status == "mentioned" else name
-        _cite_mentioning(search, text, scoped)
+    elif best < RELIABLE and (subject.status == "mentioned" or is_distinct):
+        _cite_mentioning(search, name if is_distinct else written_form(subject.asked), scoped)
+    elif best < RELIABLE and subject.status == "found" and len(name_parts(subject.asked)) > 1:
+        _cite_mentioning(search, written_form(subject.asked), scoped)
     search.evidence.sort(key=lambda item: item.part == "test" and item.score < RELIABLE)
     if subject.status == "found":
         cite_definition(search, subject, lines=1)

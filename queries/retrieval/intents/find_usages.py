@@ -20,13 +20,15 @@ from opora.queries.retrieval.subjects import (
     written_form,
 )
 
+_COMMENT = ("# ", "//", "* ", "/*")
+
 
 def find_usages(search: Search) -> None:
     asked = search.asked
     places = find_places(search, one_file=not (asked.symbols or asked.fact_kinds))
     if search.scope is not None and not places:
         return
-    is_defined = any(map(search.repository.names.find, asked.symbols[:1]))
+    is_defined = any(map(search.repository.names.defines, asked.symbols[:1]))
     if (asked.fact_kinds or not is_defined) and answer_from_facts(search):
         return
     subjects = find_subjects(search)
@@ -98,7 +100,14 @@ def _uses_as_written(search: Search, subject: Subject) -> None:
         mentions = search.repository.mentions.find(text, search.within(files))
         records = map(search.index.symbol, subject.namesakes)
         definitions = {(record.file, record.line) for record in records}
-        uses = [mention for mention in mentions if (mention.file, mention.line) not in definitions]
+        uses = [
+            mention
+            for mention in mentions
+            if (mention.file, mention.line) not in definitions
+            and not search.index.text(mention.file, mention.line, mention.line)
+            .lstrip()
+            .startswith(_COMMENT)
+        ]
         cite_mentions(search, text, uses, "C1", "usage")
 
 

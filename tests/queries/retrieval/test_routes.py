@@ -94,6 +94,10 @@ def test_a_traceback_is_explained_at_its_first_frame_in_the_repository(retrieve)
     assert found.evidence[0].title == "depot.carriers.call_courier"
 
 
+def test_a_method_may_look_like_a_file(retrieve):
+    assert retrieve("EXPLAIN", ("Parcel.check",)).evidence[0].title.endswith("Parcel.check")
+
+
 def test_a_line_alone_names_the_definition_around_it(retrieve):
     assert retrieve("EXPLAIN", ("parcels.py",), line=18).evidence[0].title.endswith("Parcel.check")
 

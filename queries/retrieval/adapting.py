@@ -1,0 +1,42 @@
+"""Settles what a router, which sees no index, has to leave open."""
+
+from opora.queries.contracts.evidence import RetrievalRequest
+from opora.queries.contracts.routing import RouterResult
+from opora.queries.retrieval.repository import Repository
+
+
+def in_this_repository(request: RetrievalRequest, repository: Repository) -> RetrievalRequest:
+    route = _names_for_paths(_at_own_frame(request.route, repository), repository)
+    return request if route is request.route else request.model_copy(update={"route": route})
+
+
+def _at_own_frame(route: RouterResult, repository: Repository) -> RouterResult:
+    """A traceback passes through libraries too. Its subject is the first frame that is ours."""
+    frames = route.constraints.frames
+    own = next((frame for frame in frames if repository.paths.find(frame.path).files), None)
+    if own is None or own is frames[0]:
+        return route
+    others = [name for name in route.constraints.symbols if name != frames[0].function]
+    symbols = tuple(filter(None, (own.function, *others)))
+    return _changed(route, (own.path,), line=own.line, symbols=symbols)
+
+
+def _names_for_paths(route: RouterResult, repository: Repository) -> RouterResult:
+    """`Response.json` looks like a file, until there is no such file and there is such a method."""
+    names = [
+        path
+        for path in route.path_scope
+        if "." in path.strip(".")
+        and "/" not in path
+        and not repository.paths.find(path).files
+        and repository.names.find(path)
+    ]
+    if not names:
+        return route
+    paths = tuple(path for path in route.path_scope if path not in names)
+    return _changed(route, paths, symbols=(*names, *route.constraints.symbols))
+
+
+def _changed(route: RouterResult, path_scope: tuple[str, ...], **fields: object) -> RouterResult:
+    constraints = route.constraints.model_copy(update=fields)
+    return route.model_copy(update={"path_scope": path_scope, "constraints": constraints})
