@@ -53,9 +53,9 @@ def _findings(code: Codebase) -> Iterator[Finding]:
     used = []
     for framework in FRAMEWORKS:
         its_names = names.filter(names.str.contains(framework.package_pattern.pattern))
-        its_imports = imports.filter(pl.col("target_name").is_in(its_names.implode()))
-        if len(its_imports) or not framework.packages:
+        if len(its_names) or not framework.packages:
             used.append(framework)
+            its_imports = imports.filter(pl.col("target_name").is_in(its_names.implode()))
             yield from scan(framework, code, its_imports)
     yield from programs(code, used)
     yield from mains(code)

@@ -23,6 +23,7 @@ class Node(NamedTuple):
     prefix: str | None = ""  # None if a Naming gives it
     is_root: bool = False  # whether it is served without being mounted
     in_test: bool = False
+    is_assumed: bool = False  # known only by its type or name: it may be some other program's
     program: str = ""  # how the file that makes it is run, for a command line with no name
 
     def is_same(self, other: Node) -> bool:
@@ -128,7 +129,7 @@ class Graph:
                 for each in self._mounts.get(node.key, ())
                 if each.child.is_same(node) and not _is_among(each.parent, passed)
             ]
-            if not mounts:
+            if not mounts or (node.is_root and all(each.parent.is_assumed for each in mounts)):
                 yield (own or node.program, *below) if node.is_root else (UNKNOWN, own, *below)
             for each in reversed(mounts):
                 parts = [own] if each.text is None else [each.text, "" if each.replaces else own]

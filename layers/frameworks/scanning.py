@@ -1,6 +1,6 @@
 """Finds the calls that a framework's rules apply to, and reads each in every way it can go."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import partial
 
 import polars as pl
@@ -12,7 +12,7 @@ from opora.layers.frameworks.evaluation.values import UNKNOWN, Member, Value
 from opora.layers.frameworks.framework import Framework
 from opora.layers.frameworks.graph import Finding
 from opora.layers.frameworks.site import Site
-from opora.layers.languages.expressions import Attribute, Derived, Name, Result, last_name
+from opora.layers.languages.expressions import Attribute, Derived, Expr, Name, Result, last_name
 from opora.layers.linking.hierarchy import enclosing_class, resolve
 from opora.layers.linking.names import look_up
 from opora.layers.linking.values import External, Module
@@ -31,14 +31,19 @@ def scan(framework: Framework, code: Codebase, imports: pl.DataFrame) -> Iterato
     for path in sorted(lines.keys() | importers):
         is_its_language = code.project.languages.get(path) in framework.languages
         file = code.project.load(path) if is_its_language else None
-        for caller, line in calls_in(file) if file else ():
-            is_named, is_listed = last_name(caller.callee) in verbs, line in lines.get(path, ())
-            is_bare = type(caller.callee) is Name
-            is_candidate = (is_listed and (is_named or is_bare)) or (is_named and is_bare)
-            if is_candidate and _may_be_a_use(framework, code, caller):
+        is_candidate = partial(_is_candidate, verbs, lines.get(path, ()))
+        for caller in calls_in(file, is_candidate) if file else ():
+            if _may_be_a_use(framework, code, caller):
                 yield from _best(each_reading(partial(_read, framework, code, caller)))
     if framework.conventions:
         yield from framework.conventions(framework, code)
+
+
+def _is_candidate(verbs: Container[str], lines: Container[int], callee: Expr, line: int) -> bool:
+    """A bare name may be a verb imported under another name, which its line in C2 gives away."""
+    if type(callee) is Name:
+        return line in lines or callee.id in verbs
+    return line in lines and last_name(callee) in verbs
 
 
 def _may_be_a_use(framework: Framework, code: Codebase, caller: Caller) -> bool:

@@ -131,7 +131,7 @@ class Site:
         """For a receiver that could not be traced. One that is called `app` is taken for a root."""
         callee = self.call.written.callee
         is_application = type(callee) is Attribute and last_name(callee.of) in _APPLICATIONS
-        return ROOT if is_application else UNKNOWN_OWNER
+        return ROOT._replace(is_assumed=True) if is_application else UNKNOWN_OWNER
 
     def made_node(self, call: Invocation, prefix: str = "", is_root: bool = False) -> Node:
         """The owner that a call makes."""
@@ -182,7 +182,8 @@ class Site:
             is_command_line = self.framework.kind == "cli"
             file = made.call.caller.scope.file
             return node._replace(program=python_command(file) or "") if is_command_line else node
-        return Node((self.scope, made.maker), (), prefix, owner.is_root, self.scope.file.is_test)
+        key, in_test = (self.scope, made.maker), self.scope.file.is_test
+        return Node(key, (), prefix, owner.is_root, in_test, self.framework.kind == "http")
 
     def option(self, made: Made, wanted: Arg | None) -> str | None:
         """A string that an object was made with, by its subclass's constructor if that has one."""

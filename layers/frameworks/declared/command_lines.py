@@ -41,7 +41,7 @@ def _flask_commands(site: Site, made: Made) -> Node | None:
         group = site.argument(Arg(None, "cli_group"), made.call)
         if "cli_group" not in made.call.written.keywords or not is_null(group):
             words.append(flask.option(made, Arg(0, "cli_group name")) or "")
-    return node._replace(key=(node.key, "cli"), prefix=" ".join(words), is_root=True)
+    return Node((node.key, "cli"), node.trail, " ".join(words), True, node.in_test)
 
 
 _CLICK_GROUPS = "Group MultiCommand CommandCollection AppGroup FlaskGroup DefaultGroup RichGroup"

@@ -93,7 +93,8 @@ def parameter(reading: Reading, at: Activation, position: int) -> Value:
         value = argument(reading, call, wanted)
     if value is ABSENT:
         value = reading.evaluate(at.enclosing(function.outer), declared.default)
-    return _by_type(reading, function, declared.name) if value is None else value
+    is_typed = declared.annotation or function.file.is_test
+    return _by_type(reading, function, declared.name) if value is None and is_typed else value
 
 
 def _by_type(reading: Reading, function: Definition, name: str) -> Value:
@@ -141,7 +142,7 @@ def _pick_caller(reading: Reading, at: Activation) -> Caller | None:
         # The inner function of a decorator with arguments runs where the decorator is applied.
         made_by = call_of(reading, at.enclosing(function.outer))
         applied = made_by and application(reading, made_by)
-        return Caller(applied, None) if applied else None
+        return Caller(applied, None, applied.written.line) if applied else None
     if not function.is_function or "anonymous" in function.scope.traits:
         return None
     callers = reading.code.callers(function) or [

@@ -7,8 +7,10 @@ T = TypeVar("T")
 
 # For one call site. Independent choices multiply, and this keeps their product from running away.
 MAX_READINGS = 3_000
-# The search ends when so much evaluation has brought nothing new.
-MAX_FRUITLESS_STEPS = 2_000
+# A line of search is given up when so much evaluation has brought nothing new.
+MAX_FRUITLESS_STEPS = 1_200
+# A search that has found much is allowed more such lines.
+FINDINGS_PER_DEAD_END = 8
 
 
 class Choices:
@@ -42,11 +44,19 @@ def each_reading(read: Callable[[Choices], Iterable[T]]) -> list[T]:
     """
     pending: list[dict[Hashable, int]] = [{}]
     found: dict[T, None] = {}
-    fruitless_steps = 0
+    fruitless_steps = dead_ends = older = 0  # `older` were pending before the fruitless readings
     for _ in range(MAX_READINGS):
-        choices, count = Choices(pending.pop(), pending), len(found)
+        taken, count = pending.pop(), len(found)
+        older = min(older, len(pending))
+        choices = Choices(taken, pending)
         found |= dict.fromkeys(read(choices))
-        fruitless_steps = 0 if len(found) > count else fruitless_steps + choices.steps
-        if not pending or fruitless_steps > MAX_FRUITLESS_STEPS:
+        fruitless_steps += choices.steps
+        if len(found) > count:
+            fruitless_steps, older = 0, len(pending)
+        elif fruitless_steps > MAX_FRUITLESS_STEPS:
+            # One item of a list may be hopeless, and the next one plain.
+            del pending[older:]
+            fruitless_steps, dead_ends = 0, dead_ends + 1
+        if not pending or dead_ends > len(found) // FINDINGS_PER_DEAD_END:
             break
     return list(found)

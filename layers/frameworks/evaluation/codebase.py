@@ -1,15 +1,14 @@
 """What readings share: the project, and look-ups across it that C1 and C2 make cheap."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
 import polars as pl
 
 from opora.layers.frameworks.evaluation.literals import gather
-from opora.layers.frameworks.evaluation.values import Activation, Entry, Invocation
+from opora.layers.frameworks.evaluation.values import Activation, Entry, Invocation, Value
 from opora.layers.languages.expressions import Expr, Imported, Name, Result, last_name
-from opora.layers.languages.registry import is_test_path
 from opora.layers.linking.definitions import Definition, LoadedFile
 from opora.layers.linking.hierarchy import class_of, descendants
 from opora.layers.linking.project import Project
@@ -24,6 +23,7 @@ MAX_SUBCLASSES = 40
 class Caller(NamedTuple):
     call: Invocation
     callee: Expr
+    line: int
 
 
 class Codebase:
@@ -34,6 +34,7 @@ class Codebase:
         self.callers = cache(self._callers)
         self.unresolved_calls = cache(self._unresolved_calls)
         self.callees: dict[Invocation, list[Definition]] = {}  # of those, as they are worked out
+        self.constants: dict[Hashable, Value] = {}  # what names stand for in every reading
         self.settings_named = cache(self._settings_named)
         self.applications = cache(_applications)
         self._gathered: dict[Hashable, tuple[tuple[Entry, ...], bool] | None] = {}
@@ -45,6 +46,13 @@ class Codebase:
         columns = relations.select("kind", "target_id", "target_name", "path", "line")
         uses = columns.filter(pl.col("kind").is_in(["calls", "decorates"]))
         return uses.with_columns(verb=last_part("target_name"))
+
+    @cached_property
+    def _product_uses(self) -> pl.DataFrame:
+        tests = self.tables["files"].filter("is_test")["path"]
+        return self.uses.select("verb", "target_id", "path", "line").filter(
+            ~pl.col("path").is_in(tests.implode())
+        )
 
     def entries(
         self, key: Hashable, written: Iterable[tuple[Definition, Expr]]
@@ -59,23 +67,23 @@ class Codebase:
         cls = class_of(self.project, function)
         if cls and function.name in function.language.constructors:
             targets += [cls, *descendants(self.project, cls, MAX_SUBCLASSES)]
-        rows = self.uses.filter(pl.col("target_id").is_in([each.symbol_id for each in targets]))
-        found = self._calls(rows, {each.name for each in targets}, function.file.is_test)
+        uses = self.uses if function.file.is_test else self._product_uses
+        rows = uses.filter(pl.col("target_id").is_in([each.symbol_id for each in targets]))
+        found = self._calls(rows, {each.name for each in targets})
         return [each for each in found if each.call.caller.scope is not function]
 
     def _unresolved_calls(self, name: str) -> list[Caller]:
         """Of a name, where the linker found no target, or too many to name."""
-        rows = self.uses.filter(pl.col("verb") == name, pl.col("target_id").is_null())
-        return self._calls(rows, {name}, in_tests=False) if len(rows) <= MAX_UNRESOLVED else []
+        rows = self._product_uses.filter(pl.col("verb") == name, pl.col("target_id").is_null())
+        return self._calls(rows, {name}) if len(rows) <= MAX_UNRESOLVED else []
 
-    def _calls(self, rows: pl.DataFrame, names: set[str], in_tests: bool) -> list[Caller]:
+    def _calls(self, rows: pl.DataFrame, names: set[str]) -> list[Caller]:
         lines: dict[str, set[int]] = {}
         for path, line in rows.select("path", "line").sort("path").iter_rows():
             lines.setdefault(path, set()).add(line)
         found: list[Caller] = []
         for path in lines:
-            is_wanted = len(found) < MAX_CALLERS and (in_tests or not is_test_path(path))
-            if is_wanted and (file := self.project.load(path)):
+            if len(found) < MAX_CALLERS and (file := self.project.load(path)):
                 found += _calls_at(file, lines[path], names)
         return found
 
@@ -97,26 +105,26 @@ def last_part(column: str) -> pl.Expr:
     return pl.col(column).str.split(".").list.last()
 
 
-def calls_in(file: LoadedFile) -> Iterable[tuple[Caller, int]]:
-    """Each call with its line. A decorator without parentheses is a call, too."""
+def calls_in(file: LoadedFile, is_wanted: Callable[[Expr, int], bool]) -> Iterator[Caller]:
+    """Those with a wanted callee and line. A decorator without parentheses is a call, too."""
     for scope in file.definitions:
-        activation = Activation(scope)
         for position, call in enumerate(scope.scope.calls):
-            yield Caller(Invocation(activation, position), call.callee), call.line
+            if is_wanted(call.callee, call.line):
+                yield Caller(Invocation(Activation(scope), position), call.callee, call.line)
         for decorator in scope.scope.decorators:
-            if line := getattr(decorator, "line", 0):
-                yield Caller(Invocation(Activation(scope.outer), ~scope.position), decorator), line
+            if (line := getattr(decorator, "line", 0)) and is_wanted(decorator, line):
+                yield Caller(Invocation(Activation(scope.outer), ~scope.position), decorator, line)
 
 
 def _calls_at(file: LoadedFile, lines: set[int], names: set[str]) -> list[Caller]:
-    there = [(each, line) for each, line in calls_in(file) if line in lines]
-    named = {line for each, line in there if last_name(each.callee) in names}
+    there = list(calls_in(file, lambda _callee, line: line in lines))
+    named = {each.line for each in there if last_name(each.callee) in names}
     # Where no call has the name, it was imported under another or is held in a variable.
     return [
         each
-        for each, line in there
+        for each in there
         if last_name(each.callee) in names
-        or (line not in named and isinstance(each.callee, Name | Imported))
+        or (each.line not in named and isinstance(each.callee, Name | Imported))
     ]
 
 

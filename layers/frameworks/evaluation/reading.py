@@ -24,7 +24,7 @@ from opora.layers.languages import expressions as ex
 from opora.layers.languages.facts import Binding
 from opora.layers.linking import names
 from opora.layers.linking.definitions import Definition
-from opora.layers.linking.values import Declarations, External, Slot
+from opora.layers.linking.values import Declaration, Declarations, External, Slot
 
 # Of expressions that lead on to one another. It ends cycles and protects Python's stack.
 MAX_DEPTH = 48
@@ -65,16 +65,15 @@ class Reading:
         if not declarations:
             return None
         found = self.pick(declarations, declarations)
+        if library := self._as_library(found):
+            return library
         if isinstance(found, Slot):
-            owner = found.owner
-            if not owner.parent and self.code.is_library(f"{owner.qualified_name}.{found.name}"):
-                return External(f"{owner.qualified_name}.{found.name}")
-            bindings = names.visible_bindings(self.project, owner, found.name)
-            return self.bound(at.enclosing(owner) if at else Activation(owner), bindings)
+            bindings = names.visible_bindings(self.project, found.owner, found.name)
+            return self.bound(
+                at.enclosing(found.owner) if at else Activation(found.owner), bindings
+            )
         if not isinstance(found, Definition):
             return found
-        if not found.outer.parent and self.code.is_library(found.qualified_name):
-            return External(found.qualified_name)
         if found.is_class:
             return found
         return Function(found, at.enclosing(found.outer) if at and found.outer.parent else None)
@@ -100,10 +99,26 @@ class Reading:
         return Made(cls) if isinstance(cls, Definition | External) else None
 
     def _name(self, at: Activation, name: ex.Name) -> Value:
-        if name.versions:
+        key = at.scope, name.id, name.versions
+        if (known := self.code.constants.get(key)) is not None:
+            return known
+        found = names.look_up(self.project, at.scope, name)
+        if name.versions and Slot(at.scope, name.id) in found:
             bindings = at.scope.scope.bindings[name.id]
             return self.bound(at, [bindings[version] for version in name.versions])
-        return self.declared(at, names.look_up(self.project, at.scope, name))
+        value = self.declared(at, found)
+        # Most names are imports, which no choice affects.
+        if len(found) == 1 and (value is found[0] or self._as_library(found[0])):
+            self.code.constants[key] = value
+        return value
+
+    def _as_library(self, found: Declaration) -> External | None:
+        """A framework's own name is the framework's even in its own repository."""
+        if not isinstance(found, Slot | Definition):
+            return None
+        holder = found.owner if isinstance(found, Slot) else found.outer
+        dotted = f"{holder.qualified_name}.{found.name}"
+        return External(dotted) if not holder.parent and self.code.is_library(dotted) else None
 
     def _attribute(self, at: Activation, attribute: ex.Attribute) -> Value:
         if attribute.local and (value := self._name(at, attribute.local)) is not None:
