@@ -11,8 +11,8 @@ from benchmarks.questions import make_questions, write_log
 
 def report(title: str, small: Cost, large: Cost) -> None:
     costs = (f"{cost.seconds:.1f} s, {cost.peak_mib:.0f} MiB" for cost in (small, large))
-    growth = f"{large.seconds / small.seconds:.1f} × time, {large.peak_mib / small.peak_mib:.1f} × memory"
-    bench.print_row(title, *costs, growth)
+    time, memory = (big / little for big, little in zip(large, small, strict=True))
+    bench.print_row(title, *costs, f"{time:.1f} × time, {memory:.1f} × memory")
 
 
 def index_copies(root: Path, work: Path, copies: int) -> Cost:

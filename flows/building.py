@@ -48,7 +48,9 @@ class Builder:
             build = replace(build, derived=before.derived)  # files were touched, not changed
         else:
             build = self._derive(self._link(build, plans, extracted), coverage)
+            # What the linker has learnt is of no more use, and is most of the memory.
             forget_project()
+            self.engine.release()
         keep_only(self.folder, build)
         return build
 

@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import logging
 import os
 import signal
@@ -30,6 +31,21 @@ COMMANDS = {
     "remove": "drop a repository",
 }
 INTERRUPTED = 130
+# Allocations between collections. The default, 700, has imports alone collect hundreds of times.
+GC_THRESHOLD = 500_000
+
+
+def program() -> None:
+    """The console script: `main`, in a process that is ours to tune for a quick start and end."""
+    # Nothing here multiplies matrices or has Pydantic plug-ins, and preparing for either is slow.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    gc.set_threshold(GC_THRESHOLD)
+    # A service manager's stop then cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    code = main()
+    gc.freeze()
+    sys.exit(code)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -110,8 +126,6 @@ def _prepare_streams() -> None:
     log = logging.getLogger("opora")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
-    # A service manager's stop then cleans up as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 def _as_failure(error: Exception) -> OporaError:
@@ -132,4 +146,4 @@ def _as_failure(error: Exception) -> OporaError:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    program()

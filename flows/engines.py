@@ -6,8 +6,15 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, as_completed
+from concurrent.futures import (
+    BrokenExecutor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    as_completed,
+)
 from contextlib import contextmanager
+from contextvars import copy_context
 from multiprocessing import parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
@@ -99,6 +106,15 @@ def run_step(step: Callable[[Job], Result], job: Job) -> Result:
     finally:
         if was_enabled:
             gc.enable()
+
+
+@contextmanager
+def alongside(work: Callable[[], object]) -> Iterator[None]:
+    """Do some work in a thread during the block, and wait for it at the end."""
+    with ThreadPoolExecutor(1) as thread:
+        future = thread.submit(copy_context().run, work)
+        yield
+        future.result()
 
 
 @contextmanager

@@ -1,29 +1,30 @@
-"""The order of the indexing steps, written once for every engine."""
+"""The order of the indexing steps, written once for every engine.
+
+Polars and DuckDB are imported only once there is work for them: finding that nothing has changed
+takes less time than importing them does.
+"""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from opora.flows.engines import Engine
+from opora.flows.engines import Engine, alongside
 from opora.flows.requests import IndexRequest
 from opora.flows.stopwatch import Stopwatch, utc_now
 from opora.layers.errors import InputError
+from opora.layers.history import History, Snapshot, copied_history, read_history
 from opora.layers.ids import digest, digest_bytes
 from opora.layers.indexing.build import LATEST, Build, latest_build
-from opora.layers.indexing.planning import plan_shards
+from opora.layers.indexing.planning import ShardPlan, plan_shards
 from opora.layers.search_folders import keep_search_indexes, search_folder
 from opora.layers.sources.checkout import Checkout, check_out
 from opora.layers.sources.scan import scan
 from opora.layers.sources.settings import IndexSettings
 from opora.layers.versions import extractor_version
-from opora.layers.warehouse import snapshots
-from opora.layers.warehouse.publisher import publishing
-from opora.layers.warehouse.reading import read_history, refuse_foreign_file
-from opora.layers.warehouse.snapshots import History, Snapshot
 from opora.layers.workspace import Workspace, indexing
-from opora.queries.metrics import query_views
 
-# Of earlier snapshots; older ones are rebuilt if --as-of needs them.
-KEPT_SEARCH_INDEXES = 2
+# Those of older snapshots are rebuilt if --as-of needs them.
+KEPT_SEARCH_INDEXES = 3
 
 
 @dataclass(frozen=True)
@@ -49,28 +50,18 @@ def index_repository(
     request: IndexRequest, workspace: Workspace, settings: IndexSettings, engine: Engine
 ) -> IndexSummary:
     watch = Stopwatch()
-    if request.name is not None and not request.name.strip():
-        raise InputError("a repository's name cannot be empty", "Give --name a value.")
-    coverage_id = _coverage_id(request.coverage)
-    refuse_foreign_file(workspace)
+    coverage_id = _check(request, workspace)
     checkout = check_out(request.source, request.ref, workspace.mirrors)
     repo = request.name or checkout.name
     with workspace.lock(indexing(repo)):
         folder = workspace.build_folder(repo)
         version = digest(extractor_version(), settings.model_dump_json(exclude={"workers"}))
         build = latest_build(folder, version)
-        plans = plan_shards(scan(checkout.root, settings), build.shards if build else ())
-        if not any(plan.entries for plan in plans) and not build:
-            raise InputError(
-                "there are no files to index",
-                "Check the path, its ignore files, and [index] include and exclude.",
-                where=checkout.source,
-            )
+        plans = _plan(checkout, settings, build)
         watch.lap("scan")
 
         parsed_files = 0
         if not (build and build.coverage_id == coverage_id and all(p.is_unchanged for p in plans)):
-            # Imported only now: finding that nothing has changed takes less time than this does.
             from opora.flows.building import Builder
 
             builder = Builder(repo, version, folder, engine, watch)
@@ -79,28 +70,52 @@ def index_repository(
             )
             parsed_files = builder.parsed_files
 
-        search = search_folder(workspace, repo, build.snapshot_id)
-        if not search.exists():
-            from opora.layers.indexing.search_indexes import SearchIndexJob, index_for_search
-
-            job = SearchIndexJob(folder / LATEST, search)
-            engine.map("search index", index_for_search, [job], spread=False)
-            watch.lap("search")
-
         snapshot = _snapshot(build, checkout, request.ref, parsed_files)
         history = read_history(workspace, or_empty=True)
         is_head = _moves_head(history, snapshot, checkout)
         is_new = _is_new(history, snapshot, is_head)
-        if is_new:
-            _publish(workspace, build, snapshot, checkout.source, is_head)
-            watch.lap("publish")
+        with alongside(partial(_index_for_search, workspace, build, engine)):
+            if is_new:
+                _publish(workspace, build, snapshot, checkout.source, is_head)
+        history = read_history(workspace)
         recent = [s.snapshot_id for s in history.snapshots if s.repo == repo][-KEPT_SEARCH_INDEXES:]
-        head_id = history.heads.get(repo, "")
-        keep_search_indexes(workspace, repo, [snapshot.snapshot_id, head_id, *recent])
-    is_head = is_head or history.heads.get(repo) == snapshot.snapshot_id
+        keep_search_indexes(workspace, repo, [snapshot.snapshot_id, history.heads[repo], *recent])
+        watch.lap("publish")
+    is_head = history.heads[repo] == snapshot.snapshot_id
     return IndexSummary(
         repo, snapshot.snapshot_id, is_new, is_head, snapshot.files, parsed_files, watch.laps
     )
+
+
+def _check(request: IndexRequest, workspace: Workspace) -> str:
+    """Refuse what could never be published, before any work. Returns the coverage file's id."""
+    if request.name is not None and not request.name.strip():
+        raise InputError("a repository's name cannot be empty", "Give --name a value.")
+    if copied_history(workspace) is None:
+        from opora.layers.warehouse.reading import refuse_foreign_file
+
+        refuse_foreign_file(workspace)
+    return _coverage_id(request.coverage)
+
+
+def _plan(checkout: Checkout, settings: IndexSettings, before: Build | None) -> list[ShardPlan]:
+    entries = scan(checkout.root, settings)
+    if not entries and not before:
+        raise InputError(
+            "there are no files to index",
+            "Check the path, its ignore files, and [index] include and exclude.",
+            where=checkout.source,
+        )
+    return plan_shards(entries, before.shards if before else ())
+
+
+def _index_for_search(workspace: Workspace, build: Build, engine: Engine) -> None:
+    target = search_folder(workspace, build.repo, build.snapshot_id)
+    if not target.exists():
+        from opora.layers.indexing.search_indexes import SearchIndexJob, index_for_search
+
+        job = SearchIndexJob(workspace.build_folder(build.repo) / LATEST, target)
+        engine.map("search index", index_for_search, [job], spread=False)
 
 
 def _coverage_id(file: Path | None) -> str:
@@ -151,6 +166,10 @@ def _is_new(history: History, snapshot: Snapshot, is_head: bool) -> bool:
 def _publish(
     workspace: Workspace, build: Build, snapshot: Snapshot, source: str, is_head: bool
 ) -> None:
+    from opora.layers.warehouse import snapshots
+    from opora.layers.warehouse.publisher import publishing
+    from opora.queries.metrics import query_views
+
     folder = workspace.build_folder(build.repo)
     with publishing(workspace, query_views()) as db:
         snapshots.add_snapshot(db, snapshot, lambda layer: build.table_files(folder, layer))

@@ -11,8 +11,8 @@ from opora.flows.indexing import IndexSummary, index_repository
 from opora.flows.requests import IndexRequest, ReplayRequest
 from opora.flows.settings import Settings
 from opora.layers.errors import InputError, OporaError, TransientError
+from opora.layers.history import read_history
 from opora.layers.sources.checkout import require_source, source_name
-from opora.layers.warehouse.reading import read_history
 from opora.layers.workspace import Workspace
 
 log = logging.getLogger(__name__)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from opora.flows.run_names import replaying
+from opora.layers.history import History, Snapshot, read_history
 from opora.layers.indexing.build import forget_old_facts
 from opora.layers.search_folders import keep_search_indexes
 from opora.layers.sources.checkout import forget_source
 from opora.layers.warehouse import runs, snapshots
 from opora.layers.warehouse.publisher import compact, publishing
-from opora.layers.warehouse.reading import open_warehouse, read_history
-from opora.layers.warehouse.snapshots import History, Snapshot
+from opora.layers.warehouse.reading import open_warehouse
 from opora.layers.workspace import BusyError, Workspace, delete, indexing
 from opora.queries.metrics import query_views
 from opora.queries.replay.attempts import unfinished_runs
@@ -40,7 +40,7 @@ class Outdated:
 
 def find_outdated(workspace: Workspace, keep: Retention, now: datetime) -> Outdated:
     with open_warehouse(workspace.warehouse) as db:
-        history, finished = History.read(db), runs.finish_times(db)
+        history, finished = snapshots.stored_history(db), runs.finish_times(db)
     return Outdated(
         snapshots=[s for repo in history.heads for s in _old_snapshots(history, repo, keep, now)],
         runs=[

@@ -13,13 +13,14 @@ from opora.flows.run_names import claim_run
 from opora.flows.settings import Settings
 from opora.flows.stopwatch import Stopwatch, utc_now
 from opora.layers.errors import InputError
+from opora.layers.history import read_history
 from opora.layers.ids import digest
 from opora.layers.search_folders import ready_search_folder, searching
 from opora.layers.versions import LAYERS, code_version
 from opora.layers.warehouse import runs
 from opora.layers.warehouse.connections import connect
 from opora.layers.warehouse.publisher import publishing
-from opora.layers.warehouse.reading import open_warehouse, read_history
+from opora.layers.warehouse.reading import open_warehouse
 from opora.layers.workspace import Workspace, delete
 from opora.queries import metrics
 from opora.queries.logs.staging import stage_log

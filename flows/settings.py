@@ -6,10 +6,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_args
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from opora.flows.schedules import RepositorySettings, ScheduleSettings
 from opora.layers.errors import InputError
+from opora.layers.section import defaults
 from opora.layers.sources.settings import IndexSettings
 from opora.queries.logs.settings import LogSettings
 from opora.queries.settings import QuerySettings
@@ -20,8 +21,8 @@ _TEAM_KEYS = ("agents", "agents_file", "display_names")
 
 
 class Settings(QuerySettings):
-    index: IndexSettings = Field(default_factory=IndexSettings)
-    log: LogSettings = Field(default_factory=LogSettings)
+    index: IndexSettings = defaults(IndexSettings)
+    log: LogSettings = defaults(LogSettings)
     repositories: tuple[RepositorySettings, ...] = ()
     schedules: tuple[ScheduleSettings, ...] = ()
     dask_scheduler: str | None = None

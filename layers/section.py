@@ -1,14 +1,21 @@
 """The base of every section of opora.toml."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
+
+S = TypeVar("S", bound="Section")
 
 
 class Section(BaseModel):
     # A misspelt key is an error: ignoring it would silently run with the default.
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+def defaults(section: type[S]) -> S:
+    """A field that holds a section with its defaults, which need no validator to be built."""
+    return Field(default_factory=section.model_construct)
 
 
 def _beside_the_settings(path: Path, info: ValidationInfo) -> Path:

@@ -32,6 +32,10 @@ class Workspace:
         return self.warehouse.with_name(f"{self.warehouse.name}.work")
 
     @property
+    def history(self) -> Path:
+        return self.folder / "history.msgpack"
+
+    @property
     def mirrors(self) -> Path:
         return self.folder / "mirrors"
 
@@ -67,6 +71,11 @@ class Workspace:
                 log.info("Waiting for another process that is %s.", activity)
                 fcntl.flock(lock, mode)
             yield
+
+
+def log_of(database: Path) -> Path:
+    """DuckDB's write-ahead log."""
+    return database.with_name(f"{database.name}.wal")
 
 
 def indexing(repo: str) -> str:

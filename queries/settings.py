@@ -1,8 +1,6 @@
 """Every setting that can change what a question gets."""
 
-from pydantic import Field
-
-from opora.layers.section import Section
+from opora.layers.section import Section, defaults
 from opora.queries.answers.settings import AnswerSettings
 from opora.queries.gate.settings import GateSettings
 from opora.queries.models.settings import ModelSettings, ProviderSettings
@@ -12,13 +10,13 @@ from opora.queries.team.settings import TeamSettings
 
 
 class QuerySettings(Section):
-    router: RouterSettings = Field(default_factory=RouterSettings)
-    retrieval: RetrievalSettings = Field(default_factory=RetrievalSettings)
-    gate: GateSettings = Field(default_factory=GateSettings)
-    answers: AnswerSettings = Field(default_factory=AnswerSettings)
-    team: TeamSettings = Field(default_factory=TeamSettings)
+    router: RouterSettings = defaults(RouterSettings)
+    retrieval: RetrievalSettings = defaults(RetrievalSettings)
+    gate: GateSettings = defaults(GateSettings)
+    answers: AnswerSettings = defaults(AnswerSettings)
+    team: TeamSettings = defaults(TeamSettings)
     providers: tuple[ProviderSettings, ...] = ()
-    models: ModelSettings = Field(default_factory=ModelSettings)
+    models: ModelSettings = defaults(ModelSettings)
 
     def for_queries(self) -> "QuerySettings":
         """Only these sections: a subclass's others may hold a URL with credentials."""

@@ -1,7 +1,6 @@
 """Fixtures for every test: an isolated environment, the command line, and the indexed sample."""
 
 import os
-import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -30,9 +29,7 @@ def pytest_configure():
 def opora(tmp_path, monkeypatch):
     """The command line, in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    handler = signal.getsignal(signal.SIGTERM)
-    yield Opora(tmp_path / "opora.duckdb")
-    signal.signal(signal.SIGTERM, handler)
+    return Opora(tmp_path / "opora.duckdb")
 
 
 @pytest.fixture(scope="session")

@@ -8,10 +8,10 @@ from typing import Any
 from opora.flows.settings import Settings
 from opora.flows.terminal import printable
 from opora.layers.errors import InputError
+from opora.layers.history import read_history
 from opora.layers.masking import mask_secrets
 from opora.layers.search.index import SearchIndex
 from opora.layers.search_folders import ready_search_folder
-from opora.layers.warehouse.reading import read_history
 from opora.layers.workspace import Workspace
 from opora.queries.contracts.outcome import Finding, Inquiry, Outcome
 from opora.queries.diagnostics import diagnose, explain

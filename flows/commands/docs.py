@@ -5,7 +5,7 @@ from pathlib import Path
 
 from opora.flows.settings import Settings
 from opora.layers.warehouse.reading import open_warehouse
-from opora.layers.warehouse.snapshots import History
+from opora.layers.warehouse.snapshots import stored_history
 from opora.queries.reference.codebase import Codebase
 from opora.queries.reference.pages import render_reference
 from opora.queries.reference.writing import write_pages
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, settings: Settings) -> int:
     with open_warehouse(args.db) as db:
-        repo = History.read(db).choose(args.repo)
+        repo = stored_history(db).choose(args.repo)
         pages = render_reference(Codebase(db, repo))
     write_pages(pages, args.out)
     print(f"{repo}: {len(pages):,} pages; start at {args.out / 'index.md'}")

@@ -17,7 +17,7 @@ from opora.layers.warehouse.connections import (
     attach,
     patiently,
 )
-from opora.layers.workspace import Workspace, delete
+from opora.layers.workspace import Workspace, delete, log_of
 
 PUBLISHING = "writing to the warehouse"
 
@@ -39,6 +39,7 @@ def publishing(
         if views is not None:
             schema.refresh_views(db, views)
         yield db
+        delete(workspace.history)
         db.commit()
 
 
@@ -96,15 +97,15 @@ class _Draft:
             self._swap()
         finally:
             delete(self.file)
-            delete(_log_of(self.file))
+            delete(log_of(self.file))
 
     @contextmanager
     def _copied(self) -> Iterator[Connection]:
         before = self._state()
         shutil.copyfile(self.warehouse, self.file)
-        if _log_of(self.warehouse).exists():
+        if log_of(self.warehouse).exists():
             # A killed writer's last commits are only there.
-            shutil.copyfile(_log_of(self.warehouse), _log_of(self.file))
+            shutil.copyfile(log_of(self.warehouse), log_of(self.file))
         # Being a reader keeps writers out until the swap. It comes after the copy because
         # closing any descriptor of a file drops this process's locks on it.
         with patiently(self.reader):
@@ -117,7 +118,7 @@ class _Draft:
 
     def _swap(self) -> None:
         # The new file would be unopenable beside the old one's log.
-        delete(_log_of(self.warehouse))
+        delete(log_of(self.warehouse))
         self.ready.replace(self.warehouse)
 
     def _recover(self) -> None:
@@ -130,9 +131,5 @@ class _Draft:
         self.folder.mkdir(parents=True)
 
     def _state(self) -> list[int]:
-        files = (self.warehouse, _log_of(self.warehouse))
+        files = (self.warehouse, log_of(self.warehouse))
         return [file.stat().st_mtime_ns for file in files if file.exists()]
-
-
-def _log_of(database: Path) -> Path:
-    return database.with_name(f"{database.name}.wal")

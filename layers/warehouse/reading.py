@@ -8,7 +8,6 @@ from opora.layers.errors import InputError
 from opora.layers.warehouse import schema
 from opora.layers.warehouse.connections import ONE_THREAD, Connection, HeldError, attach, patiently
 from opora.layers.warehouse.publisher import publishing
-from opora.layers.warehouse.snapshots import History
 from opora.layers.workspace import Workspace
 
 
@@ -34,13 +33,6 @@ def open_warehouse(path: Path, spill_folder: Path | None = None) -> Iterator[Con
         pass  # publishing nothing still migrates
     with ONE_THREAD, patiently(attempt) as db:
         yield db
-
-
-def read_history(workspace: Workspace, *, or_empty: bool = False) -> History:
-    if or_empty and not workspace.warehouse.exists():
-        return History()
-    with open_warehouse(workspace.warehouse) as db:
-        return History.read(db)
 
 
 def refuse_foreign_file(workspace: Workspace) -> None:

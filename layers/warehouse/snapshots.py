@@ -1,53 +1,20 @@
 """Which repositories and snapshots a warehouse holds, and how they come and go."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
-from datetime import datetime
 from pathlib import Path
 
-from opora.layers.errors import InputError
+from msgspec.structs import asdict
+
+from opora.layers.history import History, Snapshot
 from opora.layers.sql_files import file_list
 from opora.layers.warehouse.connections import Connection, sql
 from opora.layers.warehouse.schema import layer_names
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    snapshot_id: str
-    repo: str
-    ref: str | None
-    commit: str | None
-    committed_at: datetime | None
-    indexed_at: datetime
-    current_from: datetime
-    extractor_version: str
-    files: int
-    parsed_files: int
-
-
-@dataclass(frozen=True)
-class History:
-    heads: dict[str, str] = field(default_factory=dict)  # each repository's snapshot id
-    snapshots: tuple[Snapshot, ...] = ()  # in the order of indexing
-
-    @classmethod
-    def read(cls, db: Connection) -> "History":
-        heads = db.execute("SELECT repo, head_id FROM internal.repositories ORDER BY 1").fetchall()
-        rows = db.execute("SELECT * FROM internal.snapshots ORDER BY indexed_at").fetchall()
-        return cls(dict(heads), tuple(Snapshot(*row) for row in rows))
-
-    def head(self, repo: str) -> Snapshot | None:
-        head_id = self.heads.get(repo)
-        return next((s for s in reversed(self.snapshots) if s.snapshot_id == head_id), None)
-
-    def choose(self, repo: str | None) -> str:
-        """The repository that was named, or else the only one."""
-        if repo in self.heads or (repo is None and len(self.heads) == 1):
-            return repo or next(iter(self.heads))
-        if not self.heads:
-            raise InputError("the warehouse has no repositories", "Run `opora index SOURCE`.")
-        problem = f"no repository is named {repo!r}" if repo else "there are several repositories"
-        raise InputError(problem, f"Give --repo one of: {', '.join(self.heads)}.")
+def stored_history(db: Connection) -> History:
+    heads = db.execute("SELECT repo, head_id FROM internal.repositories ORDER BY 1").fetchall()
+    rows = db.execute("SELECT * FROM internal.snapshots ORDER BY indexed_at").fetchall()
+    return History(dict(heads), tuple(Snapshot(*row) for row in rows))
 
 
 def add_snapshot(db: Connection, snapshot: Snapshot, staged: Callable[[str], list[Path]]) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from opora.layers.errors import InputError
+from opora.layers.history import Snapshot
 from opora.layers.sql_files import SqlFolder, file_list, quoted
 from opora.layers.warehouse.connections import Connection
-from opora.layers.warehouse.snapshots import Snapshot
 from opora.queries.logs.staging import StagedLog
 from opora.queries.team.roles import named_role
 

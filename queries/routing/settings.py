@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from opora.layers.section import Section, SettingsPath
+from opora.layers.section import Section, SettingsPath, defaults
 
 
 class Thresholds(Section):
@@ -24,7 +24,7 @@ class Thresholds(Section):
 class RouterSettings(Section):
     # Read after the bundled vocabulary, in this order.
     vocabulary: tuple[SettingsPath, ...] = ()
-    thresholds: Thresholds = Field(default_factory=Thresholds)
+    thresholds: Thresholds = defaults(Thresholds)
     # "module:attribute" of a router to use instead of the bundled one.
     plugin: str | None = None
     # Where the plug-in's module is looked for first. By default, beside the settings file.
