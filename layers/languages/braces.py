@@ -79,12 +79,8 @@ def doc_above(walker: Walker, node: Node) -> str | None:
     # Read from the text, since finding a node's sibling means searching down from the root.
     line_start = node.start_byte - node.start_point[1]
     above = walker.source[max(0, line_start - MAX_DOC_BYTES) : line_start].removesuffix(b"\n")
-    if above.rstrip(b" \t").endswith(b"*/"):
-        start = max(above.rfind(b"\n", 0, above.rfind(b"/*")), 0)
-        comment = above[start:].strip()
-        if not comment.startswith(b"/*") or comment.count(b"*/") > 1:
-            return _block_comment(above)
-        return comment_text(comment)
+    if above.rstrip().endswith(b"*/"):
+        return _block_comment(above)
     start = len(above)
     while start > 0:
         previous = above.rfind(b"\n", 0, start)
@@ -95,13 +91,18 @@ def doc_above(walker: Walker, node: Node) -> str | None:
 
 
 def _block_comment(above: bytes) -> str | None:
-    """For a comment that has `/*` in its text, as a glob does: it opens where a line does."""
-    lines = above.split(b"\n")
-    for number in range(len(lines) - 1, -1, -1):
-        if lines[number].lstrip().startswith(b"/*"):
-            comment = b"\n".join(lines[number:]).rstrip()
-            return comment_text(comment) if comment.find(b"*/") == len(comment) - 2 else None
-    return None
+    # A comment may have `/*` in its text, as a glob does: it opens where a line does.
+    opening = above.rfind(b"/*")
+    while opening > 0 and above[above.rfind(b"\n", 0, opening) + 1 : opening].strip():
+        opening = above.rfind(b"/*", 0, opening)
+    comment = above[opening:].rstrip()
+    if opening < 0 or comment.find(b"*/") != len(comment) - 2:
+        return None
+    # A blank line may follow a doc comment, but one that opens the file is about the file.
+    is_apart = above.rstrip(b" \t").endswith(b"\n")
+    return (
+        None if is_apart and not (opening and comment.startswith(b"/**")) else comment_text(comment)
+    )
 
 
 def comment_text(comment: bytes) -> str | None:
@@ -110,7 +111,7 @@ def comment_text(comment: bytes) -> str | None:
 
 def definition(walker: Walker, kind: str, name: str, node: Node, body: Node | None) -> Scope:
     """A new scope with its doc comment. Its `line` is that of its name, below any annotations."""
-    scope = walker.new_scope(kind, name, node, body)
+    scope = walker.new_scope(kind, name or "<unnamed>", node, body)
     scope.signature = scope.signature.rstrip(" ;")
     scope.doc = doc_above(walker, node)
     scope.line = line_of(node.child_by_field_name("name") or node)

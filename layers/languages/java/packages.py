@@ -19,7 +19,8 @@ def module_name(path: str) -> str:
 
 def locate(files: Files, path: str, module: str) -> Namespace | None:
     place = module.replace(".", "/")
-    sources = _sources(files, path, place)
+    # Otherwise src/main/java/util would pass for java.util.
+    sources = () if module.startswith("java.") else _sources(files, path, place)
     return Namespace(place, sources) if sources else None
 
 

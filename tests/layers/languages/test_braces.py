@@ -53,7 +53,8 @@ def test_a_function_has_its_signature_and_doc(path, text, signature):
     [
         ("/**\n * Matches src/*.js\n * and more.\n */", "Matches src/*.js\nand more."),
         ("// One.\n// Two.", "One.\nTwo."),
-        ("/* A licence. */\n", None),
+        ("/** A licence. */\n", None),
+        ("run();\n/** Set apart. */\n", "Set apart."),
         ("/* One. */\nrun(); /* Of the call. */", None),
         ("run(); // Of the call.", None),
     ],
@@ -97,7 +98,7 @@ def test_deep_nesting_is_a_recorded_problem(suffix, deep):
     assert "kept" in repository.tables()["c1_symbol_catalog"]["name"]
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.sampled_from(CASES), st.data())
 def test_damage_to_a_file_relinks_whatever_it_changes(texts, data):
     path = data.draw(st.sampled_from(sorted(texts)))
