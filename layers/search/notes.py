@@ -10,27 +10,15 @@ _TEXT_COLUMNS = ("layer", "kind", "title", "detail", "name", "symbol_id", "targe
 def document_notes(tables: Tables) -> pl.DataFrame:
     """`name` is what a question may call the row by."""
     kind, subject, name = pl.col("kind"), pl.col("subject"), pl.col("name")
+    text, definition, target = pl.col("text"), pl.col("definition"), pl.col("target")
+    facts, entities = tables["d2_doc_facts"], tables["d3_doc_entities"]
     step = pl.format("{}. {}", "step", "text")
     links = tables["d5_doc_relations"].filter(~pl.col("broken"))
     mentions = tables["d6_doc_code_links"].filter(pl.col("status") == "linked")
     return pl.concat(
         [
-            _notes(
-                tables["d2_doc_facts"],
-                "D2",
-                kind=kind,
-                title=subject,
-                detail=pl.col("text"),
-                name=subject,
-            ),
-            _notes(
-                tables["d3_doc_entities"],
-                "D3",
-                kind=kind,
-                title=name,
-                detail=pl.col("definition"),
-                name=name,
-            ),
+            _notes(facts, "D2", kind=kind, title=subject, detail=text, name=subject),
+            _notes(entities, "D3", kind=kind, title=name, detail=definition, name=name),
             _notes(
                 tables["d4_doc_workflows"],
                 "D4",
@@ -38,7 +26,7 @@ def document_notes(tables: Tables) -> pl.DataFrame:
                 title=pl.col("workflow"),
                 detail=step,
             ),
-            _notes(links, "D5", kind=kind, detail=pl.col("target"), target_path=pl.col("target")),
+            _notes(links, "D5", kind=kind, detail=target, target_path=target),
             _notes(
                 mentions,
                 "D6",

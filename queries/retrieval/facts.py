@@ -1,11 +1,16 @@
 """Answers from C6: who reads a variable or a setting, raises an error, writes to a table."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from opora.layers.search.store import Ints
 from opora.queries.retrieval.related import cite_facts, varied
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.spelling import closest
+
+_MAX_CALLEES = 100
+_MAX_CALLS_AWAY = 3
 
 
 def facts_named(search: Search, name: str) -> Ints:
@@ -69,9 +74,22 @@ def _list_facts(search: Search) -> bool:
     return bool(len(rows))
 
 
+def answer_from_own_facts(search: Search, symbols: Sequence[int]) -> bool:
+    """ "What does it raise?": the facts asked for, in these symbols or else their callees."""
+    if not (search.asked.fact_kinds and search.reads("C6")):
+        return False
+    inside = [inner for symbol in symbols for inner in search.repository.graph.with_members(symbol)]
+    rows = of_kind_asked(search, search.index.facts_of.of_all(inside))
+    why = "stated in it"
+    if not len(rows):
+        hops = search.repository.flows.call_tree(inside, _MAX_CALLEES, _MAX_CALLS_AWAY)
+        rows = of_kind_asked(search, search.index.facts_of.of_all([hop.target for hop in hops]))
+        why = "stated in what it calls"
+    cite_facts(search, rows, search.settings.max_items, 1, why)
+    return bool(len(rows))
+
+
 def similar_values(search: Search, name: str) -> list[str]:
-    by_value = search.index.facts_by_value
-    near = closest(
-        name.lower(), by_value.keys.listed(by_value.keys.starting_with(name[:1].lower()))
-    )
-    return [search.index.facts[int(by_value[value][0])].value for value in near]
+    by_value, lowered = search.index.facts_by_value, name.lower()
+    near = closest(lowered, by_value.keys.listed(by_value.keys.starting_with(lowered[:1])))
+    return [search.index.facts[int(by_value[v][0])].value for v in near if v != lowered]

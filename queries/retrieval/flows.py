@@ -102,6 +102,8 @@ class FlowFinder:
 
     def shortest_path(self, starts: Sequence[int], ends: set[int], max_hops: int) -> list[Hop]:
         """Through resolved calls; failing that, through calls known by their name alone."""
+        if not ends:
+            return []
         return self._resolved.search(starts, ends, max_hops) or self._by_name.search(
             starts, ends, max_hops
         )

@@ -72,25 +72,28 @@ def _stem(path: str) -> str:
 def _tests_of_name(search: Search, subject: Subject) -> None:
     if subject.status != "found":
         cite_candidates(search, subject)
-    name, best, scoped = name_parts(subject.asked)[-1], 0.0, True
-    is_distinct = False
-    if subject.exists:
-        family = family_of(search, subject)
-        scoped = not search.in_scope(search.index.symbol(family[0]).file)
-        symbols = [s for symbol in family for s in search.repository.graph.with_members(symbol)]
-        best = _cite_mapped(search, symbols, name, scoped)
-        is_distinct = (
-            len(family) == len(subject.namesakes) == len(search.repository.names.find(name))
-        )
-    if best < RELIABLE and not search.asked.symbols:
-        _tests_in_words(search)
-    elif best < RELIABLE and (subject.status == "mentioned" or is_distinct):
-        _cite_mentioning(search, name if is_distinct else written_form(subject.asked), scoped)
-    elif best < RELIABLE and subject.status == "found" and len(name_parts(subject.asked)) > 1:
-        _cite_mentioning(search, written_form(subject.asked), scoped)
+    family = family_of(search, subject) if subject.exists else ()
+    # A path around the definition says where that is. Any other says where to look for tests.
+    scoped = not (family and search.in_scope(search.index.symbol(family[0]).file))
+    symbols = [s for symbol in family for s in search.repository.graph.with_members(symbol)]
+    if _cite_mapped(search, symbols, name_parts(subject.asked)[-1], scoped) < RELIABLE:
+        if not search.asked.symbols and subject.exists:
+            _tests_in_words(search)
+        elif text := _unmistakable_form(search, subject, family):
+            _cite_mentioning(search, text, scoped)
     search.evidence.sort(key=lambda item: item.part == "test" and item.score < RELIABLE)
     if subject.status == "found":
         cite_definition(search, subject, lines=1)
+
+
+def _unmistakable_form(search: Search, subject: Subject, family: Sequence[int]) -> str | None:
+    """A way to write the name that can mean nothing else in the repository."""
+    *qualifiers, name = name_parts(subject.asked)
+    if family and len(family) == len(search.repository.names.find(name)):
+        return name
+    if subject.status == "mentioned" or (subject.status == "found" and qualifiers):
+        return written_form(subject.asked)
+    return None
 
 
 def _cite_mapped(search: Search, symbols: Sequence[int], name: str, scoped: bool) -> float:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from opora.layers.search.store import Ints
 from opora.layers.search.words import fold
 from opora.queries.retrieval import related
-from opora.queries.retrieval.facts import answer_from_facts
-from opora.queries.retrieval.graph import VALUE_KINDS
+from opora.queries.retrieval.facts import answer_from_facts, answer_from_own_facts, similar_values
+from opora.queries.retrieval.graph import CALLABLE_KINDS, VALUE_KINDS
 from opora.queries.retrieval.names import name_parts
 from opora.queries.retrieval.passages import cite_described, cite_mentions
 from opora.queries.retrieval.places import find_places
@@ -20,6 +20,7 @@ from opora.queries.retrieval.subjects import (
     written_form,
 )
 
+_READINGS = frozenset({"reads_env", "reads_config"})
 _COMMENT = ("# ", "//", "* ", "/*")
 
 
@@ -33,11 +34,37 @@ def find_usages(search: Search) -> None:
         return
     subjects = find_subjects(search)
     if subjects:
-        _uses_of_name(search, subjects[0])
+        if not _settled_by_facts(search, subjects[0]):
+            _uses_of_name(search, subjects[0])
+    elif asked.fact_kinds and search.reads("C6") and not search.says_more:
+        words = [term.word for term in search.terms if term.distinctive] or asked.fact_kinds
+        search.record_target(words[0], "fact", "absent")
     elif places and search.reads("C2"):
         _uses_of_files(search, places[0].files)
     else:
         cite_described(search)
+
+
+def _settled_by_facts(search: Search, subject: Subject) -> bool:
+    """C6 has no such value. Other uses of the name must not pass for writes or raises."""
+    kinds = search.asked.fact_kinds
+    if not (kinds and search.reads("C6")):
+        return False
+    # A setting is read in more ways than C6 knows, and any use of its name is a reading.
+    is_reading = bool(_READINGS.intersection(kinds))
+    if subject.status == "absent" or (
+        subject.status == "mentioned" and not is_reading and not search.says_more
+    ):
+        near = similar_values(search, subject.asked)
+        search.targets = [target for target in search.targets if target.asked != subject.asked]
+        search.record_target(subject.asked, "fact", "misspelt" if near else "absent", near)
+        return True
+    is_function = subject.exists and search.index.symbol(subject.symbols[0]).kind in CALLABLE_KINDS
+    if is_function and answer_from_own_facts(search, subject.symbols[:1]):
+        return True
+    if is_function or not is_reading:
+        search.record_target(subject.asked, "fact", "absent", essential=False)
+    return False
 
 
 def _uses_of_name(search: Search, subject: Subject) -> None:

@@ -1,11 +1,18 @@
 """TRACE_FLOW: the calls that lead on from a symbol or a URL, hop by hop."""
 
+import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from opora.layers.search.records import StepRecord
+from opora.layers.search.words import fold
 from opora.queries.retrieval import related
+from opora.queries.retrieval.coverage import coverage_of
+from opora.queries.retrieval.flows import Hop
 from opora.queries.retrieval.graph import CALLABLE_KINDS
 from opora.queries.retrieval.intents.find_entrypoints import about_subject, at_url
+from opora.queries.retrieval.names import name_parts
 from opora.queries.retrieval.passages import cite_described
 from opora.queries.retrieval.places import find_places
 from opora.queries.retrieval.search import MAX_CANDIDATES, Search
@@ -18,8 +25,11 @@ from opora.queries.retrieval.subjects import (
     find_subjects,
 )
 
-# Words name an entrypoint only if its route or name has nearly all of them.
-_MIN_ENTRYPOINT_COVERAGE = 0.75
+# Words stand for an entrypoint or a callee only if it has nearly all of them.
+_MIN_COVERAGE = 0.75
+_MAX_ENDS = 500
+_MAX_CALLEES = 100
+_ARRIVAL = re.compile(r"\b(?:reach(?:es)?|(?:down|up|way|gets?) to|до)\s", re.IGNORECASE)
 
 
 def trace_flow(search: Search) -> None:
@@ -41,11 +51,12 @@ def _from_symbol(search: Search, start: Subject) -> None:
     starts = _bodies(search, family_of(search, start) if end else start.symbols[:1])
     if end is not None:
         _trace_to(search, starts, end)
-    elif start.status == "found":
+    elif start.status == "found" and not _trace_to_words(search, starts):
         _cite_call_tree(search, starts)
-    if search.evidence and start.status == "ambiguous":
+    hops = [item for item in search.evidence if item.part == "hop"]
+    if hops and start.status == "ambiguous":
         # Of several namesakes, the one that does lead there is the one that was meant.
-        search.settle(start.asked, search.evidence[0].title, "on the path")
+        search.settle(start.asked, hops[0].title, "on the path")
     else:
         cite_definition(search, start, lines=1)
 
@@ -65,37 +76,73 @@ def _bodies(search: Search, symbols: Sequence[int], action: str = "") -> list[in
 
 
 def _find_end(search: Search) -> Subject | None:
-    """The symbol where the flow must arrive. An end given in plain words names none."""
     end = search.asked.flow_end
-    if end and (end in search.asked.symbols or search.repository.names.find(end) or _is_code(end)):
-        return find_name(search, end)
-    return None
-
-
-def _is_code(text: str) -> bool:
-    return " " not in text and ("_" in text or "." in text or text[1:] != text[1:].lower())
+    return find_name(search, end) if end else None
 
 
 def _trace_to(search: Search, starts: list[int], end: Subject) -> None:
     if not search.reads("C2"):
         return
-    graph, index = search.repository.graph, search.index
+    if end.status == "mentioned":
+        _trace_to_library(search, starts, end.asked)
+        return
     if not end.exists:
         cite_candidates(search, end)
         return
     # Any namesake will do: the path itself tells which one was meant.
-    ends = {inner for symbol in end.namesakes[:500] for inner in graph.with_members(symbol)}
-    hops = search.repository.flows.shortest_path(
-        starts, ends - set(starts), search.settings.max_hops
-    )
-    search.count("C2", "hop", len(hops))
-    related.cite_hops(search, hops, "hop", "on the shortest path")
-    if hops:
-        reached = index.symbol(hops[-1].target).qualified_name
+    graph = search.repository.graph
+    ends = {inner for symbol in end.namesakes[:_MAX_ENDS] for inner in graph.with_members(symbol)}
+    if hops := _cite_path(search, starts, ends - set(starts)):
+        reached = search.index.symbol(hops[-1].target).qualified_name
         search.settle(end.asked, reached, "on the path" if end.status == "ambiguous" else "")
         if search.reads("C1"):
             search.count("C1", "definition", 1)
             search.cite_symbol(hops[-1].target, "definition", 1, "where the flow arrives", lines=1)
+
+
+def _trace_to_library(search: Search, starts: list[int], name: str) -> None:
+    """An end that is not defined here is reached where it is called."""
+    relations, parts = search.index.relations, name_parts(name)
+    rows = relations.having("kind", ("calls",), search.index.unresolved_by_name[fold(parts[-1])])
+    calls = [relations[row] for row in rows[:_MAX_ENDS].tolist()]
+    by_caller = {c.source: c for c in calls if c.name.split(".")[-len(parts) :] == parts}
+    caller = next((start for start in starts if start in by_caller), None)
+    if caller is None and (hops := _cite_path(search, starts, set(by_caller))):
+        caller = hops[-1].target
+    if caller is not None:
+        call = by_caller[caller]
+        fields = {"kind": "calls", "detail": call.name, "ranked_by": "where the flow arrives"}
+        search.count("C2", "hop", 1)
+        search.cite("C2", "hop", call.file, (call.line,), 1, **fields, **search.named_by(caller))
+        search.settle(name, call.name, "a library's, or not resolved")
+
+
+def _trace_to_words(search: Search, starts: list[int]) -> bool:
+    """ "Down to the payment": the path to the nearest callee that has those words, if any has."""
+    arrival = _ARRIVAL.search(search.question)
+    ending = search.question[arrival.end() :].lower() if arrival else ""
+    words = [c for c in search.context if c.distinctive and c.word.lower() in ending]
+    if not words or not search.reads("C2"):
+        return False
+    for absent in (concept for concept in words if concept.is_absent):
+        search.record_target(absent.word, "phrase", "absent", essential=False)
+    index, ranker = search.index, search.repository.ranker
+    reached = search.repository.flows.call_tree(starts, _MAX_CALLEES, search.settings.max_hops)
+    firsts = {hop.target: index.passages_of(hop.target)[:1] for hop in reached}
+    callees = [callee for callee, passages in firsts.items() if len(passages)]
+    if not callees:
+        return False
+    passages = np.concatenate([firsts[callee] for callee in callees])
+    coverage = coverage_of(words, ranker.credits(words, passages)).tolist()
+    ends = {callee for callee, own in zip(callees, coverage, strict=True) if own >= _MIN_COVERAGE}
+    return bool(_cite_path(search, starts, ends))
+
+
+def _cite_path(search: Search, starts: list[int], ends: set[int]) -> list[Hop]:
+    hops = search.repository.flows.shortest_path(starts, ends, search.settings.max_hops)
+    search.count("C2", "hop", len(hops))
+    related.cite_hops(search, hops, "hop", "on the shortest path")
+    return hops
 
 
 def _cite_call_tree(search: Search, starts: list[int], lines: range | None = None) -> None:
@@ -112,7 +159,7 @@ def _from_entrypoint(search: Search) -> bool:
         _from_handlers(search, at_url(search, search.asked.url))
         return True
     entrypoints = about_subject(search) if any(c.distinctive for c in search.concepts) else []
-    if not entrypoints or (search.coverage or 0) < _MIN_ENTRYPOINT_COVERAGE:
+    if not entrypoints or (search.coverage or 0) < _MIN_COVERAGE:
         return False
     _from_handlers(search, entrypoints)
     return True
