@@ -39,6 +39,7 @@ class Owner:
     prefix: Arg | None = None
     is_root: bool = False
     aliases: Arg | None = None
+    may_be_subcommand: bool = False
 
 
 @dataclass(frozen=True, eq=False)

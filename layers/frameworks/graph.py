@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ class Node(NamedTuple):
     is_root: bool = False  # whether it is served without being mounted
     in_test: bool = False
     is_assumed: bool = False  # known only by its type or name: it may be some other program's
+    may_be_subcommand: bool = False  # a command line that is as fit to be added to another
     program: str = ""  # how the file that makes it is run, for a command line with no name
 
     def is_same(self, other: Node) -> bool:
@@ -130,10 +132,24 @@ class Graph:
                 if each.child.is_same(node) and not _is_among(each.parent, passed)
             ]
             if not mounts or (node.is_root and all(each.parent.is_assumed for each in mounts)):
-                yield (own or node.program, *below) if node.is_root else (UNKNOWN, own, *below)
+                yield (
+                    (own or node.program, *below)
+                    if self._is_served(node)
+                    else (UNKNOWN, own, *below)
+                )
             for each in reversed(mounts):
                 parts = [own] if each.text is None else [each.text, "" if each.replaces else own]
                 pending.append((each.parent, (*parts, *below), passed))
+
+    def _is_served(self, node: Node) -> bool:
+        """Where console scripts run the command lines, one that none leads to is a part of them."""
+        is_left_over = node.may_be_subcommand and not (node.program or node.in_test)
+        return node.is_root and not (is_left_over and self._has_scripts)
+
+    @cached_property
+    def _has_scripts(self) -> bool:
+        mounts = (each for listed in self._mounts.values() for each in listed)
+        return any(each.parent == ROOT and each.child.may_be_subcommand for each in mounts)
 
     def _own_prefix(self, node: Node) -> str:
         return self._names.get(node.key, UNKNOWN) if node.prefix is None else node.prefix

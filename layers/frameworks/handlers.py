@@ -60,9 +60,10 @@ def _enclosed(reading: Reading, wrapper: Function) -> Value:
     else:  # a view may use a function that it was given, but only a wrapper passes all on to it
         names = [each.name for each in parameters]
         used = [c.callee for c in calls_made if list(map(dotted_name, c.arguments)) == names]
-    used = [
-        each.of if type(each) is Attribute and each.name == "ServeHTTP" else each for each in used
-    ]
+        callees = (call.callee for call in calls_made)
+        used += [
+            each.of for each in callees if type(each) is Attribute and each.name == "ServeHTTP"
+        ]
     for name in used:
         is_passed = type(name) is Name and not name.versions and _is_parameter(definition, name.id)
         if is_passed and _may_handle(found := reading.evaluate(at, name)):

@@ -25,6 +25,9 @@ _CONSOLE_SCRIPTS = {
     "setup.py": manifests.setup_py_scripts,
 }
 _DOCKERFILE = re.compile(r"(?i)(?:docker|container)file(?:\.[\w.-]+)?|.+\.dockerfile")
+_INTERPRETER = re.compile(
+    r"python[\d.]*|(?:ts-|babel-)?node(?:mon|-dev)?|tsx|bun|deno|streamlit|pm2"
+)
 # A script's function may leave it to others to run the command line.
 MAX_FUNCTIONS_SEARCHED = 12
 
@@ -132,10 +135,12 @@ def _commands(
 def _started_by(code: Codebase, manifest: str, command: str) -> Handler | None:
     """The module or function that a command line names: `node src/app.js`, `uvicorn shop:app`."""
     words = [word.strip("\"'()") for word in command.split()]
-    for before, word in zip(["", *words], words, strict=False):
+    for position, word in enumerate(words):
+        before = words[position - 1] if position else ""
         near = posixpath.normpath(posixpath.join(posixpath.dirname(manifest), word))
         paths = (near, posixpath.normpath(word), f"{near}.js", f"{near}.ts")
-        if file := next(filter(None, map(code.project.load, paths)), None):
+        is_run = _is_run(words[:position])
+        if is_run and (file := next(filter(None, map(code.project.load, paths)), None)):
             return Handler(file.module)
         references = [f"{word}.__main__", word] if before == "-m" else []
         if re.fullmatch(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*", word):
@@ -144,3 +149,15 @@ def _started_by(code: Codebase, manifest: str, command: str) -> Handler | None:
             if type(target := _python_target(code, manifest, reference)) is Function:
                 return Handler(target.definition)
     return None
+
+
+def _is_run(before: list[str]) -> bool:
+    """Whether a file after these words is the program, and not something to lint or to preload."""
+    if before and before[-1] in ("-r", "--require", "--import", "--watch"):
+        return False
+    for word in reversed(before):
+        if word in ("&&", "||", ";"):
+            break
+        if _INTERPRETER.fullmatch(posixpath.basename(word)):
+            return True
+    return not before or before[-1] in ("&&", "||", ";")

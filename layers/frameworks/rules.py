@@ -13,6 +13,7 @@ from opora.layers.frameworks.evaluation.values import (
     Value,
 )
 from opora.layers.frameworks.graph import ROOT, UNKNOWN_OWNER, Finding, Handler, Naming, Node
+from opora.layers.frameworks.handlers import python_command
 from opora.layers.frameworks.site import Site
 from opora.layers.frameworks.views import HTTP_METHODS, Served, served_methods
 from opora.layers.linking.definitions import Definition
@@ -168,7 +169,9 @@ class Command:
 
 
 def function_node(function: Definition) -> Node:
-    return Node(function, prefix=None, is_root=True, in_test=function.file.is_test)
+    file = function.file
+    node = Node(function, prefix=None, is_root=True, in_test=file.is_test, may_be_subcommand=True)
+    return node._replace(program=python_command(file) or "")
 
 
 @dataclass(frozen=True)

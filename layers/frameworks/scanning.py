@@ -1,5 +1,6 @@
 """Finds the calls that a framework's rules apply to, and reads each in every way it can go."""
 
+import logging
 from collections.abc import Container, Iterator
 from functools import partial
 
@@ -17,6 +18,8 @@ from opora.layers.linking.hierarchy import enclosing_class, resolve
 from opora.layers.linking.names import look_up
 from opora.layers.linking.values import External, Module
 
+log = logging.getLogger(__name__)
+
 # Dictionaries, sets and clients have these too, so the name alone is no reason to load a file.
 _COMMON_VERBS = "get put post patch delete head options all register default run group use"
 _ON_APPLICATION = r"(?:^|\.)(?:app|router)\.\w+$"
@@ -33,8 +36,11 @@ def scan(framework: Framework, code: Codebase, imports: pl.DataFrame) -> Iterato
         file = code.project.load(path) if is_its_language else None
         is_candidate = partial(_is_candidate, verbs, lines.get(path, ()))
         for caller in calls_in(file, is_candidate) if file else ():
-            if _may_be_a_use(framework, code, caller):
-                yield from _best(each_reading(partial(_read, framework, code, caller)))
+            try:
+                if _may_be_a_use(framework, code, caller):
+                    yield from _best(each_reading(partial(_read, framework, code, caller)))
+            except Exception as error:  # no one call may stop the run
+                log.warning("%s:%d: its entrypoints were not found: %r", path, caller.line, error)
     if framework.conventions:
         yield from framework.conventions(framework, code)
 

@@ -179,9 +179,10 @@ class Site:
             return Node(cls, tuple(trail), prefix, owner.is_root, in_test)
         if made.call:
             node = self.made_node(made.call, prefix, owner.is_root)
-            is_command_line = self.framework.kind == "cli"
-            file = made.call.caller.scope.file
-            return node._replace(program=python_command(file) or "") if is_command_line else node
+            if self.framework.kind != "cli":
+                return node
+            program = python_command(made.call.caller.scope.file) or ""
+            return node._replace(program=program, may_be_subcommand=owner.may_be_subcommand)
         key, in_test = (self.scope, made.maker), self.scope.file.is_test
         return Node(key, (), prefix, owner.is_root, in_test, self.framework.kind == "http")
 

@@ -1,11 +1,23 @@
 """click, typer, cyclopts and argparse."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from opora.layers.frameworks.declared.flask import FLASK
-from opora.layers.frameworks.evaluation.values import Arg, Function, Made, Member, Value, is_null
+from opora.layers.frameworks.evaluation import attributes, collections
+from opora.layers.frameworks.evaluation.values import (
+    Arg,
+    Function,
+    Made,
+    Member,
+    Pair,
+    Value,
+    as_text,
+    is_null,
+)
 from opora.layers.frameworks.framework import Framework, Owner
-from opora.layers.frameworks.graph import Node
+from opora.layers.frameworks.graph import Finding, Node
 from opora.layers.frameworks.handlers import handler_in
 from opora.layers.frameworks.rules import Branch, Command, Default, Mount, dashed, function_node
 from opora.layers.frameworks.site import Site
@@ -14,7 +26,7 @@ from opora.layers.linking.definitions import Definition
 _NAME = Arg(0, "name")
 _NAME_KEYWORD = Arg(None, "name")
 _ALIASES = Arg(None, "alias aliases")
-_NAMED = Owner(_NAME, is_root=True, aliases=_ALIASES)
+_NAMED = Owner(_NAME, is_root=True, aliases=_ALIASES, may_be_subcommand=True)
 
 
 def _click_name(function: Definition) -> str:
@@ -44,6 +56,25 @@ def _flask_commands(site: Site, made: Made) -> Node | None:
     return Node((node.key, "cli"), node.trail, " ".join(words), True, node.in_test)
 
 
+@dataclass(frozen=True)
+class NamedCommands:
+    """A group with `{name: command}`, or with `{name: "module.command"}` to import on demand."""
+
+    verbs: str = "group"
+    on_owner: bool = False
+
+    def read(self, site: Site) -> Iterator[Finding]:
+        for keyword in site.call.written.keywords:
+            given = site.argument(Arg(None, keyword)) if "commands" in keyword else None
+            pair = collections.element(site.reading, given, (site.call, keyword), "items")
+            if type(pair) is Pair and (group := site.node(site.target(None))):
+                command = pair.value
+                if isinstance(command, str):
+                    command = attributes.named(site.reading, site.call.caller, command)
+                if child := site.node(command):
+                    yield site.mount(group, child, as_text(pair.key), replaces=True)
+
+
 _CLICK_GROUPS = "Group MultiCommand CommandCollection AppGroup FlaskGroup DefaultGroup RichGroup"
 
 CLICK = Framework(
@@ -57,6 +88,7 @@ CLICK = Framework(
         Command("command group", _NAME, None, _ALIASES, _click_name, False, makes_node=True),
         Command("command group", _NAME, None, _ALIASES, _click_name, makes_node=True),
         Mount("add_command", Arg(0, "cmd"), Arg(1, "name"), replaces=True, aliases=_ALIASES),
+        NamedCommands(),
         Mount("Group", Arg(1, "commands"), on_owner=False),
     ),
 )
@@ -65,7 +97,7 @@ TYPER = Framework(
     name="typer",
     kind="cli",
     packages=("typer",),
-    owners={"Typer": Owner(_NAME_KEYWORD, is_root=True)},
+    owners={"Typer": Owner(_NAME_KEYWORD, is_root=True, may_be_subcommand=True)},
     rules=(
         Command("command", _NAME, None, _ALIASES, dashed, is_program_if_alone=True),
         Command("run", None, Arg(0, "function"), default_name=dashed, on_owner=False),

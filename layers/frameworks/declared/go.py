@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from opora.layers.frameworks.evaluation.values import Arg, Made, Value
+from opora.layers.frameworks.evaluation.values import Arg, Function, Made, Value
 from opora.layers.frameworks.framework import Framework, Owner
 from opora.layers.frameworks.graph import ROOT, Finding
 from opora.layers.frameworks.rules import HTTP_VERBS, Branch, Route
 from opora.layers.frameworks.site import Site
 
-MAX_MIDDLEWARE = 6
+MAX_MIDDLEWARE = 16
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,15 @@ def _inner_mux(site: Site, value: Value) -> tuple[Value, str | None]:
     for _ in range(MAX_MIDDLEWARE):
         if site.node(value):
             return value, stripped
-        if type(value) is not Made or not value.call:
+        if type(value) is Function:  # a middleware's closure, around what the middleware was given
+            call = value.outer.call if value.outer else None
+        else:
+            call = value.call if type(value) is Made else None
+        if not call:
             break
-        if site.library_name(value.maker) == "StripPrefix":
-            stripped = site.text(Arg(0), value.call)
-        value = site.argument(Arg(-1), value.call)
+        if type(value) is Made and site.library_name(value.maker) == "StripPrefix":
+            stripped = site.text(Arg(0), call)
+        value = site.argument(Arg(-1), call)
     return None, None
 
 

@@ -8,7 +8,7 @@ T = TypeVar("T")
 # For one call site. Independent choices multiply, and this keeps their product from running away.
 MAX_READINGS = 3_000
 # A line of search is given up when so much evaluation has brought nothing new.
-MAX_FRUITLESS_STEPS = 1_200
+MAX_FRUITLESS_STEPS = 2_000
 # A search that has found much is allowed more such lines.
 FINDINGS_PER_DEAD_END = 8
 

@@ -23,8 +23,9 @@ from opora.layers.frameworks.evaluation.values import (
 from opora.layers.languages import expressions as ex
 from opora.layers.languages.facts import Binding
 from opora.layers.linking import names
+from opora.layers.linking.annotations import instances
 from opora.layers.linking.definitions import Definition
-from opora.layers.linking.values import Declaration, Declarations, External, Slot
+from opora.layers.linking.values import Declaration, Declarations, External, Instance, Slot
 
 # Of expressions that lead on to one another. It ends cycles and protects Python's stack.
 MAX_DEPTH = 48
@@ -95,8 +96,8 @@ class Reading:
         return value if value is not None else self.instance_of(at, binding.annotation)
 
     def instance_of(self, at: Activation, annotation: ex.Expr) -> Value:
-        cls = self.evaluate(at, annotation) if annotation else None
-        return Made(cls) if isinstance(cls, Definition | External) else None
+        typed = instances(self.project, at.scope, annotation) if annotation else ()
+        return next((Made(each.of) for each in typed if type(each) is Instance), None)
 
     def _name(self, at: Activation, name: ex.Name) -> Value:
         key = at.scope, name.id, name.versions
@@ -106,6 +107,10 @@ class Reading:
         if name.versions and Slot(at.scope, name.id) in found:
             bindings = at.scope.scope.bindings[name.id]
             return self.bound(at, [bindings[version] for version in name.versions])
+        if name.id in ("__name__", "__package__"):
+            module = at.scope.file.module
+            is_package = name.id == "__name__" or module.path.endswith("__init__.py")
+            return module.qualified_name if is_package else module.qualified_name.rpartition(".")[0]
         value = self.declared(at, found)
         # Most names are imports, which no choice affects.
         if len(found) == 1 and (value is found[0] or self._as_library(found[0])):

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opora.layers.code.c3_entrypoints import C3, Entrypoint
+from opora.layers.frameworks import scanning
 from tests.layers.frameworks.marked import cases, code_tables, expected_rows
 
 CASES = cases(Path(__file__).with_name("fixtures"))
@@ -39,7 +41,7 @@ def test_package_json():
       "bin": "./bin/shop.js",
       "scripts": {
         "start": "NODE_ENV=production node src/server.js",
-        "lint": "eslint ."
+        "lint": "eslint src/server.js"
       }
     }"""
     texts = {"web/package.json": manifest, "web/src/server.js": "run()", "web/bin/shop.js": "go()"}
@@ -79,4 +81,5 @@ def test_damaged_files_raise_nothing_and_the_order_of_files_does_not_matter(case
     start = data.draw(st.integers(0, len(texts[path])))
     damaged = texts[path][:start] + texts[path][start + data.draw(st.integers(1, 60)) :]
     texts = texts | {path: damaged}
-    assert entrypoints(texts) == entrypoints(dict(reversed(texts.items())))
+    with patch.object(scanning.log, "warning", side_effect=AssertionError):
+        assert entrypoints(texts) == entrypoints(dict(reversed(texts.items())))
