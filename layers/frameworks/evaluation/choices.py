@@ -8,9 +8,9 @@ T = TypeVar("T")
 # For one call site. Independent choices multiply, and this keeps their product from running away.
 MAX_READINGS = 3_000
 # A line of search is given up when so much evaluation has brought nothing new.
-MAX_FRUITLESS_STEPS = 2_000
-# A search that has found much is allowed more such lines.
-FINDINGS_PER_DEAD_END = 8
+MAX_FRUITLESS_STEPS = 1_500
+# A search is allowed one such line for every two findings, up to this many.
+MAX_DEAD_ENDS = 6
 
 
 class Choices:
@@ -57,6 +57,6 @@ def each_reading(read: Callable[[Choices], Iterable[T]]) -> list[T]:
             # One item of a list may be hopeless, and the next one plain.
             del pending[older:]
             fruitless_steps, dead_ends = 0, dead_ends + 1
-        if not pending or dead_ends > len(found) // FINDINGS_PER_DEAD_END:
+        if not pending or dead_ends > min(len(found) // 2, MAX_DEAD_ENDS):
             break
     return list(found)
