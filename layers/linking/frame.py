@@ -51,6 +51,7 @@ class Frame:
         "_known",
         "_last_receivers",
         "arguments",
+        "guesses",
         "project",
         "receiver",
         "scope",
@@ -68,6 +69,7 @@ class Frame:
         self.scope: Definition = scope
         self.receiver, self.arguments = receiver, arguments
         self.wanted: tuple[str, ...] = ()
+        self.guesses = 0  # how often an answer has rested on what else this scope does
         self._known: dict[object, Values] = {}
         self._last_receivers: tuple[ex.Expr, Values] = None, ()  # C2 asks again, for its reason
         self._chain = 0
@@ -83,6 +85,7 @@ class Frame:
             of = attribute.of
             values = _EVALUATORS[type(of)](self, of)
             if shapes.lacks(self.project, values, attribute.name):
+                self.guesses += 1
                 values = shapes.by_shape(self, attribute) or values
             self._last_receivers = attribute, values
         return values
