@@ -71,6 +71,8 @@ def _body(frame: Frame, repeats: Repeats) -> Iterator[Place]:
     repeats.enter(frame)
     for position, call in enumerate(scope.calls):
         yield repeats.links(links.call_links, position, call.callee), call.line, call.conditions
+    # Following a parameter's callers is worth its cost for a call, but not for a mere read.
+    frame.arguments = {}
     for protocol, uses in (("item", scope.reads), ("set_item", [s.target for s in scope.stores])):
         for use in uses:
             if type(use) is Subscript:

@@ -77,6 +77,8 @@ class Walker:
         self._ignores_case = language.ignores_case
         self._overloads = language.overloads
         self._depth = 0
+        self._ascii = source.decode() if source.isascii() else ""  # whose bytes are its characters
+        self._assumed_attributes: set[str] = set()
 
     def walk(self, root: Node) -> None:
         self.visit(root)
@@ -90,7 +92,12 @@ class Walker:
             self.problem = self.problem or f"nested too deeply at line {line_of(node)}"
             return None
         self._depth += 1
-        value = self._handlers.get(node.kind_id, Walker.visit_children)(self, node)
+        value = None
+        if handler := self._handlers.get(node.kind_id):
+            value = handler(self, node)
+        else:
+            for child in node.named_children:
+                self.visit(child)
         self._depth -= 1
         return value
 
@@ -105,6 +112,8 @@ class Walker:
     def text(self, node: Node | None) -> str:
         if node is None:
             return ""
+        if self._ascii:
+            return self._ascii[node.start_byte : node.end_byte]
         return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def key(self, name: str) -> str:
@@ -135,7 +144,8 @@ class Walker:
 
     def read_attribute(self, of: Expr, name: str, line: int) -> Attribute:
         read = Attribute(of, name.lower() if self._ignores_case else name, line)
-        if (dotted := dotted_name(read)) and (versions := self.versions.get(dotted)):
+        dotted = dotted_name(read) if read.name in self._assumed_attributes else None
+        if dotted and (versions := self.versions.get(dotted)):
             read.local = Name(dotted, line, versions)
         self.scope.reads.append(read)
         return read
@@ -177,7 +187,9 @@ class Walker:
 
     def assume(self, name: str, value: Expr, line: int) -> None:
         """Bind a name or a dotted chain for the code that follows, unseen by other scopes."""
-        self._put(self.key(name), Binding(value, None, self.position, line, visible=False))
+        name = self.key(name)
+        self._assumed_attributes.add(name.rpartition(".")[2])
+        self._put(name, Binding(value, None, self.position, line, visible=False))
 
     def bind_import(self, alias: str | None, module: str, name: str | None, line: int) -> None:
         """Record an import. The alias `*` takes every name; None binds nothing."""

@@ -47,9 +47,8 @@ def collection(frame: Frame, literal: Collection) -> Values:
 
 
 def dictionary(frame: Frame, literal: Pairs) -> Values:
-    keys, values = (
-        union(map(frame.evaluate, side[:MAX_ITEMS])) for side in (literal.keys, literal.values)
-    )
+    keys = union(map(frame.evaluate, literal.keys[:1]))
+    values = union(map(frame.evaluate, literal.values[:MAX_ITEMS]))
     named = _members(frame, literal) if frame.scope.language.keys_are_members else ()
     return (Container("dict", (keys, values), named),)
 

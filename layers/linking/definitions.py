@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from functools import cached_property
 
+from opora.layers.languages.expressions import last_name
 from opora.layers.languages.facts import CLASS_KINDS, FUNCTION_KINDS, FileFacts, Scope
 from opora.layers.languages.naming import SymbolNames
 from opora.layers.languages.registry import is_test_path, languages
@@ -24,6 +26,15 @@ class LoadedFile:
     @cached_property
     def names(self) -> SymbolNames:
         return SymbolNames(self._repo, self.path, self._facts)
+
+    @cached_property
+    def heirs(self) -> dict[str | None, list[Definition]]:
+        """Its classes, by the last name of each of their bases."""
+        heirs = defaultdict(list)
+        for each in self.definitions:
+            for name in dict.fromkeys(map(last_name, each.scope.bases)):
+                heirs[name].append(each)
+        return heirs
 
 
 class Definition:

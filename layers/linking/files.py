@@ -46,11 +46,11 @@ class TrackedFiles:
         return self._read_text(path) if path in self._languages else ""
 
     def remember(self, step: Callable[..., Answer], *arguments: str) -> Answer:
-        memo, key = self._memo, (step, arguments)
-        if key not in memo.entries:
-            memo.entries[key] = memo.work_out(step, self, *arguments)
-        memo.depend_on(memo.entries[key])
-        return cast(Answer, memo.entries[key].answer)
+        known = self._memo.entries[step]
+        if arguments not in known:
+            known[arguments] = self._memo.work_out(step, self, *arguments)
+        self._memo.depend_on(known[arguments])
+        return cast(Answer, known[arguments].answer)
 
     @cached_property
     def _by_tail(self) -> dict[str, list[str]]:

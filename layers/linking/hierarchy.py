@@ -11,7 +11,6 @@ from opora.layers.languages.expressions import (
     Imported,
     Name,
     Subscript,
-    last_name,
 )
 from opora.layers.languages.facts import Binding
 from opora.layers.linking.definitions import Definition
@@ -115,33 +114,29 @@ def field_bindings(project: Project, cls: Definition, name: str) -> list[Binding
     return cls.scope.fields.get(name, [])
 
 
+def has_member(cls: Definition, name: str) -> bool:
+    """Whether it may declare one itself. To rely on a no, depend on the outline's key."""
+    scope = cls.scope
+    return name in scope.bindings or name in scope.fields or cls.language.detached_methods
+
+
 @remembered
 def member(
     project: Project, cls: Definition, name: str, after: Definition | None = None
 ) -> Declarations:
     """The nearest declaration of a member, among the classes that come `after` one if given."""
-    if not after and (base := _only_base(project, cls)):
-        # Thousands of test classes share one base, and with it one search.
-        found = own_member(project, cls, name) or member(project, base, name)
-        return found or ((Slot(cls, name),) if name in cls.scope.fields else ())
     classes = project_lineage(project, cls)
     if after:
         start = classes if after in classes else project_lineage(project, after)
         classes = start[start.index(after) + 1 :]
+    if not any(has_member(each, name) for each in classes):
+        project.memo.depend_on(outline_key("members", name))
+        return ()
     for each in classes:
         if found := own_member(project, each, name):
             return found
     # own_member has tracked the name in each of these files. The first class to assign it owns it.
     return next(((Slot(each, name),) for each in classes[::-1] if name in each.scope.fields), ())
-
-
-@remembered
-def _only_base(project: Project, cls: Definition) -> Definition | None:
-    direct = bases(project, cls)
-    if len(direct) != 1 or type(base := direct[0]) is not Definition:
-        return None
-    ancestors = lineage(project, base)
-    return base if cls not in ancestors and len(ancestors) < MAX_ANCESTORS else None
 
 
 @remembered
@@ -169,15 +164,21 @@ def enclosing_class(project: Project, scope: Definition) -> Definition | None:
     return scope if scope.is_class else None
 
 
-@remembered
 def overridden(project: Project, method: Definition) -> tuple[Definition, ...]:
     """The methods of the same name in the ancestors of its class, the nearest first."""
-    cls = class_of(project, method)
-    ancestors = project_lineage(project, cls)[1:] if cls else []
-    if "test" in method.scope.traits:
+    if "test" in method.scope.traits and method.outer.is_class:
         # Tests are many and their names rare: one key serves in place of one for each ancestor.
         project.memo.depend_on(outline_key("members", method.name))
-        ancestors = [each for each in ancestors if method.name in each.scope.bindings]
+        ancestors = project_lineage(project, method.outer)[1:]
+        if all(method.name not in each.scope.bindings for each in ancestors):
+            return ()
+    return _overridden(project, method)
+
+
+@remembered
+def _overridden(project: Project, method: Definition) -> tuple[Definition, ...]:
+    cls = class_of(project, method)
+    ancestors = project_lineage(project, cls)[1:] if cls else []
     return tuple(
         found
         for ancestor in ancestors
@@ -197,13 +198,12 @@ def _same_arity(method: Definition, other: Definition) -> bool:
 def subclasses(project: Project, cls: Definition) -> tuple[Definition, ...]:
     """The direct ones: outside the tests, or for a class among the tests, in its own file."""
     project.memo.depend_on(outline_key("bases", cls.name))
+    files = [cls.file] if cls.file.is_test else project.files_with("bases", cls.name)
     return tuple(
         each
-        for file in ([cls.file] if cls.file.is_test else project.files_with("bases", cls.name))
-        for each in file.definitions
-        if each.is_class
-        and cls.name in map(last_name, each.scope.bases)
-        and cls in bases(project, each)
+        for file in files
+        for each in file.heirs.get(cls.name, ())
+        if cls in bases(project, each)
     )
 
 

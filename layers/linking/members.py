@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 from opora.layers.linking import calling, variables
 from opora.layers.linking.annotations import held_by
 from opora.layers.linking.definitions import Definition
-from opora.layers.linking.hierarchy import descendants, member, outside_base
+from opora.layers.linking.hierarchy import (
+    descendants,
+    has_member,
+    member,
+    outside_base,
+    project_lineage,
+)
+from opora.layers.linking.keys import outline_key
 from opora.layers.linking.memo import inferred, remembered
 from opora.layers.linking.names import offered
 from opora.layers.linking.values import (
@@ -30,6 +37,7 @@ if TYPE_CHECKING:
     from opora.layers.linking.project import Project
 
 MAX_SUBCLASSES = 60
+MAX_HOLDERS = 12
 MAX_NAME_CHARS = 200
 
 
@@ -61,16 +69,24 @@ def _is_universal(cls: Definition, name: str) -> bool:
 @remembered
 def _in_subclasses(project: Project, cls: Definition, name: str) -> Declarations:
     """A mixin or an abstract base uses members that only the classes built on it have."""
-    if not cls.file.is_test and not project.paths_with("members", name):
-        return ()
-    found = (member(project, each, name) for each in descendants(project, cls, MAX_SUBCLASSES))
-    return tuple(dict.fromkeys(each for members in found for each in members))
+    project.memo.depend_on(outline_key("members", name))
+    holders = [each for each in _kin(project, cls) if has_member(each, name)]
+    return tuple(
+        dict.fromkeys(d for each in holders[:MAX_HOLDERS] for d in member(project, each, name))
+    )
+
+
+@remembered
+def _kin(project: Project, cls: Definition) -> list[Definition]:
+    """Its descendants, with their other ancestors."""
+    users = descendants(project, cls, MAX_SUBCLASSES)
+    return list(dict.fromkeys(each for user in users for each in project_lineage(project, user)))
 
 
 @remembered
 def _after_mixin(project: Project, mixin: Definition, name: str) -> Declarations:
     """`super()` in a mixin leads to whatever follows it among the bases of its users."""
-    users = [] if outside_base(project, mixin) else descendants(project, mixin, MAX_SUBCLASSES)
+    users = [] if outside_base(project, mixin) else descendants(project, mixin, MAX_HOLDERS)
     return tuple(dict.fromkeys(d for each in users for d in member(project, each, name, mixin)))
 
 

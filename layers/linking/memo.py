@@ -7,7 +7,7 @@ spends fuel instead, and an answer that ran out is kept only for the same amount
 
 from __future__ import annotations
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -26,12 +26,14 @@ class _Entry:
     __slots__ = ("answer", "fuel_needed", "sources")
 
     def __init__(self, answer: Any, sources: list[str | _Entry]) -> None:
-        self.answer, self.sources, self.fuel_needed = answer, tuple(set(sources)), 0
+        self.answer = answer
+        self.sources = tuple(set(sources) if len(sources) > 4 else sources)
+        self.fuel_needed = 0
 
 
 class Memo:
     def __init__(self) -> None:
-        self.entries: dict[Hashable, _Entry] = {}
+        self.entries: dict[object, dict[Hashable, _Entry]] = defaultdict(dict)  # by step
         self.fuel = self.least_fuel = FUEL
         # Notes a key, or a remembered answer, as a source of the answer being worked out.
         self.depend_on: Callable[[str | _Entry], None] = deque[str | _Entry](maxlen=0).append
@@ -61,7 +63,7 @@ class Memo:
                 inner = map(getattr, fresh, repeat("sources"), repeat(()))
                 fresh = set(chain.from_iterable(inner)) - seen
             keys.update(filter(str.__instancecheck__, seen))  # type: ignore[arg-type]
-            outer(_Entry(None, list(keys)))
+            outer(_Entry(None, sources))
 
 
 def remembered(step: Step) -> Step:
@@ -69,10 +71,11 @@ def remembered(step: Step) -> Step:
 
     @wraps(step)
     def recall(project: Project, *arguments: Hashable) -> Any:
-        memo, key = project.memo, (step, arguments)
-        entry = memo.entries.get(key)
+        memo = project.memo
+        known = memo.entries[step]
+        entry = known.get(arguments)
         if entry is None:
-            entry = memo.entries[key] = memo.work_out(step, project, *arguments)
+            entry = known[arguments] = memo.work_out(step, project, *arguments)
         memo.depend_on(entry)
         return entry.answer
 
@@ -90,9 +93,9 @@ def inferred(cost: int, when_spent: Any = ()) -> Callable[[Step], Step]:
             if fuel < cost:
                 memo.least_fuel = -1
                 return when_spent
-            entry = memo.entries.get((step, arguments))
+            entry = memo.entries[step].get(arguments)
             if entry is None or entry.fuel_needed > fuel:
-                entry = memo.entries.get((step, arguments, fuel))
+                entry = memo.entries[step, fuel].get(arguments)
             if entry is None:
                 entry = _spend(project, cost, step, arguments)
             memo.least_fuel = min(memo.least_fuel, fuel - entry.fuel_needed)
@@ -116,5 +119,5 @@ def _spend(
     finally:
         memo.fuel, memo.least_fuel = fuel, least_fuel
     ran_out = entry.fuel_needed > fuel
-    memo.entries[(step, arguments, fuel) if ran_out else (step, arguments)] = entry
+    memo.entries[(step, fuel) if ran_out else step][arguments] = entry
     return entry

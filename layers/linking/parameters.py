@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from opora.layers.languages.expressions import last_name
+from opora.layers.languages.expressions import Constant, last_name
 from opora.layers.languages.facts import Parameter
 from opora.layers.linking import calling, generics
 from opora.layers.linking.annotations import instances
@@ -96,8 +96,17 @@ def _provided(project: Project, provider: Definition) -> Values:
     return known_by("fixture", values or union(map(frame.evaluate, scope.yields or scope.returns)))
 
 
-@inferred(cost=1)
 def _default(project: Project, function: Definition, position: int) -> Values:
+    default = function.scope.parameters[position].default
+    return (
+        ()
+        if default is None or type(default) is Constant
+        else _evaluated_default(project, function, position)
+    )
+
+
+@inferred(cost=1)
+def _evaluated_default(project: Project, function: Definition, position: int) -> Values:
     project.memo.depend_on(function.key)
     return project.frame(function.outer).evaluate(function.scope.parameters[position].default)
 

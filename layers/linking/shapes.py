@@ -42,6 +42,8 @@ def by_shape(frame: Frame, attribute: Attribute) -> Values:
     project, scope = frame.project, frame.scope
     if not scope.language.common_members or not scope.is_function:
         return ()
+    if not project.paths_with("members", attribute.name):
+        return ()
     common, word = scope.language.common_members(), _subject_word(scope, attribute.of)
     for used in _evidence(project, scope, attribute, common):
         if used <= common:
@@ -72,13 +74,15 @@ def _evidence(
 ) -> Iterator[set[str]]:
     """The members used on the value in its function; then, on whatever has its name in the file."""
     subject = dotted_name(attribute.of)
-    own = {attribute.name, *_uses(project, scope).get(subject or "", ())}
+    own = {attribute.name, *(_uses(project, scope).get(subject, ()) if subject else ())}
     yield own
-    if subject and (name := last_name(attribute.of)):
+    name = last_name(attribute.of) if subject else None
+    is_field = type(attribute.of) is Attribute
+    # Variables of one name differ in type more often than fields do, so they need more.
+    if name and (is_field or (len(name) > 2 and not own <= common)):
         project.memo.depend_on(uses_key(scope.path, name))
         in_file = own | _uses_in_file(project, scope.file).get(name, set())
-        # Variables of one name differ in type more often than fields do, so they need more.
-        if "." in subject or (len(name) > 2 and len(in_file) > 2 and not own <= common):
+        if len(in_file) > max(len(own), 1 if is_field else 2):
             yield in_file
 
 
@@ -91,11 +95,11 @@ def _uses(_project: Project, function: Definition) -> dict[str, set[str]]:
 
 
 @remembered
-def _uses_in_file(project: Project, file: LoadedFile) -> dict[str, set[str]]:
+def _uses_in_file(_project: Project, file: LoadedFile) -> dict[str, set[str]]:
     uses: dict[str, set[str]] = defaultdict(set)
     for each in file.definitions:
-        for subject, names in _uses(project, each).items():
-            uses[subject.rpartition(".")[2]] |= names
+        for subject, name in each.scope.members_used():
+            uses[subject.rpartition(".")[2]].add(name)
     return uses
 
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from opora.layers.languages.facts import Binding
 from opora.layers.linking.annotations import instances, solver_for
 from opora.layers.linking.definitions import Definition
-from opora.layers.linking.hierarchy import descendants, field_bindings, project_lineage
+from opora.layers.linking.hierarchy import descendants, field_bindings, has_member, project_lineage
+from opora.layers.linking.keys import outline_key
 from opora.layers.linking.memo import inferred
 from opora.layers.linking.names import visible_bindings
 from opora.layers.linking.values import Instance, Slot, Values, union
@@ -67,9 +68,11 @@ def _assigned(
 
 def _set_by_subclasses(project: Project, cls: Definition, name: str) -> Values:
     """For `form_class = None` in a base that its subclasses complete."""
+    project.memo.depend_on(outline_key("members", name))
     assigned = [
         (each.file.definitions[binding.scope], binding)
         for each in descendants(project, cls, MAX_SUBCLASSES)
+        if has_member(each, name)
         for binding in (
             *visible_bindings(project, each, name),
             *field_bindings(project, each, name),

@@ -48,15 +48,14 @@ def definition(walker: Walker, node: Node) -> None:
 
 def _define(walker: Walker, node: Node, decorators: list[Expr]) -> Scope:
     body = node.child_by_field_name("body")
-    colon = next((child for child in node.children if child.type == ":"), body)
+    colon = next((child for child in reversed(node.children) if child.type == ":"), body)
     name = walker.text(node.child_by_field_name("name"))
     scope = walker.new_scope("class", name, node, colon)
     scope.decorators = decorators
     scope.doc = _docstring(walker, body)
-    scope.type_parameters = tuple(
-        walker.text(each).partition(":")[0].strip("* ")
-        for each in parts_of(node.child_by_field_name("type_parameters"))
-    )
+    if variables := node.child_by_field_name("type_parameters"):
+        names = (walker.text(each).partition(":")[0] for each in parts_of(variables))
+        scope.type_parameters = tuple(name.strip("* ") for name in names)
     if node.type == "class_definition":
         _class_header(walker, node, scope)
     else:
@@ -65,7 +64,7 @@ def _define(walker: Walker, node: Node, decorators: list[Expr]) -> Scope:
     is_accessor = any(type(each) is Attribute and each.name in _ACCESSORS for each in decorators)
     with walker.inside(scope, bind=not is_accessor) as defined:
         walker.visit(body)
-    for call in (walker.scope.calls[each.call] for each in decorators if type(each) is Result):
+    for call in [walker.scope.calls[each.call] for each in decorators if type(each) is Result]:
         if last_name(call.callee) == "fixture" and type(alias := call.keywords.get("name")) is Text:
             walker.bind(RENAMED_FIXTURE + alias.value, defined, scope.line)
     return scope
@@ -154,7 +153,8 @@ def _bare_string(walker: Walker, statement: Node | None) -> str | None:
     string = statement.child(0) if statement and statement.type == "expression_statement" else None
     if not string or string.type != "string":
         return None
-    return cleandoc("".join(map(walker.text, string.named_children[1:-1]))).strip() or None
+    text = "".join(map(walker.text, string.named_children[1:-1]))
+    return (cleandoc(text) if "\n" in text else text).strip() or None
 
 
 def variable_doc(walker: Walker, assignment: Node) -> str | None:

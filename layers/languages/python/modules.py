@@ -27,13 +27,17 @@ def locate(files: Files, path: str, module: str) -> Namespace | None:
         starts = [_package(files, folder) or Namespace(folder, ())]
     else:
         starts = _top_level(files, path, names.pop(0)) if names else []
-    for start in starts:
-        found: Namespace | None = start
-        for name in names:
-            found = found and submodule(files, found, name)
-        if found:
-            return found
-    return None
+    inner = (
+        files.remember(_descend, each.place, ".".join(names)) if names else each for each in starts
+    )
+    return next(filter(None, inner), None)
+
+
+def _descend(files: Files, place: str, dotted: str) -> Namespace | None:
+    found: Namespace | None = Namespace(place, ())
+    for name in dotted.split("."):
+        found = found and submodule(files, found, name)
+    return found
 
 
 def submodule(files: Files, package: Namespace, name: str) -> Namespace | None:
@@ -60,17 +64,14 @@ def _top_level(files: Files, path: str, name: str) -> list[Namespace]:
     projects. So any folder that is not a package counts as a root, and the nearest wins.
     """
     is_standard = name in sys.stdlib_module_names
-    packages = [Namespace(dirname(each), (each,)) for each in files.ending(f"{name}/__init__.py")]
-    modules = [Namespace(each[:-3], (each,)) for each in files.ending(f"{name}.py")]
     found = [
         each
-        for each in (*packages, *modules)
-        if _is_root(files, root := dirname(each.place))
-        and (
-            _is_near(root, path) or (each in packages and not is_standard and _may_use(path, each))
-        )
+        for each in files.remember(_named, name)
+        if _is_near(dirname(each.place), path)
+        or (each.paths[0].endswith("/__init__.py") and not is_standard and _may_use(path, each))
     ]
-    found.sort(key=lambda each: (-_closeness(each, path), each.place.count("/")))
+    if len(found) > 1:
+        found.sort(key=lambda each: (-_closeness(each, path), each.place.count("/")))
     if found or is_standard:
         return found
     if name == files.repo.replace("-", "_") and (root_package := _package(files, "")):
@@ -81,6 +82,13 @@ def _top_level(files: Files, path: str, name: str) -> list[Namespace]:
         for folder in reversed(folders)
         if _is_near(dirname(folder), path) and _is_root(files, dirname(folder))
     ]
+
+
+def _named(files: Files, name: str) -> list[Namespace]:
+    """The packages and modules of this name that are not inside a package."""
+    packages = [Namespace(dirname(each), (each,)) for each in files.ending(f"{name}/__init__.py")]
+    modules = [Namespace(each[:-3], (each,)) for each in files.ending(f"{name}.py")]
+    return [each for each in (*packages, *modules) if _is_root(files, dirname(each.place))]
 
 
 def _is_root(files: Files, folder: str) -> bool:

@@ -33,6 +33,9 @@ def bind_target(
     temporary: bool = False,
 ) -> list[str]:
     """Bind whatever the target names, and return the plain names among that."""
+    if target and not temporary and target.type == "identifier":
+        walker.bind(name := walker.text(target), value, line_of(target), annotation)
+        return [name]
     names = []
     pending = [(target, value)] if target else []
     while pending:

@@ -13,6 +13,7 @@ from opora.layers.languages.expressions import (
     Constant,
     Derived,
     Expr,
+    Name,
     Operation,
     Pairs,
     Template,
@@ -38,8 +39,8 @@ def identifier(walker: Walker, node: Node) -> Expr:
 
 
 def attribute(walker: Walker, node: Node) -> Expr:
-    name = node.child_by_field_name("attribute") or node
-    of = walker.visit(node.child_by_field_name("object"))
+    parts = node.named_children
+    of, name = walker.visit(parts[0]), parts[-1]
     return walker.read_attribute(of, walker.text(name), name.start_point[0] + 1)
 
 
@@ -55,10 +56,13 @@ def subscript(walker: Walker, node: Node) -> Expr:
 
 
 def call(walker: Walker, node: Node) -> Expr:
-    callee = walker.unread(walker.visit(node.child_by_field_name("function")))
-    arguments, keywords = call_arguments(walker, node.child_by_field_name("arguments"))
+    parts = node.named_children
+    callee = walker.unread(walker.visit(parts[0]))
+    arguments, keywords = call_arguments(walker, parts[-1])
     if type(callee) is not Attribute:
-        return walker.call(callee, arguments, keywords, line_of(node))
+        return walker.call(
+            callee, arguments, keywords, callee.line if type(callee) is Name else line_of(node)
+        )
     if arguments:
         if callee.name in _ADDS_ONE:
             add_contents(walker, callee.of, Collection("list", arguments[-1:]))
@@ -77,7 +81,8 @@ def call_arguments(walker: Walker, node: Node | None) -> tuple[list[Expr], dict[
     for argument in node.named_children:
         kind = argument.type
         if kind == "keyword_argument":
-            keywords[walker.text(argument.child(0))] = walker.field(argument, "value")
+            parts = argument.named_children
+            keywords[walker.text(parts[0])] = walker.visit(parts[-1])
         elif kind == "dictionary_splat":
             keywords["**"] = inner(walker, argument)
         elif not argument.is_extra:
@@ -86,6 +91,9 @@ def call_arguments(walker: Walker, node: Node | None) -> tuple[list[Expr], dict[
 
 
 def string(walker: Walker, node: Node) -> Expr:
+    text = walker.text(node)
+    if text[:1] in "'\"" and text[1:2] != text[:1] and "\\" not in text:
+        return Text(text[1:-1][:MAX_TEXT_CHARS])  # most strings, and their parts need no look
     opening, *pieces = node.named_children or [node]
     prefix = walker.text(opening).lower()
     parts: list[Expr] = []
