@@ -7,7 +7,13 @@ from opora.layers.languages.language import Language
 
 _CONSTANTS = ("int_literal", "float_literal", "rune_literal", "true", "false", "nil")
 _SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type", "channel_type")
-_WRAPPERS = ("pointer_type", "parenthesized_type", "type_elem", "literal_element")
+_WRAPPERS = (
+    "pointer_type",
+    "parenthesized_type",
+    "type_elem",
+    "type_constraint",
+    "literal_element",
+)
 
 GO = Language(
     name="go",

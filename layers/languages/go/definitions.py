@@ -40,7 +40,7 @@ def type_spec(walker: Walker, node: Node) -> None:
     kind = _KINDS.get(type_.type, "type") if type_ else "type"
     scope = braces.definition(walker, kind, field_text(walker, node, "name"), node, None)
     scope.signature = f"type {scope.signature if kind == 'type' else f'{scope.name} {kind}'}"
-    scope.type_parameters = _type_parameters(walker, node)
+    scope.type_parameters = tuple(_type_parameters(walker, node))
     if type_ and kind != "type":
         _with_members(walker, scope, type_)
         return
@@ -123,8 +123,11 @@ def function_literal(walker: Walker, node: Node, name: str | None = None) -> Exp
 
 
 def _walk_function(walker: Walker, node: Node, scope: Scope) -> Expr:
-    scope.type_parameters = _type_parameters(walker, node)
-    scope.parameters += _parameters(walker, node.child_by_field_name("parameters"))
+    constraints = _type_parameters(walker, node)
+    scope.type_parameters = tuple(constraints)
+    for parameter in _parameters(walker, node.child_by_field_name("parameters")):
+        parameter.annotation = braces.constrained(parameter.annotation, constraints)
+        scope.parameters.append(parameter)
     results = node.child_by_field_name("result")
     scope.annotation = _result_type(_parameters(walker, results))
     with walker.inside(scope, bind=False) as defined:
@@ -153,9 +156,13 @@ def _result_type(results: list[Parameter]) -> Expr:
     return type_form("tuple", *types) if len(types) > 1 else next(iter(types), None)
 
 
-def _type_parameters(walker: Walker, node: Node) -> tuple[str, ...]:
-    declared = parts_of(node.child_by_field_name("type_parameters"))
-    return tuple(walker.text(n) for each in declared for n in each.children_by_field_name("name"))
+def _type_parameters(walker: Walker, node: Node) -> dict[str, Expr]:
+    """Each with its constraint."""
+    return {
+        walker.text(name): walker.field(each, "type")
+        for each in parts_of(node.child_by_field_name("type_parameters"))
+        for name in each.children_by_field_name("name")
+    }
 
 
 def function_type(walker: Walker, node: Node) -> Expr:

@@ -58,6 +58,7 @@ JAVASCRIPT = Language(
         "identifier": values.identifier,
         "shorthand_property_identifier": braces.identifier,
         "this": braces.identifier,
+        "meta_property": braces.identifier,
         "super": values.super_,
         "member_expression": values.member,
         "subscript_expression": braces.item("object", "index"),

@@ -16,7 +16,8 @@ TYPE_FORMS = SYNTAX_FORMS | {name: form for form, names in _FORMS.items() for na
 
 _GLOBALS = """Boolean Buffer Bun Date Deno Error JSON Math Number Proxy RangeError Reflect RegExp
     Request Response String Symbol SyntaxError TypeError URL URLSearchParams WebSocket
-    XMLHttpRequest console document fetch globalThis localStorage process structuredClone window"""
+    XMLHttpRequest console document fetch globalThis import.meta localStorage process
+    structuredClone window"""
 BUILTINS = {name: name for names in (_GLOBALS, *_FORMS.values()) for name in names.split()}
 
 _RULES = {

@@ -10,7 +10,7 @@ from opora.layers.errors import InputError
 from opora.layers.languages.extract import extract
 from opora.layers.languages.registry import is_test_path, language_of
 from tests.layers.linking.repository import Repository, read_folder
-from tests.layers.linking.test_incremental import stale_files
+from tests.layers.linking.test_incremental import link, stale_files
 
 FIXTURES = Path(__file__).parents[1] / "linking" / "fixtures"
 CASES = [
@@ -106,6 +106,13 @@ def test_damage_to_a_file_relinks_whatever_it_changes(texts, data):
     stop = start + data.draw(st.integers(1, 60))
     edited = {**texts, path: texts[path][:start] + texts[path][stop:]}
     assert stale_files(texts, edited, path) | stale_files(edited, texts, path) <= texts.keys()
+
+
+@pytest.mark.parametrize("texts", CASES)
+def test_rows_do_not_depend_on_which_files_were_linked_before(texts):
+    repository = Repository(texts)
+    alone = {path: link(repository, [path])[path] for path in texts}
+    assert link(repository, sorted(texts)) == link(repository, sorted(texts)[::-1]) == alone
 
 
 def test_a_new_method_of_an_interface_relinks_its_implementations():
