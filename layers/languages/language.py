@@ -88,7 +88,9 @@ class Language:
     prepare: Callable[[str], str] | None = None
 
     # Naming.
-    module_name: Callable[[str], str] = dotted_path  # from a path; it starts qualified names
+    # From a path; it starts qualified names. Where it is empty, the repository's name does.
+    module_name: Callable[[str], str] = dotted_path
+    declares_before_use: bool = False  # a function's variable hides nothing until it is declared
     ignores_case: bool = False  # names are then bound and looked up in lower case
 
     # Tests.

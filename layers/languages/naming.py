@@ -13,7 +13,7 @@ class SymbolNames:
     def __init__(self, repo: str, path: str, facts: FileFacts) -> None:
         self._repo, self._path, self._scopes = repo, path, facts.scopes
         self._key = str.lower if languages()[facts.language].ignores_case else str
-        self.qualified = [languages()[facts.language].module_name(path)]
+        self.qualified = [languages()[facts.language].module_name(path) or repo]
         self._ordinals = [0]
         self._seen: Counter[str] = Counter()
         for scope in facts.scopes[1:]:

@@ -157,7 +157,8 @@ class Frame:
         """The nearest class around that has such a member, unless a variable hides it."""
         project, scope = self.project, self.scope
         while scope.parent:
-            if scope.is_function and bindings_of(project, scope, name):
+            is_undeclared = scope is self.scope and scope.language.declares_before_use
+            if scope.is_function and not is_undeclared and bindings_of(project, scope, name):
                 return None
             cls = scope if scope.is_class else class_of(project, scope)
             if cls and member(project, cls, name):

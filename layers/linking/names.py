@@ -46,7 +46,8 @@ def look_up(project: Project, scope: Definition, name: Name) -> Declarations:
         bindings = bindings_of(project, scope, name.id)
         return declared(project, scope, name.id, [bindings[each] for each in name.versions])
     implicit_members = scope.language.implicit_members
-    if scope.is_class and not implicit_members:
+    is_undeclared = scope.is_function and scope.language.declares_before_use
+    if is_undeclared or (scope.is_class and not implicit_members):
         scope = scope.outer
     while scope.parent:
         if scope.is_function and name.id not in scope.scope.bindings:

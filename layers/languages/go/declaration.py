@@ -71,6 +71,7 @@ GO = Language(
     },
     prepare=values.prepare,
     module_name=packages.module_name,
+    declares_before_use=True,
     test_globs=("*_test.go",),
     set_up_methods=("SetupTest", "SetupSuite"),
     locate=packages.locate,

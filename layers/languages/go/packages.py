@@ -12,8 +12,7 @@ _DECORATION = re.compile(r"^go-|[-.]go$")
 
 
 def module_name(path: str) -> str:
-    """The package's folder. The root has no name of its own, so there the file's serves."""
-    return (posixpath.dirname(path) or path.removesuffix(".go")).replace("/", ".")
+    return posixpath.dirname(path).replace("/", ".")
 
 
 def usual_name(import_path: str) -> str:

@@ -41,7 +41,7 @@ def identifier(walker: Walker, node: Node) -> Expr:
     name, line = walker.text(node), line_of(node)
     outer = walker.scopes[0].bindings.get(name)
     is_package = outer and type(outer[0].value) is Imported and not walker.versions.get(name)
-    # In `url := url.Parse(text)`, the name means the package until the variable is declared.
+    # A closure's `url.Parse` means the package, though `url := ...` follows in the outer function.
     if outer and is_package and name.encode() in _local_names(walker.source):
         owner = braces.owner_of(walker, name)
         if not (

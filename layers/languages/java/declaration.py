@@ -85,6 +85,7 @@ JAVA = Language(
         **dict.fromkeys(_CONSTANTS, braces.constant),
     },
     module_name=packages.module_name,
+    declares_before_use=True,
     test_globs=("*Test.java", "*Tests.java", "*[a-z]IT.java"),
     set_up_methods=("setUp", "setup"),
     locate=packages.locate,
