@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from opora.layers.languages.facts import CLASS_KINDS, FUNCTION_KINDS
 from opora.layers.linking.project import Project
 from opora.layers.table import Table, Tables
 from opora.layers.test_mapping.graph import Graph, build_graph, of_node
-from opora.layers.test_mapping.reach import first_of_each, reach
+from opora.layers.test_mapping.ranking import first_of_each, ordered
+from opora.layers.test_mapping.reach import reach
 from opora.layers.test_mapping.wording import Wording
 
 RELIABLE = 0.5
@@ -34,20 +36,13 @@ def map_tests(_project: Project, tables: Tables) -> pl.DataFrame:
     """Each symbol's best tests, and every test that uses it directly."""
     graph = build_graph(tables)
     nodes = graph.nodes
-    pairs = _evidence(graph).with_columns(score=_score(), reason=_reason())
-    ranked = pairs.filter(pl.col("score") >= LEAST_SCORE).sort(
-        "node", "score", "test", descending=[False, True, False]
-    )
-    is_direct = pl.col("reason") == "direct"
-    place = pl.int_range(pl.len())
-    others = (
-        ranked.filter(~is_direct)
-        .filter(place.over("node", of_node(nodes, "path", "test")) < TESTS_PER_FILE)
-        .pipe(first_of_each, "node", TESTS_PER_SYMBOL)
-    )
-    kept = pl.concat([ranked.filter(is_direct), others])
+    pairs = _evidence(graph).with_columns(score=_score()).filter(pl.col("score") >= LEAST_SCORE)
+    ranked = ordered(pairs, "node", (1000 - 1000 * pl.col("score")).round(), "test")
+    is_direct = (pl.col("hops") == 1) & ~pl.col("requested")
+    kept = pl.concat([ranked.filter(is_direct), _best(nodes, ranked.filter(~is_direct))])
     return C5.conform(
         kept.with_columns(
+            reason=_reason(),
             symbol_id=of_node(nodes, "symbol_id", "node"),
             test_id=of_node(nodes, "symbol_id", "test"),
             path=of_node(nodes, "path", "test"),
@@ -63,10 +58,22 @@ def _evidence(graph: Graph) -> pl.DataFrame:
     reached = reach(graph).filter(~of_node(nodes, "in_tests", "node"))
     same_language = of_node(nodes, "language", "node") == of_node(nodes, "language", "test")
     alike = wording.candidates().filter(same_language)
-    pairs = reached.join(alike, on=["node", "test"], how="full", coalesce=True)
-    return pairs.join(wording.likeness(pairs), on=["node", "test"], how="left").with_columns(
-        pl.col("chance", "likeness").fill_null(0).cast(pl.Float64)
+    unreached = alike.with_columns(
+        chance=pl.lit(0, pl.Float32), hops=pl.lit(0, pl.UInt8), requested=False
     )
+    pair = pl.col("test").cast(pl.UInt64) * 2**32 + pl.col("node")
+    distinct = pl.concat([reached, unreached]).filter(pair.is_first_distinct())
+    pairs = ordered(distinct, "test", pl.lit(0), "node")
+    return pairs.with_columns(pl.col("chance").cast(pl.Float64), likeness=wording.likeness(pairs))
+
+
+def _best(nodes: pl.DataFrame, ranked: pl.DataFrame) -> pl.DataFrame:
+    files = of_node(nodes, "file", "test")
+    group = ranked.select(pl.col("node").cast(pl.UInt64) * 2**32 + files).to_series().to_numpy()
+    by_file = np.argsort(group, kind="stable")
+    places = pl.DataFrame({"group": group[by_file], "place": by_file})
+    kept = first_of_each(places, "group", TESTS_PER_FILE)["place"].sort()
+    return first_of_each(ranked[kept], "node", TESTS_PER_SYMBOL)
 
 
 def _score() -> pl.Expr:

@@ -21,7 +21,9 @@ OVERRIDE = 0.6  # less for each further override of the same method
 
 
 class Graph(NamedTuple):
-    nodes: pl.DataFrame  # from C1, with node, language, parent (a node) and in_tests
+    nodes: (
+        pl.DataFrame
+    )  # from C1, with numbers for node, file and language, parent (a node) and in_tests
     edges: pl.DataFrame  # source, target, chance, and whether it is `requested` of an entrypoint
     test_code: pl.DataFrame  # the C0 chunks of symbols among the tests
 
@@ -36,7 +38,11 @@ def build_graph(tables: Tables) -> Graph:
         # Ties among tests go by node, so this order spreads a symbol's tests over several files.
         .sort(pl.int_range(pl.len()).over("path", "is_test"), maintain_order=True)
         .with_row_index("node")
-        .with_columns(in_tests=pl.col("path").is_in(test_paths) | pl.col("is_test"))
+        .with_columns(
+            pl.col("language").rank("dense"),
+            file=pl.col("path").rank("dense"),
+            in_tests=pl.col("path").is_in(test_paths) | pl.col("is_test"),
+        )
     )
 
     def node_of(column: str) -> pl.Expr:

@@ -1,9 +1,9 @@
 """The tests likeliest to reach each node."""
 
-import numpy as np
 import polars as pl
 
 from opora.layers.test_mapping.graph import Graph
+from opora.layers.test_mapping.ranking import first_of_each, ordered
 
 MAX_HOPS = 6
 TESTS_PER_NODE = 14
@@ -45,22 +45,9 @@ def _best(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _likeliest_ways(rows: pl.DataFrame) -> pl.DataFrame:
     """One row for each node and test, in order of node and then of chance."""
-    # Sorting by one packed number is several times quicker than sorting by four columns.
-    unlikelihood = ((1 - pl.col("chance")) * 1023).cast(pl.UInt64)
-    order = (pl.col("node").cast(pl.UInt64) * 2**10 + unlikelihood) * 2**3 + pl.col("hops")
-    order = (order * 2**25 + pl.col("test")) * 2 + pl.col("requested")
+    unlikelihood = ((1 - pl.col("chance")) * 1000).round()
+    level = (unlikelihood * 8 + pl.col("hops")) * 2 + pl.col("requested")
     pair = pl.col("node").cast(pl.UInt64) * 2**32 + pl.col("test")
     # Rounded, so that two ways which sort alike are alike.
-    return (
-        rows.with_columns(chance=(1 - unlikelihood / 1023).cast(pl.Float32))
-        .sort(order)
-        .filter(pair.is_first_distinct())
-    )
-
-
-def first_of_each(rows: pl.DataFrame, column: str, count: int) -> pl.DataFrame:
-    """The first rows for each value of a column that the rows are sorted by."""
-    values = rows[column].to_numpy()
-    keep = np.ones(len(values), bool)
-    keep[count:] = values[count:] != values[:-count]
-    return rows.filter(keep)
+    rounded = rows.with_columns(chance=(1 - unlikelihood / 1000).cast(pl.Float32))
+    return ordered(rounded, "node", level, "test").filter(pair.is_first_distinct())

@@ -6,75 +6,81 @@ the many tests that reach a symbol. A word counts for more the fewer tests use i
 
 from math import log
 
+import numpy as np
 import polars as pl
 
 from opora.layers.search.words import piece_terms
 from opora.layers.test_mapping.graph import Graph, of_node
-from opora.layers.test_mapping.reach import first_of_each
+from opora.layers.test_mapping.ranking import first_of_each, ordered
 
 # What a word is worth, by where the test has it.
-IN_NAME, IN_SUITE, IN_PATH, IN_BODY = 1.0, 0.8, 0.7, 0.4
+IN_NAME, IN_SUITE, IN_PATH, IN_BODY = 10, 8, 7, 4  # in tenths
 # And by where the symbol has it, in log-odds. The whole name is shared among namesakes.
 OF_NAME, OF_OWNER, OF_MODULE, WHOLE_NAME = 1.7, 2.4, 1.85, 3.3
 # A test shows its subject early, and reading on costs time for no gain.
 BODY_CHARS = 500
 TESTS_PER_WORD = 20
 WORDS_PER_SYMBOL = 3
+# Of the table of tests by words, which is filled for a few tests at a time.
+TABLE_CELLS = 2**22
 
 
 class Wording:
     def __init__(self, graph: Graph, symbols: pl.DataFrame) -> None:
         tests = graph.nodes.filter("is_test")
-        names = _names_in_tests(graph, tests), _names_of_symbols(graph, symbols)
-        words = _split(pl.concat([each["name"] for each in names]).unique().sort())
-        wholes = words.filter("is_whole").join(symbols, on="name", how="semi")
-        words = pl.concat([words.filter(~pl.col("is_whole")), wholes])
-        self._uses = (
-            names[0]
-            .join(words, on="name")
-            .group_by("word", "test")
-            .agg(use=pl.when("is_whole").then(pl.lit(1, pl.Float32)).otherwise("use").max())
+        in_tests, of_symbols = _names_in_tests(graph, tests), _names_of_symbols(graph, symbols)
+        words = _words(in_tests["name"], of_symbols["name"], symbols["name"])
+        use = pl.when("is_whole").then(pl.lit(IN_NAME, pl.UInt8)).otherwise("use")
+        uses = in_tests.join(words, on="name").select("word", "test", use=use)
+        # Rows of word, test and use: one for each pair, a word's best use first.
+        self._uses = ordered(uses, "word", IN_NAME - pl.col("use"), "test").filter(
+            (pl.col("word").cast(pl.UInt64) * 2**32 + pl.col("test")).is_first_distinct()
         )
         rarity = (1 + len(tests) / (1 + pl.col("len"))).log() / log(2 + len(tests))
         rarities = self._uses.group_by("word").len().select("word", rarity=rarity)
-        self._words = (
-            names[1]
-            .join(words, on="name")
+        worth = pl.when("is_whole").then("whole").otherwise("piece") * pl.col("rarity")
+        worths = (
+            of_symbols.join(words, on="name")
             .join(rarities, on="word")
-            .select(
-                "node",
-                "word",
-                worth=pl.when("is_whole").then("whole").otherwise("piece") * pl.col("rarity"),
-            )
+            # In hundredths: whole numbers add up alike in any order.
+            .select("node", "word", worth=(worth * 100).cast(pl.Int32))
             .filter(pl.col("worth") > 0)
-            .with_columns(
-                (pl.col("worth") * 1000).cast(pl.Int32)
-            )  # whole numbers add up alike in any order
             .group_by("node", "word")
             .sum()
         )
+        # Rows of node, word and worth: a symbol's best word first.
+        self._worths = ordered(worths, "node", 1023 - pl.col("worth"), "word")
 
     def candidates(self) -> pl.DataFrame:
-        """For each symbol, the tests that make most of its rarest words."""
-        uses = self._uses.sort("word", "use", "test", descending=[False, True, False])
-        words = self._words.sort("node", "worth", "word", descending=[False, True, False])
-        best_uses = first_of_each(uses, "word", TESTS_PER_WORD)
-        best_words = first_of_each(words, "node", WORDS_PER_SYMBOL)
-        return best_words.join(best_uses, on="word").select("node", "test").unique()
+        """For each symbol, the tests that make most of its rarest words. Pairs may repeat."""
+        best_uses = first_of_each(self._uses, "word", TESTS_PER_WORD)
+        best_words = first_of_each(self._worths, "node", WORDS_PER_SYMBOL)
+        return best_words.join(best_uses, on="word").select("node", "test")
 
-    def likeness(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        """For those pairs of node and test that share a word, `likeness` in log-odds."""
-        shared = (
-            pairs.select("node", "test")
-            .join(self._words, on="node")
-            .join(self._uses, on=["word", "test"])
-        )
-        worth = (pl.col("worth") * pl.col("use")).cast(pl.Int32)
-        return (
-            shared.with_columns(likeness=worth)
-            .group_by("node", "test")
-            .agg(pl.col("likeness").sum() / 1000)
-        )
+    def likeness(self, pairs: pl.DataFrame) -> pl.Series:
+        """In log-odds, for pairs of node and test that are in order of test."""
+        nodes, tests = (pairs[column].to_numpy().astype(np.int64) for column in ("node", "test"))
+        owners, words, worths = (column.to_numpy() for column in self._worths)
+        if not len(nodes) or not len(words):
+            return pl.Series(np.zeros(len(nodes)))
+        counts = np.bincount(owners, minlength=nodes.max() + 1)
+        starts = np.cumsum(counts) - counts
+        used_words, users, uses = (column.to_numpy() for column in self._uses.sort("test"))
+        width = int(used_words.max()) + 1
+        table = np.zeros((max(1, TABLE_CELLS // width), width), np.uint8)
+        likeness = np.zeros(len(nodes))
+        for first in range(0, tests[-1] + 1, len(table)):
+            span = first, first + len(table)
+            own, asked = slice(*np.searchsorted(users, span)), slice(*np.searchsorted(tests, span))
+            table[users[own] - first, used_words[own]] = uses[own]
+            # One item for each word of each pair's symbol.
+            sizes = counts[nodes[asked]]
+            pair = np.repeat(np.arange(len(sizes)), sizes)
+            item = np.arange(len(pair)) + (starts[nodes[asked]] - np.cumsum(sizes) + sizes)[pair]
+            found = table[tests[asked][pair] - first, words[item]]
+            likeness[asked] = np.bincount(pair, found * worths[item], len(sizes))
+            table[users[own] - first, used_words[own]] = 0
+        return pl.Series(likeness / 1000)
 
 
 def _names_in_tests(graph: Graph, tests: pl.DataFrame) -> pl.DataFrame:
@@ -88,8 +94,7 @@ def _names_in_tests(graph: Graph, tests: pl.DataFrame) -> pl.DataFrame:
         (bodies, pl.col("text").str.head(BODY_CHARS).str.extract_all(r"\w{3,}"), IN_BODY),
     )
     found = [
-        rows.select(test="node", name=name, use=pl.lit(use, pl.Float32))
-        for rows, name, use in places
+        rows.select(test="node", name=name, use=pl.lit(use, pl.UInt8)) for rows, name, use in places
     ]
     return pl.concat([*found[:-1], found[-1].explode("name")]).drop_nulls()
 
@@ -112,15 +117,22 @@ def _owner(graph: Graph) -> pl.Expr:
     return pl.when(is_nested).then(of_node(graph.nodes, "name", "parent"))
 
 
-def _split(names: pl.Series) -> pl.DataFrame:
-    """Numbered words for each name: the stems of its pieces, and the name as a whole."""
-    numbers: dict[str, int] = {}
-    pieces = [
-        (name, numbers.setdefault(term, len(names) + len(numbers)))
-        for name in names
-        for term in dict.fromkeys(piece_terms(name))
-    ]
-    schema = {"name": pl.String, "word": pl.UInt32}
-    split = pl.DataFrame(list(zip(*pieces, strict=True)) or None, schema, orient="col")
-    whole = names.to_frame("name").with_row_index("word").select("name", "word", is_whole=True)
-    return pl.concat([split.with_columns(is_whole=False), whole])
+def _words(in_tests: pl.Series, of_symbols: pl.Series, wholes: pl.Series) -> pl.DataFrame:
+    """Each name's numbered words: the stems of its pieces and, for a symbol's own, the whole.
+
+    A word that no symbol has is left out.
+    """
+    names = pl.concat([in_tests, of_symbols]).unique().to_frame("name")
+    # A rough cut leaves a tenth as many distinct strings for the exact and slower one.
+    rough = pl.col("name").str.extract_all(r"\p{Lu}*\p{Ll}+|\p{Lu}+|\p{Lo}+")
+    pieces = names.with_columns(piece=rough).explode("piece").drop_nulls()
+    distinct = pieces["piece"].unique()
+    terms = pl.Series([" ".join(piece_terms(piece)) for piece in distinct], dtype=pl.String)
+    stems = pl.DataFrame({"piece": distinct, "term": terms.str.extract_all(r"\S+")}).explode("term")
+    split = pieces.join(stems.drop_nulls(), on="piece").select("name", "term", is_whole=False)
+    whole = wholes.unique().to_frame("name").with_columns(term="=" + pl.col("name"), is_whole=True)
+    words = pl.concat([split, whole]).unique()
+    wanted = words.filter(pl.col("name").is_in(of_symbols.implode())).select(
+        pl.col("term").unique().sort()
+    )
+    return words.join(wanted.with_row_index("word"), on="term").drop("term")
