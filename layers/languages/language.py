@@ -109,6 +109,7 @@ class Language:
     ambient: Callable[[Files, str, str], Namespace | None] | None = None
     exports: Exports | None = None
     file_per_name: bool = False  # a package's top-level name is in the file named after it
+    reexports: int | None = None  # through how many files an import passes on, if that is limited
     export_list: str | None = None  # the variable that limits what `*` imports
     private_prefix: str | None = None  # of names that `*` leaves out
     builtins: Mapping[str, str] = field(default_factory=dict)  # name -> external dotted name
@@ -116,6 +117,7 @@ class Language:
     # Classes.
     implicit_members: bool = False  # a bare name may be a member of the enclosing class
     detached_methods: bool = False  # some methods are written outside their class: Scope.owner
+    partial_types: bool = False  # of a type's parts, that in the file named after it stands for all
     overloads: bool = False  # functions may share a name, and their arguments tell them apart
     checks_members: bool = False  # a compiler does, so none is sought in a type's subclasses
     keys_are_members: bool = False  # `{a: 1}.a`

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from opora.layers.languages.expressions import (
     Collection,
@@ -24,9 +24,14 @@ from opora.layers.linking.values import Declaration, Declarations, External, Mod
 if TYPE_CHECKING:
     from opora.layers.linking.project import Project
 
-# The modules being searched for a name, which stops circular imports.
-Trail = tuple[tuple[Definition, str], ...]
 MAX_REEXPORTS = 24
+
+
+class Trail(NamedTuple):
+    """One search through imports. Modules may all import one another, so none is searched twice."""
+
+    depth: int
+    least_depths: dict[tuple[Definition, str], int]
 
 
 def bindings_of(project: Project, scope: Definition, name: str) -> Sequence[Binding]:
@@ -61,7 +66,11 @@ def look_up(project: Project, scope: Definition, name: Name) -> Declarations:
 
 
 def declared(
-    project: Project, scope: Definition, name: str, bindings: Iterable[Binding], trail: Trail = ()
+    project: Project,
+    scope: Definition,
+    name: str,
+    bindings: Iterable[Binding],
+    trail: Trail | None = None,
 ) -> Declarations:
     found: list[Declaration] = []
     for binding in bindings:
@@ -82,7 +91,9 @@ def _is_export(scope: Definition, name: str) -> bool:
     return exports is not None and name.startswith(exports.prefix)
 
 
-def imported(project: Project, file: LoadedFile, what: Imported, trail: Trail = ()) -> Declarations:
+def imported(
+    project: Project, file: LoadedFile, what: Imported, trail: Trail | None = None
+) -> Declarations:
     module = locate(project, file, what.module)
     if (exports := file.language.exports) and what.name in (None, exports.default):
         if module is None:
@@ -106,12 +117,13 @@ def locate(project: Project, file: LoadedFile, module: str) -> Module | None:
 @remembered
 def offered(project: Project, module: Module, name: str) -> Declarations:
     """`module.name`."""
-    return _offered(project, module, name, ())
+    return _offered(project, module, name, None)
 
 
-def _offered(project: Project, module: Module, name: str, trail: Trail) -> Declarations:
+def _offered(project: Project, module: Module, name: str, trail: Trail | None) -> Declarations:
     exports = module.language.exports
     bound = exports.prefix + name if exports else name
+    trail = trail or Trail(1, {})
     for path in _holders(module.language, module.namespace.paths, name):
         file = project.load(path)
         found = _top_level(project, file.module, bound, trail) if file else ()
@@ -124,6 +136,8 @@ def _offered(project: Project, module: Module, name: str, trail: Trail) -> Decla
 
 def _holders(language: Language, paths: Sequence[str], name: str) -> Sequence[str]:
     """Those of a package's files that may hold a top-level name."""
+    if language.partial_types:
+        return sorted(paths, key=lambda path: path.rpartition("/")[2].rpartition(".")[0] != name)
     if not language.file_per_name:
         return paths
     return [path for path in paths if path.rpartition("/")[2].partition(".")[0] == name]
@@ -133,10 +147,17 @@ def _public(found: Declarations) -> Declarations:
     return tuple(d for d in found if type(d) is not Definition or "private" not in d.scope.traits)
 
 
-def _top_level(project: Project, module: Definition, name: str, trail: Trail) -> Declarations:
-    if (module, name) in trail or len(trail) > MAX_REEXPORTS:
-        return ()
-    trail = (*trail, (module, name))
+def _top_level(
+    project: Project, module: Definition, name: str, trail: Trail | None
+) -> Declarations:
+    if trail:
+        if trail.least_depths.get((module, name), MAX_REEXPORTS + 1) <= trail.depth:
+            return ()
+        trail.least_depths[module, name] = trail.depth
+        limit = module.language.reexports
+        if limit is not None and trail.depth > limit:
+            return _defined_in(project, module, name)
+        trail = Trail(trail.depth + 1, trail.least_depths)
     if bindings := visible_bindings(project, module, name):
         return declared(project, module, name, bindings, trail)
     if exports := module.language.exports:
@@ -151,23 +172,28 @@ def _top_level(project: Project, module: Definition, name: str, trail: Trail) ->
             return declared(project, source, name, bindings)  # the static members of a class
         if type(source) is not Module or not _is_exported(project, source, name):
             continue
-        if found := _offered(project, source, name, trail):
+        found = _offered(project, source, name, trail) if trail else offered(project, source, name)
+        if found:
             return found
     return ()
+
+
+def _defined_in(project: Project, module: Definition, name: str) -> Declarations:
+    """What a file defines, and not what it imports."""
+    bindings = visible_bindings(project, module, name)
+    own = [each for each in bindings if type(each.value) is not Imported]
+    return declared(project, module, name, own) if own else ()
 
 
 @remembered
 def _global(project: Project, module: Definition, name: str) -> Declarations:
     language, files = module.language, project.files
-    if found := _top_level(project, module, name, ()):
+    if found := _top_level(project, module, name, None):
         return found
     neighbours = language.neighbours(files, module.path) if language.neighbours else ()
     for path in _holders(language, neighbours, name):
         file = project.load(path)
-        # A neighbour shares what it defines, but not what it imports.
-        bindings = visible_bindings(project, file.module, name) if file else []
-        own = [each for each in bindings if type(each.value) is not Imported]
-        if file and (found := _public(declared(project, file.module, name, own))):
+        if file and (found := _public(_defined_in(project, file.module, name))):
             return found
     if name in language.builtins:
         return (External(language.builtins[name]),)
