@@ -67,10 +67,9 @@ def _field(walker: Walker, node: Node) -> Expr:
 
 
 def _call(walker: Walker, node: Node) -> Expr:
-    written = node.child_by_field_name("function") or node
-    written = (
-        written.child_by_field_name("function") if written.type == "generic_function" else written
-    )
+    written = node.child_by_field_name("function")
+    if written and written.type == "generic_function":
+        written = written.child_by_field_name("function")
     callee = walker.unread(walker.visit(written))
     if type(callee) is Attribute:
         callee.name = callee.name.lstrip(".")
