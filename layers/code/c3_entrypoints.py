@@ -19,7 +19,7 @@ from opora.layers.table import Table, Tables
 
 class Entrypoint(NamedTuple):
     entrypoint_id: str
-    kind: str  # http, cli, script, main, task, flow, dag, container, event
+    kind: str  # http, cli, script, main, task, flow, dag, container, event, export
     method: str | None
     route: str
     route_complete: bool  # false where a part could not be worked out, and `…` stands for it
@@ -54,9 +54,10 @@ def _findings(code: Codebase) -> Iterator[Finding]:
     for framework in FRAMEWORKS:
         its_names = names.filter(names.str.contains(framework.package_pattern.pattern))
         if len(its_names) or not framework.packages:
-            used.append(framework)
             its_imports = imports.filter(pl.col("target_name").is_in(its_names.implode()))
-            yield from scan(framework, code, its_imports)
+            if found := list(scan(framework, code, its_imports)):
+                used.append(framework)
+                yield from found
     yield from programs(code, used)
     yield from mains(code)
 

@@ -9,6 +9,7 @@ import polars as pl
 from opora.layers.table import Tables
 
 MAX_ANCESTORS = 30
+_NOT_FAILURES = ("NotImplementedError", "StopIteration", "StopAsyncIteration")
 _CONSTRUCTORS = frozenset({"__init__", "__post_init__", "constructor"})
 _ACTIONS = frozenset(
     [
@@ -90,7 +91,7 @@ class CallGraph:
             in_product, pl.col("target_id").is_in(symbols["symbol_id"].implode())
         )
         facts = tables["c6_code_facts"].filter(
-            in_product, pl.col("kind").is_in(kinds), pl.col("value") != "NotImplementedError"
+            in_product, pl.col("kind").is_in(kinds), ~pl.col("value").is_in(_NOT_FAILURES)
         )
         methods = symbols.filter(pl.col("kind") == "method")
         inherits = relations.filter(pl.col("kind") == "inherits")

@@ -57,7 +57,7 @@ def _console_script(
     target = _python_target(code, path, script.target)
     handler = handler_in(Reading(code, Choices({}, [])), target)
     yield entry(script.name, handler, "script", "console_scripts", Place(path, script.line))
-    for node in command_lines_run(code, frameworks, target):
+    for node in command_lines_run(code, frameworks, target) if frameworks else ():
         yield Mount(ROOT, node, script.name, replaces=True, in_test=is_test_path(path))
 
 

@@ -54,7 +54,7 @@ def _is_candidate(verbs: Container[str], lines: Container[int], callee: Expr, li
 
 def _may_be_a_use(framework: Framework, code: Codebase, caller: Caller) -> bool:
     callee, cls = caller.callee, enclosing_class(code.project, caller.call.caller.scope)
-    if cls and code.is_library(cls.qualified_name):
+    if cls and framework.kind == "http" and code.is_library(cls.qualified_name):
         return False  # the framework's own workings, in its repository or in a vendored copy
     if type(callee) is not Attribute:
         return True
