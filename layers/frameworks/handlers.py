@@ -1,5 +1,7 @@
 """Finds the project's function or class behind what a framework is handed."""
 
+from collections.abc import Iterator
+
 from opora.layers.frameworks.evaluation import calls
 from opora.layers.frameworks.evaluation.attributes import AS_VIEW
 from opora.layers.frameworks.evaluation.reading import Reading
@@ -12,7 +14,8 @@ from opora.layers.frameworks.evaluation.values import (
     Value,
 )
 from opora.layers.frameworks.graph import Handler
-from opora.layers.languages.expressions import Argument, Attribute, Name, dotted_name
+from opora.layers.languages.expressions import Argument, Attribute, Expr, Name, dotted_name
+from opora.layers.languages.facts import Scope
 from opora.layers.linking.definitions import Definition, LoadedFile
 
 MAX_WRAPPERS = 6
@@ -51,24 +54,30 @@ def _wrapped_by(reading: Reading, value: Value) -> Value:
 
 
 def _enclosed(reading: Reading, wrapper: Function) -> Value:
-    """The function that a closure calls or hands on, if an enclosing function was passed it."""
+    """The function that a closure stands in for, if an enclosing function was passed it."""
     definition = wrapper.definition
     at = Activation(definition, None, wrapper.outer)
-    parameters, calls_made = definition.scope.parameters, definition.scope.calls
-    if any(each.kind in ("rest", "options") for each in parameters):
-        used = [each for call in calls_made for each in (call.callee, *call.arguments[:1])]
-    else:  # a view may use a function that it was given, but only a wrapper passes all on to it
-        names = [each.name for each in parameters]
-        used = [c.callee for c in calls_made if list(map(dotted_name, c.arguments)) == names]
-        callees = (call.callee for call in calls_made)
-        used += [
-            each.of for each in callees if type(each) is Attribute and each.name == "ServeHTTP"
-        ]
-    for name in used:
+    for name in _handed_to(definition.scope):
         is_passed = type(name) is Name and not name.versions and _is_parameter(definition, name.id)
         if is_passed and _may_handle(found := reading.evaluate(at, name)):
             return found
     return None
+
+
+def _handed_to(closure: Scope) -> Iterator[Expr]:
+    """A view may use a function that it was given, but only a wrapper passes everything on."""
+    names = [each.name for each in closure.parameters]
+    takes_anything = any(each.kind in ("rest", "options") for each in closure.parameters)
+    for call in closure.calls:
+        given = list(map(dotted_name, call.arguments))
+        if takes_anything:
+            yield from (call.callee, *call.arguments[:1])
+        elif type(call.callee) is Attribute and call.callee.name == "ServeHTTP":
+            yield call.callee.of
+        elif given == names:
+            yield call.callee
+        elif names and given[:-1] == names:  # `serve(request, response, next)`
+            yield call.arguments[-1]
 
 
 def _is_parameter(inner: Definition, name: str) -> bool:
