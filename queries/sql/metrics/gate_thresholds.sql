@@ -19,27 +19,31 @@ best_tests AS (
     WHERE part = 'test'
     GROUP BY evidence_id
 ),
-gated AS (
+-- Few outcomes differ in these, so all that follows is small.
+cases AS (
     SELECT
-        run, questions, wrong, verdict,
+        run, verdict, confidence, test_score,
+        -- For the tests of a named target, `support` is a test's score, not a coverage.
+        if(sub_intent = 'FIND_TESTS' AND support = test_score, 1, support) AS coverage,
         json_transform(
-            TRY_CAST(report.text AS JSON) -> '$.gate.checks',
-            '[{"name": "VARCHAR", "passed": "BOOLEAN"}]'
-        ) AS checks,
-        unnest([
-            {setting: 'min_router_confidence', rule: 'router_confident', figure: confidence},
-            {setting: 'reliable_test_score', rule: 'reliable_test_found', figure: test_score},
-            {
-                setting: 'sufficient_coverage', rule: 'terms_covered',
-                -- For the tests of a named target, `support` is a test's score, not a coverage.
-                figure: CASE WHEN sub_intent = 'FIND_TESTS' AND support = test_score THEN 1 ELSE support END
-            }
-        ], recursive := true)
+            report.text, '{"gate": {"checks": [{"name": "VARCHAR", "passed": "BOOLEAN"}]}}'
+        ).gate.checks AS checks,
+        sum(questions) AS questions,
+        sum(wrong) AS wrong
     FROM asked
     JOIN internal.outcomes USING (outcome_id)
     JOIN internal.texts AS report ON report.text_id = diagnostics_id
     LEFT JOIN best_tests USING (evidence_id)
     WHERE verdict IS NOT NULL AND analysis_id IS NULL
+    GROUP BY ALL
+),
+gated AS (
+    SELECT *, unnest([
+        {setting: 'sufficient_coverage', rule: 'terms_covered', figure: coverage},
+        {setting: 'reliable_test_score', rule: 'reliable_test_found', figure: test_score},
+        {setting: 'min_router_confidence', rule: 'router_confident', figure: confidence}
+    ], recursive := true)
+    FROM cases
 ),
 -- The highest value of the setting at which a question is answered; NULL if there is none.
 ceilings AS (
