@@ -53,6 +53,6 @@ def render_card(
         selection=selection,
         mix=mix,
         commits=records(db, "FROM commits ORDER BY ALL"),
-        models=records(db, "SELECT DISTINCT model FROM answers WHERE model NOT NULL ORDER BY 1"),
+        models=records(db, "SELECT DISTINCT model FROM models ORDER BY 1"),
         seal=f"{SEAL}\n",
     )

@@ -8,6 +8,7 @@ SELECT
     answer_source, model, split
 FROM chosen
 LEFT JOIN (FROM answers WHERE number BETWEEN $first AND $last) USING (number)
+LEFT JOIN (FROM models WHERE number BETWEEN $first AND $last) USING (number)
 LEFT JOIN commits USING (snapshot_id)
 WHERE chosen.number BETWEEN $first AND $last
 ORDER BY number

@@ -1,9 +1,16 @@
--- `internal.texts` is read once here, not once for each batch.
+-- `internal.texts` is read once here, not once for each batch. Only inner joins touch it: they
+-- stream it, where an outer join may load it whole.
 CREATE TEMP TABLE answers AS
-SELECT number, answer.text AS answer, TRY_CAST(reply.text AS JSON) ->> 'model' AS model
-FROM chosen
-JOIN internal.texts AS answer ON answer.text_id = answer_id
-LEFT JOIN internal.texts AS reply ON reply.text_id = if(answer_source <> 'extractive', reply_id, NULL)
+SELECT number, text AS answer
+FROM internal.texts
+JOIN chosen ON text_id = answer_id
+ORDER BY number;
+
+CREATE TEMP TABLE models AS
+SELECT number, text ->> 'model' AS model
+FROM internal.texts
+JOIN chosen ON text_id = reply_id
+WHERE answer_source <> 'extractive'
 ORDER BY number;
 
 CREATE TEMP TABLE citations AS
