@@ -1,9 +1,12 @@
 """The dataset card: what the rows are, where they came from, and what was done to them."""
 
 import glob
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import jinja2
+import polars as pl
 import yaml
 
 from opora.data import DATA
@@ -31,16 +34,24 @@ def refuse_foreign_card(file: Path) -> None:
 
 
 def render_card(
-    db: Connection, run: Record, request: ExportRequest, layout: Layout, selection: Selection
+    db: Connection,
+    run: Record,
+    request: ExportRequest,
+    layout: Layout,
+    selection: Selection,
+    schema: pl.Schema,
 ) -> str:
     mix = records(db, sql("mix"))
     files = [{"split": s, "path": glob.escape(file.name)} for s, file in layout.files.items()]
-    front_matter = {
+    front_matter: Record = {
         "pretty_name": f"Opora run {request.run}",
         "language": sorted(row["value"] for row in mix if row["name"] == "language"),
         "task_categories": ["question-answering"],
         "configs": [{"config_name": "default", "data_files": files}],
     }
+    if layout.format != "parquet":
+        # A loader guesses types from the first rows, and fails on a field that is empty there.
+        front_matter["dataset_info"] = {"features": _features(schema)}
     pages = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True)
     pages.filters["code"] = lambda value: markup.code(str(value))
     template = pages.from_string((DATA / "export" / "card.md.jinja").read_text("utf-8"))
@@ -56,3 +67,17 @@ def render_card(
         models=records(db, "SELECT DISTINCT model FROM models ORDER BY 1"),
         seal=f"{SEAL}\n",
     )
+
+
+def _features(fields: Mapping[str, Any]) -> list[Record]:
+    """The fields' types, as Hugging Face writes them."""
+    return [{"name": name, **_feature(kind)} for name, kind in fields.items()]
+
+
+def _feature(kind: Any) -> Record:
+    if isinstance(kind, pl.Struct):
+        return {"struct": _features(kind.to_schema())}
+    if isinstance(kind, pl.List):
+        (item,) = _feature(kind.inner).values()
+        return {"list": item}
+    return {"dtype": str(kind).lower()}

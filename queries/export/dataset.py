@@ -9,7 +9,7 @@ from opora.queries.analysis import open_for_analysis, records
 from opora.queries.destinations import checked_destination
 from opora.queries.export.batches import read_batches
 from opora.queries.export.card import refuse_foreign_card, render_card
-from opora.queries.export.formats import WRITERS
+from opora.queries.export.formats import FORMATS
 from opora.queries.export.request import ExportRequest, Layout, lay_out
 from opora.queries.export.selection import Selection, select_rows
 
@@ -34,7 +34,7 @@ def export_dataset(workspace: Workspace, request: ExportRequest) -> Dataset:
             refuse_foreign_card(card)
         selection = select_rows(db, run, request, is_chat=layout.format == "chat")
 
-        open_writer = WRITERS[layout.format]
+        shape, open_writer = FORMATS[layout.format]
         append = {
             split: writers.enter_context(open_writer(drafts.enter_context(written_whole(file))))
             for split, file in files.items()
@@ -42,8 +42,9 @@ def export_dataset(workspace: Workspace, request: ExportRequest) -> Dataset:
         rows = sum(selection.rows_by_split.values())
         for batch in read_batches(db, run, rows, request.mask_contacts):
             for (split,), part in batch.partition_by("split", as_dict=True).items():
-                append[split](part if request.test_share else part.drop("split"))
+                shaped = shape(part if request.test_share else part.drop("split"))
+                append[split](shaped)
         if card:
-            text = render_card(db, run, request, layout, selection)
+            text = render_card(db, run, request, layout, selection, shaped.schema)
             drafts.enter_context(written_whole(card)).write_text(text, "utf-8")
     return Dataset(layout, selection)

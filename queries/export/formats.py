@@ -1,12 +1,12 @@
-"""A writer for each format. Each takes batches, and holds none of them."""
+"""Each format's shape of a row, and its writer, which takes batches and holds none of them."""
 
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any
+from typing import Any, NamedTuple
 
 import polars as pl
 import polars.selectors as cs
@@ -21,7 +21,11 @@ Append = Callable[[pl.DataFrame], object]
 
 # A reader holds a whole row group, and the contexts make rows large.
 ROW_GROUP_ROWS = 8_192
-_ISO_TIME = pl.col("asked_at").dt.strftime("%Y-%m-%dT%H:%M:%S%.fZ")
+
+
+class FileFormat(NamedTuple):
+    shape: Callable[[pl.DataFrame], pl.DataFrame]
+    writer: Callable[[Path], AbstractContextManager[Append]]
 
 
 @contextmanager
@@ -44,19 +48,24 @@ def _parquet_writer(file: Path) -> Iterator[Append]:
 
 
 @contextmanager
-def _text_writer(write: Callable[[pl.DataFrame, IO[bytes]], None], file: Path) -> Iterator[Append]:
+def _jsonl_writer(file: Path) -> Iterator[Append]:
     with file.open("wb") as stream:
-        yield lambda batch: write(batch.with_columns(_ISO_TIME), stream)
+        yield lambda batch: batch.write_ndjson(stream)
 
 
-def _write_jsonl(batch: pl.DataFrame, stream: IO[bytes]) -> None:
-    batch.write_ndjson(stream)
+@contextmanager
+def _csv_writer(file: Path) -> Iterator[Append]:
+    with file.open("wb") as stream:
+        yield lambda batch: batch.write_csv(stream, include_header=stream.tell() == 0)
 
 
-def _write_csv(batch: pl.DataFrame, stream: IO[bytes]) -> None:
+def _as_records(batch: pl.DataFrame) -> pl.DataFrame:
+    return batch.with_columns(pl.col("asked_at").dt.strftime("%Y-%m-%dT%H:%M:%S%.fZ"))
+
+
+def _as_cells(batch: pl.DataFrame) -> pl.DataFrame:
     lists = [name for name, kind in batch.schema.items() if isinstance(kind, pl.List)]
-    flat = batch.with_columns(_as_text_cells(cs.string()), *map(_as_json, lists))
-    flat.write_csv(stream, include_header=stream.tell() == 0)
+    return _as_records(batch).with_columns(_as_text_cells(cs.string()), *map(_as_json, lists))
 
 
 def _as_text_cells(texts: pl.Expr) -> pl.Expr:
@@ -70,7 +79,7 @@ def _as_json(column: str) -> pl.Expr:
     return wrapped.str.strip_prefix('{"_":').str.strip_suffix("}").alias(column)
 
 
-def _write_chat(batch: pl.DataFrame, stream: IO[bytes]) -> None:
+def _as_chats(batch: pl.DataFrame) -> pl.DataFrame:
     def worded(key: str) -> pl.Expr:
         words = {language: texts[key] for language, texts in _chat_texts().items()}
         return pl.col("language").replace_strict(words, default=words["en"])
@@ -88,7 +97,7 @@ def _write_chat(batch: pl.DataFrame, stream: IO[bytes]) -> None:
     }
     messages = [pl.struct(role=pl.lit(role), content=text) for role, text in turns.items()]
     metadata = pl.struct(pl.exclude("contexts", "answer"))
-    batch.select(messages=pl.concat_list(messages), metadata=metadata).write_ndjson(stream)
+    return _as_records(batch).select(messages=pl.concat_list(messages), metadata=metadata)
 
 
 @cache
@@ -96,9 +105,9 @@ def _chat_texts() -> dict[str, Any]:
     return tomllib.loads((DATA / "export" / "chat.toml").read_text("utf-8"))
 
 
-WRITERS: dict[Format, Callable[[Path], AbstractContextManager[Append]]] = {
-    "parquet": _parquet_writer,
-    "jsonl": partial(_text_writer, _write_jsonl),
-    "csv": partial(_text_writer, _write_csv),
-    "chat": partial(_text_writer, _write_chat),
+FORMATS: dict[Format, FileFormat] = {
+    "parquet": FileFormat(lambda batch: batch, _parquet_writer),
+    "jsonl": FileFormat(_as_records, _jsonl_writer),
+    "csv": FileFormat(_as_cells, _csv_writer),
+    "chat": FileFormat(_as_chats, _jsonl_writer),
 }

@@ -179,6 +179,12 @@ for folder in sys.argv[1:]:
 
 def test_hugging_face_datasets_loads_every_format(sample, tmp_path, monkeypatch):
     formats = ("parquet", "jsonl", "csv", "chat")
+    # Fields that are empty throughout train must still load from test.
+    sample("export", "sample", "trial/", "--test-share", "0.2")
+    keys = pl.read_parquet("trial/train.parquet")["row_key"].to_list()
+    with duckdb.connect(sample.db) as db:
+        unlabel = "SET expected_role = NULL, expected_paths = NULL WHERE list_contains(?, row_key)"
+        db.execute(f"UPDATE internal.log_rows {unlabel}", [keys])
     for form in formats:
         sample("export", "sample", f"as_{form}/", "--format", form, "--test-share", "0.2")
     for name in ("HF_HUB_OFFLINE", "HF_DATASETS_OFFLINE"):
