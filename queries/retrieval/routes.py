@@ -15,6 +15,7 @@ from opora.queries.retrieval.spelling import closest
 _ORIGIN = re.compile(r"^(?:\w+://[^/]*|localhost(?::\d+)?)")
 _PARAMETER = re.compile(r"\((?:[^()]|\([^()]*\))*\)[?*+]?|<[^>]*>|\{[^}]*\}|(?<=/):\w+\??|\*\w*")
 _ANY = "*"
+_MIN_INNER_CHARS = 5
 # How well a route fits a URL, best first.
 EXACT, BY_PARAMETERS, BY_ENDING, BY_BEGINNING = 4, 3, 2, 1
 
@@ -33,6 +34,7 @@ class RouteFinder:
     def __init__(self, index: SearchIndex) -> None:
         self._index = index
         self.match = lru_cache(1 << 12)(self._match)
+        self.with_term = lru_cache(1 << 12)(self._with_term)
         self.suggest = lru_cache(1 << 10)(self._suggest)
 
     @cached_property
@@ -61,7 +63,7 @@ class RouteFinder:
         return found
 
     @cached_property
-    def by_term(self) -> dict[str, set[int]]:
+    def _by_term(self) -> dict[str, set[int]]:
         """The entrypoints with a term in their route, file's path, handler's name or summary."""
         found = defaultdict(set)
         for number, record in enumerate(self.records):
@@ -73,6 +75,15 @@ class RouteFinder:
                 for term in word_terms(word):
                     found[term].add(number)
         return dict(found)
+
+    def _with_term(self, term: str) -> set[int]:
+        # Commands run their words together: createsuperuser.
+        routes = enumerate(self._routes) if len(term) >= _MIN_INNER_CHARS else ()
+        return self._by_term.get(term, set()) | {n for n, route in routes if term in route}
+
+    @cached_property
+    def _routes(self) -> list[str]:
+        return [record.route.lower() if record.kind != "http" else "" for record in self.records]
 
     @cached_property
     def by_folder(self) -> dict[str, set[int]]:

@@ -165,6 +165,6 @@ def _credits(search: Search, numbers: list[int], concepts: list[Concept]) -> Flo
     for row, concept in zip(credits, concepts, strict=True):
         named: set[int] = set()
         for form in concept.forms:
-            named |= set.intersection(*(routes.by_term.get(term, set()) for term in form))
+            named |= set.intersection(*map(routes.with_term, form))
         row[[number in named for number in numbers]] = 1
     return credits
