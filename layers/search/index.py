@@ -64,6 +64,7 @@ class SearchIndex:
         self.notes_by_name = Lookup(store, "notes_by_name")
 
         self.passages = Rows(store, "passages", records.PassageRecord)
+        self.passage = lru_cache(_CACHED_ROWS)(self.passages.__getitem__)
         self.passages_in_file = Groups(store, "passages_in_file")
         self.passages_of = lru_cache(_CACHED_ROWS)(self._passages_of)
         self.vocabulary = store.strings("vocabulary")
@@ -77,7 +78,7 @@ class SearchIndex:
         return self.lines.joined(first, stop) if first < stop else ""
 
     def passage_text(self, passage: int) -> str:
-        record = self.passages[passage]
+        record = self.passage(passage)
         return self.text(record.file, record.start_line, record.end_line)
 
     def symbol_at(self, file: int, line: int) -> int | None:

@@ -21,6 +21,7 @@ from opora.layers.errors import OporaError
 FORMAT_VERSION = 1
 FILE_NAME = "search.index"
 TRAILER_BYTES = 8
+_FENCE_SPACING = 16
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
@@ -73,6 +74,7 @@ class Strings:
 
     def __init__(self, content: mmap.mmap, base: int, offsets: Sequence[int]) -> None:
         self._content, self._base, self._offsets = content, base, offsets
+        self._fences: list[str] | None = None
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -96,11 +98,18 @@ class Strings:
     # The rest is for strings in sorted order.
 
     def find(self, text: str) -> int | None:
-        number = bisect_left(self, text)
+        number = self._place(text)
         return number if number < len(self) and self[number] == text else None
 
     def starting_with(self, prefix: str) -> range:
-        return range(bisect_left(self, prefix), bisect_left(self, prefix + "\U0010ffff"))
+        return range(self._place(prefix), self._place(prefix + "\U0010ffff"))
+
+    def _place(self, text: str) -> int:
+        # Most of the search runs on a plain list, which is many times faster to probe.
+        if self._fences is None:
+            self._fences = [self[number] for number in range(0, len(self), _FENCE_SPACING)]
+        stop = bisect_left(self._fences, text) * _FENCE_SPACING
+        return bisect_left(self, text, max(stop - _FENCE_SPACING, 0), min(stop, len(self)))
 
     def listed(self, numbers: range) -> list[str]:
         return self.joined(numbers.start, numbers.stop).split("\n") if numbers else []

@@ -114,8 +114,9 @@ class Lexicon:
 
     def _run_together(self, first: tuple[str, ...], second: tuple[str, ...]) -> Concept | None:
         # Russian puts the owner last: "загрузка файлов" is a file upload.
+        is_russian = not (first[0] + second[0]).isascii()
         for left, right in ((a, b) for a in first for b in second if a.isascii() == b.isascii()):
-            for joined in (left + right, right + left):
+            for joined in (left + right, right + left) if is_russian else (left + right,):
                 if joined.isalpha() and self._number(stem(joined)) is not None:
                     return self._concept(joined, False)._replace(word="", weight=PAIR_WEIGHT)
         return None

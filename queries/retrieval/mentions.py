@@ -39,7 +39,7 @@ class MentionFinder:
             passages = passages[files[self._index.passages.column("file")[passages]]]
         found: list[Mention] = []
         for passage in passages[:_MAX_READ].tolist():
-            record = self._index.passages[passage]
+            record = self._index.passage(passage)
             content = self._index.text(record.file, record.start_line, record.end_line)
             if (at := _position(text, content)) >= 0:
                 line = record.start_line + content.count("\n", 0, at)

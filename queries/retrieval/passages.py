@@ -1,5 +1,6 @@
 """Cites passages: the best for a subject in words, or those that have some text as written."""
 
+import re
 from collections.abc import Sequence
 
 from opora.layers.search.records import PassageRecord
@@ -8,16 +9,29 @@ from opora.queries.contracts.evidence import Part
 from opora.queries.contracts.routing import Layer
 from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.mentions import Mention
-from opora.queries.retrieval.ranking import Field, Ranking
+from opora.queries.retrieval.ranking import Audience, Field, Ranking
 from opora.queries.retrieval.search import Search
 
 _LINES_BEFORE_MATCH = 3
 _LINES_OF_A_HINT = 12
+_HOW_TO = re.compile(r"\bhow (?:to|(?:do|can|should) i)\b|\bкак (?:мне )?\w+(?:ть|ти|ться)\b", re.I)
+_HISTORY = re.compile(
+    r"change ?log|release notes|(?:in|since) (?:which|what) (?:version|release)|when (?:was|did)"
+    r"|ч[еэ]йн[дж]+лог|(?:истори|списк|журнал)\w* изменений|[вс] как\w+ (?:версии|релиз)",
+    re.IGNORECASE,
+)
+
+
+def audience_of(search: Search, usual: Audience) -> Audience:
+    """The code is the best answer, but for how to do a thing and for when it changed."""
+    if usual in ("demote", "documents") and _HISTORY.search(search.question):
+        return "history"
+    return "how_to" if usual == "demote" and _HOW_TO.search(search.question) else usual
 
 
 def rank_passages(search: Search, field: Field, extra: Sequence[Concept] = ()) -> Ranking:
     """Rank for the question's concepts, and record how much of them the best passages cover."""
-    concepts, limit = [*search.concepts, *extra], search.settings.max_items
+    concepts, limit = [*search.concepts, *extra], search.settings.max_passages
     ranking = search.repository.ranker.rank(concepts, field, search.scope, limit)
     search.coverage, search.uncovered = ranking.coverage, ranking.uncovered
     return ranking
@@ -26,7 +40,7 @@ def rank_passages(search: Search, field: Field, extra: Sequence[Concept] = ()) -
 def described_symbols(search: Search) -> list[int]:
     """The definitions that a question may mean by a description, the likeliest first."""
     ranking = rank_passages(search, Field("code", code=True, documents=False))
-    holders = [search.index.passages[hit.passage].symbol for hit in ranking.hits]
+    holders = [search.index.passage(hit.passage).symbol for hit in ranking.hits]
     symbols = [s for s in holders if s >= 0 and search.index.symbol(s).kind != "module"]
     return list(dict.fromkeys(symbols))[: search.settings.max_related]
 
@@ -51,7 +65,7 @@ def cite_ranking(search: Search, ranking: Ranking) -> None:
 def cite_passage(
     search: Search, passage: int, score: float, ranked_by: str, line: int | None = None
 ) -> None:
-    record = search.index.passages[passage]
+    record = search.index.passage(passage)
     lines = _window(search, record, line)
     if record.is_document:
         search.cite(

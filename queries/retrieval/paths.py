@@ -1,7 +1,7 @@
 """Resolves a path as people give it: partial, absolute, or from another machine's traceback."""
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from opora.layers.search.index import SearchIndex
@@ -92,12 +92,17 @@ class PathFinder:
         files = tuple(file for folder in chosen for file in folders[folder])
         return PathMatch(files, tuple(chosen)) if files else None
 
+    @cached_property
+    def _lowered_paths(self) -> list[str]:
+        return [self._index.paths[file].lower() for file in range(len(self._index.paths))]
+
     def _glob(self, parts: list[str]) -> PathMatch:
         pattern = "/".join(parts)
         expression = re.escape(pattern).replace(r"\*\*/", "(?:.+/)?").replace(r"\*", "[^/]*")
-        matches = re.compile(f"(?:^|/){expression}(?:/|$)", re.IGNORECASE).search
-        paths = self._index.paths.listed(range(len(self._index.paths)))
-        files = tuple(file for file, path in enumerate(paths) if matches(path))
+        matches = re.compile(f"(?:^|/){expression}(?:/|$)").search
+        literal = max(re.split(r"[*/]", pattern), key=len)
+        paths = enumerate(self._lowered_paths)
+        files = tuple(file for file, path in paths if literal in path and matches(path))
         return PathMatch(files, (pattern,) if files else ())
 
     def _suggest(self, parts: list[str], named: list[int]) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ from opora.layers.search.store import Floats, Ints, Mask
 from opora.queries.retrieval.concepts import Concept, Matches
 from opora.queries.retrieval.coverage import coverage_of, credits_of, to_cover, uncovered_words
 
-Audience = Literal["demote", "exclude", "prefer", "tests", "documents", "code", "how_to"]
+Audience = Literal["demote", "exclude", "prefer", "tests", "documents", "code", "how_to", "history"]
 
 # What a match is worth in a file of each role. Tests repeat the words of the code that they
 # test, and changelogs and generated files those of everything.
@@ -29,6 +29,7 @@ ROLE_WEIGHTS: dict[Audience, dict[str, float]] = {
     "exclude": {**_USUAL, "test": 0},
     "prefer": {**_USUAL, "test": 1.1},
     "how_to": {**_USUAL, "document": 1.2},
+    "history": {**_USUAL, "changelog": 1.2},
     "tests": {"test": 1},
     "code": {"source": 1, "example": 0.9},
     "documents": {"document": 1, "changelog": 0.6, "test": 0.5, "generated": 0.5},
@@ -39,10 +40,12 @@ FILE_SHARE = 0.3
 COVERAGE_SHARE = 0.3
 # Each further passage of one file counts for less, so that the list shows several files.
 REPEAT_WEIGHT = 0.8
+# What a passage loses if it is all imports.
 IMPORT_MARKDOWN = 0.5
-_CANDIDATES = 120
+_CANDIDATES = 80
 # Only the passages that a reader sees first may vouch for the subject.
 _WITNESSES = 3
+# Between the weights of a document and of a test.
 _DOUBTED_BELOW = 0.78
 
 
@@ -79,7 +82,8 @@ class Ranker:
         self, concepts: Sequence[Concept], field: Field, scope: Mask | None, limit: int
     ) -> Ranking:
         priors, wanted = self._priors(field), to_cover(concepts)
-        scores = self._passage_scores(concepts) * priors
+        scores = self._passage_scores(concepts)
+        scores *= priors
         if scope is not None:
             scores *= scope.take(self._files)
         candidates = _best(scores, _CANDIDATES)
@@ -99,7 +103,8 @@ class Ranker:
         chosen = _spread(merits, files, limit)
 
         # What only a test's data or a changelog speaks of may not be in the product at all.
-        coverage *= np.where(priors < _DOUBTED_BELOW, priors, 1)
+        if scope is None:
+            coverage *= np.where(priors < _DOUBTED_BELOW, priors, 1)
         witness = max((place for place, _ in chosen[:_WITNESSES]), key=coverage.__getitem__)
         matched, top = scores > 0, chosen[0][1]
         document_hits = int(np.count_nonzero(matched & self._is_document))
@@ -163,12 +168,12 @@ def _add_up(lists: list[tuple[Matches, float]], size: int) -> Floats:
 def _best(scores: Floats, count: int) -> Ints:
     """The numbers of the highest scores, in order of number. Ties go to the lower number."""
     # Cutting the long tail first is much cheaper than partitioning all of it.
-    found = np.flatnonzero(scores > scores.max(initial=0) / 4).astype(np.int32)
+    found = np.flatnonzero(scores > scores.max(initial=0) / 4)
     if len(found) > count:
-        least = np.partition(scores[found], -count)[-count]
-        found = found[scores[found] >= least]
+        own = scores.take(found)
+        found = found[own >= np.partition(own, -count)[-count]]
         found = np.sort(found[np.argsort(-scores[found], kind="stable")[:count]])
-    return found
+    return found.astype(np.int32)
 
 
 def _put_tests_second(scores: Floats, coverage: Floats, is_test: Mask) -> None:

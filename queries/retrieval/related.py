@@ -143,7 +143,7 @@ def cite_notes(search: Search, rows: Sequence[int], limit: int, score: float, wh
         layer = _NOTE_LAYERS[note.layer]
         if not search.reads(layer):
             continue
-        section = index.passages[note.passage] if note.passage >= 0 else None
+        section = index.passage(note.passage) if note.passage >= 0 else None
         end = min(note.line + _NOTE_LINES[layer] - 1, section.end_line if section else note.line)
         search.count(layer, "doc", 1)
         search.cite(

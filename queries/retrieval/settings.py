@@ -6,8 +6,10 @@ from opora.layers.section import Section
 
 
 class RetrievalSettings(Section):
-    # Of a list that is the answer itself: uses, tests, entrypoints, hops, matching passages.
+    # Of a list that is the answer itself: uses, tests, entrypoints, hops.
     max_items: int = Field(default=12, ge=1)
+    # Of the passages that are ranked for a subject in words.
+    max_passages: int = Field(default=8, ge=1)
     # Of each list that surrounds a definition: its members, callers, callees, facts and docs.
     max_related: int = Field(default=4, ge=1)
     # Of one item's text. A longer one is cut at a line's end, and cites only what is left.

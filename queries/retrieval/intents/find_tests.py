@@ -168,7 +168,7 @@ def _cite_mentioning(search: Search, text: str, scoped: bool) -> None:
 def _tests_in_words(search: Search) -> None:
     scores: dict[int, float] = {}
     for hit in rank_passages(search, Field("tests", code=True, documents=False)).hits:
-        passage = search.index.passages[hit.passage]
+        passage = search.index.passage(hit.passage)
         is_test = passage.symbol >= 0 and search.index.symbol(passage.symbol).is_test
         lines = passage.start_line, passage.end_line
         test = passage.symbol if is_test else _test_at(search, passage.file, *lines)

@@ -1,14 +1,13 @@
 """GENERAL_QA: the passages of code and documents that best cover the question's terms."""
 
-import re
 from collections.abc import Sequence
 
 from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.facts import answer_from_facts
 from opora.queries.retrieval.namesakes import choose_symbol
-from opora.queries.retrieval.passages import cite_ranking, rank_passages
+from opora.queries.retrieval.passages import audience_of, cite_ranking, rank_passages
 from opora.queries.retrieval.places import find_places
-from opora.queries.retrieval.ranking import Audience, Field
+from opora.queries.retrieval.ranking import Field
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import Subject, find_name
 
@@ -17,8 +16,6 @@ _MAX_POINTED_AT = 5
 POINTER_WEIGHT = 0.7
 PHRASE_WEIGHT = 2
 _WORDS_IN_A_MESSAGE = 3
-# Whoever asks how to do a thing is better served by a guide than by the code behind it.
-_HOW_TO = re.compile(r"\bhow (?:to|(?:do|can|should) i)\b|\bкак (?:мне )?\w+(?:ть|ти|ться)\b", re.I)
 
 
 def general_qa(search: Search) -> None:
@@ -32,9 +29,7 @@ def general_qa(search: Search) -> None:
 def search_in_words(search: Search, subjects: list[Subject]) -> None:
     extra = [_definitions(search, subject) for subject in subjects if subject.exists]
     extra += _classes_in_prose(search) + phrase_concepts(search)
-    audience: Audience = search.asked.tests
-    if audience == "demote" and _HOW_TO.search(search.question):
-        audience = "how_to"
+    audience = audience_of(search, search.asked.tests)
     field = Field(audience, code=search.reads("C0"), documents=search.reads("D0"))
     cite_ranking(search, rank_passages(search, field, extra))
     if any(t.kind == "phrase" and t.status == "found" and t.essential for t in search.targets):

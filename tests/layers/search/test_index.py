@@ -51,6 +51,14 @@ def test_any_text_reads_back_line_for_line(tmp_path_factory, texts):
         assert [index.text(number, n, n) for n in range(1, len(lines) + 1)] == lines
 
 
+def test_sorted_strings_are_found_by_name_and_by_prefix(tmp_path):
+    names = sorted(f"{folder}/{number}" for folder in ("a", "b", "я") for number in range(23))
+    paths = built(tables_of(dict.fromkeys(names, "")), tmp_path).paths
+    assert [paths.find(name) for name in names] == list(range(len(names)))
+    assert [paths.find(name) for name in ("", "a", "b/99", "яя")] == [None] * 4
+    assert paths.listed(paths.starting_with("b/")) == names[23:46]
+
+
 def test_generated_text_can_be_opened_but_is_not_searched(tmp_path):
     texts = {"broken.py": "def refund(", "ru.po": "msgid invoice"}
     index = built(
