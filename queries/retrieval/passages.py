@@ -17,7 +17,7 @@ _LINES_OF_A_HINT = 12
 _HOW_TO = re.compile(r"\bhow (?:to|(?:do|can|should) i)\b|\bкак (?:мне )?\w+(?:ть|ти|ться)\b", re.I)
 _HISTORY = re.compile(
     r"change ?log|release notes|(?:in|since) (?:which|what) (?:version|release)|when (?:was|did)"
-    r"|ч[еэ]йн[дж]+лог|(?:истори|списк|журнал)\w* изменений|[вс] как\w+ (?:версии|релиз)",
+    r"|ч[еэ]йн[дж]+лог|(?:истори|списк|журнал)\w* изменений|[вс] как\w+ (?:версии|релиз\w*)",
     re.IGNORECASE,
 )
 
@@ -32,6 +32,9 @@ def audience_of(search: Search, usual: Audience) -> Audience:
 def rank_passages(search: Search, field: Field, extra: Sequence[Concept] = ()) -> Ranking:
     """Rank for the question's concepts, and record how much of them the best passages cover."""
     concepts, limit = [*search.concepts, *extra], search.settings.max_passages
+    if field.audience == "history" and (cue := _HISTORY.search(search.question)):
+        # "Which version" says where to look, and is no part of the subject.
+        concepts = [c for c in concepts if not c.word or c.word not in cue[0].lower().split()]
     ranking = search.repository.ranker.rank(concepts, field, search.scope, limit)
     search.coverage, search.uncovered = ranking.coverage, ranking.uncovered
     return ranking

@@ -29,7 +29,7 @@ ROLE_WEIGHTS: dict[Audience, dict[str, float]] = {
     "exclude": {**_USUAL, "test": 0},
     "prefer": {**_USUAL, "test": 1.1},
     "how_to": {**_USUAL, "document": 1.2},
-    "history": {**_USUAL, "changelog": 1.2},
+    "history": {**_USUAL, "changelog": 1.6},
     "tests": {"test": 1},
     "code": {"source": 1, "example": 0.9},
     "documents": {"document": 1, "changelog": 0.6, "test": 0.5, "generated": 0.5},

@@ -6,6 +6,7 @@ import numpy as np
 
 from opora.queries.contracts.evidence import TargetStatus
 from opora.queries.retrieval.coverage import coverage_of
+from opora.queries.retrieval.graph import VALUE_KINDS
 from opora.queries.retrieval.names import name_parts
 from opora.queries.retrieval.namesakes import choose_symbol
 from opora.queries.retrieval.search import MAX_CANDIDATES, Search
@@ -59,6 +60,14 @@ def _is_meant_as_name(search: Search, word: str) -> bool:
         return False
     index, ranker = search.index, search.repository.ranker
     records = [index.symbol(s) for s in choose_symbol(search, namesakes).chosen[:MAX_CANDIDATES]]
+    # Some test has a helper or a model named after almost any word.
+    if (
+        search.asked.tests != "prefer"
+        and search.scope is None
+        and word.islower()
+        and index.file(records[0].file).role == "test"
+    ):
+        return False
     others = [c for c in search.concepts if c.distinctive and c.word.lower() != word.lower()]
     if search.asked.flow_end or not others:
         return True
@@ -79,7 +88,8 @@ def _look_up(search: Search, name: str) -> tuple[Subject, str]:
     repository = search.repository
     namesakes = repository.names.find(name) or _through_variable(search, name)
     in_other_case = namesakes if _differs_in_case(search, name, namesakes) else ()
-    namesakes = () if in_other_case else namesakes
+    if in_other_case or _is_a_tests_copy(search, name, namesakes):
+        namesakes = ()
     if namesakes and _is_elsewhere(search, name, namesakes):
         return Subject(name, "misspelt", namesakes[:MAX_CANDIDATES]), "not in the path given"
     if namesakes:
@@ -97,6 +107,19 @@ def _differs_in_case(search: Search, name: str, namesakes: tuple[int, ...]) -> b
         return False
     language = search.index.file(search.index.symbol(namesakes[0]).file).language
     return language != "bsl" and not search.repository.names.defines(name)
+
+
+def _is_a_tests_copy(search: Search, name: str, namesakes: tuple[int, ...]) -> bool:
+    """A test that sets a configuration key does not define it: the code that reads it does."""
+    index, repository = search.index, search.repository
+    records = map(index.symbol, namesakes)
+    if (
+        not namesakes
+        or search.scope is not None
+        or not all(r.kind in VALUE_KINDS and index.file(r.file).role == "test" for r in records)
+    ):
+        return False
+    return repository.mentions.is_declared(written_form(name), repository.files_with_role("source"))
 
 
 def _is_elsewhere(search: Search, name: str, namesakes: tuple[int, ...]) -> bool:

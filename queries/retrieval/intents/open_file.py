@@ -17,10 +17,22 @@ def open_file(search: Search) -> None:
         return
     for place in _files_before_folders(search, places):
         if place.status == "found" and not place.is_folder:
-            line = search.asked.line if place is places[0] else None
+            line = _line_asked(search, place.files[0]) if place is places[0] else None
             cite_file(search, place.files[0], line, _MAX_PIECES if len(places) == 1 else 1)
         else:
             cite_file_list(search, place)
+
+
+def _line_asked(search: Search, file: int) -> int | None:
+    """The line given, or else where the file defines or first has the name given."""
+    if search.asked.line is not None or not search.asked.symbols:
+        return search.asked.line
+    name, repository = search.asked.symbols[0], search.repository
+    records = map(search.index.symbol, repository.names.find(name))
+    lines = [record.start_line for record in records if record.file == file]
+    if not lines and search.scope is not None:
+        lines = [m.line for m in repository.mentions.find(name, search.scope, 1) if m.file == file]
+    return min(lines, default=None)
 
 
 def _files_before_folders(search: Search, places: list[Place]) -> list[Place]:

@@ -98,6 +98,12 @@ def test_a_method_may_look_like_a_file(retrieve):
     assert retrieve("EXPLAIN", ("Parcel.check",)).evidence[0].title.endswith("Parcel.check")
 
 
+def test_a_file_opens_near_the_name_given(retrieve):
+    (piece,) = retrieve("OPEN_FILE", ("parcels.py",), symbols=("shred_labels",)).evidence
+    assert "def shred_labels" in piece.text
+    assert "class Parcel" not in piece.text
+
+
 def test_a_line_alone_names_the_definition_around_it(retrieve):
     assert retrieve("EXPLAIN", ("parcels.py",), line=18).evidence[0].title.endswith("Parcel.check")
 
