@@ -23,10 +23,11 @@ class Handle:
         if self.on_owner and not site.node(site.receiver):
             return
         target = site.target(Arg(1))
-        inner, stripped = _inner_mux(site, target)
-        handler = None if inner else site.handler(target)
+        handler = site.handler(target)
         method, _, path = (site.text(Arg(0)) or "").rpartition(" ")
         owner = site.node(site.receiver) if self.on_owner else ROOT
+        # Last, for the search may wander far and use up what a reading is allowed.
+        inner, stripped = _inner_mux(site, target)
         if owner and (child := site.node(inner)):
             # A mux sees the whole path, unless a prefix is stripped for it.
             yield site.mount(owner, child, stripped)
