@@ -75,7 +75,7 @@ def _body(frame: Frame, repeats: Repeats) -> Iterator[Place]:
     frame.arguments = {}
     for protocol, uses in (("item", scope.reads), ("set_item", [s.target for s in scope.stores])):
         for use in uses:
-            if type(use) is Subscript:
+            if isinstance(use, Subscript):
                 yield links.protocol_links(frame, protocol, use.of), use.line, 0
             elif found := repeats.links(links.read_links, use, use):
                 yield found, use.line, 0

@@ -65,7 +65,8 @@ _COMMON_TYPES = """builtins.str builtins.bytes builtins.list builtins.dict built
     builtins.float builtins.type builtins.BaseException builtins.property collections.deque
     collections.OrderedDict io.TextIOWrapper io.BytesIO re.Pattern re.Match pathlib.Path
     datetime.datetime logging.Logger threading.Thread threading.Condition threading.Event
-    queue.Queue socket.socket subprocess.Popen argparse.ArgumentParser concurrent.futures.Future"""
+    queue.Queue socket.socket subprocess.Popen argparse.ArgumentParser concurrent.futures.Future
+    contextvars.ContextVar"""
 
 
 @cache
