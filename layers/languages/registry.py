@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from fnmatch import translate
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 from opora.layers.errors import InputError
 from opora.layers.languages.language import Language
@@ -53,23 +52,18 @@ _TEST_FOLDER = r"(?:^|/)(?:tests|__tests__|testdata|\w+_tests|src/test)/|^(?:tes
 @cache
 def languages() -> dict[str, Language]:
     """The parsed languages, by name."""
-    return {language.name: language for language in filter(None, map(_declared, DECLARATIONS))}
-
-
-def _declared(place: str) -> Language | None:
-    module, name = place.split(":")
-    if not Path(__file__).parent.joinpath(module.replace(".", "/") + ".py").exists():
-        return None
-    return getattr(import_module(f"{__package__}.{module}"), name, None)
+    places = (line.split(":") for line in DECLARATIONS)
+    declared = (getattr(import_module(f"{__package__}.{module}"), name) for module, name in places)
+    return {language.name: language for language in declared}
 
 
 def language_of(path: str, overrides: Mapping[str, str] | None = None) -> str | None:
     """The language's name, by the path's suffix. `overrides` maps suffixes to names."""
-    for suffix, name in (overrides or {}).items():
+    mapped = overrides or {}
+    for suffix, name in mapped.items():
         _check_name(suffix, name)
-    for suffix in sorted(overrides or (), key=len, reverse=True):
-        if overrides and path.lower().endswith(suffix):
-            return overrides[suffix]
+    if matching := [suffix for suffix in mapped if path.lower().endswith(suffix)]:
+        return mapped[max(matching, key=len)]
     return _names_by_suffix().get(path[path.rfind(".") :].lower())
 
 
