@@ -5,7 +5,7 @@ from pathlib import Path
 
 from opora.layers.errors import InputError
 from opora.layers.warehouse.connections import Connection
-from opora.layers.workspace import Workspace
+from opora.layers.workspace import Workspace, log_of
 
 _DUCKDB_MARK = slice(8, 12)
 
@@ -21,8 +21,8 @@ def checked_destination(db: Connection, workspace: Workspace, file: Path) -> Pat
 
 
 def _problem(target: Path, workspace: Workspace, logs: list[str]) -> str | None:
-    write_ahead_log = Path(f"{workspace.warehouse}.wal")
-    if target in (workspace.warehouse, write_ahead_log) or target.is_relative_to(workspace.folder):
+    own_files = workspace.warehouse, log_of(workspace.warehouse)
+    if target in own_files or target.is_relative_to(workspace.folder):
         return "this belongs to the warehouse"
     if any(parent.exists() and not parent.is_dir() for parent in target.parents):
         return "a file stands where its folder should be"

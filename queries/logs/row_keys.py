@@ -4,15 +4,17 @@ Stored runs are joined on these keys, so the recipe must never change. Labels an
 are not part of it: a log that was labelled or rated afterwards holds the same questions.
 """
 
-import glob
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import polars as pl
+
+from opora.layers.sql_files import SqlFolder, file_list, quoted
+from opora.layers.warehouse.connections import Connection, connect
+
+sql = SqlFolder(__file__)
 
 IDENTIFYING = ("id", "query", "repo", "conversation_id", "user", "role", "current_file")
 MEMORY_LIMIT = "400MB"
@@ -29,7 +31,7 @@ class _ArrowStream:
 
 
 class RowKeys:
-    def __init__(self, db: duckdb.DuckDBPyConnection, scratch: Path) -> None:
+    def __init__(self, db: Connection, scratch: Path) -> None:
         self._db, self._scratch = db, scratch
         self._repeats = scratch / "repeats.parquet"
 
@@ -43,14 +45,13 @@ class RowKeys:
         """Number the identical rows of a whole log, given each row's position, content and time."""
         paths = []
         for number, shard in enumerate(shards):
-            paths.append(str(self._scratch / f"identities-{number}.parquet"))
-            with Path(paths[-1]).open("wb") as file:
+            paths.append(self._scratch / f"identities-{number}.parquet")
+            with paths[-1].open("wb") as file:
                 shard.select("position", "content", "asked_at").write_parquet(
                     file, compression="lz4"
                 )
-        query = (files("opora.queries.logs") / "sql" / "repeats.sql").read_text(encoding="utf-8")
-        identities = list(map(glob.escape, paths))
-        self._db.execute(query, {"identities": identities, "repeats": str(self._repeats)})
+        parameters = {"identities": file_list(paths), "repeats": str(self._repeats)}
+        self._db.execute(sql("repeats"), parameters)
 
     def keys(self, shard: pl.DataFrame) -> pl.Series:
         within = pl.col("position").is_between(shard["position"][0], shard["position"][-1])
@@ -68,14 +69,8 @@ class RowKeys:
 
 @contextmanager
 def open_row_keys(scratch: Path) -> Iterator[RowKeys]:
-    config: dict[str, Any] = {
-        "memory_limit": MEMORY_LIMIT,
-        "temp_directory": str(scratch / "spill"),
+    with connect(scratch / "spill") as db:
         # Each thread needs its share of the memory limit, however many cores there are.
-        "threads": 2,
-        "autoinstall_known_extensions": False,
-        "autoload_known_extensions": False,
-    }
-    with duckdb.connect(config=config) as db:
-        db.execute("SET enable_progress_bar = false")
+        db.execute("SET threads = 2")
+        db.execute(f"SET memory_limit = {quoted(MEMORY_LIMIT)}")
         yield RowKeys(db, scratch)

@@ -2,12 +2,11 @@
 
 import hashlib
 import logging
-import uuid
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from opora.layers.workspace import written_whole
 from opora.queries.models.prompts import Prompt
 from opora.queries.models.providers.base import Completion
 from opora.queries.models.settings import ModelSettings, ProviderSettings
@@ -41,15 +40,11 @@ class ReplyCache:
         # An empty reply is an accident, unlike a refusal, which would only be repeated.
         if not self._settings.cache or completion.ending == "empty":
             return
-        path = self._path(provider, prompt)
-        draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
+        entry = _Entry(completion, self._settings.max_tokens)
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(msgspec.json.encode(_Entry(completion, self._settings.max_tokens)))
-            draft.replace(path)
+            with written_whole(self._path(provider, prompt)) as draft:
+                draft.write_bytes(msgspec.json.encode(entry))
         except OSError as error:
-            with suppress(OSError):
-                draft.unlink()
             if not self._warned:
                 self._warned = True
                 log.warning("Replies are not being cached, so a repeat will pay again: %s", error)

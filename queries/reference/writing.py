@@ -5,6 +5,7 @@ from pathlib import Path
 
 from opora.layers.errors import InputError, OporaError
 from opora.layers.ids import digest
+from opora.layers.workspace import written_whole
 from opora.queries.reference.addresses import MODULES_FOLDER
 
 # A page ends with a digest of its name and text, so one that was edited or copied is the user's.
@@ -22,7 +23,9 @@ def write_pages(pages: Mapping[str, str], folder: Path) -> None:
                 (folder / name).unlink()
         modules.mkdir(parents=True, exist_ok=True)
         for name, text in pages.items():
-            _write_whole(folder / name, _sealed(name, text))
+            # Half a page would have no seal, and would stop the next run.
+            with written_whole(folder / name) as draft:
+                draft.write_text(_sealed(name, text), "utf-8", newline="\n")
     except OSError as error:
         raise OporaError(
             f"the reference could not be written: {error.strerror}",
@@ -59,10 +62,3 @@ def _is_ours(folder: Path, name: str) -> bool:
     # Read as text, so that a checkout which changed the line ends does not count as an edit.
     content = path.read_text("utf-8", errors="replace")
     return content == _sealed(name, content.rpartition(SEAL.partition("{}")[0])[0])
-
-
-def _write_whole(path: Path, text: str) -> None:
-    """Half a page would have no seal, and would stop the next run."""
-    draft = path.with_name(f".{digest(path.name, text)}.tmp")
-    draft.write_text(text, "utf-8", newline="\n")
-    draft.replace(path)
