@@ -1,21 +1,15 @@
 """The Russian and English words by which documents are understood (data/documents.toml)."""
 
 import re
-import tomllib
 from functools import cache, reduce
 from typing import Any
 
-from opora.data import DATA
-
-
-@cache
-def _vocabulary() -> dict[str, Any]:
-    return tomllib.loads((DATA / "documents.toml").read_text(encoding="utf-8"))
+from opora.data import read_toml
 
 
 def entry(key: str) -> Any:
     """The list or table under a dotted key."""
-    return reduce(dict.__getitem__, key.split("."), _vocabulary())
+    return reduce(dict.__getitem__, key.split("."), read_toml("documents"))
 
 
 @cache

@@ -1,12 +1,11 @@
 """The library calls whose effects are known (data/code_facts.toml)."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from opora.data import DATA
+from opora.data import read_toml
 
 
 class KnownCall(NamedTuple):
@@ -15,11 +14,6 @@ class KnownCall(NamedTuple):
     position: int = 0
     keywords: str = ""
     access: str | None = None
-
-
-@cache
-def _document() -> dict[str, Any]:
-    return tomllib.loads((DATA / "code_facts.toml").read_text(encoding="utf-8"))
 
 
 def expand(pattern: str) -> Iterator[str]:
@@ -37,16 +31,17 @@ def expand(pattern: str) -> Iterator[str]:
 
 @cache
 def words(table: str, key: str) -> frozenset[str]:
-    return frozenset(name for each in _document()[table][key].split() for name in expand(each))
+    patterns = read_toml("code_facts")[table][key].split()
+    return frozenset(name for each in patterns for name in expand(each))
 
 
 @cache
 def known_calls() -> dict[str, KnownCall]:
     found: dict[str, KnownCall] = {}
-    for entry in _document()["call"]:
+    for entry in read_toml("code_facts")["call"]:
         call = KnownCall(**{key: value for key, value in entry.items() if key != "names"})
         found |= {name: call for each in entry["names"].split() for name in expand(each)}
-    for error in _document()["raises"]:
+    for error in read_toml("code_facts")["raises"]:
         found |= dict.fromkeys(words("raises", error), KnownCall("raises", error))
     return found
 

@@ -1,19 +1,17 @@
 """The words of an answer, in each language. They are data, under data/answers/."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 
-from opora.data import DATA
+from opora.data import read_toml
 from opora.queries.answers.markdown import code
 from opora.queries.contracts.routing import Language
 
 
 class Phrases:
     def __init__(self, language: Language) -> None:
-        source = DATA / "answers" / f"{language}.toml"
-        tables = tomllib.loads(source.read_text(encoding="utf-8"))
+        tables = read_toml(f"answers/{language}")
         self._language = language
         self._sentences: dict[str, str] = tables["sentences"]
         self._nouns: dict[str, list[str]] = tables["nouns"]

@@ -1,17 +1,15 @@
 """Each format's shape of a row, and its writer, which takes batches and holds none of them."""
 
-import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 import polars.selectors as cs
 
-from opora.data import DATA
+from opora.data import read_toml
 from opora.layers.sql_files import file_list, quoted
 from opora.layers.warehouse.connections import connect
 from opora.queries.cells import FORMULA_STARTS
@@ -81,7 +79,7 @@ def _as_json(column: str) -> pl.Expr:
 
 def _as_chats(batch: pl.DataFrame) -> pl.DataFrame:
     def worded(key: str) -> pl.Expr:
-        words = {language: texts[key] for language, texts in _chat_texts().items()}
+        words = {language: texts[key] for language, texts in read_toml("export/chat").items()}
         return pl.col("language").replace_strict(words, default=words["en"])
 
     field = pl.element().struct.field
@@ -98,11 +96,6 @@ def _as_chats(batch: pl.DataFrame) -> pl.DataFrame:
     messages = [pl.struct(role=pl.lit(role), content=text) for role, text in turns.items()]
     metadata = pl.struct(pl.exclude("contexts", "answer"))
     return _as_records(batch).select(messages=pl.concat_list(messages), metadata=metadata)
-
-
-@cache
-def _chat_texts() -> dict[str, Any]:
-    return tomllib.loads((DATA / "export" / "chat.toml").read_text("utf-8"))
 
 
 FORMATS: dict[Format, FileFormat] = {

@@ -1,10 +1,10 @@
 """The words by which a log's columns, speakers and titles are recognised."""
 
-import tomllib
 from functools import cache
-from importlib.resources import files
 
 import msgspec
+
+from opora.data import read_toml
 
 
 class Vocabulary(msgspec.Struct, frozen=True):
@@ -22,5 +22,4 @@ class Vocabulary(msgspec.Struct, frozen=True):
 
 @cache
 def vocabulary() -> Vocabulary:
-    text = (files("opora.data") / "logs" / "vocabulary.toml").read_text(encoding="utf-8")
-    return msgspec.convert(tomllib.loads(text), Vocabulary)
+    return msgspec.convert(read_toml("logs/vocabulary"), Vocabulary)

@@ -1,13 +1,12 @@
 """Renders the report. Every value is escaped, and the page's own policy forbids any request."""
 
-import tomllib
 from base64 import b64encode
 from hashlib import sha256
 
 import jinja2
 from markupsafe import Markup
 
-from opora.data import DATA
+from opora.data import DATA, read_toml
 from opora.queries.compare.comparison import MEASURE_NAMES, Comparison
 from opora.queries.report.figures import Figures
 
@@ -23,7 +22,7 @@ def render_page(figures: Figures, comparison: Comparison | None) -> str:
         lstrip_blocks=True,
     )
     pages.filters |= {"number": "{:,}".format, "percent": _percent, "points": _points}
-    pages.globals |= tomllib.loads((FOLDER / "words.toml").read_text("utf-8"))
+    pages.globals |= read_toml("report/words")
     script = (FOLDER / "filter.js").read_text("utf-8")
     return pages.get_template("page.html").render(
         vars(figures),

@@ -7,10 +7,10 @@ name, the plainer the words around it must be.
 import re
 from functools import cached_property
 
+from opora.data import read_toml
 from opora.queries.contracts.team import Addressed, Addressee
 from opora.queries.team.directory import Directory, Entry, Mention
 from opora.queries.team.names import Case, first_names
-from opora.queries.team.phrases import team_data
 
 # Words deep inside a long message are pasted text, not a request.
 _MAX_SEARCHED_CHARS = 1_000
@@ -31,7 +31,7 @@ _Found = tuple[int, int, Mention]
 class Addressing:
     def __init__(self, directory: Directory) -> None:
         self._directory = directory
-        self._words = words = team_data("addressing")
+        self._words = words = read_toml("team/addressing")
         self._hint = re.compile("|".join(words["hints"]))
         self._orchestrator = self._pattern("orchestrator")
         self._courtesy = self._pattern("courtesy")

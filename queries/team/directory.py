@@ -4,8 +4,8 @@ import re
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
+from opora.data import read_toml
 from opora.queries.team.names import Case, NameIndex, first_names, looks_like_a_name
-from opora.queries.team.phrases import team_data
 from opora.queries.team.registry import SHORT_UID_CHARS, Registry
 from opora.queries.team.roles import named_role
 from opora.queries.team.selectors import SELECTOR
@@ -157,7 +157,7 @@ class Directory:
     @cached_property
     def _titles(self) -> NameIndex[str]:
         titles = {agent.role: [agent.role] for agent in self._registry.agents}
-        titles |= team_data("names")["titles"]
+        titles |= read_toml("team/names")["titles"]
         return NameIndex((title, role) for role in titles for title in titles[role])
 
 

@@ -4,12 +4,12 @@ import re
 from functools import cache
 from typing import Any
 
+from opora.data import read_toml
 from opora.queries.contracts.evidence import Evidence, RetrievalResult
 from opora.queries.contracts.routing import Language, RetrievalConstraints, RouterResult, Term
 from opora.queries.contracts.team import Role
 from opora.queries.routing.plans import PLANS
 from opora.queries.team.cues import Cues, words_of
-from opora.queries.team.phrases import team_data
 
 # One specific word is only a topic ("a startup in medicine"); two begin to say what is to be done.
 MIN_SPECIFIC_WORDS = 2
@@ -81,7 +81,7 @@ def related_evidence(role: str, retrieval: RetrievalResult) -> tuple[Evidence, .
 
 
 def _ideas() -> Any:
-    return team_data("coordinator")["ideas"]
+    return read_toml("team/coordinator")["ideas"]
 
 
 def _side(role: str) -> Any:

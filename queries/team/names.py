@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Generic, Literal, TypeVar
 
-from opora.queries.team.phrases import team_data
+from opora.data import read_toml
 
 Case = Literal["nominative", "genitive", "dative", "accusative", "other"]
 Bearer = TypeVar("Bearer")
@@ -37,7 +37,7 @@ def declined(word: str) -> Iterable[tuple[str, Case]]:
     """Every form of a name, in the plain spelling."""
     name = plain_spelling(word)
     yield name, "nominative"
-    for declension in team_data("names")["declensions"]:
+    for declension in read_toml("team/names")["declensions"]:
         if re.search(declension["after"] + "$", name):
             stem = name[: len(name) - declension["drop"]]
             for case in _OBLIQUE:
@@ -64,13 +64,13 @@ class NameIndex(Generic[Bearer]):
 @cache
 def first_names() -> NameIndex[str]:
     """Common first names and their short forms, each leading to the full name."""
-    families = [family.split() for family in team_data("names")["first_names"]]
+    families = [family.split() for family in read_toml("team/names")["first_names"]]
     return NameIndex((name, family[0]) for family in families for name in family)
 
 
 @cache
 def _not_people() -> NameIndex[str]:
-    return NameIndex((word, word) for word in team_data("names")["not_people"].split())
+    return NameIndex((word, word) for word in read_toml("team/names")["not_people"].split())
 
 
 def looks_like_a_name(word: str) -> bool:

@@ -1,18 +1,9 @@
-"""The team's data files, and what it says in each language."""
+"""What the team says, in each language (data/team/phrases.toml)."""
 
-import tomllib
-from functools import cache
-from typing import Any
-
-from opora.data import DATA
+from opora.data import read_toml
 from opora.queries.contracts.routing import Language
 
 
-@cache
-def team_data(name: str) -> dict[str, Any]:
-    return tomllib.loads((DATA / "team" / f"{name}.toml").read_text("utf-8"))
-
-
 def say(language: Language, phrase: str, **values: object) -> str:
-    template: str = team_data("phrases")[phrase][language]
+    template: str = read_toml("team/phrases")[phrase][language]
     return template.format(**values)

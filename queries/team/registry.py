@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from opora.data import read_toml
 from opora.layers.errors import InputError
 from opora.layers.ids import digest
 from opora.queries.contracts.routing import SubIntent
 from opora.queries.contracts.team import FallbackReason
 from opora.queries.team.passports import is_ready_phase, read_passports
-from opora.queries.team.phrases import team_data
 from opora.queries.team.roles import named_role
 from opora.queries.team.selectors import SELECTOR, matches
 from opora.queries.team.settings import Agent, TeamSettings
@@ -105,7 +105,7 @@ class Registry:
 
 
 def _default_agents() -> list[Agent]:
-    return [Agent.model_validate(fields) for fields in team_data("agents")["agents"]]
+    return [Agent.model_validate(fields) for fields in read_toml("team/agents")["agents"]]
 
 
 def _ranked(agents: Iterable[Agent], sub_intent: SubIntent) -> list[Agent]:

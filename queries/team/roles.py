@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import NamedTuple, get_args
 
-from opora.data import DATA
+from opora.data import DATA, read_toml
 from opora.queries.contracts.routing import SubIntent
 from opora.queries.contracts.team import Role, RoleSource
 from opora.queries.team.cues import Cues
-from opora.queries.team.phrases import team_data
 from opora.queries.team.settings import TeamSettings
 
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -63,7 +62,7 @@ def _weigh(words: _Weights, context: _Weights, default: Role) -> RoleChoice:
 def named_role(spelling: str) -> Role | None:
     """The role that a log or a passport means by "QA", "Business Analyst" or "разработчик"."""
     words = re.findall(r"[^\W_]+", spelling.lower())
-    spellings: dict[Role, list[str]] = team_data("roles")["spellings"]
+    spellings: dict[Role, list[str]] = read_toml("team/roles")["spellings"]
     # A title such as "Senior QA" is known by any run of its words; the longest run decides.
     for length in range(min(len(words), 3), 0, -1):
         runs = {"".join(words[start : start + length]) for start in range(len(words) - length + 1)}
@@ -85,7 +84,7 @@ def _vocabulary(role: Role) -> Iterator[tuple[str, tuple[Role, float]]]:
 
 @lru_cache(maxsize=4096)
 def _context_cues(current_file: str | None, sub_intent: SubIntent | None) -> _Weights:
-    data = team_data("roles")
+    data = read_toml("team/roles")
     cues = list(data["sub_intents"].get(sub_intent, {}).items())
     if current_file:
         path = "/" + current_file.replace("\\", "/").lower()

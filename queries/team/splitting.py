@@ -7,7 +7,7 @@ search. So a clause starts a new part only if something shows that it is another
 import re
 from functools import cache
 
-from opora.queries.team.phrases import team_data
+from opora.data import read_toml
 
 MAX_PARTS = 8
 # Longer messages hold pasted code or logs, whose punctuation means nothing.
@@ -33,7 +33,7 @@ def split_questions(message: str) -> tuple[str, ...]:
 
 @cache
 def _conjunctions() -> frozenset[str]:
-    return frozenset(team_data("coordinator")["splitting"]["conjunctions"])
+    return frozenset(read_toml("team/coordinator")["splitting"]["conjunctions"])
 
 
 @cache
@@ -43,7 +43,7 @@ def _splitter() -> "_Splitter":
 
 class _Splitter:
     def __init__(self) -> None:
-        words = team_data("coordinator")["splitting"]
+        words = read_toml("team/coordinator")["splitting"]
         opening = words["opening"]
         conjunctions = rf"(?:(?:{'|'.join(words['conjunctions'])}),?\s+)"
         self._opening = re.compile(rf"{conjunctions}*(?:\w+\s+)?(?:{opening})\b", re.I)

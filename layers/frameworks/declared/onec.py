@@ -1,11 +1,10 @@
 """1C:Enterprise: event handlers, services, jobs and exported procedures; OneScript's scripts."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
 
-from opora.data import DATA
+from opora.data import read_toml
 from opora.layers.frameworks import joining
 from opora.layers.frameworks.evaluation.codebase import Codebase
 from opora.layers.frameworks.framework import Framework
@@ -113,8 +112,7 @@ def _triggered(code: Codebase) -> Iterator[Registration]:
 
 @cache
 def _vocabulary(name: str) -> tuple[str, ...]:
-    listed = tomllib.loads((DATA / "onec.toml").read_text(encoding="utf-8"))[name]
-    return tuple(listed.lower().split())
+    return tuple(read_toml("onec")[name].lower().split())
 
 
 ONEC = Framework("1c", "event", packages=(), languages=("bsl",), conventions=_entrypoints)
