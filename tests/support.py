@@ -108,15 +108,16 @@ def write_log(file, rows):
     return file
 
 
-def git(root, *args, when="2026-01-01T12:00:00Z"):
+def git(root, *args, when="2026-01-01T12:00:00Z", stdin=""):
     """Run git as one fixed author, whatever the developer's own settings are."""
     identity = {"NAME": "Tester", "EMAIL": "tester@example.com", "DATE": when}
     env = {f"GIT_{who}_{k}": v for who in ("AUTHOR", "COMMITTER") for k, v in identity.items()}
     env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_SYSTEM": os.devnull}
-    done = subprocess.run(
-        ["git", *args], cwd=root, env=os.environ | env, capture_output=True, text=True, check=True
+    command = ["git", *args]
+    output = subprocess.check_output(
+        command, cwd=root, env=os.environ | env, input=stdin, text=True
     )
-    return done.stdout.strip()
+    return output.rstrip("\n")
 
 
 def commit(root, files, when="2026-01-01T12:00:00Z", tag=None):

@@ -1,25 +1,12 @@
 """Real folders and git repositories for the tests to read."""
 
-import os
-import subprocess
 from pathlib import Path
 
 from opora.layers.sources.scan import scan
 from opora.layers.sources.settings import IndexSettings
+from tests.support import git
 
 COMMIT_TIME = "2026-03-01T15:00:00+03:00"
-
-
-def git(folder: Path, *arguments: str, stdin: str = "") -> str:
-    environment = os.environ | {
-        "GIT_CONFIG_GLOBAL": os.devnull,
-        "GIT_AUTHOR_DATE": COMMIT_TIME,
-        "GIT_COMMITTER_DATE": COMMIT_TIME,
-    }
-    command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", *arguments]
-    return subprocess.check_output(
-        command, cwd=folder, env=environment, input=stdin, text=True
-    ).rstrip("\n")
 
 
 def write(folder: Path, files: dict[str, str | bytes]) -> Path:
@@ -35,7 +22,7 @@ def commit(folder: Path, files: dict[str, str | bytes]) -> str:
     if not (folder / ".git").exists():
         git(folder, "init", "--quiet", "--initial-branch=main", "--template=")
     git(folder, "add", "--force", ".")
-    git(folder, "commit", "--quiet", "--message=Change")
+    git(folder, "commit", "--quiet", "--message=Change", when=COMMIT_TIME)
     return git(folder, "rev-parse", "HEAD")
 
 

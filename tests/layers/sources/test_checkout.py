@@ -8,7 +8,8 @@ from opora.layers.errors import InputError
 from opora.layers.sources.checkout import check_out, forget_source, require_source, source_name
 from opora.layers.sources.scan import scan
 from opora.layers.sources.settings import IndexSettings
-from tests.layers.sources.repositories import commit, contents, git, kept, skip_reasons, write
+from tests.layers.sources.repositories import commit, contents, kept, skip_reasons, write
+from tests.support import git
 
 
 @pytest.fixture

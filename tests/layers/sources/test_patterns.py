@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opora.layers.sources.patterns import Patterns
-from tests.layers.sources.repositories import git, kept, write
+from tests.layers.sources.repositories import kept, write
+from tests.support import git
 
 FILES = ["a/a/a.b", "a/a/b/a", "a/b", "a/ab", "ab/a/b", "b/a", "b/b/b", "a.b", "a ", "!a", "#a"]
 NAMES = ["a", "b", "*", "**", "?", "a*", "*b", "*.b", "*a*", "[ab]", "[!a]", "[a-b]?", "[", r"\!a"]

@@ -7,7 +7,8 @@ from opora.layers.errors import InputError
 from opora.layers.sources.file_kinds import MAX_FOLDER_DEPTH
 from opora.layers.sources.scan import scan
 from opora.layers.sources.settings import IndexSettings
-from tests.layers.sources.repositories import commit, git, kept, skip_reasons, write
+from tests.layers.sources.repositories import commit, kept, skip_reasons, write
+from tests.support import git
 
 
 def test_odd_names_are_listed_in_order(tmp_path):
