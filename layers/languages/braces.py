@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from opora.layers.languages.branching import Fork
+from opora.layers.languages.doc_comments import doc_above
 from opora.layers.languages.expressions import (
     Attribute,
     Choice,
-    Collection,
     Constant,
     Expr,
-    Imported,
     Name,
     Operation,
     Subscript,
     Text,
 )
-from opora.layers.languages.facts import FUNCTION_KINDS, Binding, Raise, Scope, Store
-from opora.layers.languages.language import TypeForm
+from opora.layers.languages.facts import FUNCTION_KINDS, Binding, Scope, Store
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -31,39 +28,11 @@ if TYPE_CHECKING:
 
 # Enough for a route, a key or the tables of an SQL statement; embedded data is cut.
 MAX_TEXT_CHARS = 2_000
-MAX_DOC_BYTES = 20_000
 _ESCAPE = re.compile(r"""\\([ntr\\'"`])""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-_COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+|//[/!]?|\*(?!/)) ?|[ \t]*\*+/$", re.MULTILINE)
 _EITHER = frozenset({"||", "&&", "??"})
 
-# Types that are spelt with syntax, such as `T[]`, are taken from a module that no file can be.
-_SYNTAX = "<syntax>"
-_FORMS: tuple[TypeForm, ...] = ("list", "dict", "tuple", "callable", "self", "class")
-SYNTAX_FORMS: dict[str, TypeForm] = {f"{_SYNTAX}.{form}": form for form in _FORMS}
-
-
-def type_form(form: TypeForm, *arguments: Expr) -> Expr:
-    """`type_form("list", T)` for `T[]`. The language's `type_forms` must hold SYNTAX_FORMS."""
-    return Subscript(Imported(_SYNTAX, form), Collection("tuple", list(arguments)), 0)
-
-
-def generic(head: Expr, arguments: list[Expr], line: int) -> Expr:
-    return Subscript(head, Collection("tuple", arguments), line) if arguments else head
-
-
-def constrained(annotation: Expr, constraints: dict[str, Expr]) -> Expr:
-    """A `T extends Shape` has the members of a Shape."""
-    constraint = constraints.get(annotation.id) if type(annotation) is Name else None
-    return Choice([annotation, constraint]) if constraint else annotation
-
-
-def unless_text(value: Expr, declared: Expr) -> Expr:
-    """A variable's declared type, left out where its value is a string, which says more."""
-    return None if isinstance(value, Text | Operation) else declared
-
-
-# Nodes and comments.
+# Nodes and definitions.
 
 
 def child_of_type(node: Node | None, *types: str) -> Node | None:
@@ -72,41 +41,6 @@ def child_of_type(node: Node | None, *types: str) -> Node | None:
 
 def field_text(walker: Walker, node: Node, name: str) -> str:
     return walker.text(node.child_by_field_name(name))
-
-
-def doc_above(walker: Walker, node: Node) -> str | None:
-    """The block comment, or the run of line comments, that ends on the line above a node."""
-    # Read from the text, since finding a node's sibling means searching down from the root.
-    line_start = node.start_byte - node.start_point[1]
-    above = walker.source[max(0, line_start - MAX_DOC_BYTES) : line_start].removesuffix(b"\n")
-    if above.rstrip().endswith(b"*/"):
-        return _block_comment(above)
-    start = len(above)
-    while start > 0:
-        previous = above.rfind(b"\n", 0, start)
-        if not above[previous + 1 : start].lstrip().startswith(b"//"):
-            break
-        start = max(previous, 0)
-    return comment_text(above[start:])
-
-
-def _block_comment(above: bytes) -> str | None:
-    # A comment may have `/*` in its text, as a glob does: it opens where a line does.
-    opening = above.rfind(b"/*")
-    while opening > 0 and above[above.rfind(b"\n", 0, opening) + 1 : opening].strip():
-        opening = above.rfind(b"/*", 0, opening)
-    comment = above[opening:].rstrip()
-    if opening < 0 or comment.find(b"*/") != len(comment) - 2:
-        return None
-    # A blank line may follow a doc comment, but one that opens the file is about the file.
-    is_apart = above.rstrip(b" \t").endswith(b"\n")
-    return (
-        None if is_apart and not (opening and comment.startswith(b"/**")) else comment_text(comment)
-    )
-
-
-def comment_text(comment: bytes) -> str | None:
-    return _COMMENT_MARKS.sub("", comment.decode("utf-8", "ignore")).strip() or None
 
 
 def definition(walker: Walker, kind: str, name: str, node: Node, body: Node | None) -> Scope:
@@ -228,7 +162,7 @@ def call(walker: Walker, callee: Expr, arguments: list[Expr], node: Node) -> Exp
     return walker.call(callee, arguments, {}, line)
 
 
-# Statements.
+# Variables.
 
 
 @contextmanager
@@ -262,88 +196,3 @@ def assign(walker: Walker, name: str, value: Expr, line: int) -> None:
 def store(walker: Walker, target: Attribute | Subscript, value: Expr) -> None:
     """Assign to a field that keeps its declared type, whatever it is given."""
     walker.scope.stores.append(Store(target, value))
-
-
-def return_(walker: Walker, node: Node) -> None:
-    walker.scope.returns.append(inner(walker, node))
-    walker.has_left = True
-
-
-def throw(walker: Walker, node: Node) -> None:
-    walker.scope.raises.append(Raise(inner(walker, node), line_of(node)))
-    walker.has_left = True
-
-
-def jump(walker: Walker, _node: Node) -> None:
-    if walker.loops:
-        walker.loops[-1].arrive()
-    walker.has_left = True
-
-
-def if_(walker: Walker, node: Node) -> None:
-    """For grammars with the fields initializer, condition, consequence and alternative."""
-    fork = None
-    clause: Node | None = node
-    while clause and clause.type == node.type:
-        walker.field(clause, "initializer")
-        walker.field(clause, "condition")
-        fork = fork or Fork(walker)
-        with fork:
-            walker.field(clause, "consequence")
-        clause = clause.child_by_field_name("alternative")
-        if clause and clause.type == "else_clause":
-            clause = next(iter(parts_of(clause)), None)
-    assert fork is not None
-    if clause:
-        with fork:
-            walker.visit(clause)
-    fork.join(exhaustive=clause is not None)
-
-
-@contextmanager
-def repeated(walker: Walker) -> Iterator[None]:
-    """The body of a loop."""
-    fork = Fork(walker)
-    walker.loops.append(fork)
-    with fork:
-        yield
-    walker.loops.pop()
-    fork.join()
-
-
-def loop(walker: Walker, node: Node) -> None:
-    """Any loop whose header is plain statements and expressions."""
-    body = node.child_by_field_name("body")
-    for part in parts_of(node):
-        if part != body:
-            walker.visit(part)
-    with repeated(walker):
-        walker.visit(body)
-
-
-def one_of(walker: Walker, ways: Sequence[Node]) -> None:
-    """The cases of a switch, of which any one may run, or none."""
-    fork = Fork(walker)
-    walker.loops.append(fork)
-    for way in ways:
-        with fork:
-            walker.visit(way)
-    walker.loops.pop()
-    fork.join()
-
-
-def cases(walker: Walker, node: Node) -> None:
-    """The handler of a switch's body."""
-    one_of(walker, parts_of(node))
-
-
-def try_(walker: Walker, node: Node) -> None:
-    """For grammars with a `catch_clause` and a `finally_clause`."""
-    parts = parts_of(node)
-    for part in parts:
-        if part.type not in ("catch_clause", "finally_clause"):
-            walker.visit(part)
-    walker.has_left = False
-    if catches := [part for part in parts if part.type == "catch_clause"]:
-        one_of(walker, catches)
-    walker.visit(child_of_type(node, "finally_clause"))

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
     from opora.layers.languages.walker import Walker
 
 # For each name, the positions in its scope's bindings of those that can reach this point.
@@ -58,3 +62,21 @@ class Fork:
             bindings = self._walker.scope.bindings.get(name, [])
             versions = {each for each in versions if bindings[each].visible or each in before}
         return tuple(sorted(versions))
+
+
+@contextmanager
+def repeated(walker: Walker) -> Iterator[None]:
+    """The body of a loop."""
+    fork = Fork(walker)
+    walker.loops.append(fork)
+    with fork:
+        yield
+    walker.loops.pop()
+    fork.join()
+
+
+def jump(walker: Walker, _node: Node) -> None:
+    """The handler of `break` and `continue`."""
+    if walker.loops:
+        walker.loops[-1].arrive()
+    walker.has_left = True

@@ -11,8 +11,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from opora.layers.languages import braces
+from opora.layers.languages import braces, control_flow
 from opora.layers.languages.branching import Fork
+from opora.layers.languages.doc_comments import doc_above
 from opora.layers.languages.expressions import Attribute, Constant, Derived, Expr, Name
 from opora.layers.languages.facts import CLASS_KINDS, Parameter, Scope, Trait
 from opora.layers.languages.walker import Walker, line_of, parts_of
@@ -114,7 +115,7 @@ def variable(walker: Walker, name: str, node: Node, declared: Expr, value: Expr)
     """A local variable, a field or a constant."""
     walker.bind(name, value, line_of(node), declared)
     if walker.scope.kind in CLASS_KINDS or walker.position == 0:
-        walker.list_variable(name, node, braces.doc_above(walker, node))
+        walker.list_variable(name, node, doc_above(walker, node))
 
 
 def enumerator(walker: Walker, node: Node) -> None:
@@ -154,7 +155,7 @@ def ways(walker: Walker, node: Node) -> None:
     conditions = [part for name in _CONDITIONS for part in node.children_by_field_name(name)]
     for part in conditions:
         walker.visit(part)
-    braces.one_of(walker, [part for part in parts_of(node) if part not in conditions])
+    control_flow.one_of(walker, [part for part in parts_of(node) if part not in conditions])
 
 
 def for_each(

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from opora.layers.languages import braces, outlining
+from opora.layers.languages import braces, control_flow, outlining
 from opora.layers.languages.braces import child_of_type, field_text
 from opora.layers.languages.c import modules
 from opora.layers.languages.expressions import Attribute, Expr, Imported, Name
@@ -192,13 +192,13 @@ C = Language(
         "field_declaration": _declaration,
         "function_definition": _function,
         **dict.fromkeys(("friend_declaration", "template_parameter_list"), skip),
-        "if_statement": braces.if_,
+        "if_statement": control_flow.if_,
         "switch_statement": outlining.ways,
-        "for_statement": braces.loop,
-        "while_statement": braces.loop,
+        "for_statement": control_flow.loop,
+        "while_statement": control_flow.loop,
         "for_range_loop": _range_for,
-        "return_statement": braces.return_,
-        "throw_statement": braces.throw,
+        "return_statement": control_flow.return_,
+        "throw_statement": control_flow.throw,
         "lambda_expression": _lambda,
         "call_expression": _call,
         "new_expression": outlining.new,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from opora.layers.languages import braces, namespaces, outlining
+from opora.layers.languages import braces, control_flow, namespaces, outlining
 from opora.layers.languages.braces import child_of_type, field_text
 from opora.layers.languages.expressions import Defined, Expr, Result
 from opora.layers.languages.facts import Parameter, Trait
@@ -177,14 +177,14 @@ CSHARP = Language(
         "declaration_pattern": _declared_in_place,
         "catch_declaration": _declared_in_place,
         "attribute_list": skip,
-        "if_statement": braces.if_,
-        "switch_body": braces.cases,
-        "for_statement": braces.loop,
-        "while_statement": braces.loop,
+        "if_statement": control_flow.if_,
+        "switch_body": control_flow.cases,
+        "for_statement": control_flow.loop,
+        "while_statement": control_flow.loop,
         "foreach_statement": _foreach,
-        "try_statement": braces.try_,
-        "return_statement": braces.return_,
-        "throw_statement": braces.throw,
+        "try_statement": control_flow.try_,
+        "return_statement": control_flow.return_,
+        "throw_statement": control_flow.throw,
         "lambda_expression": _lambda,
         "anonymous_method_expression": _lambda,
         "invocation_expression": outlining.call("function"),

@@ -1,9 +1,10 @@
 """Go."""
 
-from opora.layers.languages import braces
+from opora.layers.languages import braces, branching
 from opora.layers.languages.go import definitions, library, packages, statements, values
 from opora.layers.languages.go.interfaces import implements
 from opora.layers.languages.language import Language
+from opora.layers.languages.type_syntax import SYNTAX_FORMS
 
 _CONSTANTS = ("int_literal", "float_literal", "rune_literal", "true", "false", "nil")
 _SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type", "channel_type")
@@ -49,8 +50,8 @@ GO = Language(
         "type_switch_statement": statements.switch,
         "select_statement": statements.switch,
         "return_statement": statements.return_,
-        "break_statement": braces.jump,
-        "continue_statement": braces.jump,
+        "break_statement": branching.jump,
+        "continue_statement": branching.jump,
         "identifier": values.identifier,
         "package_identifier": values.identifier,
         "type_identifier": values.type_name,
@@ -80,6 +81,6 @@ GO = Language(
     detached_methods=True,
     checks_members=True,
     implements=implements,
-    type_forms=braces.SYNTAX_FORMS,
+    type_forms=SYNTAX_FORMS,
     results=library.RESULTS,
 )

@@ -6,10 +6,12 @@ import re
 from typing import TYPE_CHECKING
 
 from opora.layers.languages import braces
-from opora.layers.languages.braces import field_text, type_form
+from opora.layers.languages.braces import field_text
+from opora.layers.languages.doc_comments import doc_above
 from opora.layers.languages.expressions import Expr, Text, last_name
 from opora.layers.languages.facts import Parameter, Scope
 from opora.layers.languages.go.packages import usual_name
+from opora.layers.languages.type_syntax import constrained, generic, type_form
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -23,7 +25,7 @@ _KINDS = {"struct_type": "struct", "interface_type": "interface"}
 
 
 def package(walker: Walker, node: Node) -> None:
-    walker.scope.doc = braces.doc_above(walker, node)
+    walker.scope.doc = doc_above(walker, node)
 
 
 def import_(walker: Walker, node: Node) -> None:
@@ -54,7 +56,7 @@ def type_spec(walker: Walker, node: Node) -> None:
 def type_alias(walker: Walker, node: Node) -> None:
     name = field_text(walker, node, "name")
     walker.bind(name, walker.field(node, "type"), line_of(node))
-    walker.list_variable(name, node, braces.doc_above(walker, node))
+    walker.list_variable(name, node, doc_above(walker, node))
 
 
 def unnamed_type(walker: Walker, node: Node) -> Expr:
@@ -92,7 +94,7 @@ def _field(walker: Walker, node: Node) -> None:
     for name in map(walker.text, node.children_by_field_name("name")):
         braces.bind_member(walker, name, None, line_of(node), annotation)
         if walker.scope.name:
-            walker.list_variable(name, node, braces.doc_above(walker, node))
+            walker.list_variable(name, node, doc_above(walker, node))
 
 
 def function(walker: Walker, node: Node) -> None:
@@ -126,7 +128,7 @@ def _walk_function(walker: Walker, node: Node, scope: Scope) -> Expr:
     constraints = _type_parameters(walker, node)
     scope.type_parameters = tuple(constraints)
     for parameter in _parameters(walker, node.child_by_field_name("parameters")):
-        parameter.annotation = braces.constrained(parameter.annotation, constraints)
+        parameter.annotation = constrained(parameter.annotation, constraints)
         scope.parameters.append(parameter)
     results = node.child_by_field_name("result")
     scope.annotation = _result_type(_parameters(walker, results))
@@ -183,4 +185,4 @@ def map_type(walker: Walker, node: Node) -> Expr:
 def generic_type(walker: Walker, node: Node) -> Expr:
     head = walker.field(node, "type")
     arguments = braces.values_in(walker, node.child_by_field_name("type_arguments"))
-    return braces.generic(head, arguments, line_of(node))
+    return generic(head, arguments, line_of(node))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from opora.layers.languages import braces
+from opora.layers.languages import braces, control_flow
 from opora.layers.languages.branching import Fork
+from opora.layers.languages.doc_comments import doc_above
 from opora.layers.languages.expressions import (
     Attribute,
     Collection,
@@ -17,6 +18,7 @@ from opora.layers.languages.expressions import (
 )
 from opora.layers.languages.facts import Raise
 from opora.layers.languages.go import definitions
+from opora.layers.languages.type_syntax import unless_text
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -48,9 +50,9 @@ def variable_spec(walker: Walker, node: Node) -> None:
     values = _values_for(walker, names, node.child_by_field_name("value"))
     for name, value in zip(map(walker.text, names), values, strict=False):
         if name != "_":
-            declared = braces.unless_text(value, annotation)
+            declared = unless_text(value, annotation)
             walker.bind(name, value, line_of(node), None if type(value) is Defined else declared)
-            walker.list_variable(name, node, braces.doc_above(walker, node))
+            walker.list_variable(name, node, doc_above(walker, node))
 
 
 def constants(walker: Walker, node: Node) -> None:
@@ -63,7 +65,7 @@ def constants(walker: Walker, node: Node) -> None:
             annotation = bindings[-1].annotation if bindings else None
         elif (name := braces.field_text(walker, spec, "name")) != "_":
             walker.bind(name, None, line_of(spec), annotation)
-            walker.list_variable(name, spec, braces.doc_above(walker, spec))
+            walker.list_variable(name, spec, doc_above(walker, spec))
 
 
 def assignment(walker: Walker, node: Node) -> None:
@@ -116,12 +118,12 @@ def statement_list(walker: Walker, node: Node) -> None:
 
 def if_(walker: Walker, node: Node) -> None:
     with braces.shadowing(walker, _declared_in(walker, node.children_by_field_name("initializer"))):
-        braces.if_(walker, node)
+        control_flow.if_(walker, node)
 
 
 def for_(walker: Walker, node: Node) -> None:
     with braces.shadowing(walker, _declared_in(walker, parts_of(node))):
-        braces.loop(walker, node)
+        control_flow.loop(walker, node)
 
 
 def range_clause(walker: Walker, node: Node) -> None:

@@ -1,6 +1,6 @@
 """Java."""
 
-from opora.layers.languages import braces
+from opora.layers.languages import braces, branching, control_flow
 from opora.layers.languages.java import definitions, library, packages, statements, types, values
 from opora.layers.languages.language import Language
 from opora.layers.languages.walker import skip
@@ -55,15 +55,15 @@ JAVA = Language(
         "instanceof_expression": statements.instance_of,
         "type_pattern": statements.type_pattern,
         "record_pattern_component": statements.type_pattern,
-        "if_statement": braces.if_,
-        **dict.fromkeys(("for_statement", "while_statement", "do_statement"), braces.loop),
-        "switch_block": braces.cases,
-        "try_statement": braces.try_,
-        "try_with_resources_statement": braces.try_,
-        "return_statement": braces.return_,
-        "throw_statement": braces.throw,
-        "break_statement": braces.jump,
-        "continue_statement": braces.jump,
+        "if_statement": control_flow.if_,
+        **dict.fromkeys(("for_statement", "while_statement", "do_statement"), control_flow.loop),
+        "switch_block": control_flow.cases,
+        "try_statement": control_flow.try_,
+        "try_with_resources_statement": control_flow.try_,
+        "return_statement": control_flow.return_,
+        "throw_statement": control_flow.throw,
+        "break_statement": branching.jump,
+        "continue_statement": branching.jump,
         "identifier": braces.identifier,
         "this": braces.identifier,
         "super": values.super_,

@@ -6,10 +6,12 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from opora.layers.languages import braces
-from opora.layers.languages.braces import child_of_type, field_text, type_form
+from opora.layers.languages.braces import child_of_type, field_text
+from opora.layers.languages.doc_comments import doc_above
 from opora.layers.languages.expressions import Attribute, Defined, Derived, Expr, Name, last_name
 from opora.layers.languages.facts import Parameter, Scope
 from opora.layers.languages.java import types
+from opora.layers.languages.type_syntax import constrained, type_form, unless_text
 from opora.layers.languages.walker import MAX_SIGNATURE_CHARS, Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -93,7 +95,7 @@ def enum_constant(walker: Walker, node: Node) -> None:
     name, line = field_text(walker, node, "name"), line_of(node)
     braces.values_in(walker, node.child_by_field_name("arguments"))
     walker.bind(name, None, line, Defined(walker.position))
-    walker.list_variable(name, node, braces.doc_above(walker, node))
+    walker.list_variable(name, node, doc_above(walker, node))
     if body := node.child_by_field_name("body"):
         anonymous_class(walker, body, Name(walker.scope.name, line), f"{name}$body")
 
@@ -108,8 +110,8 @@ def field(walker: Walker, node: Node) -> None:
     for declarator in node.children_by_field_name("declarator"):
         name, line = field_text(walker, declarator, "name"), line_of(declarator)
         value = walker.field(declarator, "value")
-        _bind_field(walker, name, value, line, braces.unless_text(value, declared))
-        walker.list_variable(name, node, braces.doc_above(walker, node))
+        _bind_field(walker, name, value, line, unless_text(value, declared))
+        walker.list_variable(name, node, doc_above(walker, node))
         walker.scope.variables[-1].line = line
         if has_getter:
             getter = f"get{name[:1].upper()}{name[1:]}"
@@ -166,4 +168,4 @@ def parameter_of(walker: Walker, node: Node, bounds: dict[str, Expr]) -> Paramet
         *_, type_, declarator = [node, *parts_of(node)]
         return Parameter(field_text(walker, declarator, "name"), walker.visit(type_), kind="rest")
     name = walker.text(node.child_by_field_name("name") or node)
-    return Parameter(name, braces.constrained(walker.field(node, "type"), bounds))
+    return Parameter(name, constrained(walker.field(node, "type"), bounds))

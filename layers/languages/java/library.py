@@ -1,7 +1,7 @@
 """What linking needs to know of Java's standard library, Mockito and Spring Data."""
 
-from opora.layers.languages.braces import SYNTAX_FORMS
 from opora.layers.languages.language import TypeForm
+from opora.layers.languages.type_syntax import SYNTAX_FORMS
 
 # An Optional or a Stream is read as a list: each holds elements, and hands them to lambdas.
 _FORMS: dict[str, dict[TypeForm, str]] = {

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from opora.layers.languages import braces
+from opora.layers.languages import braces, branching
 from opora.layers.languages.braces import child_of_type, field_text
 from opora.layers.languages.expressions import Attribute, Derived, Expr, Name, Subscript
+from opora.layers.languages.type_syntax import unless_text
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ def local_variables(walker: Walker, node: Node) -> None:
     for declarator in node.children_by_field_name("declarator") or [node]:
         if name := field_text(walker, declarator, "name"):
             value = walker.field(declarator, "value")
-            walker.bind(name, value, line_of(declarator), braces.unless_text(value, declared))
+            walker.bind(name, value, line_of(declarator), unless_text(value, declared))
 
 
 def assignment(walker: Walker, node: Node) -> Expr:
@@ -56,7 +57,7 @@ def initializer(walker: Walker, node: Node) -> None:
 def for_each(walker: Walker, node: Node) -> None:
     name, declared = field_text(walker, node, "name"), walker.field(node, "type")
     element = Derived("element", walker.field(node, "value"))
-    with braces.shadowing(walker, [name]), braces.repeated(walker):
+    with braces.shadowing(walker, [name]), branching.repeated(walker):
         walker.bind(name, element, line_of(node), declared)
         walker.field(node, "body")
 

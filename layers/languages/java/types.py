@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from opora.layers.languages import braces
-from opora.layers.languages.braces import child_of_type, type_form
+from opora.layers.languages import braces, type_syntax
+from opora.layers.languages.braces import child_of_type
 from opora.layers.languages.expressions import Attribute, Choice, Expr, Imported, Name
+from opora.layers.languages.type_syntax import type_form
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ def primitive(walker: Walker, node: Node) -> Expr:
 def generic(walker: Walker, node: Node) -> Expr:
     head = walker.visit(node.named_child(0))
     arguments = braces.values_in(walker, child_of_type(node, "type_arguments"))
-    return braces.generic(head, arguments, line_of(node))
+    return type_syntax.generic(head, arguments, line_of(node))
 
 
 def array(walker: Walker, node: Node) -> Expr:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from opora.layers.languages import braces
-from opora.layers.languages.braces import child_of_type, field_text, type_form
+from opora.layers.languages.braces import child_of_type, field_text
 from opora.layers.languages.expressions import (
     Attribute,
     Collection,
@@ -19,6 +19,7 @@ from opora.layers.languages.facts import Parameter
 from opora.layers.languages.java import definitions, types
 from opora.layers.languages.java.definitions import CONSTRUCTOR, THIS
 from opora.layers.languages.java.library import OVER_ELEMENTS, TYPE_FORMS_BY_NAME
+from opora.layers.languages.type_syntax import type_form
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:

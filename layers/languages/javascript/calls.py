@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from opora.layers.languages import braces
 from opora.layers.languages.braces import field_text
+from opora.layers.languages.doc_comments import doc_above
 from opora.layers.languages.expressions import (
     Attribute,
     Collection,
@@ -24,6 +25,7 @@ from opora.layers.languages.expressions import (
 from opora.layers.languages.facts import Scope
 from opora.layers.languages.javascript import exports, functions, prototypes
 from opora.layers.languages.javascript.functions import FUNCTION_VALUES
+from opora.layers.languages.type_syntax import generic
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -172,7 +174,7 @@ def _route_handler(walker: Walker, call: Node, callee: Expr, function: Node) -> 
     if not is_handler or field_text(walker, function, "name"):
         return None
     scope = functions.named(walker, f"{callee.name.upper()} {route or 'handler'}", function)
-    scope.doc = braces.doc_above(walker, call)
+    scope.doc = doc_above(walker, call)
     return scope
 
 
@@ -192,7 +194,7 @@ def new(walker: Walker, node: Node) -> Expr:
     arguments = braces.values_in(walker, node.child_by_field_name("arguments"))
     made = braces.call(walker, callee, arguments, node)
     if type_arguments and dotted_name(callee) in _CONTAINERS:
-        return Derived("instance", braces.generic(callee, type_arguments, line_of(node)))
+        return Derived("instance", generic(callee, type_arguments, line_of(node)))
     return made
 
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from opora.layers.languages import braces
-from opora.layers.languages.braces import child_of_type, field_text, type_form
+from opora.layers.languages.braces import child_of_type, field_text
+from opora.layers.languages.doc_comments import doc_above
 from opora.layers.languages.expressions import Defined, Derived, Expr, Result, Subscript
 from opora.layers.languages.facts import Parameter, Scope
 from opora.layers.languages.javascript import functions, types
 from opora.layers.languages.javascript.functions import FUNCTION_VALUES, THIS
 from opora.layers.languages.javascript.patterns import key_text
+from opora.layers.languages.type_syntax import generic, type_form
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -38,7 +40,7 @@ def define(walker: Walker, node: Node, name: str) -> Defined:
     decorators = node.children_by_field_name("decorator")
     if (parent := node.parent) and parent.type == "export_statement":
         decorators = parent.children_by_field_name("decorator") + decorators
-        scope.start_line, scope.doc = line_of(parent), braces.doc_above(walker, parent)
+        scope.start_line, scope.doc = line_of(parent), doc_above(walker, parent)
     _decorate(walker, scope, decorators)
     scope.type_parameters = tuple(types.type_parameters(walker, node))
     scope.bases = _bases(walker, child_of_type(node, "class_heritage", "extends_type_clause"))
@@ -57,7 +59,7 @@ def _bases(walker: Walker, heritage: Node | None) -> list[Expr]:
         if clause.type == "extends_clause":
             head = walker.unread(walker.field(clause, "value"))
             arguments = braces.values_in(walker, clause.child_by_field_name("type_arguments"))
-            bases += _unmixed(walker, braces.generic(head, arguments, line_of(clause)))
+            bases += _unmixed(walker, generic(head, arguments, line_of(clause)))
         else:
             for part in parts_of(clause) if clause.type == "implements_clause" else [clause]:
                 bases += _unmixed(walker, braces.base(walker, part))
@@ -101,7 +103,7 @@ def _method(walker: Walker, member: Node, function: Node, decorators: list[Node]
     scope = functions.named(walker, _name_of(walker, member), function, member)
     if decorators:
         scope.start_line = line_of(decorators[0])
-        scope.doc = braces.doc_above(walker, decorators[0])
+        scope.doc = doc_above(walker, decorators[0])
     _decorate(walker, scope, decorators + member.children_by_field_name("decorator"))
     modifiers = {each.type for each in member.children}
     as_method(scope)
@@ -127,7 +129,7 @@ def _field(walker: Walker, node: Node) -> None:
         walker.visit(decorator)
     name, annotation = _name_of(walker, node), walker.field(node, "type")
     braces.bind_member(walker, name, walker.visit(value), line_of(node), annotation)
-    walker.list_variable(name, node, braces.doc_above(walker, node))
+    walker.list_variable(name, node, doc_above(walker, node))
 
 
 def object_type(walker: Walker, node: Node) -> Expr:
@@ -162,7 +164,7 @@ def type_alias(walker: Walker, node: Node) -> None:
         meaning = _with_members(walker, scope, bodies)
     else:
         meaning = walker.visit(value)
-        walker.list_variable(name, node, braces.doc_above(walker, node))
+        walker.list_variable(name, node, doc_above(walker, node))
     # A value may share the name, as a schema does with its type, and is the one that gets called.
     if name not in walker.scope.bindings:
         walker.bind(name, meaning, line_of(node))
@@ -193,4 +195,4 @@ def enum(walker: Walker, node: Node) -> None:
         for part in parts_of(body):
             name = key_text(walker, part.child_by_field_name("name") or part)
             walker.bind(name, walker.field(part, "value"), line_of(part))
-            walker.list_variable(name, part, braces.doc_above(walker, part))
+            walker.list_variable(name, part, doc_above(walker, part))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from opora.layers.languages import braces
+from opora.layers.languages import braces, branching, control_flow
 from opora.layers.languages.javascript import (
     calls,
     classes,
@@ -39,16 +39,16 @@ JAVASCRIPT = Language(
         "assignment_expression": variables.assignment,
         "augmented_assignment_expression": variables.augmented_assignment,
         "statement_block": variables.block,
-        "if_statement": braces.if_,
+        "if_statement": control_flow.if_,
         "for_in_statement": variables.for_in,
-        **dict.fromkeys(("for_statement", "while_statement", "do_statement"), braces.loop),
-        "switch_body": braces.cases,
-        "try_statement": braces.try_,
+        **dict.fromkeys(("for_statement", "while_statement", "do_statement"), control_flow.loop),
+        "switch_body": control_flow.cases,
+        "try_statement": control_flow.try_,
         "catch_clause": variables.catch,
-        "return_statement": braces.return_,
-        "throw_statement": braces.throw,
-        "break_statement": braces.jump,
-        "continue_statement": braces.jump,
+        "return_statement": control_flow.return_,
+        "throw_statement": control_flow.throw,
+        "break_statement": branching.jump,
+        "continue_statement": branching.jump,
         "call_expression": calls.call,
         "new_expression": calls.new,
         "jsx_opening_element": calls.jsx_element,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from opora.layers.languages import braces
 from opora.layers.languages.braces import child_of_type, field_text
+from opora.layers.languages.doc_comments import comment_text, doc_above
 from opora.layers.languages.expressions import Defined, Derived, Expr, Imported, Name, Pairs, Text
 from opora.layers.languages.facts import Binding, Import
 from opora.layers.languages.javascript import naming, patterns
@@ -139,7 +139,7 @@ def export_property(walker: Walker, name: str, node: Node | None, statement: Nod
     is_new = not isinstance(value, Name | Defined | Imported)
     if is_new and not walker.position and name not in walker.scope.bindings:
         walker.bind(name, value, line)
-        walker.list_variable(name, statement, braces.doc_above(walker, statement))
+        walker.list_variable(name, statement, doc_above(walker, statement))
         offer(walker, name, Name(name, line), line)
     else:
         offer(walker, name, value, line)
@@ -163,7 +163,7 @@ def _pass_on_all(walker: Walker, source: Imported, line: int) -> None:
 def program(walker: Walker, node: Node) -> None:
     first = node.named_child(0) if node.named_child_count else None
     if first and first.type == "comment" and b"@file" in (first.text or b""):
-        walker.scope.doc = braces.comment_text(first.text or b"")
+        walker.scope.doc = comment_text(first.text or b"")
     walker.visit_children(node)
     if wholes := walker.scope.bindings.get(EXPORTS.prefix + EXPORTS.whole):
         _join_exports(walker, wholes)

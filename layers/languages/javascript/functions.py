@@ -9,6 +9,7 @@ from opora.layers.languages.braces import child_of_type, field_text
 from opora.layers.languages.expressions import Attribute, Constant, Derived, Expr, Name, Subscript
 from opora.layers.languages.facts import Binding, Parameter, Scope
 from opora.layers.languages.javascript import patterns, types
+from opora.layers.languages.type_syntax import constrained
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ def _parameters(
         for decorator in part.children_by_field_name("decorator"):
             walker.visit(decorator)
         pattern = part.child_by_field_name("pattern") or part.child_by_field_name("left") or part
-        annotation = braces.constrained(walker.field(part, "type"), constraints)
+        annotation = constrained(walker.field(part, "type"), constraints)
         default = walker.field(part, "right" if part.type == "assignment_pattern" else "value")
         parameter = Parameter(walker.text(pattern), annotation, default)
         if pattern.type == "this":

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from opora.layers.languages.braces import SYNTAX_FORMS
 from opora.layers.languages.language import TypeForm
+from opora.layers.languages.type_syntax import SYNTAX_FORMS
 
 _FORMS: dict[TypeForm, str] = {
     "first": "Promise PromiseLike Awaited Readonly Partial Required NonNullable Pick Omit",

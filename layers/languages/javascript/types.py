@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from opora.layers.languages import braces
-from opora.layers.languages.braces import field_text, type_form
+from opora.layers.languages import braces, type_syntax
+from opora.layers.languages.braces import field_text
 from opora.layers.languages.expressions import (
     Attribute,
     Choice,
@@ -17,6 +17,7 @@ from opora.layers.languages.expressions import (
     Text,
     dotted_name,
 )
+from opora.layers.languages.type_syntax import type_form
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def generic(walker: Walker, node: Node) -> Expr:
     arguments = braces.values_in(walker, node.child_by_field_name("type_arguments"))
     if dotted_name(head) in ("ReturnType", "InstanceType") and arguments:
         return Derived("type", Derived("result", Derived("instance", arguments[0])))
-    return braces.generic(head, arguments, line_of(node))
+    return type_syntax.generic(head, arguments, line_of(node))
 
 
 def array(walker: Walker, node: Node) -> Expr:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from opora.layers.languages import braces
+from opora.layers.languages import braces, branching
 from opora.layers.languages.braces import field_text
+from opora.layers.languages.doc_comments import doc_above
 from opora.layers.languages.expressions import (
     Attribute,
     Defined,
@@ -58,7 +59,7 @@ def _declarator(walker: Walker, node: Node, statement: Node) -> None:
         walker.bind(walker.text(name), value, line_of(name), annotation)
         exports.narrow_import(walker, value, line_of(name))
         if walker.scope.kind not in FUNCTION_KINDS and not isinstance(value, Defined | Imported):
-            walker.list_variable(walker.text(name), statement, braces.doc_above(walker, statement))
+            walker.list_variable(walker.text(name), statement, doc_above(walker, statement))
 
 
 def _value_named(walker: Walker, node: Node | None, name: str, statement: Node) -> Expr:
@@ -158,7 +159,7 @@ def block(walker: Walker, node: Node) -> None:
 def for_in(walker: Walker, node: Node) -> None:
     left, subject = node.child_by_field_name("left"), walker.field(node, "right")
     element = Derived("element", subject) if field_text(walker, node, "operator") == "of" else None
-    with braces.shadowing(walker, patterns.names_in(walker, left)), braces.repeated(walker):
+    with braces.shadowing(walker, patterns.names_in(walker, left)), branching.repeated(walker):
         patterns.declare(walker, left, element)
         walker.field(node, "body")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from opora.layers.languages import braces, namespaces, outlining
+from opora.layers.languages import braces, control_flow, namespaces, outlining
 from opora.layers.languages.braces import child_of_type, field_text
 from opora.layers.languages.expressions import Expr
 from opora.layers.languages.facts import Parameter, Trait
@@ -162,7 +162,7 @@ KOTLIN = Language(
         "when_expression": outlining.ways,
         "while_statement": outlining.ways,
         "for_statement": _for,
-        "throw_expression": braces.throw,
+        "throw_expression": control_flow.throw,
         "lambda_literal": _lambda,
         "call_expression": _call,
         "navigation_expression": _navigation,

@@ -6,7 +6,7 @@ from posixpath import dirname, join, normpath
 
 from tree_sitter import Node
 
-from opora.layers.languages import braces, namespaces, outlining
+from opora.layers.languages import braces, control_flow, namespaces, outlining
 from opora.layers.languages.braces import child_of_type, field_text
 from opora.layers.languages.expressions import Attribute, Derived, Expr, Imported, Name
 from opora.layers.languages.facts import CLASS_KINDS, Parameter, Trait
@@ -175,9 +175,9 @@ PHP = Language(
         "assignment_expression": _assignment,
         **dict.fromkeys(("if_statement", "switch_block", "while_statement"), outlining.ways),
         "foreach_statement": _foreach,
-        "try_statement": braces.try_,
-        "return_statement": braces.return_,
-        "throw_expression": braces.throw,
+        "try_statement": control_flow.try_,
+        "return_statement": control_flow.return_,
+        "throw_expression": control_flow.throw,
         "function_call_expression": outlining.call("function"),
         "member_call_expression": _method_call,
         "nullsafe_member_call_expression": _method_call,

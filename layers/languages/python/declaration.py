@@ -1,5 +1,6 @@
 """Python."""
 
+from opora.layers.languages.branching import jump
 from opora.layers.languages.language import Language
 from opora.layers.languages.python import (
     definitions,
@@ -31,8 +32,8 @@ PYTHON = Language(
         "type_alias_statement": statements.type_alias,
         "return_statement": statements.return_,
         "raise_statement": statements.raise_,
-        "break_statement": statements.jump,
-        "continue_statement": statements.jump,
+        "break_statement": jump,
+        "continue_statement": jump,
         "assert_statement": statements.assert_,
         "if_statement": statements.if_,
         "for_statement": statements.loop,

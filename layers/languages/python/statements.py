@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from opora.layers.languages.branching import Fork
+from opora.layers.languages.branching import Fork, repeated
 from opora.layers.languages.expressions import Derived, Expr, Imported, Name, Operation
 from opora.layers.languages.facts import FUNCTION_KINDS, Implicit, Raise
 from opora.layers.languages.python.definitions import variable_doc
@@ -91,12 +91,6 @@ def raise_(walker: Walker, node: Node) -> None:
     walker.has_left = True
 
 
-def jump(walker: Walker, _node: Node) -> None:
-    if walker.loops:
-        walker.loops[-1].arrive()
-    walker.has_left = True
-
-
 def assert_(walker: Walker, node: Node) -> None:
     walker.visit_children(node)
     narrow(walker, node.named_child(0), True)
@@ -130,14 +124,10 @@ def loop(walker: Walker, node: Node) -> None:
         walker.scope.implicit_calls.append(Implicit("element", iterable, line_of(node)))
     condition = node.child_by_field_name("condition")
     walker.visit(condition)
-    fork = Fork(walker)
-    walker.loops.append(fork)
-    with fork:
+    with repeated(walker):
         bind_target(walker, node.child_by_field_name("left"), Derived("element", iterable))
         narrow(walker, condition, True)
         walker.field(node, "body")
-    walker.loops.pop()
-    fork.join()
     if otherwise := node.child_by_field_name("alternative"):
         fork = Fork(walker)
         with fork:

@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from opora.layers.languages import braces, outlining
+from opora.layers.languages import braces, control_flow, outlining
 from opora.layers.languages.braces import field_text
 from opora.layers.languages.expressions import (
     Attribute,
@@ -196,7 +196,7 @@ RUBY = Language(
         "operator_assignment": _assignment,
         "exception_variable": _bound_names,
         **dict.fromkeys(_BRANCHES, outlining.ways),
-        "return": braces.return_,
+        "return": control_flow.return_,
         "call": _call,
         "super": _super,
         "identifier": _identifier,

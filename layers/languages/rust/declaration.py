@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from opora.layers.languages import braces, outlining
+from opora.layers.languages import braces, control_flow, outlining
 from opora.layers.languages.braces import field_text
 from opora.layers.languages.expressions import Attribute, Derived, Expr, Imported, Name
 from opora.layers.languages.language import Language
@@ -29,7 +29,7 @@ def _names(walker: Walker, pattern: Node | None) -> list[str]:
 def _let(walker: Walker, node: Node) -> None:
     declared = items.type_of(walker, node.child_by_field_name("type"))
     value = walker.field(node, "value")
-    braces.one_of(walker, node.children_by_field_name("alternative"))
+    control_flow.one_of(walker, node.children_by_field_name("alternative"))
     _bind_pattern(walker, node.child_by_field_name("pattern"), value, declared)
 
 
@@ -130,12 +130,12 @@ RUST = Language(
         **dict.fromkeys(("attribute_item", "inner_attribute_item"), skip),
         "let_declaration": _let,
         "let_condition": _let,
-        "if_expression": braces.if_,
-        "match_block": braces.cases,
+        "if_expression": control_flow.if_,
+        "match_block": control_flow.cases,
         "match_pattern": _match_pattern,
-        "while_expression": braces.loop,
+        "while_expression": control_flow.loop,
         "for_expression": _for,
-        "return_expression": braces.return_,
+        "return_expression": control_flow.return_,
         "closure_expression": _closure,
         "call_expression": _call,
         "macro_invocation": _macro,

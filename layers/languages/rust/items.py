@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from opora.layers.languages import braces, outlining
 from opora.layers.languages.braces import field_text
+from opora.layers.languages.doc_comments import doc_above
 from opora.layers.languages.expressions import Expr, Imported, Name, last_name
 from opora.layers.languages.facts import CLASS_KINDS, Parameter, Scope, Trait
 from opora.layers.languages.walker import Walker, line_of, parts_of
@@ -68,7 +69,7 @@ def _definition(walker: Walker, kind: str, node: Node) -> tuple[Scope, str]:
         if not before.is_extra:
             node, attributes = before, attributes + walker.text(before)
         before = before.prev_sibling
-    scope.start_line, scope.doc = line_of(node), scope.doc or braces.doc_above(walker, node)
+    scope.start_line, scope.doc = line_of(node), scope.doc or doc_above(walker, node)
     return scope, attributes
 
 
