@@ -1,12 +1,17 @@
 """Settles what a router, which sees no index, has to leave open."""
 
+import re
+
 from opora.queries.contracts.evidence import RetrievalRequest
-from opora.queries.contracts.routing import RouterResult
+from opora.queries.contracts.routing import RouterResult, Term
 from opora.queries.retrieval.repository import Repository
+
+_CHOICE = re.compile(r"[a-z]+(?:/[a-z]+){2,}")
 
 
 def in_this_repository(request: RetrievalRequest, repository: Repository) -> RetrievalRequest:
     route = _names_for_paths(_at_own_frame(request.route, repository), repository)
+    route = _words_for_paths(route, repository)
     return request if route is request.route else request.model_copy(update={"route": route})
 
 
@@ -35,6 +40,22 @@ def _names_for_paths(route: RouterResult, repository: Repository) -> RouterResul
         return route
     paths = tuple(path for path in route.path_scope if path not in names)
     return _changed(route, paths, symbols=(*names, *route.constraints.symbols))
+
+
+def _words_for_paths(route: RouterResult, repository: Repository) -> RouterResult:
+    """ "login/logout/signup" looks like a folder, until nothing here starts that way."""
+    choices = [
+        path
+        for path in route.path_scope
+        if _CHOICE.fullmatch(path)
+        and not repository.paths.find(path).files
+        and not repository.paths.find(path.partition("/")[0]).folders
+    ]
+    if not choices or route.sub_intent == "OPEN_FILE":
+        return route
+    paths = tuple(path for path in route.path_scope if path not in choices)
+    words = [Term(word=word) for choice in choices for word in choice.split("/")]
+    return _changed(route, paths, terms=(*route.constraints.terms, *words))
 
 
 def _changed(route: RouterResult, path_scope: tuple[str, ...], **fields: object) -> RouterResult:

@@ -8,6 +8,9 @@ from opora.queries.routing.vocabulary import Line, Vocabulary
 # Each entry's alternatives, one comma-parted text for each line that gives some.
 Entries = dict[str, list[str]]
 
+MIN_JOINED_LETTERS = 14
+MIN_PART_LETTERS = 5
+
 
 class Glossary:
     """Each half is parsed on first use, so that an English question does not pay for Russian."""
@@ -39,6 +42,13 @@ class Glossary:
         if word.isascii():
             return root(word) in self._synonyms
         return not self._translations.keys().isdisjoint(dictionary_forms(word))
+
+    def is_run_together(self, word: str) -> bool:
+        """Whether a long, unknown Russian word ends in a listed one, like "датаначалапериода"."""
+        if word.isascii() or len(word) < MIN_JOINED_LETTERS or self.alternatives(word):
+            return False
+        last_start = len(word) - MIN_PART_LETTERS
+        return any(self.lists(word[at:]) for at in range(MIN_PART_LETTERS, last_start + 1))
 
     def starts_phrase(self, first_root: str) -> bool:
         return first_root in (

@@ -15,6 +15,7 @@ from opora.queries.routing.tracebacks import Traceback, split_traceback
 # People put their question before or after what they paste, so only a long text's ends are read.
 EDGE_CHARS = 1_000
 
+_PLAIN_NAME = frozenset({"WORD", "LATIN", "BARE"})
 _CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\ud800-\udfff\0]")
 
@@ -51,9 +52,12 @@ class Reader:
         unwanted = matches.captured("negated")
         ruled_out = [tokens[position] for position in unwanted]
         plain = matches.captured("not_a_cue")
-        if unwanted or plain:
+        names = matches.captured("plain_name")
+        if unwanted or plain or names:
             for position in plain:
                 tokens[position] = tokens[position].without_cues()
+            for position in names:
+                tokens[position] = tokens[position].with_marks(_PLAIN_NAME)
             for position in unwanted:
                 tokens[position] = BLANK
             matches = self._matcher.match([token.marks for token in tokens])

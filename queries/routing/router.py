@@ -26,8 +26,9 @@ NAME = "IntentRouterV2"
 # What a [cues SIGNAL] section may speak for. docs/routing.md explains each.
 SIGNALS = (
     *PLANS,
-    *("negated", "not_a_cue", "phrasing", "phrasing:", "about_tests"),
-    *("possible_symbol", "main_symbol", "path", "line", "flow_start", "flow_end", "http_method"),
+    *("negated", "not_a_cue", "plain_name", "phrasing", "phrasing:", "about_tests"),
+    *("possible_symbol", "main_symbol", "path", "folder", "line"),
+    *("flow_start", "flow_end", "http_method"),
     *("entrypoint:", "relation:", "fact:", "reads", "writes"),
     *("pronoun", "pronoun_with_name", "empty_pronoun"),
     *("ellipsis", "amendment", "new_topic", "current_file"),
@@ -48,7 +49,7 @@ class IntentRouterV2:
         classes = read_classes(self._vocabulary)
         matcher = CueMatcher(CueReader(classes).read(self._vocabulary, SIGNALS))
         self._lexicon = Lexicon(classes, [mark for mark in matcher.marks if not is_class(mark)])
-        tokenizer = Tokenizer(self._lexicon, self._correct_typo)
+        tokenizer = Tokenizer(self._lexicon, self._correct_typo, self._glossary.is_run_together)
         self._reader = Reader(tokenizer, matcher, self._thresholds)
         self._decide = lru_cache(maxsize=20_000)(partial(decide, thresholds=self._thresholds))
         self._terms = TermFinder(self._glossary, self._thresholds.max_terms)

@@ -15,11 +15,15 @@ _HUMP = re.compile(
 # NaN, KiB, NumPy, RocksDB: written with humps, but more often prose than code.
 _BRAND = re.compile(r"\w{1,3}|[A-Z][a-z]+(?:Py|DB|JS|QL|SQL|AI|ML|OS|TV|CI|Hub|Lab)")
 _LINE = re.compile(r"(?::|#L)(\d{1,9})(?:[-:]L?\d+)?$")
+# 1C ignores case, so its names come without humps too: an infinitive with its object joined on.
+_VERB_AND_OBJECT = re.compile(r"(?:[а-яё]{3,}[аеиоуыя]ть|найти)(?!с[яь]$|сот$)[а-яё]{3,}")
+_DEEP_PATH = re.compile(r"[a-z_][a-z\d_-]+(?:/[a-z_][a-z\d_-]+){2,}")
 _INSTALLED = re.compile(r".*/(?:site-packages|dist-packages|node_modules)/")
 _WEB_ADDRESS = re.compile(r"(?:https?://[^/]+|localhost(?::\d+)?|[\d.]+:\d+)(/[^?#]*)?")
 _HOSTED_FILE = re.compile(r"https?://.+?/blob/[^/]+/(.+)")
 # A server hands these out under their own names, so "/openapi.json" is more likely a URL.
 _SERVED = {"json", "xml", "txt", "html", "ico", "csv", "rss"}
+_LONG_NAME = 12
 
 
 def as_name(text: str) -> str | None:
@@ -38,10 +42,18 @@ def looks_like_code(name: str, lexicon: Lexicon) -> bool:
     if "." in name:
         is_site = lexicon.has(name.rpartition(".")[2], "TOP_LEVEL_DOMAIN") and name.islower()
         # In Cyrillic this may be two sentences with no space between them.
-        return not is_site and (name.isascii() or name[0].isupper() or "_" in name)
+        is_code = name.isascii() or name[0].isupper() or "_" in name or _ends_in_long_name(name)
+        return not is_site and is_code
     if "_" in name:
         return bool(name.strip("_"))
+    if not name.isascii() and _VERB_AND_OBJECT.fullmatch(name.lower()):
+        return True
     return bool(_HUMP.search(name)) and not _BRAND.fullmatch(name)
+
+
+def _ends_in_long_name(dotted: str) -> bool:
+    last = dotted.rpartition(".")[2]
+    return last.islower() and (len(last) >= _LONG_NAME or bool(_VERB_AND_OBJECT.fullmatch(last)))
 
 
 def split_line(text: str) -> tuple[str, int | None]:
@@ -81,7 +93,15 @@ def as_path(text: str, lexicon: Lexicon, expected: bool) -> str | None:
     if not folders:
         return None
     rooted = path != text or not name or not folders[0] or lexicon.has(folders[0], "FOLDER_NAME")
-    return path.rstrip("/") if rooted or expected else None
+    return path.rstrip("/") if rooted or expected or _is_deep_path(path, lexicon) else None
+
+
+def _is_deep_path(path: str, lexicon: Lexicon) -> bool:
+    """Like "shop/billing/refunds", but not a choice of familiar words like "get/put/delete"."""
+    if not _DEEP_PATH.fullmatch(path):
+        return False
+    parts = path.split("/")
+    return not all(map(lexicon.marks, parts)) or any(lexicon.has(p, "FOLDER_NAME") for p in parts)
 
 
 def as_file(text: str, lexicon: Lexicon) -> str | None:

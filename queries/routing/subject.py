@@ -9,6 +9,7 @@ from opora.queries.routing.tokens import Token
 
 MAX_NAMES = 12
 EVERYDAY_WORDS_FOR_A_SUBJECT = 3
+_NAME_SHAPES = frozenset({"LATIN", "TITLE", "BARE"})
 _NAMES = frozenset({"NAME", "FLAG"})
 _NAMES_AND_BUILT_INS = _NAMES | {"EXCEPTION"}
 
@@ -56,6 +57,10 @@ def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) ->
         terms=finder.terms(reading.tokens, phrasing),
         phrases=reading.texts("quote"),
     )
+    if subject.paths and subject.possible_symbols:
+        subject.possible_symbols = tuple(
+            word for word in subject.possible_symbols if word not in subject.paths
+        )
     if subject.paths and sub_intent in ("GENERAL_QA", "FIND_DOCS"):
         _take_common_files_as_words(subject, reading)
     if sub_intent == "TRACE_FLOW":
@@ -67,7 +72,7 @@ def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) ->
 
 def _could_be_name(token: Token) -> bool:
     marks = token.marks
-    return ("LATIN" in marks or "TITLE" in marks) and "WORD" in marks and "TEST" not in marks
+    return not _NAME_SHAPES.isdisjoint(marks) and "WORD" in marks and "TEST" not in marks
 
 
 def _symbols(reading: Reading, sub_intent: SubIntent) -> tuple[str, ...]:
@@ -86,6 +91,8 @@ def _paths(reading: Reading, sub_intent: SubIntent) -> tuple[str, ...]:
     # Elsewhere a wrong guess would hide all the evidence, and the word still counts as a term.
     if not paths and sub_intent == "OPEN_FILE":
         paths = tuple(token.text for token in reading.captured("path"))
+    elif not paths and sub_intent == "EXPLAIN" and not reading.texts("name"):
+        paths = tuple(token.text for token in reading.captured("folder"))
     return paths[:MAX_NAMES]
 
 

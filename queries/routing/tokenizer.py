@@ -31,13 +31,20 @@ _KEBAB_NAME = re.compile(r"[a-z]+(?:-(?!by-)[a-z]+){2,}")
 # The possessive of "Cart's", and the Russian ending of "Cart'а" or "handler-ом".
 _CLITIC = re.compile(r"(?<=[A-Za-z_)])(?:['’]s|['’-][а-я]{1,3})$")
 _ENDS_LIKE_PROSE = re.compile(r"..(?:ing|ion|ment|ity|ness|ance|ence|ly|ed|[^s]s)$")
+_LATER_PROTOCOL = re.compile(r"[A-Za-z]{3,5}/[2-9]")
 _RC_FILE = re.compile(r"\.\w+(?:rc|ignore)")
 _PATH, _COMMON_PATH = frozenset({"PATH"}), frozenset({"PATH", "COMMON_FILE"})
 _DECLARES = ("def", "class", "function", "func")
 
 
 class Tokenizer:
-    def __init__(self, lexicon: Lexicon, correct: Callable[[str], str | None]) -> None:
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        correct: Callable[[str], str | None],
+        is_run_together: Callable[[str], bool],
+    ) -> None:
+        self._is_run_together = is_run_together
         self._lexicon, self._correct = lexicon, correct
         self._piece = lru_cache(maxsize=100_000)(self._read_piece)
         self._word = lru_cache(maxsize=100_000)(self._read_word)
@@ -110,6 +117,9 @@ class Tokenizer:
             yield token("word", flag, "WORD", "FLAG", flag)
         elif self._lexicon.has(fold(core), "PRODUCT"):
             yield self._word(core)
+        elif _LATER_PROTOCOL.fullmatch(core):
+            # Code writes HTTP/2 as http2, and "HTTP" alone would be found in any web project.
+            yield token("word", core.replace("/", ""), "WORD")
         else:
             words = map(self._word, _WORDS.findall(re.sub("['’]", "", core)))
             yield from map(Token.without_cues, words) if _KEBAB_NAME.fullmatch(core) else words
@@ -142,6 +152,8 @@ class Tokenizer:
         marks = self._lexicon.marks(word)
         if not marks and (meant := self._correct(word)):
             marks = self._lexicon.marks(meant)
+        elif not marks and self._is_run_together(word):
+            return token("word", text, "WORD", "BARE")
         return token("word", text, *marks, *_word_shapes(text, marks))
 
 

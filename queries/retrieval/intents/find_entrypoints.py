@@ -122,10 +122,14 @@ def about_subject(search: Search) -> list[int]:
     if concepts and numbers:
         numbers = _matching(search, numbers, concepts)
     records, file = search.repository.routes.records, search.index.file
-    return sorted(
-        numbers,
-        key=lambda n: (file(records[n].file).role == "example", records[n].kind not in kinds),
-    )
+
+    def lateness(number: int) -> tuple[bool, bool, bool]:
+        record = records[number]
+        # A library exports far more than it has other ways in, which would be crowded out.
+        is_filler = record.kind == "export" and not concepts
+        return is_filler, file(record.file).role == "example", record.kind not in kinds
+
+    return sorted(numbers, key=lateness)
 
 
 def _in_folder_named(search: Search, numbers: list[int]) -> list[int]:

@@ -10,6 +10,7 @@ from opora.queries.contracts.routing import Frame, RetrievalConstraints, Term
 from opora.queries.gate.decision import decide
 from opora.queries.gate.settings import GateSettings
 from opora.queries.routing.plans import PLANS, routed
+from tests.support import Opora, write_files
 
 BACKOFF = (Term(word="gateway"), Term(word="backoff"))
 
@@ -136,3 +137,22 @@ def test_any_route_gets_a_verdict_that_its_evidence_bears_out(
     gate = decide(route, found, GateSettings())
     assert bool(gate.failure_reasons) == (gate.verdict != "sufficient")
     assert found.evidence or gate.verdict != "sufficient" or sub_intent == "ROLL_CALL"
+
+
+def test_exported_procedures_come_after_other_entrypoints(tmp_path):
+    files = {
+        "CommonModules/Склад/Ext/Module.bsl": "Процедура Принять() Экспорт\nКонецПроцедуры\n",
+        "Documents/Заказ/Ext/ObjectModule.bsl": "Процедура ПередЗаписью(Отказ)\nКонецПроцедуры\n",
+    }
+    write_files(tmp_path / "trade", files)
+    opora = Opora(tmp_path / "opora.duckdb")
+    opora("index", tmp_path / "trade")
+    answer = opora("ask", "какие есть точки входа").out
+    assert answer.index("Обработчики событий:") < answer.index("Экспортные процедуры:")
+
+
+def test_absent_name_or_path_shows_its_layer_read_and_empty(retrieve):
+    no_name = retrieve("FIND_USAGES", symbols=("launch_drone",))
+    no_path = retrieve("OPEN_FILE", path_scope=("drones.py",))
+    read = [(hits.layer, hits.hits) for found in (no_name, no_path) for hits in found.layers]
+    assert read == [("C1", 0), ("C0", 0)]

@@ -100,3 +100,15 @@ def test_bundled_glossary_translates_every_word_that_it_lists():
         assert english.isascii(), line
         for word in (entry for entry in russian.split(", ") if " " not in entry):
             assert english.split(", ")[0] in glossary.alternatives(word), line
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("нескольких", "multiple"),
+        ("контрольной цифры", "check digit"),
+        ("переполняется", "overflow"),
+    ],
+)
+def test_inflected_words_and_phrases_are_translated(router, typed, meant):
+    assert meant in only_term(router, typed).alternatives
