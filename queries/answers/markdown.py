@@ -36,13 +36,13 @@ def code(text: str) -> str:
         text = " ".join(text.split())
     if "`" not in text:
         return f"`{text}`"
-    ticks = _longer_than_any_run(text, at_least=2)
+    ticks = backticks_around(text, at_least=2)
     return f"{ticks} {text} {ticks}"
 
 
 def fence(text: str, path: str) -> str:
     """A code block that no fence inside the text can close."""
-    ticks = _longer_than_any_run(text, at_least=3) if "```" in text else "```"
+    ticks = backticks_around(text, at_least=3) if "```" in text else "```"
     suffix = path.rpartition(".")[2] if "." in path else ""
     name = _FENCE_NAMES.get(suffix, suffix) if suffix.isalnum() else ""
     return f"{ticks}{name}\n{text}\n{ticks}"
@@ -69,5 +69,6 @@ def first_sentence(prose: str) -> str:
     return clip(sentence + stop[:1])
 
 
-def _longer_than_any_run(text: str, at_least: int) -> str:
-    return "`" * max(at_least, 1 + max(map(len, _BACKTICKS.findall(text))))
+def backticks_around(text: str, at_least: int) -> str:
+    """A run of backticks that is longer than any in the text."""
+    return "`" * max([at_least, *(len(run) + 1 for run in _BACKTICKS.findall(text))])

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from opora.queries.answers.markdown import backticks_around, span
+
 MAX_LISTED = 5
 MAX_LABEL_CHARS = 60
 
@@ -32,22 +34,18 @@ def prose(docstring: str) -> str:
 
 def code(value: str) -> str:
     value = _on_one_line(value).strip()
-    ticks = _fence_for(value, shortest=1)
+    ticks = backticks_around(value, at_least=1)
     padding = " " if "`" in value or not value else ""
     return f"{ticks}{padding}{value}{padding}{ticks}"
 
 
 def code_block(value: str, language: str = "") -> str:
-    ticks = _fence_for(value, shortest=3)
+    ticks = backticks_around(value, at_least=3)
     return f"{ticks}{language}\n{value}\n{ticks}"
 
 
-def _fence_for(value: str, shortest: int) -> str:
-    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", value))])
-
-
 def citation(path: str, line: int, end_line: int = 0) -> str:
-    return code(f"{path}:{line}-{end_line}" if end_line > line else f"{path}:{line}")
+    return code(span(path, line, end_line))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
