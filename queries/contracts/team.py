@@ -54,7 +54,7 @@ class Assignment(Contract):
     addressee: Addressee | None = None
 
     def role_routing_result(self) -> dict[str, object]:
-        """The assignment as the role-routing standard's RoleRoutingResult."""
+        """The assignment as a RoleRoutingResult."""
         return {
             "role": self.role,
             "selected_agent": self.selected_agent,

@@ -12,7 +12,7 @@ from opora.layers.masking import mask_secrets
 from opora.queries.contracts.answers import AnswerSynthesisInput
 from opora.queries.contracts.routing import Language, SubIntent
 
-# The coordinator's specification sets this for a report, and no answer needs more.
+# A coordinator's report is held to this, and no answer needs more.
 MAX_WORDS = 500
 
 # A local server reads these as the end of a turn, wherever in a message they stand.

@@ -1,4 +1,4 @@
-"""The coordinator's report as Markdown, in the layout of its specification."""
+"""The coordinator's report as Markdown."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
--- One row for each result: its assignment as the role-routing standard's RoleRoutingResult.
+-- One row for each result: its assignment as a RoleRoutingResult, in JSON.
 SELECT
     run, row_key, query_id,
     to_json({
