@@ -65,7 +65,10 @@ def test_diagnostics_can_be_filtered_in_sql(sample_warehouse):
     refused = "SELECT count(*) FROM diagnostics WHERE summary LIKE '%answer: refused%'"
     insufficient = "SELECT count(*) FROM results WHERE verdict = 'insufficient'"
     assert sample_warehouse.value(refused) == sample_warehouse.value(insufficient) > 0
-    failed = "SELECT DISTINCT verdict FROM gate_checks JOIN results USING (run, row_key) WHERE NOT passed"
+    failed = (
+        "SELECT DISTINCT verdict FROM gate_checks JOIN results USING (run, row_key) "
+        "WHERE NOT passed"
+    )
     assert set(sample_warehouse.column(failed)) == {"partial", "insufficient"}
 
 
