@@ -7,7 +7,11 @@ import numpy as np
 
 from opora.queries.contracts.evidence import TargetStatus
 from opora.queries.retrieval.namesakes import choose_file
+from opora.queries.retrieval.paths import PathMatch
 from opora.queries.retrieval.search import MAX_CANDIDATES, Search
+
+# Whichever of these is asked for, the project's own name for the file will do.
+_CHANGELOG_NAMES = ("changelog", "changes", "history")
 
 
 class Place(NamedTuple):
@@ -38,6 +42,10 @@ def find_places(search: Search, *, one_file: bool = False) -> list[Place]:
 
 def _find_place(search: Search, path: str, one_file: bool) -> Place:
     match = search.repository.paths.find(path)
+    if not match.files and path.lower() in _CHANGELOG_NAMES:
+        changelogs = np.flatnonzero(search.repository.files_with_role("changelog")).tolist()
+        at_root = tuple(file for file in changelogs if "/" not in search.index.paths[file])
+        match = PathMatch(at_root) if at_root else match
     if match.folders:
         return Place(path, "found", match.files, is_folder=True)
     if match.files:

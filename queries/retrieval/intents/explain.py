@@ -1,5 +1,6 @@
 """EXPLAIN: a definition or a file, with its code and its surroundings."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,6 +21,9 @@ from opora.queries.retrieval.subjects import (
     find_subjects,
     written_form,
 )
+
+_FRONT_FILE = re.compile(r"/(?:readme[^/]*|__init__\.py|index\.[jt]sx?|mod\.rs|doc\.go)$", re.I)
+_MAX_PACKAGE_FILES = 500
 
 
 def explain(search: Search) -> None:
@@ -184,7 +188,7 @@ def _cite_documents(search: Search, notes: Ints) -> None:
 def _explain_place(search: Search, place: Place) -> None:
     if place.status != "found" or place.is_folder:
         if search.reads("C0"):
-            cite_file_list(search, place)
+            (_cite_package if place.is_folder else cite_file_list)(search, place)
         return
     file = place.files[0]
     if search.reads("C0"):
@@ -195,3 +199,22 @@ def _explain_place(search: Search, place: Place) -> None:
         _cite_surroundings(search, module, [module])
     if search.reads("D6"):
         _cite_documents(search, search.index.notes_by_name[search.index.paths[file].lower()])
+
+
+def _cite_package(search: Search, place: Place) -> None:
+    """The file that introduces a folder, and then its modules with their summaries."""
+    index = search.index
+    paths = {file: index.paths[file] for file in place.files[:_MAX_PACKAGE_FILES]}
+    files = sorted(paths, key=lambda file: paths[file].count("/"))
+    depth = paths[files[0]].count("/")
+    fronts = [f for f in files if paths[f].count("/") == depth and _FRONT_FILE.search(paths[f])]
+    front = next((file for file in fronts if index.file(file).line_count), None)
+    if front is not None:
+        cite_file(search, front, None, pieces=1)
+    firsts = [s for f in files if f != front for s in index.symbols_in_file[f][:1].tolist()]
+    if search.reads("C1"):
+        search.count("C1", "member", len(firsts))
+        for symbol in firsts[: 2 * search.settings.max_related]:
+            search.cite_symbol(symbol, "member", 0.7, "in the folder", lines=1)
+    if not search.evidence:
+        cite_file_list(search, place)
