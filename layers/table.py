@@ -6,6 +6,7 @@ from functools import cached_property
 from types import NoneType, UnionType
 from typing import Any, NewType, Union, get_args, get_origin, get_type_hints
 
+import msgspec
 import polars as pl
 
 # A build's tables by name. Each holds one repository, and every row has a `path`.
@@ -35,12 +36,21 @@ class Table:
 
     def frame(self, rows: Iterable[tuple[Any, ...]] = ()) -> pl.DataFrame:
         # Polars builds columns several times faster than it builds rows.
-        columns = list(zip(*rows, strict=True))
-        return pl.DataFrame(columns or None, schema=self.schema, orient="col")
+        columns = list(zip(*rows, strict=True)) or [()] * len(self.schema)
+        typed = zip(self.schema.items(), columns, strict=True)
+        return pl.DataFrame([_series(name, dtype, values) for (name, dtype), values in typed])
 
     def conform(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Keep this table's columns, in its order and with its types."""
         return frame.select(pl.col(name).cast(dtype) for name, dtype in self.schema.items())
+
+
+def _series(name: str, dtype: pl.DataType, values: tuple[Any, ...]) -> pl.Series:
+    if not isinstance(dtype, pl.List):
+        return pl.Series(name, values, dtype)
+    # Polars would make a Series of each list. As JSON they load ten times quicker.
+    encoded = pl.Series(name, [msgspec.json.encode(value) for value in values], pl.Binary())
+    return encoded.cast(pl.String).str.json_decode(dtype)
 
 
 def _dtype(hint: Any) -> pl.DataType:

@@ -90,18 +90,18 @@ class BusyError(InputError):
 @contextmanager
 def written_whole(target: Path) -> Iterator[Path]:
     """Yield a path at which to make a file or folder; it becomes `target` only once complete."""
-    target.parent.mkdir(parents=True, exist_ok=True)
+    if not target.parent.is_dir():
+        target.parent.mkdir(parents=True, exist_ok=True)
     draft = _unfinished_name(target)
     try:
         yield draft
-        try:
-            draft.replace(target)
-        except OSError:
-            # Folders are named by their content: a twin that finished first wrote the same.
-            if not (draft.is_dir() and target.is_dir()):
-                raise
-    finally:
+        draft.replace(target)
+    except BaseException as error:
+        # Folders are named by their content: a twin that finished first wrote the same.
+        has_twin = isinstance(error, OSError) and draft.is_dir() and target.is_dir()
         delete(draft)
+        if not has_twin:
+            raise
 
 
 def _unfinished_name(path: Path) -> Path:

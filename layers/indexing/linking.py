@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 class Dependency(NamedTuple):
     path: str
-    key: str
+    keys: str  # each between NULs, which no path or name holds
 
 
 DEPENDENCIES = Table("dependencies", Dependency)
@@ -39,8 +39,8 @@ def dependent_paths(folder: Path, shards: list[Shard], changed_keys: set[str]) -
     files = [folder / s.linked / f"{DEPENDENCIES.name}.parquet" for s in shards if s.linked]
     if not files or not changed_keys:
         return set()
-    touched = scan(files).filter(pl.col("key").is_in(list(changed_keys)))
-    return set(touched.select("path").unique().collect()["path"])
+    touched = pl.col("keys").str.contains_any([f"\0{key}\0" for key in changed_keys])
+    return set(scan(files).filter(touched).select("path").collect()["path"])
 
 
 def link_shard(job: LinkJob) -> Shard:
@@ -61,7 +61,7 @@ def link_shard(job: LinkJob) -> Shard:
                     facts += state_facts(project, path)
                 except Exception as error:  # no one file may stop the run
                     log.warning("%s: its names were not resolved: %r", path, error)
-            dependencies += ((path, key) for key in used)
+            dependencies.append((path, "\0".join(["", *used, ""])))
 
     tables = {
         C2.name: C2.frame(relations),

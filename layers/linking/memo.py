@@ -11,24 +11,42 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from itertools import chain, repeat
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
     from opora.layers.linking.project import Project
 
 FUEL = 7
+# Copying what a small answer rests on spares every later `tracking` a visit to it.
+_MAX_INLINED = 24
 
 Step = TypeVar("Step", bound=Callable[..., Any])
 
 
 class _Entry:
-    __slots__ = ("answer", "fuel_needed", "sources")
+    """An answer. It rests on its `keys`, and on all that its `sources` rest on."""
 
-    def __init__(self, answer: Any, sources: list[str | _Entry]) -> None:
+    __slots__ = ("answer", "fuel_needed", "keys", "sources")
+
+    def __init__(self, answer: Any, used: list[str | _Entry]) -> None:
         self.answer = answer
-        self.sources = tuple(set(sources) if len(sources) > 4 else sources)
         self.fuel_needed = 0
+        self.keys: tuple[str, ...] = ()
+        self.sources: tuple[_Entry, ...] = ()
+        if len(used) == 1 and isinstance(only := used[0], _Entry):
+            self.keys, self.sources = only.keys, only.sources
+        elif used:
+            keys: set[str] = set()
+            sources: set[_Entry] = set()
+            for each in used:
+                if isinstance(each, str):
+                    keys.add(each)
+                elif len(each.keys) + len(each.sources) <= _MAX_INLINED:
+                    keys.update(each.keys)
+                    sources.update(each.sources)
+                else:
+                    sources.add(each)
+            self.keys, self.sources = tuple(keys), tuple(sources)
 
 
 class Memo:
@@ -55,15 +73,13 @@ class Memo:
             yield keys
         finally:
             self.depend_on = outer
-            seen: set[str | _Entry] = set()
-            fresh = set(sources)
+            whole = _Entry(None, list(set(sources)))
+            seen, fresh = set[_Entry](), {whole}
             while fresh:
                 seen |= fresh
-                # A key has no sources. This runs over millions of them, so it stays out of Python.
-                inner = map(getattr, fresh, repeat("sources"), repeat(()))
-                fresh = set(chain.from_iterable(inner)) - seen
-            keys.update(filter(str.__instancecheck__, seen))  # type: ignore[arg-type]
-            outer(_Entry(None, sources))
+                fresh = set().union(*[entry.sources for entry in fresh]) - seen
+            keys.update(*[entry.keys for entry in seen])
+            outer(whole)
 
 
 def remembered(step: Step) -> Step:

@@ -1,5 +1,7 @@
 """Counts the terms of each passage: a chunk of code or a section of a document."""
 
+from functools import lru_cache
+
 import numpy as np
 import polars as pl
 
@@ -15,6 +17,8 @@ IN_SUMMARY = 4  # the first paragraph of its docstring
 IN_FILE_NAME = 8
 
 _WORD = r"\w+"
+# Most of a shard's words were in the shards before it.
+_terms_of = lru_cache(maxsize=1 << 17)(word_terms)
 
 
 def count_terms(tables: Tables) -> pl.DataFrame:
@@ -132,7 +136,7 @@ def _find_words(passages: pl.DataFrame, column: str, place: int) -> pl.DataFrame
 
 def _count_by_passage(words: pl.DataFrame) -> pl.DataFrame:
     distinct = words["word"].unique()
-    meanings = [word_terms(word) for word in distinct]
+    meanings = list(map(_terms_of, distinct.to_list()))
     vocabulary = sorted({term for terms in meanings for term in terms})
     numbers = {term: number for number, term in enumerate(vocabulary)}
     numbered = pl.DataFrame(
