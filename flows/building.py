@@ -16,7 +16,8 @@ from opora.layers.indexing.planning import ShardPlan
 from opora.layers.indexing.projects import forget_project
 from opora.layers.sources.settings import IndexSettings
 
-# Below this, starting workers takes longer than the work.
+# Below these, starting workers takes longer than the work.
+SPREAD_FROM_BYTES = 2_000_000
 SPREAD_FROM_LINKED_FILES = 300
 
 
@@ -61,7 +62,8 @@ class Builder:
             for plan in plans
             if not plan.is_unchanged
         ]
-        done = iter(self.engine.map("parsing", extract_shard, jobs, spread=False))
+        spread = sum(plan.changed_bytes for plan in plans) >= SPREAD_FROM_BYTES
+        done = iter(self.engine.map("parsing", extract_shard, jobs, spread=spread))
         results = [Extracted(plan.before) if plan.is_unchanged else next(done) for plan in plans]
         self.parsed_files = sum(result.parsed_files for result in results)
         self.watch.lap("parse")

@@ -15,7 +15,6 @@ from concurrent.futures import (
 )
 from contextlib import contextmanager
 from contextvars import copy_context
-from importlib import import_module
 from multiprocessing import parent_process
 from multiprocessing.context import SpawnContext, SpawnProcess
 from types import ModuleType
@@ -34,13 +33,10 @@ class Engine(Protocol):
     def map(
         self, label: str, step: Callable[[Job], Result], jobs: Sequence[Job], *, spread: bool = True
     ) -> list[Result]:
-        """Results in the order of the jobs. Without `spread`, only workers that have started are used."""
+        """Results in the order of the jobs. Work too small to `spread` need not start workers."""
 
     def each(self, function: Callable[[Job], Result], items: Sequence[Job]) -> list[Result]:
         """Call a function that itself uses `map` on each item, side by side if that helps."""
-
-    def start(self, module: str) -> None:
-        """Have workers start and import a module while this process prepares their jobs."""
 
     def release(self) -> None:
         """Give back the workers' memory; a later `map` starts them again."""
@@ -61,11 +57,6 @@ class LocalEngine:
 
     def __exit__(self, *_: object) -> None:
         self.release()
-
-    def start(self, module: str) -> None:
-        if self.workers > 1:
-            for _ in range(self.workers):
-                self.submit(_import, module)
 
     def release(self) -> None:
         if self._pool:
@@ -152,17 +143,12 @@ class _WorkerContext(SpawnContext):
 
 
 def _run_in_worker(step: Callable[[Job], Result], job: Job) -> Result:
-    # A worker is stopped when its stage ends. Until then, only a step's own garbage is worth
-    # finding: what earlier steps kept, such as the linker's memo, is millions of live objects.
+    # What survives a step, such as the linker's memo, lives until the worker is stopped.
     gc.disable()
     result = step(job)
     gc.collect()
     gc.freeze()
     return result
-
-
-def _import(module: str) -> None:
-    import_module(module)
 
 
 def _become_worker() -> None:

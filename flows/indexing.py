@@ -25,8 +25,6 @@ from opora.layers.workspace import Workspace, indexing
 
 # Those of older snapshots are rebuilt if --as-of needs them.
 KEPT_SEARCH_INDEXES = 3
-# Below this, starting workers takes longer than the parsing.
-SPREAD_FROM_BYTES = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -64,8 +62,6 @@ def index_repository(
 
         parsed_files = 0
         if not (build and build.coverage_id == coverage_id and all(p.is_unchanged for p in plans)):
-            if sum(plan.changed_bytes for plan in plans) >= SPREAD_FROM_BYTES:
-                engine.start("opora.layers.indexing.extraction")
             from opora.flows.building import Builder
 
             builder = Builder(repo, version, folder, engine, watch)

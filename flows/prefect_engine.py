@@ -51,10 +51,6 @@ class PrefectEngine:
             futures = [threads.submit(copy_context().run, function, item) for item in items]
             return [future.result() for future in futures]
 
-    def start(self, module: str) -> None:
-        if self._pool:
-            self._pool.start(module)
-
     def release(self) -> None:
         if self._pool:
             self._pool.release()

@@ -24,7 +24,8 @@ VERSIONS = {
     ],
     "app/views.py": [
         "from flask import Blueprint\nfrom app.store import connect\n\n"
-        "api = Blueprint('api', __name__)\n\n@api.post('/save')\ndef save():\n    connect().save()\n",
+        "api = Blueprint('api', __name__)\n\n"
+        "@api.post('/save')\ndef save():\n    connect().save()\n",
         "from app import Store\n\ndef save(store: Store):\n    store.save()\n    store.load()\n",
     ],
     "app/main.py": [

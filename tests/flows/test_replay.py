@@ -158,12 +158,10 @@ def test_as_of_answers_from_the_code_of_that_day(opora, shop, log):
     days = ["2025-12-01", "2026-02-01", "2026-04-01", None]
     questions = log(*({"query": "explain old_tax", "timestamp": day} for day in days))
     warnings = opora("replay", questions, "--as-of").err
-    assert (
-        opora.rows(
-            "SELECT s.ref, verdict FROM results JOIN snapshots AS s USING (snapshot_id) ORDER BY position"
-        )
-        == [("v1", "sufficient")] * 2 + [("v2", "insufficient")] * 2
-    )
+    answered = """
+        SELECT ref, verdict FROM results JOIN snapshots USING (snapshot_id) ORDER BY position
+    """
+    assert opora.rows(answered) == [("v1", "sufficient")] * 2 + [("v2", "insufficient")] * 2
     assert "older than the first snapshot" in warnings
 
 
