@@ -27,6 +27,12 @@ def print_result(result: Connection, form: Format = "table") -> None:
     printer(columns, _rows(result))
 
 
+def print_section(title: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+    if rows:
+        print(f"\n{title}")
+        print_table(columns, rows)
+
+
 def print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
     rest = iter(rows)
     shown = [row for _, row in zip(range(MAX_TABLE_ROWS), rest, strict=False)]

@@ -1,7 +1,7 @@
 """The base of every section of opora.toml."""
 
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, TypeVar, cast
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
 
@@ -15,7 +15,7 @@ class Section(BaseModel):
 
 def defaults(section: type[S]) -> S:
     """A field that holds a section with its defaults, which need no validator to be built."""
-    return Field(default_factory=section.model_construct)
+    return cast(S, Field(default_factory=section.model_construct))
 
 
 def _beside_the_settings(path: Path, info: ValidationInfo) -> Path:

@@ -2,22 +2,22 @@
 
 import json
 import logging
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Sequence
+from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 
+from opora.flows.commands.comparison_options import (
+    add_log_comparison_arguments,
+    requested_comparison,
+)
 from opora.flows.commands.engine_options import at_least
-from opora.flows.output import Row, print_table
+from opora.flows.output import print_section
 from opora.flows.settings import Settings
 from opora.flows.terminal import printable
 from opora.layers.errors import InputError
-from opora.layers.warehouse.connections import Connection
 from opora.queries.analysis import open_for_analysis
 from opora.queries.compare.comparison import (
     MEASURE_NAMES,
     Comparison,
-    compare_runs,
-    compare_with_log,
 )
 from opora.queries.compare.logged import ASPECTS
 from opora.queries.compare.regression import Tolerance, regressions
@@ -44,37 +44,6 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--examples", type=at_least(0), default=3, metavar="N", help="of each change (default: 3)"
     )
     parser.add_argument("--format", choices=("table", "json"), default="table")
-
-
-def add_log_comparison_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--against-log", action="store_true", help="compare one run with its log's own decisions"
-    )
-    parser.add_argument(
-        "--logged",
-        type=_aspect_and_column,
-        action="append",
-        default=[],
-        metavar="ASPECT=COLUMN",
-        help=f"where the log has a decision; implies --against-log. Aspects: {', '.join(ASPECTS)}",
-    )
-
-
-def _aspect_and_column(text: str) -> tuple[str, str]:
-    aspect, _, column = text.partition("=")
-    if aspect not in ASPECTS or not column:
-        raise ArgumentTypeError(f"write ASPECT=COLUMN, with one of {', '.join(ASPECTS)}")
-    return aspect, column
-
-
-def requested_comparison(
-    db: Connection, args: Namespace, first: str, second: str | None, examples: int
-) -> Comparison | None:
-    if not (args.against_log or args.logged):
-        return None if second is None else compare_runs(db, first, second, examples)
-    if second is not None:
-        raise InputError("a log is compared with one run, not two", "Leave out one of them.")
-    return compare_with_log(db, first, dict(args.logged), examples)
 
 
 def run(args: Namespace, settings: Settings) -> int:
@@ -112,7 +81,7 @@ def _print_inputs(comparison: Comparison) -> None:
     lines += ["; ".join(f"{name}: {state}" for name, state in (inputs | columns).items())]
     print(printable("\n".join(lines)))
     causes = [list(cause.values()) for cause in comparison.causes]
-    _section("What differed", ("input", "name", "before", "after"), causes)
+    print_section("What differed", ("input", "name", "before", "after"), causes)
 
 
 def _print_measures(comparison: Comparison) -> None:
@@ -130,7 +99,7 @@ def _print_measures(comparison: Comparison) -> None:
         for row in comparison.accuracy
     ]
     columns = ("measure", "compared", "before", "after", "gained", "lost", "change", "95% interval")
-    _section("Better and worse", columns, measures)
+    print_section("Better and worse", columns, measures)
     for kind in ("lost", "gained"):
         for measure, name in MEASURE_NAMES.items():
             _print_examples(f"{kind.capitalize()}: {name}", comparison, kind, measure)
@@ -141,21 +110,15 @@ def _print_changes(comparison: Comparison) -> None:
         (row["aspect"], row["compared"], row["changed"], f"{row['share']:.1%}")
         for row in comparison.summary
     ]
-    _section("What changed", ("aspect", "compared", "changed", "share"), changes)
+    print_section("What changed", ("aspect", "compared", "changed", "share"), changes)
     for aspect in ASPECTS:
         if matrix := comparison.matrix(aspect):
             rows = [(before, *counts) for before, counts in matrix.rows.items()]
-            _section(f"Transitions: {aspect}", ("before \\ after", *matrix.columns), rows)
+            print_section(f"Transitions: {aspect}", ("before \\ after", *matrix.columns), rows)
         _print_examples(f"Changed: {aspect}", comparison, "changed", aspect)
 
 
 def _print_examples(title: str, comparison: Comparison, kind: str, subject: str) -> None:
     columns = ("query_id", "before", "after", "times", "query")
     examples = comparison.examples_of(kind, subject)
-    _section(title, columns, [[example[name] for name in columns] for example in examples])
-
-
-def _section(title: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
-    if rows:
-        print(f"\n{title}")
-        print_table(columns, rows)
+    print_section(title, columns, [[example[name] for name in columns] for example in examples])

@@ -3,7 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from opora.flows.commands.diff import add_log_comparison_arguments, requested_comparison
+from opora.flows.commands.comparison_options import (
+    add_log_comparison_arguments,
+    requested_comparison,
+)
 from opora.flows.commands.engine_options import at_least
 from opora.flows.settings import Settings
 from opora.flows.terminal import printable

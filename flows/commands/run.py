@@ -11,7 +11,7 @@ from opora.flows import jobs
 from opora.flows.commands.engine_options import add_engine_arguments, on_engine
 from opora.flows.commands.index import add_source_arguments
 from opora.flows.commands.replay import add_run_arguments, with_run_flags
-from opora.flows.output import print_table
+from opora.flows.output import print_section
 from opora.flows.requests import IndexRequest, ReplayRequest
 from opora.flows.settings import Settings
 from opora.layers.errors import InputError
@@ -49,8 +49,7 @@ def run(args: Namespace, settings: Settings) -> int:
     name = on_engine(args, settings, "run", job)
     with open_warehouse(args.db) as db:
         for metric in headline_metrics(db, name):
-            print(f"\n{metric.name}")
-            print_table(metric.columns, metric.rows)
+            print_section(*metric)
     if is_sample:
         where = f"--db {shlex.quote(str(args.db))}"
         print(

@@ -1,9 +1,8 @@
 """opora status"""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 
-from opora.flows.output import print_table
+from opora.flows.output import print_section
 from opora.flows.settings import Settings
 from opora.flows.stopwatch import utc_now
 from opora.flows.terminal import readable_size
@@ -29,17 +28,11 @@ def run(args: Namespace, settings: Settings) -> int:
         for title in ("repositories", "files_not_fully_indexed", "latest_runs"):
             result = db.execute(sql(f"status/{title}"))
             columns = [column[0] for column in result.description]
-            _section(title.replace("_", " ").capitalize(), columns, result.fetchall())
+            print_section(title.replace("_", " ").capitalize(), columns, result.fetchall())
     unfinished = [
         (a.run, f"{a.started_at:%Y-%m-%d %H:%M}", a.log) for a in unfinished_runs(workspace)
     ]
-    _section(
+    print_section(
         "Unfinished runs (replay with --run NAME to resume)", ["run", "started", "log"], unfinished
     )
     return 0
-
-
-def _section(title: str, columns: list[str], rows: Sequence[Sequence[object]]) -> None:
-    if rows:
-        print(f"\n{title}")
-        print_table(columns, rows)
