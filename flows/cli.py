@@ -134,7 +134,7 @@ def _as_failure(error: Exception) -> OporaError:
     # DuckDB and Polars report the system's errors as text.
     if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
         return OporaError(
-            "the disk is full; the warehouse is as it was",
+            "the disk is full; nothing that was published is lost",
             "Free some space, then run this again.",
         )
     if isinstance(error, OSError) and error.strerror:

@@ -154,13 +154,12 @@ def _moves_head(history: History, snapshot: Snapshot, checkout: Checkout) -> boo
 
 
 def _is_new(history: History, snapshot: Snapshot, is_head: bool) -> bool:
-    if is_head:
-        return history.heads.get(snapshot.repo) != snapshot.snapshot_id
-    # The same content counts again if it now reaches further back in time.
-    return not any(
-        known.snapshot_id == snapshot.snapshot_id and known.current_from == snapshot.current_from
-        for known in history.snapshots
-    )
+    since = [s.current_from for s in history.snapshots if s.snapshot_id == snapshot.snapshot_id]
+    if not is_head:
+        return snapshot.current_from not in since
+    # The head's own content counts again if a ref now dates it further back, for --as-of.
+    has_moved = history.heads.get(snapshot.repo) != snapshot.snapshot_id
+    return has_moved or snapshot.current_from < min(since)
 
 
 def _publish(

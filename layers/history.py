@@ -31,8 +31,9 @@ class History(msgspec.Struct, frozen=True):
     snapshots: tuple[Snapshot, ...] = ()  # in the order of indexing
 
     def head(self, repo: str) -> Snapshot | None:
-        head_id = self.heads.get(repo)
-        return next((s for s in reversed(self.snapshots) if s.snapshot_id == head_id), None)
+        """Of the times that the head's content was current, the latest."""
+        times = (s for s in reversed(self.snapshots) if s.snapshot_id == self.heads.get(repo))
+        return max(times, key=lambda snapshot: snapshot.current_from, default=None)
 
     def choose(self, repo: str | None) -> str:
         """The repository that was named, or else the only one."""

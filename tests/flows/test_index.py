@@ -98,6 +98,22 @@ def test_an_older_ref_is_a_snapshot_that_leaves_the_head_alone(opora, shop):
     ) == [(new, True, False), (old, False, True)]
 
 
+def test_a_ref_dates_the_heads_content_back_without_weakening_the_head(opora, shop):
+    commit(shop, {}, when="2026-01-10T00:00:00Z", tag="v1")
+    commit(shop, {"shop/tax.py": "def vat(): ...\n"}, when="2026-02-10T00:00:00Z", tag="v2")
+    commit(shop, {"shop/tax.py": None}, when="2026-03-10T00:00:00Z", tag="v3")
+    opora("index", shop)
+    for ref in ("v3", "v3", "v1", "v2"):
+        opora("index", shop, "--ref", ref)
+    assert "vat" not in opora.column(FUNCTIONS)
+    assert opora.rows("SELECT ref, is_head FROM snapshots ORDER BY current_from") == [
+        ("v1", False),
+        ("v2", False),
+        ("v3", False),
+        (None, True),
+    ]
+
+
 def test_a_followed_branch_moves_the_head(opora, shop):
     commit(shop, {})
     for function in ("first", "second"):

@@ -129,11 +129,11 @@ def test_a_full_disk_is_reported_and_loses_nothing(indexed, shop, room_bytes):
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room_bytes, room_bytes))
 
+    # Python would leave a cut-off bytecode file behind.
+    limited = {"preexec_fn": limit_files, "env": {"PYTHONDONTWRITEBYTECODE": "1"}}
     before = indexed.layers()
     with holder(indexed.db, read_only=True):
-        done = indexed.spawn(
-            "index", write_files(shop, CHANGE), exit_code=1, preexec_fn=limit_files
-        )
+        done = indexed.spawn("index", write_files(shop, CHANGE), exit_code=1, **limited)
     assert "the disk is full" in done.err
     assert indexed.layers() == before
     indexed("index", shop)
