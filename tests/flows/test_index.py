@@ -74,6 +74,15 @@ def test_a_file_that_does_not_parse_is_recorded_and_keeps_what_did(opora, shop):
     assert "logo.png" in opora("status").out
 
 
+@pytest.mark.parametrize("step", [" ", "\t"])
+def test_a_thousand_levels_of_indentation_do_not_crash_the_parser(opora, shop, step):
+    nested = "".join(f"{step * level}if x:\n" for level in range(1_200))
+    (shop / "deep.py").write_text(f"def before(): ...\n{nested}{step * 1_200}text = f'{{x}}'\n")
+    opora.spawn("index", shop)
+    assert opora.value("SELECT status FROM files WHERE path = 'deep.py'") == "partial"
+    assert "before" in opora.column(FUNCTIONS)
+
+
 def test_a_fault_in_an_extractor_costs_only_that_file(opora, shop, monkeypatch):
     def failing(source, markup):
         raise ValueError("odd markup")

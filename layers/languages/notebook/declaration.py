@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from opora.layers.languages.notebook.cells import LINE_BREAK
 from opora.layers.languages.python.declaration import PYTHON
+from opora.layers.languages.python.indentation import within_the_indent_limit
 from opora.layers.languages.walker import Walker
 
 # Python takes a form feed for a space. It marks the end of a line that the file does not have.
@@ -24,7 +25,8 @@ _LINE_FIELDS = ("line", "start_line", "end_line")
 
 def _as_python(text: str) -> str:
     text = _TIMED.sub(r"\1", text.replace("\f", " ").replace(LINE_BREAK, _ADDED_LINE_END))
-    return _NOT_PYTHON.sub(lambda found: f"{found[1]}pass{_line_ends(found[0])}", text)
+    text = _NOT_PYTHON.sub(lambda found: f"{found[1]}pass{_line_ends(found[0])}", text)
+    return within_the_indent_limit(text)
 
 
 def _line_ends(text: str) -> str:

@@ -10,6 +10,7 @@ from opora.layers.languages.python import (
     statements,
     values,
 )
+from opora.layers.languages.python.indentation import within_the_indent_limit
 from opora.layers.languages.python.type_hints import type_hint
 from opora.layers.languages.walker import skip
 
@@ -17,6 +18,7 @@ PYTHON = Language(
     name="python",
     suffixes=(".py", ".pyi", ".pyw"),
     grammar="tree_sitter_python:language",
+    prepare=within_the_indent_limit,
     handlers={
         "module": definitions.module,
         "class_definition": definitions.definition,
