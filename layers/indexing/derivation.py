@@ -13,8 +13,8 @@ from opora.layers.code.c5_test_mappings import C5, map_tests
 from opora.layers.code.coverage_contexts import measured_tests, merge_measured
 from opora.layers.documents.d5_doc_relations import D5, relate_documents
 from opora.layers.documents.d6_doc_code_links import D6, link_mentions
-from opora.layers.indexing.projects import open_project
-from opora.layers.indexing.staged import StagedTables, write_tables
+from opora.layers.indexing.projects import open_tables
+from opora.layers.indexing.staged import write_tables
 from opora.layers.linking.project import Project
 from opora.layers.table import Tables
 
@@ -31,10 +31,10 @@ class LayerJob:
 
 def derive_layer(job: LayerJob) -> str:
     """Stage one layer, and return its folder's name."""
-    build, project = open_project(job.build_file)
+    build, project, tables = open_tables(job.build_file)
     target = job.build_file.with_name(f"{job.layer}-{build.snapshot_id}")
     if not target.exists():
-        frame = _derive(job, project, StagedTables(job.build_file.parent, build))
+        frame = _derive(job, project, tables)
         write_tables(target, {job.layer: LAYERS[job.layer].conform(frame)})
     return target.name
 

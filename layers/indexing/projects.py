@@ -9,7 +9,7 @@ import polars as pl
 from opora.layers.code.c0_source_chunks import C0
 from opora.layers.indexing.build import Build, read_build
 from opora.layers.indexing.facts_cache import FactsCache
-from opora.layers.indexing.staged import scan
+from opora.layers.indexing.staged import StagedTables, scan
 from opora.layers.linking.project import Project
 
 # A project learns as it is used, so a worker keeps its own from one task to the next.
@@ -20,8 +20,14 @@ def open_project(build_file: Path) -> tuple[Build, Project]:
     build = read_build(build_file)
     key = (build_file.parent, build.snapshot_id)
     if getattr(_worker, "key", None) != key:
-        _worker.key, _worker.project = key, _project(build_file.parent, build)
+        _worker.key, _worker.project, _worker.frames = key, _project(build_file.parent, build), {}
     return build, _worker.project
+
+
+def open_tables(build_file: Path) -> tuple[Build, Project, StagedTables]:
+    """For a build that is linked. Most layers read the same few tables, so those are kept too."""
+    build, project = open_project(build_file)
+    return build, project, StagedTables(build_file.parent, build, _worker.frames)
 
 
 def forget_project() -> None:

@@ -27,7 +27,7 @@ class SearchIndexJob:
 
 
 def index_for_search(job: SearchIndexJob) -> None:
-    tables = StagedTables(job.build_file.parent, read_build(job.build_file))
+    tables = StagedTables(job.build_file.parent, read_build(job.build_file), {})
     _write(tables, tables[TERMS], job.target)
 
 

@@ -43,9 +43,9 @@ def scan(files: list[Path]) -> pl.LazyFrame:
 class StagedTables(Mapping[str, pl.DataFrame]):
     """A build's tables, each read when it is first asked for."""
 
-    def __init__(self, folder: Path, build: Build) -> None:
+    def __init__(self, folder: Path, build: Build, read: dict[str, pl.DataFrame]) -> None:
         self._folder, self._build = folder, build
-        self._frames: dict[str, pl.DataFrame] = {}
+        self._frames = read  # those of this snapshot that have been read already
 
     def __getitem__(self, name: str) -> pl.DataFrame:
         if name not in self._frames:
