@@ -33,9 +33,9 @@ from opora.queries.replay.workers import Recipe
 
 log = logging.getLogger(__name__)
 
-# Each is a second or two of work: little to lose to an interruption, much beside a task's cost.
-QUESTIONS_PER_SHARD = 1_280
-ROUTES_PER_SHARD = 5_120
+# About a second of work each: much beside a task's cost, and little for idle workers to wait on.
+QUESTIONS_PER_SHARD = 512
+ROUTES_PER_SHARD = 2_560
 
 
 @contextmanager
