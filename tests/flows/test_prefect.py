@@ -1,10 +1,12 @@
 """The flows, against a real Prefect server and a real Dask cluster on loopback."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import httpx
 import pytest
@@ -37,6 +39,7 @@ class Server:
         self.opora = Opora(folder / "opora.duckdb")
         self.url = f"http://127.0.0.1:{self.port}/api"
         self.env = {"PREFECT_API_URL": self.url, "PREFECT_HOME": str(folder / "client")}
+        self.env["DO_NOT_TRACK"] = "1"
 
     def find(self, things, **filters):
         return httpx.post(f"{self.url}/{things}/filter", json=filters, timeout=30).json()
@@ -50,7 +53,7 @@ class Server:
 
     def is_serving(self):
         try:
-            return len(self.find("deployments")) == 2
+            return len(self.find("deployments")) >= 2
         except httpx.TransportError:
             return False
 
@@ -175,7 +178,17 @@ def test_a_schedule_fires_and_a_deployment_replays(server):
     ]
 
 
-def test_an_unreachable_server_is_a_clear_error(opora, shop, monkeypatch):
+def test_the_shipped_prefect_yaml_deploys(server, tmp_path):
+    pool = {"name": "opora", "type": "process"}
+    httpx.post(f"{server.url}/work_pools/", json=pool).raise_for_status()
+    shutil.copy(Path(__file__).parents[2] / "prefect.yaml", tmp_path)
+    deploy = [sys.executable, "-m", "prefect", "--no-prompt", "deploy", "--all"]
+    subprocess.run(deploy, cwd=tmp_path, env=os.environ | server.env, check=True)
+    pooled = {d["name"] for d in server.find("deployments") if d["work_pool_name"] == "opora"}
+    assert pooled == {"nightly-index", "nightly-replay"}
+
+
+def test_an_unreachable_server_is_a_clear_error(opora, shop):
     env = {"PREFECT_API_URL": f"http://127.0.0.1:{free_port()}/api"}
     assert "no Prefect server answers" in opora.spawn("index", shop, env=env, exit_code=1).err
     assert not opora.db.exists()
