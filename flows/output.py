@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from opora.flows.terminal import printable
-from opora.layers.warehouse.connections import Connection
+from opora.layers.warehouse.connections import Connection, column_names
 from opora.queries.cells import as_text_cell
 
 Format = Literal["table", "csv", "json"]
@@ -22,7 +22,7 @@ MAX_TABLE_ROWS = 1_000
 
 def print_result(result: Connection, form: Format = "table") -> None:
     """Print the rows of the statement that a connection has just run."""
-    columns = [column[0] for column in result.description or ()]
+    columns = column_names(result)
     printer = {"table": print_table, "csv": _print_csv, "json": _print_json}[form]
     printer(columns, _rows(result))
 

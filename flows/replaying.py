@@ -3,7 +3,7 @@
 import json
 import logging
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from opora.flows.engines import Engine
@@ -133,7 +133,6 @@ class Replay:
             self.run,
             request.log_name,
             request.route_only,
-            request.schedule,
             self.started_at,
             history.heads,
         )
@@ -170,9 +169,10 @@ class Replay:
         else:
             # One process, so that the providers' limits and the token budget hold for the run.
             shards = []
-            with ExitStack() as stack:
-                chain = stack.enter_context(model_chain(self.pipeline.settings, self.workspace))
-                advance = stack.enter_context(progress("asking models", len(jobs)))
+            with (
+                model_chain(self.pipeline.settings, self.workspace) as chain,
+                progress("asking models", len(jobs)) as advance,
+            ):
                 for job in jobs:
                     shards.append(answer_shard(job, chain))
                     advance()

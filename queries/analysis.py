@@ -8,7 +8,7 @@ from typing import Any
 
 import duckdb
 
-from opora.layers.warehouse.connections import Connection
+from opora.layers.warehouse.connections import Connection, column_names
 from opora.layers.warehouse.reading import open_warehouse
 from opora.queries.metrics import query_views
 
@@ -37,5 +37,5 @@ def use_views(db: Connection, *names: str) -> None:
 
 def records(db: Connection, statement: str, **parameters: object) -> list[Record]:
     result = db.execute(statement, parameters)
-    columns = [column[0] for column in result.description]
+    columns = column_names(result)
     return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]

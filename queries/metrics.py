@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from opora.layers.errors import InputError
 from opora.layers.sql_files import SqlFolder
-from opora.layers.warehouse.connections import Connection
+from opora.layers.warehouse.connections import Connection, column_names
 from opora.layers.warehouse.runs import choose_run
 
 sql = SqlFolder(__file__)
@@ -50,6 +50,6 @@ def headline_metrics(db: Connection, run: str | None) -> Iterator[Metric]:
     """The first rows of the few metrics that sum a run up, without the run's name."""
     for name in HEADLINES:
         result = select_named(db, name, run)
-        columns = [column[0] for column in result.description]
+        columns = column_names(result)
         if rows := result.fetchmany(HEADLINE_ROWS):
             yield Metric(name, columns[1:], [row[1:] for row in rows])

@@ -6,6 +6,7 @@ from opora.flows.output import print_section
 from opora.flows.settings import Settings
 from opora.flows.stopwatch import utc_now
 from opora.flows.terminal import readable_size
+from opora.layers.warehouse.connections import column_names
 from opora.layers.warehouse.reading import open_warehouse
 from opora.layers.workspace import Workspace, size_of
 from opora.queries.metrics import sql
@@ -27,7 +28,7 @@ def run(args: Namespace, settings: Settings) -> int:
         db.execute("SET VARIABLE now = ?", [utc_now()])
         for title in ("repositories", "files_not_fully_indexed", "latest_runs"):
             result = db.execute(sql(f"status/{title}"))
-            columns = [column[0] for column in result.description]
+            columns = column_names(result)
             print_section(title.replace("_", " ").capitalize(), columns, result.fetchall())
     unfinished = [
         (a.run, f"{a.started_at:%Y-%m-%d %H:%M}", a.log) for a in unfinished_runs(workspace)

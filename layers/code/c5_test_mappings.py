@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from opora.layers.languages.facts import CLASS_KINDS, FUNCTION_KINDS
-from opora.layers.linking.project import Project
 from opora.layers.table import Table, Tables
 from opora.layers.test_mapping.graph import Graph, build_graph, of_node
 from opora.layers.test_mapping.ranking import first_of_each, ordered
@@ -32,7 +31,7 @@ class Coverage(NamedTuple):
 C5 = Table("c5_test_mappings", Coverage)
 
 
-def map_tests(_project: Project, tables: Tables) -> pl.DataFrame:
+def map_tests(tables: Tables) -> pl.DataFrame:
     """Each symbol's best tests, and every test that uses it directly."""
     graph = build_graph(tables)
     nodes = graph.nodes

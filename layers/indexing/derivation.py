@@ -43,15 +43,15 @@ def _derive(job: LayerJob, project: Project, tables: Tables) -> pl.DataFrame:
     builders: dict[str, Callable[[], pl.DataFrame]] = {
         C3.name: lambda: find_entrypoints(project, tables),
         C4.name: lambda: trace_paths(tables),
-        C5.name: lambda: _tests(project, tables, job.coverage_file),
+        C5.name: lambda: _tests(tables, job.coverage_file),
         D5.name: lambda: relate_documents(tables),
         D6.name: lambda: link_mentions(tables),
     }
     return builders[job.layer]()
 
 
-def _tests(project: Project, tables: Tables, coverage_file: Path | None) -> pl.DataFrame:
-    inferred = map_tests(project, tables)
+def _tests(tables: Tables, coverage_file: Path | None) -> pl.DataFrame:
+    inferred = map_tests(tables)
     if coverage_file is None:
         return inferred
     return merge_measured(inferred, measured_tests(coverage_file, tables), tables)

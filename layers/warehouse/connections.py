@@ -59,6 +59,11 @@ def attach(file: Path, *, read_only: bool, spill_folder: Path | None = None) -> 
     return connection
 
 
+def column_names(result: Connection) -> list[str]:
+    """Those of the statement that a connection has just run."""
+    return [column[0] for column in result.description or ()]
+
+
 def patiently(attempt: Callable[[], T]) -> T:
     """Repeat an attempt for as long as another process holds the file, up to a limit."""
     wait_s = _wait_s()

@@ -14,7 +14,6 @@ class Attempt(msgspec.Struct, frozen=True):
     run: str
     log: str
     route_only: bool
-    schedule: str | None
     started_at: datetime
     heads: dict[str, str]
 

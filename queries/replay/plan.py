@@ -7,7 +7,7 @@ from pathlib import Path
 from opora.layers.errors import InputError
 from opora.layers.history import Snapshot
 from opora.layers.sql_files import SqlFolder, file_list, quoted
-from opora.layers.warehouse.connections import Connection
+from opora.layers.warehouse.connections import Connection, column_names
 from opora.queries.logs.staging import StagedLog
 from opora.queries.team.roles import named_role
 
@@ -93,7 +93,7 @@ class Plan:
     def counts(self) -> dict[str, int]:
         self._set(inquiry_files=file_list([self.inquiries]), left_files=file_list([self.unused]))
         result = self.db.execute(sql("counts"))
-        return dict(zip([c[0] for c in result.description], result.fetchall()[0], strict=True))
+        return dict(zip(column_names(result), result.fetchall()[0], strict=True))
 
     def snapshots(self) -> list[tuple[str, str]]:
         """The repositories and snapshot ids that the rows were given."""

@@ -21,7 +21,7 @@ def infer(texts: dict[str, str]) -> tuple[pl.DataFrame, Tables]:
     repository = Repository(texts)
     tables = dict(repository.tables())
     tables[C3.name] = find_entrypoints(repository.project, tables)
-    return map_tests(repository.project, tables), tables
+    return map_tests(tables), tables
 
 
 def mapped(rows: pl.DataFrame, tables: Tables, symbol: str) -> dict[str, tuple[str, bool]]:
