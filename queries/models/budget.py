@@ -3,6 +3,7 @@
 import math
 import threading
 from dataclasses import astuple, dataclass
+from pathlib import Path
 
 # Bytes, not characters: a Russian letter takes two, and costs about twice the tokens.
 BYTES_PER_TOKEN = 3
@@ -16,7 +17,6 @@ def estimate_tokens(*texts: str) -> int:
 class Estimate:
     """What a dry run found. Estimates of several batches add up."""
 
-    questions: int = 0
     requests: int = 0  # distinct prompts that would be sent
     cached: int = 0  # distinct prompts that the cache already answers
     prompt_tokens: int = 0
@@ -43,8 +43,17 @@ class TokenBudget:
     def __init__(self, limit: int | None) -> None:
         self._limit = math.inf if limit is None else limit
         self._settled = threading.Condition()
-        self._held = 0
-        self.spent = 0
+        self._held = self._spent = 0
+        self._ledger: Path | None = None
+
+    def keep_ledger(self, file: Path) -> int:
+        """Count what the file records as spent, and add to it from now on. Returns that count."""
+        recorded = file.read_bytes().split() if file.exists() else []
+        earlier = sum(int(tokens) for tokens in recorded if tokens.isdigit())
+        with self._settled:
+            self._spent += earlier
+            self._ledger = file
+        return earlier
 
     def hold(self, tokens: int) -> bool:
         """Waits for requests under way, which mostly cost less than is held for them.
@@ -60,7 +69,11 @@ class TokenBudget:
 
     def spend(self, tokens: int) -> None:
         with self._settled:
-            self.spent += tokens
+            self._spent += tokens
+            if self._ledger:
+                # The line break comes first, so that an entry torn by a kill joins no later one.
+                with self._ledger.open("a") as ledger:
+                    ledger.write(f"\n{tokens}")
 
     def is_overdrawn(self) -> bool:
         """Whether what was spent has eaten into what is held."""
@@ -73,4 +86,4 @@ class TokenBudget:
             self._settled.notify_all()
 
     def _fits(self, tokens: int) -> bool:
-        return self.spent + self._held + tokens <= self._limit
+        return self._spent + self._held + tokens <= self._limit

@@ -49,6 +49,11 @@ class ModelChain:
             opened = [open_provider(provider, secrets) for provider in self._providers]
             self._links = [Link(provider, self._settings) for provider in opened]
 
+    def keep_ledger(self, file: Path) -> None:
+        """Record the tokens spent in a file, so that all the attempts at a run share one budget."""
+        if earlier := self._budget.keep_ledger(file):
+            log.info("%s", f"Earlier attempts at this run spent {earlier:,} tokens.")
+
     def close(self) -> None:
         for link in self._links:
             link.close()
@@ -69,7 +74,6 @@ class ModelChain:
         """What `answer` would cost, less the prompts of earlier estimates. Needs no key."""
         total = Estimate()
         for prompt in filter(None, map(self._prompt_for, findings)):
-            total += Estimate(questions=1)
             if (prompt_id := digest(*prompt)) in self._estimated:
                 continue
             self._estimated.add(prompt_id)

@@ -1,6 +1,7 @@
 """The ways in which a provider gives no reply, and what each means for the next question."""
 
 from opora.queries.contracts.answers import Fault
+from opora.queries.models.settings import ProviderSettings
 
 # Worth another try at once. A time-out is not: it has been waited for already.
 PASSING: frozenset[Fault] = frozenset({"unreachable", "rate_limited", "server_error"})
@@ -23,6 +24,16 @@ RETRY_SUGGESTIONS: dict[Fault, str] = {
     "empty": "Retry, or choose another model.",
     "over_budget": "Raise the token budget, then retry; cached replies cost nothing.",
 }
+
+
+def retry_suggestion(fault: Fault, provider: ProviderSettings) -> str:
+    if fault == "auth" and provider.auth == "iam_token":
+        return (
+            "An IAM token lasts at most 12 hours, and Opora does not renew it. Put a new one "
+            f"(`yc iam create-token`) in {provider.api_key_env} and check its rights, then retry. "
+            'For long or scheduled runs, use an API key and auth = "api_key".'
+        )
+    return RETRY_SUGGESTIONS[fault]
 
 
 class ProviderError(Exception):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from opora.queries.answers.markdown import clip
 from opora.queries.models.budget import estimate_tokens
-from opora.queries.models.faults import PASSING, RETRY_SUGGESTIONS, ProviderError
+from opora.queries.models.faults import PASSING, ProviderError, retry_suggestion
 from opora.queries.models.health import Health
 from opora.queries.models.prompts import Prompt
 from opora.queries.models.providers.base import Completion, Provider
@@ -82,6 +82,7 @@ class Link:
         )
 
     def _noted(self, error: ProviderError) -> ProviderError:
+        """The error with its keys masked, once it has been counted against the provider."""
         detail = " ".join(self._provider.secrets.mask_error(error.detail).split())
         error = ProviderError(error.fault, clip(detail, MAX_DETAIL_CHARS), error.retry_after_s)
         if error.fault == "bad_request":
@@ -91,6 +92,6 @@ class Link:
                 "%s is passed over for a while: %s. %s",
                 self._provider.settings.label,
                 error.detail.rstrip("."),
-                RETRY_SUGGESTIONS[error.fault],
+                retry_suggestion(error.fault, self._provider.settings),
             )
         return error

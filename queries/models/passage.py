@@ -2,7 +2,7 @@
 
 from opora.layers.ids import digest
 from opora.queries.contracts.answers import Fault, ModelReply, ProviderFailure
-from opora.queries.models.faults import RETRY_SUGGESTIONS, ProviderError, RestingError
+from opora.queries.models.faults import ProviderError, RestingError, retry_suggestion
 from opora.queries.models.prompts import Prompt
 from opora.queries.models.providers.base import Completion
 from opora.queries.models.settings import ProviderSettings
@@ -19,6 +19,7 @@ class Passage:
         self.prompt = prompt
         self.is_answered = False
         self._reply = ModelReply(prompt_id=digest(*prompt), text=None, provider=None)
+        self._suggestions: list[str] = []
 
     @property
     def paid_tokens(self) -> int:
@@ -58,13 +59,13 @@ class Passage:
             resting=isinstance(error, RestingError),
         )
         self._update(failures=(*self._reply.failures, failure))
+        self._suggestions.append(retry_suggestion(error.fault, provider))
 
     def reply(self) -> ModelReply:
         if not self.is_answered:
-            failures = self._reply.failures
-            suggestions = dict.fromkeys(RETRY_SUGGESTIONS[failure.fault] for failure in failures)
             self._update(
-                error="; ".join(map(_described, failures)), retry_suggestion=" ".join(suggestions)
+                error="; ".join(map(_described, self._reply.failures)),
+                retry_suggestion=" ".join(dict.fromkeys(self._suggestions)),
             )
         return self._reply
 

@@ -27,24 +27,24 @@ def review(
     if reply.truncated:
         # Its last word may be half of a real name.
         whole_words = " ".join(reply.text.split(" ")[:-1])
-        flags = _flags(check_grounding(whole_words, synthesis))
-        return finding.model_copy(update={"reply": reply.model_copy(update=flags)})
+        unknowns = _unknowns(check_grounding(whole_words, synthesis))
+        return finding.model_copy(update={"reply": reply.model_copy(update=unknowns)})
 
     grounding = check_grounding(reply.text, synthesis)
     sections = _sections(reply.text, synthesis)
     may_show = settings.show_unverified or not _invents(grounding, finding.analysis)
     changes = _shown(reply.text, finding, synthesis, grounding, sections) if may_show else {}
-    verdicts = {
+    checks = {
         "structure_kept": sections is not None,
         "grounded": grounding.verified_share == 1,
-        **_flags(grounding),
+        **_unknowns(grounding),
         "confidence": _confidence(finding, grounding),
         "shown": bool(changes),
     }
-    return finding.model_copy(update={**changes, "reply": reply.model_copy(update=verdicts)})
+    return finding.model_copy(update={**changes, "reply": reply.model_copy(update=checks)})
 
 
-def _flags(grounding: Grounding) -> dict[str, object]:
+def _unknowns(grounding: Grounding) -> dict[str, object]:
     return {
         "unknown_citations": grounding.unknown_citations,
         "unknown_identifiers": grounding.unknown_identifiers,
@@ -117,8 +117,8 @@ def _warning(grounding: Grounding, synthesis: AnswerSynthesisInput) -> str:
 
 def _confidence(finding: Finding, grounding: Grounding) -> float:
     if finding.analysis is not None:
-        in_evidence = finding.analysis.confidence
+        support = finding.analysis.confidence
     else:
-        in_evidence = 1 if finding.gate.verdict == "sufficient" else DOUBT
+        support = 1 if finding.gate.verdict == "sufficient" else DOUBT
     share = grounding.verified_share
-    return round(in_evidence * (DOUBT if share is None else share), 3)
+    return round(support * (DOUBT if share is None else share), 3)

@@ -11,10 +11,9 @@ from opora.queries.models.keys import Secrets, is_header_safe
 from opora.queries.models.prompts import Prompt
 from opora.queries.models.providers.base import Completion
 from opora.queries.models.providers.endpoint import Endpoint
-from opora.queries.models.providers.openai import CHAT_PATH, OpenAiCompatible
+from opora.queries.models.providers.openai import OpenAiCompatible
 from opora.queries.models.settings import ModelSettings, ProviderSettings
 
-BASE_URL = "https://api.giga.chat/v1"
 AUTH_URL = "https://ngw.devices.sberbank.ru:9443/api/v2/oauth"
 TOKEN_LIFE_S = 30 * 60
 RENEW_EARLY_S = 60
@@ -31,14 +30,13 @@ class _Grant(msgspec.Struct):
 
 
 class GigaChat(OpenAiCompatible):
+    default_base_url = "https://api.giga.chat/v1"
+
     def __init__(self, settings: ProviderSettings, secrets: Secrets) -> None:
         super().__init__(settings, secrets)
         self._auth = Endpoint(settings.auth_url or AUTH_URL, settings)
         self._renewing = threading.Lock()
         self._token, self._expires_at = "", 0.0
-
-    def url(self) -> str:
-        return f"{(self.settings.base_url or BASE_URL).removesuffix(CHAT_PATH)}{CHAT_PATH}"
 
     def complete(self, prompt: Prompt, options: ModelSettings) -> Completion:
         token = self._current_token()

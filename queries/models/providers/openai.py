@@ -10,7 +10,7 @@ from opora.queries.models.providers.base import Completion, Ending, Provider
 from opora.queries.models.providers.yandex import logging_header, model_uri
 from opora.queries.models.settings import ModelSettings
 
-CHAT_PATH = "/chat/completions"
+_CHAT_PATH = "/chat/completions"
 
 _ENDINGS: dict[str | None, Ending] = {
     "length": "truncated",
@@ -46,8 +46,11 @@ class _Response(msgspec.Struct):
 
 
 class OpenAiCompatible(Provider):
+    default_base_url = ""  # the settings require one where the vendor has none
+
     def url(self) -> str:
-        return f"{(self.settings.base_url or '').removesuffix(CHAT_PATH)}{CHAT_PATH}"
+        base_url = self.settings.base_url or self.default_base_url
+        return base_url.removesuffix(_CHAT_PATH) + _CHAT_PATH
 
     def complete(self, prompt: Prompt, options: ModelSettings) -> Completion:
         model = self.settings.model

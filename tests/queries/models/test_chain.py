@@ -127,6 +127,23 @@ def test_budget_answers_the_first_questions_and_is_never_passed(serve, chain_of,
     assert "Raise the token budget" in replies[-1].retry_suggestion
 
 
+def test_attempts_with_one_ledger_share_one_budget(serve, chain_of, tmp_path):
+    server = serve(chat())
+    provider, ledger = server.as_provider(), tmp_path / "tokens"
+    one = chain_of(provider, max_tokens=100).estimate(questions(1)).max_tokens
+
+    def shown_after_attempt(count, token_budget):
+        chain = chain_of(provider, max_tokens=100, token_budget=token_budget)
+        chain.keep_ledger(ledger)
+        return sum(finding.reply.shown for finding in chain.answer(questions(count)))
+
+    assert shown_after_attempt(2, token_budget=None) == 2
+    ledger.write_bytes(ledger.read_bytes() + b"\n\0\0")  # as a power cut may leave it
+    assert shown_after_attempt(8, token_budget=one + 2 * 340) == 3
+    assert shown_after_attempt(8, token_budget=one + 2 * 340) == 3
+    assert shown_after_attempt(8, token_budget=one + 4 * 340) == len(server.requests) == 5
+
+
 def test_unusable_reply_counts_against_the_budget(serve, chain_of, reply_from):
     spare = serve(chat())
     providers = serve(yandex("", "CONTENT_FILTER")).as_provider("yandex"), spare.as_provider()
@@ -150,7 +167,7 @@ def test_dry_run_counts_what_is_left_to_pay_and_needs_no_key(serve, chain_of, mo
     batch = [*questions(3), finding(verdict="insufficient")]
     estimate = chain.estimate(batch) + chain.estimate(batch)
 
-    assert (estimate.questions, estimate.requests, estimate.cached) == (6, 2, 1)
+    assert (estimate.requests, estimate.cached) == (2, 1)
     assert estimate.max_tokens == estimate.prompt_tokens + 200
     assert "2 to send, 1 cached" in str(estimate)
     assert len(server.requests) == 1

@@ -96,6 +96,23 @@ def test_when_all_fail_the_row_keeps_its_answer_and_the_batch_goes_on(serve, cha
     assert answered.answer == GOOD
 
 
+@pytest.mark.parametrize(("kind", "reply"), [("yandex", yandex()), ("openai", chat())])
+def test_expired_iam_token_says_how_to_get_another(serve, chain_of, caplog, kind, reply):
+    server = serve(reply, error(401, "The token has expired"))
+    provider = server.as_provider(kind, auth="iam_token", folder_id="f", max_concurrency=1)
+    chain = chain_of(provider)
+    answered, refused, passed_over = (chain.answer([one])[0].reply for one in questions(3))
+
+    assert (answered.shown, passed_over.failures[0].resting) == (True, True)
+    for said in (refused.retry_suggestion, passed_over.retry_suggestion, caplog.text):
+        assert "Put a new one (`yc iam create-token`) in MODEL_KEY" in said
+
+
+def test_refused_api_key_is_not_taken_for_an_expired_token(serve, reply_from):
+    reply = reply_from(serve(error(401)).as_provider("yandex"))
+    assert reply.retry_suggestion == RETRY_SUGGESTIONS["auth"]
+
+
 def test_every_fault_has_a_retry_suggestion():
     assert set(RETRY_SUGGESTIONS) == set(get_args(Fault))
 

@@ -3,9 +3,8 @@
 import duckdb
 import pytest
 
-from opora import queries
-from opora.layers.sql_files import SqlFolder
 from opora.layers.warehouse import schema
+from opora.queries.metrics import query_views
 from tests.queries.answers.builders import finding
 from tests.queries.models.servers import GOOD, chat, error, questions, yandex
 
@@ -20,8 +19,7 @@ def rows(serve, chain_of):
 
     with duckdb.connect() as db:
         schema.create(db)
-        sql = SqlFolder(queries.__file__)
-        schema.refresh_views(db, {**sql.read_all("views"), **sql.read_all("metrics")})
+        schema.refresh_views(db, query_views())
         db.execute("INSERT INTO internal.texts VALUES (99, 'An answer, which is not JSON.')")
         for number, result in enumerate(findings):
             _store(db, number, result.reply)
