@@ -19,7 +19,7 @@ _TOLD_BY_TARGETS = frozenset(
     }
 )
 # Said only when there is nothing more exact to say.
-_VAGUE = frozenset({"insufficient_code_evidence"})
+_VAGUE = frozenset({"insufficient_code_evidence", "subject_not_attested"})
 
 
 def say_what_is_missing(sheet: Sheet) -> None:

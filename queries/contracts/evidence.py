@@ -47,6 +47,7 @@ FailureReason = Literal[
     "fact_not_found",
     "docs_not_found",
     "terms_not_covered",
+    "subject_not_attested",
 ]
 
 
@@ -93,6 +94,18 @@ class LayerHits(Contract):
     hits: int  # before the list of evidence was cut to its limit
 
 
+class Attestation(Contract):
+    """Three signs, each from 0 to 1, that a subject's words do not stand together by chance."""
+
+    titles: float  # how much of the subject the first passages have in their names and headings
+    agreement: float  # how much of it the best passages cover, taken together
+    association: float  # how much more often than by chance its words meet in the repository
+
+    @property
+    def strength(self) -> float:
+        return round((self.titles + self.agreement + self.association) / 3, 3)
+
+
 class RetrievalResult(Contract):
     targets: tuple[Target, ...] = ()
     evidence: tuple[Evidence, ...] = ()  # best first
@@ -101,6 +114,7 @@ class RetrievalResult(Contract):
     # For a subject given in words: the share of it that the best evidence covers, and the rest.
     coverage: float | None = None
     uncovered_terms: tuple[str, ...] = ()
+    attestation: Attestation | None = None
 
 
 class GateCheck(Contract):

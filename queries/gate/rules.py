@@ -101,6 +101,18 @@ def terms_covered(case: Case) -> Iterator[Shortfall]:
         )
 
 
+def subject_attested(case: Case) -> Iterator[Shortfall]:
+    signs, settings = case.retrieval.attestation, case.settings
+    if signs and signs.strength < settings.sufficient_attestation:
+        yield Shortfall(
+            "partial" if signs.strength >= settings.partial_attestation else "insufficient",
+            "subject_not_attested",
+            f"titles {signs.titles:.2f}, agreement {signs.agreement:.2f} and association "
+            f"{signs.association:.2f} make {signs.strength:.2f}; "
+            f"{settings.sufficient_attestation} is needed",
+        )
+
+
 def file_read(case: Case) -> Iterator[Shortfall]:
     if case.items("file"):
         return

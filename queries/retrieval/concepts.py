@@ -48,6 +48,8 @@ class Concept(NamedTuple):
     rarity: float  # its inverse document frequency; the highest there is, if it is absent
     weight: float = 1
     distinctive: bool = True
+    # Written as code. It is no accident wherever it stands, however long the text around it.
+    is_name: bool = False
 
     @property
     def is_absent(self) -> bool:
@@ -136,8 +138,8 @@ class Lexicon:
         if distinctive and not word.isascii() and not alternatives:
             trusts |= {form: LATER_TRUST for form in self._named_beside(word) if form not in trusts}
         found = [self._find(form) for form in trusts]
-        # A name is no accident, however long the text around it.
-        full = _ANY_STRENGTH if word.isupper() or len(split_identifier(word)) > 1 else FULL_STRENGTH
+        is_name = word.isupper() or (" " not in word and len(split_identifier(word)) > 1)
+        full = _ANY_STRENGTH if is_name or " " in word else FULL_STRENGTH
         weights = list(trusts.values())
         passages = _merge(
             [in_passages for in_passages, _ in found], weights, full, len(self._files)
@@ -145,7 +147,7 @@ class Lexicon:
         files = _merge([in_files for _, in_files in found], weights, full, self._file_count)
         rarity = _rarity(len(passages.owners), len(self._files))
         weight = 1 if distinctive else EVERYDAY_WEIGHT
-        return Concept(word, tuple(trusts), passages, files, rarity, weight, distinctive)
+        return Concept(word, tuple(trusts), passages, files, rarity, weight, distinctive, is_name)
 
     def _named_beside(self, word: str) -> list[Form]:
         """What the code calls a Russian word: the rarest word in the names that it describes."""

@@ -1,11 +1,13 @@
 """Measures how much of a subject in words a passage has. The gate's verdict rests on this."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from opora.layers.search.store import Floats, Ints
+from opora.queries.contracts.evidence import Attestation
 from opora.queries.retrieval.concepts import Concept, Matches
 
 # A term elsewhere in the file, beside one in the passage.
@@ -16,6 +18,13 @@ ABSENT_WEIGHT = 1.5
 EVERYDAY_SHARE = 0.3
 # A longer question paraphrases more: so many of its terms settle it, and absent ones say less.
 SHORT_QUESTION_TERMS = 5
+
+
+class Coverage(NamedTuple):
+    share: float
+    uncovered: tuple[str, ...] = ()
+    # Put off, since most searches that rank passages are judged on something else.
+    attest: Callable[[], Attestation] | None = None
 
 
 def credits_of(concepts: Sequence[Concept], passages: Ints, files: Ints) -> Floats:

@@ -36,7 +36,8 @@ def rank_passages(search: Search, field: Field, extra: Sequence[Concept] = ()) -
         # "Which version" says where to look, and is no part of the subject.
         concepts = [c for c in concepts if not c.word or c.word not in cue[0].lower().split()]
     ranking = search.repository.ranker.rank(concepts, field, search.scope, limit)
-    search.coverage, search.uncovered = ranking.coverage, ranking.uncovered
+    audience = field.audience if search.scope is None else None
+    search.coverage = search.repository.witnesses.judge(concepts, ranking, audience)
     return ranking
 
 

@@ -1,4 +1,4 @@
-"""Ranks passages for a subject given in words, and measures how much of it they cover."""
+"""Ranks passages for a subject given in words."""
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
@@ -9,7 +9,7 @@ import numpy as np
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.store import Floats, Ints, Mask
 from opora.queries.retrieval.concepts import Concept, Matches
-from opora.queries.retrieval.coverage import coverage_of, credits_of, to_cover, uncovered_words
+from opora.queries.retrieval.coverage import coverage_of, credits_of, to_cover
 
 Audience = Literal["demote", "exclude", "prefer", "tests", "documents", "code", "how_to", "history"]
 
@@ -43,10 +43,6 @@ REPEAT_WEIGHT = 0.8
 # What a passage loses if it is all imports.
 IMPORT_MARKDOWN = 0.5
 _CANDIDATES = 80
-# Only the passages that a reader sees first may vouch for the subject.
-_WITNESSES = 3
-# Between the weights of a document and of a test.
-_DOUBTED_BELOW = 0.78
 
 
 class Field(NamedTuple):
@@ -67,8 +63,8 @@ class Ranking(NamedTuple):
     hits: list[Hit]
     code_hits: int = 0
     document_hits: int = 0
-    coverage: float = 0
-    uncovered: tuple[str, ...] = ()
+    # Of each concept that is to be covered, in each hit.
+    credits: Floats = np.empty((0, 0), np.float32)
 
 
 class Ranker:
@@ -88,7 +84,7 @@ class Ranker:
             scores *= scope.take(self._files)
         candidates = _best(scores, _CANDIDATES)
         if not len(candidates):
-            return Ranking([], uncovered=uncovered_words(wanted, np.zeros(len(wanted), np.float32)))
+            return Ranking([])
         files, priors = self._files[candidates], priors[candidates] / self._substance[candidates]
         credits = credits_of(wanted, candidates, files)
         coverage = coverage_of(wanted, credits)
@@ -101,11 +97,6 @@ class Ranker:
             _put_tests_second(merits, coverage, is_test)
             files = np.where(is_test, -1, files)  # as repeats of one another
         chosen = _spread(merits, files, limit)
-
-        # What only a test's data or a changelog speaks of may not be in the product at all.
-        if scope is None:
-            coverage *= np.where(priors < _DOUBTED_BELOW, priors, 1)
-        witness = max((place for place, _ in chosen[:_WITNESSES]), key=coverage.__getitem__)
         matched, top = scores > 0, chosen[0][1]
         document_hits = int(np.count_nonzero(matched & self._is_document))
         return Ranking(
@@ -114,8 +105,7 @@ class Ranker:
             ],
             code_hits=int(np.count_nonzero(matched)) - document_hits,
             document_hits=document_hits,
-            coverage=float(coverage[witness]),
-            uncovered=uncovered_words(wanted, credits[:, witness]),
+            credits=credits[:, [at for at, _ in chosen]],
         )
 
     def fit(self, concepts: Sequence[Concept], symbols: Sequence[int]) -> list[float]:

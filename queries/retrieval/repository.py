@@ -14,6 +14,7 @@ from opora.queries.retrieval.names import NameFinder
 from opora.queries.retrieval.paths import PathFinder
 from opora.queries.retrieval.ranking import Ranker
 from opora.queries.retrieval.routes import RouteFinder
+from opora.queries.retrieval.witnesses import Witnesses
 
 Result = TypeVar("Result")
 
@@ -28,6 +29,7 @@ class Repository:
         self.routes = RouteFinder(index)
         self.lexicon = Lexicon(index)
         self.ranker = Ranker(index)
+        self.witnesses = Witnesses(index)
         self.mentions = MentionFinder(index, self.lexicon)
         self._results: Callable[..., Any] = lru_cache(1 << 15)(self._work_out)
 

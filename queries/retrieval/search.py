@@ -17,6 +17,7 @@ from opora.queries.contracts.evidence import (
 )
 from opora.queries.contracts.routing import Layer, Term
 from opora.queries.retrieval.concepts import Concept
+from opora.queries.retrieval.coverage import Coverage
 from opora.queries.retrieval.repository import Repository
 from opora.queries.retrieval.settings import RetrievalSettings
 
@@ -35,8 +36,7 @@ class Search:
         self.scope: Mask | None = None  # by file; none is the whole repository
         self.targets: list[Target] = []
         self.evidence: list[Evidence] = []
-        self.coverage: float | None = None
-        self.uncovered: tuple[str, ...] = ()
+        self.coverage: Coverage | None = None  # of a subject in words
         self._hits: dict[Layer, int] = {}
         self._totals: dict[Part, int] = {}
 
@@ -71,6 +71,9 @@ class Search:
     def says_more(self) -> bool:
         """Whether the question has a subject in words, beside the name that it asks about."""
         return sum(concept.distinctive for concept in self.context) >= _TERMS_OF_A_SUBJECT
+
+    def covers(self, share: float) -> bool:
+        return self.coverage is not None and self.coverage.share >= share
 
     def reads(self, layer: Layer) -> bool:
         """Whether the router chose this layer. If it did, the layer now counts as read."""
@@ -178,6 +181,7 @@ class Search:
         return {"symbol_id": record.symbol_id, "title": record.qualified_name}
 
     def result(self) -> RetrievalResult:
+        share, uncovered, attest = self.coverage or (None, (), None)
         return RetrievalResult(
             targets=tuple(self.targets),
             evidence=tuple(self.evidence),
@@ -187,6 +191,7 @@ class Search:
                 if layer in self._hits
             ),
             totals=self._totals,
-            coverage=None if self.coverage is None else round(self.coverage, 3),
-            uncovered_terms=self.uncovered,
+            coverage=share and round(share, 3),
+            uncovered_terms=uncovered,
+            attestation=attest() if attest and share else None,
         )

@@ -79,7 +79,7 @@ def _on_path(search: Search, path: str) -> Concept:
     if search.reads("D6") and file is not None:
         notes = index.notes_on_symbol.of_all(index.symbols_in_file[file].tolist()).tolist()
         notes += index.notes_by_name[path.lower()].tolist()
-    return _noted(search, notes)._replace(word=path, distinctive=True)
+    return _noted(search, notes)._replace(word=path, distinctive=True, is_name=True)
 
 
 def _cite_catalog(search: Search, places: list[Place]) -> None:

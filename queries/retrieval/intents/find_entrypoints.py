@@ -8,6 +8,7 @@ import numpy as np
 from opora.layers.search.store import Floats, Ints
 from opora.queries.retrieval import related
 from opora.queries.retrieval.concepts import Concept
+from opora.queries.retrieval.coverage import Coverage
 from opora.queries.retrieval.places import find_places
 from opora.queries.retrieval.routes import BY_BEGINNING, segments
 from opora.queries.retrieval.search import Search
@@ -154,10 +155,8 @@ def _matching(search: Search, numbers: list[int], concepts: list[Concept]) -> li
         covered = credits[:, is_kept].max(axis=1, initial=0)
     kept = np.flatnonzero(is_kept)
     kept = kept[np.argsort(-scores[kept], kind="stable")]
-    search.coverage = float((covered * rarities).sum() / rarities.sum())
-    search.uncovered = tuple(
-        c.word for c, credit in zip(concepts, covered, strict=True) if credit < 1
-    )
+    lacking = tuple(c.word for c, credit in zip(concepts, covered, strict=True) if credit < 1)
+    search.coverage = Coverage(float((covered * rarities).sum() / rarities.sum()), lacking)
     return [numbers[place] for place in kept.tolist()]
 
 

@@ -179,16 +179,16 @@ def _tests_in_words(search: Search) -> None:
 
 def _tests_of_described(search: Search) -> None:
     """The code may have the words where its tests do not, as when its comments are in Russian."""
-    own = search.coverage, search.uncovered
-    if (search.coverage or 0) < _WELL_COVERED:
+    own = search.coverage
+    if not search.covers(_WELL_COVERED):
         symbols = described_symbols(search)[:1]
-        if symbols and (search.coverage or 0) >= _WELL_COVERED:
+        if symbols and search.covers(_WELL_COVERED):
             earlier, search.evidence = search.evidence, []
             best = _cite_mapped(search, symbols, search.index.symbol(symbols[0]).name, scoped=False)
             if best >= RELIABLE:
                 return
             search.evidence = earlier
-    search.coverage, search.uncovered = own
+    search.coverage = own
 
 
 def _tests_in(search: Search, files: Sequence[int]) -> list[int]:

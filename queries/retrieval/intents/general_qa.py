@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from opora.queries.retrieval.concepts import Concept
+from opora.queries.retrieval.coverage import Coverage
 from opora.queries.retrieval.facts import answer_from_facts
 from opora.queries.retrieval.namesakes import choose_symbol
 from opora.queries.retrieval.passages import audience_of, cite_ranking, rank_passages
@@ -33,7 +34,7 @@ def search_in_words(search: Search, subjects: list[Subject]) -> None:
     field = Field(audience, code=search.reads("C0"), documents=search.reads("D0"))
     cite_ranking(search, rank_passages(search, field, extra))
     if any(t.kind == "phrase" and t.status == "found" and t.essential for t in search.targets):
-        search.coverage, search.uncovered = 1, ()
+        search.coverage = Coverage(1)
 
 
 def _definitions(search: Search, subject: Subject) -> Concept:

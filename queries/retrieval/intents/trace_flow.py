@@ -159,7 +159,7 @@ def _from_entrypoint(search: Search) -> bool:
         _from_handlers(search, at_url(search, search.asked.url))
         return True
     entrypoints = about_subject(search) if any(c.distinctive for c in search.concepts) else []
-    if not entrypoints or (search.coverage or 0) < _MIN_COVERAGE:
+    if not entrypoints or not search.covers(_MIN_COVERAGE):
         return False
     _from_handlers(search, entrypoints)
     return True
