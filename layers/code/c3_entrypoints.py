@@ -42,19 +42,20 @@ def find_entrypoints(project: Project, tables: Tables) -> pl.DataFrame:
     for registration, route in graph.routes():
         row = _row(project.repo, registration, route)
         rows[row.entrypoint_id] = row
-    ordered = sorted(rows.values(), key=lambda r: (r.path, r.line, r.route, r.method or "", r[0]))
-    return C3.frame(ordered)
+    return C3.frame(sorted(rows.values(), key=_order))
+
+
+def _order(row: Entrypoint) -> tuple[str, int, str, str, str]:
+    return row.path, row.line, row.route, row.method or "", row.entrypoint_id
 
 
 def _findings(code: Codebase) -> Iterator[Finding]:
-    relations = code.tables["c2_symbol_relations"]
-    imports = relations.filter(pl.col("kind") == "imports").select("target_name", "path")
-    names = imports["target_name"].unique()
+    names = code.imports["target_name"].unique()
     used = []
     for framework in FRAMEWORKS:
         its_names = names.filter(names.str.contains(framework.package_pattern.pattern))
         if len(its_names) or not framework.packages:
-            its_imports = imports.filter(pl.col("target_name").is_in(its_names.implode()))
+            its_imports = code.imports.filter(pl.col("target_name").is_in(its_names.implode()))
             if found := list(scan(framework, code, its_imports)):
                 used.append(framework)
                 yield from found

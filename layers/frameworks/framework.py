@@ -50,7 +50,7 @@ class Framework:
     languages: tuple[str, ...] = ("python",)
     rules: tuple[Rule, ...] = ()
     owners: Mapping[str, Owner] = field(default_factory=dict)  # by the last part of the name
-    # An owner's attributes, and the methods whose results, stand for the owner itself.
+    # Attributes of an owner that stand for the owner itself, and methods that return it.
     same_owner: str = ""
     # Finds the owner in a value that the fields above do not cover.
     other_owner: Callable[[Site, Value], Node | None] | None = None
@@ -68,6 +68,11 @@ class Framework:
             for verb in rule.verbs.split():
                 found.setdefault(verb, []).append(rule)
         return found
+
+    @cached_property
+    def methods(self) -> frozenset[str]:
+        """The verbs that are called on an owner."""
+        return frozenset(verb for r in self.rules if r.on_owner for verb in r.verbs.split())
 
     @cached_property
     def library_names(self) -> frozenset[str]:

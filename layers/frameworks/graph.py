@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
+from opora.layers.frameworks import joining
 from opora.layers.frameworks.evaluation.values import UNKNOWN
 from opora.layers.linking.definitions import Definition
 
@@ -61,6 +62,13 @@ class Registration(NamedTuple):
     is_program_if_alone: bool = False  # a program's only command is run without its name
 
 
+def standalone(
+    route: str, handler: Handler | None, kind: str, framework: str, place: Place
+) -> Registration:
+    """An entrypoint whose route is whole as it is given, with nothing mounted above it."""
+    return Registration(ROOT, route, None, handler, kind, framework, place, joining.words)
+
+
 class Mount(NamedTuple):
     parent: Node
     child: Node
@@ -81,36 +89,36 @@ Finding = Registration | Mount | Naming
 
 class Graph:
     def __init__(self, findings: Iterable[Finding]) -> None:
-        self.registrations: list[Registration] = []
+        self._registrations: list[Registration] = []
         self._mounts: dict[Hashable, list[Mount]] = defaultdict(list)
         self._names: dict[Hashable, str] = {}
         self._prefixes: dict[Node, list[tuple[str, ...]]] = {}
         for each in dict.fromkeys(findings):
             if isinstance(each, Registration):
-                self.registrations.append(each)
+                self._registrations.append(each)
             elif isinstance(each, Naming):
                 self._names.setdefault(each.node.key, each.text)
-            elif (
-                each.child.in_test or not each.in_test
-            ):  # a test does not move the product's routes
+            # A mount in a test does not move the product's routes.
+            elif each.child.in_test or not each.in_test:
                 self._mounts[each.child.key].append(each)
 
     def routes(self) -> Iterator[tuple[Registration, str]]:
-        served = Counter(each.owner.key for each in self.registrations if not each.is_fallback)
-        for each in self.registrations:
+        served = Counter(each.owner.key for each in self._registrations if not each.is_fallback)
+        for each in self._registrations:
             key = each.owner.key
             if each.is_fallback and served[key]:
                 continue
             is_program = each.is_program_if_alone and served[key] == 1 and self._stands_alone(key)
             for prefix in self._prefixes_of(each.owner):
-                yield (
-                    each,
-                    each.join(prefix if is_program and any(prefix) else [*prefix, each.text]),
-                )
+                parts = prefix if is_program and any(prefix) else (*prefix, each.text)
+                yield each, each.join(parts)
 
     def _stands_alone(self, key: Hashable) -> bool:
-        mounts = (each for listed in self._mounts.values() for each in listed)
-        return not any(key in (m.parent.key, m.child.key) and m.parent != ROOT for m in mounts)
+        inner_mounts = (each for each in self._all_mounts() if each.parent != ROOT)
+        return not any(key in (each.parent.key, each.child.key) for each in inner_mounts)
+
+    def _all_mounts(self) -> Iterator[Mount]:
+        return chain.from_iterable(self._mounts.values())
 
     def _prefixes_of(self, node: Node) -> list[tuple[str, ...]]:
         if node not in self._prefixes:
@@ -132,24 +140,24 @@ class Graph:
                 if each.child.is_same(node) and not _is_among(each.parent, passed)
             ]
             if not mounts or (node.is_root and all(each.parent.is_assumed for each in mounts)):
-                yield (
-                    (own or node.program, *below)
-                    if self._is_served(node)
-                    else (UNKNOWN, own, *below)
-                )
+                top = (own or node.program,) if self._is_served(node) else (UNKNOWN, own)
+                yield (*top, *below)
             for each in reversed(mounts):
                 parts = [own] if each.text is None else [each.text, "" if each.replaces else own]
                 pending.append((each.parent, (*parts, *below), passed))
 
     def _is_served(self, node: Node) -> bool:
-        """Where console scripts run the command lines, one that none leads to is a part of them."""
+        """Whether a node is reached as it is, with no unknown prefix.
+
+        In a repository whose console scripts run command lines, one that no script leads to is
+        taken for a subcommand that is added at run time.
+        """
         is_left_over = node.may_be_subcommand and not (node.program or node.in_test)
         return node.is_root and not (is_left_over and self._has_scripts)
 
     @cached_property
     def _has_scripts(self) -> bool:
-        mounts = (each for listed in self._mounts.values() for each in listed)
-        return any(each.parent == ROOT and each.child.may_be_subcommand for each in mounts)
+        return any(m.parent == ROOT and m.child.may_be_subcommand for m in self._all_mounts())
 
     def _own_prefix(self, node: Node) -> str:
         return self._names.get(node.key, UNKNOWN) if node.prefix is None else node.prefix

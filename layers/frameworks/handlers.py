@@ -16,7 +16,7 @@ from opora.layers.frameworks.evaluation.values import (
 from opora.layers.frameworks.graph import Handler
 from opora.layers.languages.expressions import Argument, Attribute, Expr, Name, dotted_name
 from opora.layers.languages.facts import Scope
-from opora.layers.linking.definitions import Definition, LoadedFile
+from opora.layers.linking.definitions import Definition
 
 MAX_WRAPPERS = 6
 
@@ -94,17 +94,6 @@ def _is_class_view(value: Made) -> bool:
 def _may_handle(value: Value) -> bool:
     """A bare class is more often a model or a form than the view that is wrapped."""
     if type(value) is Made:
-        is_wrapper = type(value.maker) is not Definition and bool(value.call)
-        return _is_class_view(value) or (is_wrapper and _has_arguments(value))
+        has_arguments = bool(value.call and value.call.written.arguments)
+        return _is_class_view(value) or (has_arguments and type(value.maker) is not Definition)
     return type(value) is Function
-
-
-def _has_arguments(value: Made) -> bool:
-    return bool(value.call and value.call.written.arguments)
-
-
-def python_command(file: LoadedFile) -> str | None:
-    """What runs a file as a program, if it is meant to be one."""
-    if file.path.endswith("/__main__.py"):
-        return f"python -m {file.module.qualified_name.removesuffix('.__main__')}"
-    return f"python {file.path}" if file.module.scope.main_lines else None

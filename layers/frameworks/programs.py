@@ -1,21 +1,20 @@
 """Ways in that no framework registers: console scripts, and package and container commands."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from opora.layers.frameworks import joining, manifests
-from opora.layers.frameworks.evaluation import attributes
+from opora.layers.frameworks import manifests
 from opora.layers.frameworks.evaluation.choices import Choices, each_reading
 from opora.layers.frameworks.evaluation.codebase import Codebase
 from opora.layers.frameworks.evaluation.reading import Reading
 from opora.layers.frameworks.evaluation.values import Activation, Function, Invocation, Made, Value
 from opora.layers.frameworks.framework import Framework
-from opora.layers.frameworks.graph import ROOT, Finding, Handler, Mount, Node, Place, Registration
+from opora.layers.frameworks.graph import ROOT, Finding, Mount, Node, Place, standalone
 from opora.layers.frameworks.handlers import handler_in
 from opora.layers.frameworks.site import Site
-from opora.layers.languages.expressions import Attribute, Name, last_name
+from opora.layers.frameworks.targets import python_target, started_by
+from opora.layers.languages.expressions import Attribute, last_name
 from opora.layers.languages.registry import is_test_path
 from opora.layers.linking.definitions import Definition
 
@@ -25,9 +24,6 @@ _CONSOLE_SCRIPTS = {
     "setup.py": manifests.setup_py_scripts,
 }
 _DOCKERFILE = re.compile(r"(?i)(?:docker|container)file(?:\.[\w.-]+)?|.+\.dockerfile")
-_INTERPRETER = re.compile(
-    r"python[\d.]*|(?:ts-|babel-)?node(?:mon|-dev)?|tsx|bun|deno|streamlit|pm2"
-)
 # A script's function may leave it to others to run the command line.
 MAX_FUNCTIONS_SEARCHED = 12
 
@@ -47,43 +43,21 @@ def programs(code: Codebase, frameworks: Sequence[Framework]) -> Iterator[Findin
             yield from _commands(code, path, commands, "container", "docker")
 
 
-def entry(name: str, handler: Handler | None, kind: str, source: str, at: Place) -> Registration:
-    return Registration(ROOT, name, None, handler, kind, source, at, joining.words)
-
-
 def _console_script(
     code: Codebase, frameworks: Sequence[Framework], path: str, script: manifests.Declared
 ) -> Iterator[Finding]:
-    target = _python_target(code, path, script.target)
-    handler = handler_in(Reading(code, Choices({}, [])), target)
-    yield entry(script.name, handler, "script", "console_scripts", Place(path, script.line))
-    for node in command_lines_run(code, frameworks, target) if frameworks else ():
+    target = python_target(code, path, script.target)
+    handler = handler_in(Reading.first(code), target)
+    yield standalone(script.name, handler, "script", "console_scripts", Place(path, script.line))
+    for node in _command_lines_run(code, frameworks, target) if frameworks else ():
         yield Mount(ROOT, node, script.name, replaces=True, in_test=is_test_path(path))
 
 
-def _python_target(code: Codebase, manifest: str, reference: str) -> Value:
-    """What `module:name` stands for. Of several such modules, the nearest to the manifest."""
-    module, _, names = reference.partition(":")
-    stem = module.replace(".", "/")
-    paths = [p for tail in (".py", "/__init__.py") for p in code.project.files.ending(stem + tail)]
-    folder = posixpath.dirname(manifest)
-    paths.sort(key=lambda path: (not path.startswith(folder), len(path)))
-    file = code.project.load(paths[0]) if paths else None
-    if not file:
-        return None
-    reading = Reading(code, Choices({}, []))
-    if not names:
-        return Function(file.module)
-    first, *others = names.split(".")
-    value = reading.evaluate(Activation(file.module), Name(first, 0))
-    for name in others:
-        value = attributes.attribute(reading, value, name)
-    return value
-
-
-def command_lines_run(code: Codebase, frameworks: Sequence[Framework], target: Value) -> list[Node]:
+def _command_lines_run(
+    code: Codebase, frameworks: Sequence[Framework], target: Value
+) -> list[Node]:
     """The command line that a script's target is, or else the first that it leads to running."""
-    reading = Reading(code, Choices({}, []))
+    reading = Reading.first(code)
     if type(target) is not Function:
         call = target.call if type(target) is Made else None
         return _nodes(reading, frameworks, call, target) if call else []
@@ -128,36 +102,5 @@ def _commands(
     code: Codebase, path: str, commands: Iterator[manifests.Declared], kind: str, source: str
 ) -> Iterator[Finding]:
     for command in commands:
-        handler = _started_by(code, path, command.target)
-        yield entry(command.name, handler, kind, source, Place(path, command.line))
-
-
-def _started_by(code: Codebase, manifest: str, command: str) -> Handler | None:
-    """The module or function that a command line names: `node src/app.js`, `uvicorn shop:app`."""
-    words = [word.strip("\"'()") for word in command.split()]
-    for position, word in enumerate(words):
-        before = words[position - 1] if position else ""
-        near = posixpath.normpath(posixpath.join(posixpath.dirname(manifest), word))
-        paths = (near, posixpath.normpath(word), f"{near}.js", f"{near}.ts")
-        is_run = _is_run(words[:position])
-        if is_run and (file := next(filter(None, map(code.project.load, paths)), None)):
-            return Handler(file.module)
-        references = [f"{word}.__main__", word] if before == "-m" else []
-        if re.fullmatch(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*", word):
-            references = [word, word.partition(":")[0]]
-        for reference in references:
-            if type(target := _python_target(code, manifest, reference)) is Function:
-                return Handler(target.definition)
-    return None
-
-
-def _is_run(before: list[str]) -> bool:
-    """Whether a file after these words is the program, and not something to lint or to preload."""
-    if before and before[-1] in ("-r", "--require", "--import", "--watch"):
-        return False
-    for word in reversed(before):
-        if word in ("&&", "||", ";"):
-            break
-        if _INTERPRETER.fullmatch(posixpath.basename(word)):
-            return True
-    return not before or before[-1] in ("&&", "||", ";")
+        handler = started_by(code, path, command.target)
+        yield standalone(command.name, handler, kind, source, Place(path, command.line))

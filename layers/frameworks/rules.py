@@ -1,7 +1,8 @@
 """The shapes that registration takes, whatever the framework."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 from opora.layers.frameworks.evaluation import attributes
 from opora.layers.frameworks.evaluation.values import (
@@ -13,7 +14,7 @@ from opora.layers.frameworks.evaluation.values import (
     Value,
 )
 from opora.layers.frameworks.graph import ROOT, UNKNOWN_OWNER, Finding, Handler, Naming, Node
-from opora.layers.frameworks.handlers import python_command
+from opora.layers.frameworks.mains import python_command
 from opora.layers.frameworks.site import Site
 from opora.layers.frameworks.views import HTTP_METHODS, Served, served_methods
 from opora.layers.linking.definitions import Definition
@@ -107,7 +108,7 @@ class Branch:
     # Whether it is a way in even with no handler, served by the function that declares it.
     is_entrypoint: bool = False
     on_owner: bool = True
-    makes_owner: bool = True
+    makes_owner: ClassVar[bool] = True  # how a Site knows that the call's result owns routes
 
     def read(self, site: Site) -> Iterator[Finding]:
         if not site.node(site.receiver) and not (self.is_entrypoint and site.receiver is None):
@@ -116,7 +117,7 @@ class Branch:
         parent, child = site.node(site.receiver), site.made_node(site.call)
         yield site.mount(parent or site.unknown_owner(), child, text)
         if self.is_entrypoint:
-            site.reading.asked.clear()
+            site.begin_handler()
             yield site.registration(child, "", Handler(site.scope))._replace(is_fallback=True)
 
 
@@ -128,7 +129,7 @@ class Command:
     """
 
     verbs: str
-    name: Arg | None
+    name: Arg | None = None
     function: Arg | None = None
     aliases: Arg | None = None
     default_name: Callable[[Definition], str] = lambda function: function.name
@@ -169,9 +170,15 @@ class Command:
 
 
 def function_node(function: Definition) -> Node:
-    file = function.file
-    node = Node(function, prefix=None, is_root=True, in_test=file.is_test, may_be_subcommand=True)
-    return node._replace(program=python_command(file) or "")
+    """The command that a decorator makes of a function."""
+    return Node(
+        function,
+        prefix=None,
+        is_root=True,
+        in_test=function.file.is_test,
+        may_be_subcommand=True,
+        program=python_command(function.file) or "",
+    )
 
 
 @dataclass(frozen=True)
@@ -185,15 +192,17 @@ class Default:
     def read(self, site: Site) -> Iterator[Finding]:
         if not site.node(site.receiver):
             return
-        site.reading.asked.clear()
-        keywords = [Arg(None, keyword) for keyword in site.call.written.keywords]
-        for value in (
-            [site.target(self.function)] if self.function else map(site.argument, keywords)
-        ):
-            may_run = isinstance(value, Function | Definition) or self.function
-            if may_run and (handler := site.handler(value)) and (owner := site.node(site.receiver)):
+        site.begin_handler()
+        for value in self._candidates(site):
+            if (handler := site.handler(value)) and (owner := site.node(site.receiver)):
                 yield site.registration(owner, "", handler)
                 return
+
+    def _candidates(self, site: Site) -> Iterable[Value]:
+        if self.function:
+            return [site.target(self.function)]
+        given = (site.argument(Arg(None, keyword)) for keyword in site.call.written.keywords)
+        return (each for each in given if isinstance(each, Function | Definition))
 
 
 def dashed(function: Definition) -> str:

@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 # Dictionaries, sets and clients have these too, so the name alone is no reason to load a file.
 _COMMON_VERBS = "get put post patch delete head options all register default run group use"
 _ON_APPLICATION = r"(?:^|\.)(?:app|router)\.\w+$"
+# The values of C2's `resolved_by` for a method that was found on an object.
+_THROUGH_OBJECTS = ("self", "super", "constructor", "shape")
 
 
 def scan(framework: Framework, code: Codebase, imports: pl.DataFrame) -> Iterator[Finding]:
@@ -59,23 +61,40 @@ def _may_be_a_use(framework: Framework, code: Codebase, caller: Caller) -> bool:
     if type(callee) is not Attribute:
         return True
     # `storage.path(...)` is not worth tracing where `path` is only a function of the library.
-    is_method = any(rule.on_owner for rule in framework.rules_by_verb[callee.name])
+    is_method = callee.name in framework.methods
     return is_method or bool(resolve(code.project, caller.call.caller.scope, callee))
 
 
 def _lines_with_verbs(
     framework: Framework, code: Codebase, imports: pl.DataFrame
 ) -> dict[str, set[int]]:
-    target = pl.col("target_name")
+    """The lines worth reading, by file. C2 rules most out before any file is loaded."""
+    verb, target = pl.col("verb"), pl.col("target_name")
     is_its_own = pl.any_horizontal(target.str.starts_with(each) for each in framework.packages)
-    is_likely = (
-        ~pl.col("verb").is_in(_COMMON_VERBS.split())
-        | (pl.col("kind") == "decorates")
-        | (pl.col("target_id").is_null() & (is_its_own | target.str.contains(_ON_APPLICATION)))
-        | (pl.col("target_id").is_null() & pl.col("path").is_in(imports["path"].implode()))
+    may_be_on_owner = (
+        is_its_own
+        | target.str.contains(_ON_APPLICATION)
+        | (pl.col("path").is_in(imports["path"].implode()) & ~_is_in_a_library(code, imports))
     )
-    rows = code.uses.filter(pl.col("verb").is_in(list(framework.rules_by_verb))).filter(is_likely)
+    is_likely = (
+        ~verb.is_in(_COMMON_VERBS.split())
+        | (pl.col("kind") == "decorates")
+        | (pl.col("target_id").is_null() & may_be_on_owner)
+    )
+    is_on_object = target.str.starts_with("self.") | pl.col("resolved_by").is_in(_THROUGH_OBJECTS)
+    fits_its_rule = verb.is_in(list(framework.methods)) | ~is_on_object.fill_null(False)
+    rows = code.uses.filter(verb.is_in(list(framework.rules_by_verb)))
+    rows = rows.filter(is_likely, fits_its_rule)
     return {path: set(lines) for path, lines in rows.group_by("path").agg("line").iter_rows()}
+
+
+def _is_in_a_library(code: Codebase, imports: pl.DataFrame) -> pl.Expr:
+    """For the files that make these imports: `httpx.Client.get`, where the file imports httpx."""
+    file_and_package = pl.struct("path", pl.col("target_name").str.split(".").list.first())
+    libraries = code.imports.filter(
+        pl.col("target_id").is_null(), pl.col("path").is_in(imports["path"].implode())
+    )
+    return file_and_package.is_in(libraries.select(file_and_package).to_series().implode())
 
 
 def _read(framework: Framework, code: Codebase, caller: Caller, choices: Choices) -> list[Finding]:
@@ -86,10 +105,8 @@ def _read(framework: Framework, code: Codebase, caller: Caller, choices: Choices
         if _is_super(caller) and callee.name == at.scope.name:
             return []  # an override hands on; the calls to it are read as the framework's
         receiver = reading.evaluate(at, callee.of)
-        is_function = isinstance(receiver, Module | External)
-        value: Value = (
-            reading.evaluate(at, callee) if is_function else Member(receiver, callee.name)
-        )
+        is_method = not isinstance(receiver, Module | External)
+        value: Value = Member(receiver, callee.name) if is_method else reading.evaluate(at, callee)
     else:
         value = reading.evaluate(at, callee)
     if on_owner := type(value) is Member:
@@ -110,7 +127,7 @@ def _is_super(caller: Caller) -> bool:
 
 
 def _best(found: list[Finding]) -> list[Finding]:
-    """Where one reading works a text out and another does not, the first one stands."""
+    """Drops a finding with an unknown text if another reading has worked that text out."""
     known = {each._replace(text="") for each in found if UNKNOWN not in (each.text or "")}
     return [
         each

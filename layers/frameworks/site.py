@@ -31,7 +31,8 @@ from opora.layers.frameworks.graph import (
     Place,
     Registration,
 )
-from opora.layers.frameworks.handlers import handler_in, python_command
+from opora.layers.frameworks.handlers import handler_in
+from opora.layers.frameworks.mains import python_command
 from opora.layers.languages.expressions import Attribute, last_name
 from opora.layers.linking.definitions import Definition
 from opora.layers.linking.hierarchy import lineage, member
@@ -41,16 +42,11 @@ _APPLICATIONS = ("app", "application")
 
 
 class Site:
-    def __init__(
-        self,
-        reading: Reading,
-        framework: Framework,
-        call: Invocation,
-        verb: str = "",
-        receiver: Value = None,
-    ) -> None:
+    def __init__(self, reading: Reading, framework: Framework, call: Invocation) -> None:
         self.reading, self.framework, self.call = reading, framework, call
-        self.verb, self.receiver = verb, receiver
+        # The scanner sets these before it hands the site to a rule.
+        self.verb = ""
+        self.receiver: Value = None
 
     @property
     def scope(self) -> Definition:
@@ -62,9 +58,8 @@ class Site:
     def text(self, wanted: Arg | None, call: Invocation | None = None) -> str | None:
         """One of the strings passed. None if there is none, as when a function is in its place."""
         value = self.one_of(self.argument(wanted, call), (wanted, call))
-        return (
-            None if is_null(value) or isinstance(value, Function | Definition) else as_text(value)
-        )
+        is_absent = is_null(value) or isinstance(value, Function | Definition)
+        return None if is_absent else as_text(value)
 
     def spelling(
         self, name: str | None, aliases: Arg | None, call: Invocation | None = None
@@ -85,7 +80,7 @@ class Site:
 
     def target(self, wanted: Arg | None) -> Value:
         """What the call decorates, or else its argument."""
-        self.reading.asked.clear()
+        self.begin_handler()
         if self.call.position < 0:
             return self.argument(Arg(0))
         is_applied = self.call.position in self.reading.code.applications(self.scope)
@@ -98,6 +93,10 @@ class Site:
         handler = handler_in(self.reading, value)
         _ = self.place  # settled now, before other arguments lead further up the callers
         return handler
+
+    def begin_handler(self) -> None:
+        """From here on, the callers whose arguments get read decide the `place`."""
+        self.reading.asked.clear()
 
     @cached_property
     def place(self) -> Place:
@@ -184,7 +183,8 @@ class Site:
             program = python_command(made.call.caller.scope.file) or ""
             return node._replace(program=program, may_be_subcommand=owner.may_be_subcommand)
         key, in_test = (self.scope, made.maker), self.scope.file.is_test
-        return Node(key, (), prefix, owner.is_root, in_test, self.framework.kind == "http")
+        is_assumed = self.framework.kind == "http"
+        return Node(key, (), prefix, owner.is_root, in_test, is_assumed)
 
     def option(self, made: Made, wanted: Arg | None) -> str | None:
         """A string that an object was made with, by its subclass's constructor if that has one."""
@@ -198,14 +198,19 @@ class Site:
         return self.text(wanted, made.call) if made.call else None
 
     def _base_constructor_call(self, made: Made) -> Invocation | None:
+        """The `super().__init__(...)` in the constructor of the object's class."""
         cls = made.maker
-        for name in cls.language.constructors if type(cls) is Definition else ():
-            assert isinstance(cls, Definition)
-            for own in member(self.reading.project, cls, name):
-                for position, call in enumerate(own.scope.calls if type(own) is Definition else ()):
-                    if last_name(call.callee) == name and isinstance(own, Definition):
-                        return Invocation(Activation(own, made.call, None, made), position)
-        return None
+        if type(cls) is not Definition:
+            return None
+        found = (
+            Invocation(Activation(own, made.call, None, made), position)
+            for name in cls.language.constructors
+            for own in member(self.reading.project, cls, name)
+            if type(own) is Definition
+            for position, call in enumerate(own.scope.calls)
+            if last_name(call.callee) == name
+        )
+        return next(found, None)
 
 
 def _steps(reading: Reading, call: Invocation) -> list[Hashable]:

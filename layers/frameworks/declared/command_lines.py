@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from opora.layers.frameworks.declared.flask import FLASK
 from opora.layers.frameworks.evaluation import attributes, collections
@@ -33,6 +33,10 @@ def _click_name(function: Definition) -> str:
     return re.sub(r"(?<=.)-(command|cmd|group|grp)$", "", dashed(function))
 
 
+def _cyclopts_name(function: Definition) -> str:
+    return dashed(function).strip("-")
+
+
 def _click_owner(site: Site, value: Value) -> Node | None:
     if type(value) is Function and value.definition.scope.decorators:
         return function_node(value.definition)
@@ -53,7 +57,7 @@ def _flask_commands(site: Site, made: Made) -> Node | None:
         group = site.argument(Arg(None, "cli_group"), made.call)
         if "cli_group" not in made.call.written.keywords or not is_null(group):
             words.append(flask.option(made, Arg(0, "cli_group name")) or "")
-    return Node((node.key, "cli"), node.trail, " ".join(words), True, node.in_test)
+    return Node((node.key, "cli"), node.trail, " ".join(words), is_root=True, in_test=node.in_test)
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,9 @@ class NamedCommands:
 
 
 _CLICK_GROUPS = "Group MultiCommand CommandCollection AppGroup FlaskGroup DefaultGroup RichGroup"
+_CLICK_COMMAND = Command(
+    "command group", _NAME, aliases=_ALIASES, default_name=_click_name, makes_node=True
+)
 
 CLICK = Framework(
     name="click",
@@ -85,8 +92,8 @@ CLICK = Framework(
     other_owner=_click_owner,
     runners="main",
     rules=(
-        Command("command group", _NAME, None, _ALIASES, _click_name, False, makes_node=True),
-        Command("command group", _NAME, None, _ALIASES, _click_name, makes_node=True),
+        replace(_CLICK_COMMAND, on_owner=False),
+        _CLICK_COMMAND,
         Mount("add_command", Arg(0, "cmd"), Arg(1, "name"), replaces=True, aliases=_ALIASES),
         NamedCommands(),
         Mount("Group", Arg(1, "commands"), on_owner=False),
@@ -99,10 +106,12 @@ TYPER = Framework(
     packages=("typer",),
     owners={"Typer": Owner(_NAME_KEYWORD, is_root=True, may_be_subcommand=True)},
     rules=(
-        Command("command", _NAME, None, _ALIASES, dashed, is_program_if_alone=True),
-        Command("run", None, Arg(0, "function"), default_name=dashed, on_owner=False),
+        Command("command", _NAME, aliases=_ALIASES, default_name=dashed, is_program_if_alone=True),
+        Command("run", function=Arg(0, "function"), default_name=dashed, on_owner=False),
         Default("callback", Arg(None, "callback")),
-        Mount("add_typer", Arg(0, "typer_instance"), _NAME_KEYWORD, True, _ALIASES),
+        Mount(
+            "add_typer", Arg(0, "typer_instance"), _NAME_KEYWORD, replaces=True, aliases=_ALIASES
+        ),
     ),
 )
 
@@ -114,7 +123,7 @@ CYCLOPTS = Framework(
     same_owner="meta",
     runners="run_async",
     rules=(
-        Command("command", Arg(1, "name"), Arg(0, "obj"), _ALIASES, lambda f: dashed(f).strip("-")),
+        Command("command", Arg(1, "name"), Arg(0, "obj"), _ALIASES, default_name=_cyclopts_name),
         Default("default", Arg(0, "obj")),
     ),
 )

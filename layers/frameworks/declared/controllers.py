@@ -28,7 +28,7 @@ _CLIENTS = ("FeignClient", "HttpExchange")
 
 
 @dataclass(frozen=True)
-class Mapping:
+class RequestMapping:
     """On a class it mounts the class. On a method it is a route of the class."""
 
     verbs: str
@@ -94,9 +94,9 @@ NESTJS = Framework(
     packages=("@nestjs",),
     languages=JAVASCRIPT,
     rules=(
-        Mapping("Controller Get Post Put Patch Delete Head Options All Sse"),
+        RequestMapping("Controller Get Post Put Patch Delete Head Options All Sse"),
         GlobalPrefix(),
-        Command("Cron Interval", None, None, None, _method_name, on_owner=False, kind="task"),
+        Command("Cron Interval", default_name=_method_name, on_owner=False, kind="task"),
         Command(
             "MessagePattern EventPattern OnEvent SubscribeMessage",
             Arg(0),
@@ -114,8 +114,10 @@ SPRING = Framework(
     packages=("org.springframework",),
     languages=("java",),
     rules=(
-        Mapping("RequestMapping GetMapping PostMapping PutMapping PatchMapping DeleteMapping"),
-        Command("Scheduled", None, None, None, _method_name, on_owner=False, kind="task"),
+        RequestMapping(
+            "RequestMapping GetMapping PostMapping PutMapping PatchMapping DeleteMapping"
+        ),
+        Command("Scheduled", default_name=_method_name, on_owner=False, kind="task"),
         Command(
             "EventListener KafkaListener RabbitListener JmsListener",
             Arg(None, "topics queues destination"),

@@ -1,4 +1,4 @@
-"""Django's URL patterns and management commands, and the REST framework's routers.
+"""Django's URL patterns and management commands.
 
 Each `path(...)` is an owner of its own. One with a view has that route; one with `include(...)`
 mounts the patterns that it names. `ROOT_URLCONF` mounts its module's patterns on the root.
@@ -28,7 +28,7 @@ from opora.layers.frameworks.evaluation.values import (
     is_null,
 )
 from opora.layers.frameworks.framework import Framework
-from opora.layers.frameworks.graph import ROOT, Finding, Handler, Mount, Node, Place, Registration
+from opora.layers.frameworks.graph import ROOT, Finding, Handler, Mount, Node, Place, standalone
 from opora.layers.frameworks.handlers import unwrapped
 from opora.layers.frameworks.rules import http_method
 from opora.layers.frameworks.site import Site
@@ -38,10 +38,13 @@ from opora.layers.linking.definitions import Definition
 from opora.layers.linking.values import External, Module
 
 _PATTERNS = "path re_path url"
+_WRAPPERS = ("i18n_patterns", "format_suffix_patterns")
 _COMMAND_FILE = re.compile(r"(?:^|/)management/commands/([^_/][^/]*)\.py$")
+# Decorators that let one method through, and those that are given a list of them.
 _ONLY = {"require_GET": "GET", "require_POST": "POST", "require_safe": "GET"}
 _LISTED = ("require_http_methods", "api_view")
-MAX_NESTING = 4
+# Includes, modules, lists and wrappers between an `include` and a pattern.
+MAX_UNWRAPPINGS = 8
 
 
 @dataclass(frozen=True)
@@ -58,21 +61,18 @@ class Pattern:
             return
         if includes and (child := _pattern_in(site, view)) is not None:
             if node := site.node(child):
-                yield site.mount(_own_node(site), node, text)
-            elif _is_outside(child):  # a library's patterns, such as the admin site's
-                yield site.registration(_own_node(site), text + UNKNOWN, None)
+                yield site.mount(_node_of(site, site.call), node, text)
+            elif _is_outside(child):
+                yield site.registration(_node_of(site, site.call), text + UNKNOWN, None)
         elif not includes:
             for method, action in _methods(site, view, handler):
                 served_by = handler and handler._replace(action=action)
-                yield site.registration(_own_node(site), text, served_by, method)
+                yield site.registration(_node_of(site, site.call), text, served_by, method)
 
 
-def _own_node(site: Site) -> Node:
-    return _rooted_in_tests(site.made_node(site.call))
-
-
-def _rooted_in_tests(node: Node) -> Node:
-    """A test names its own URL configuration, in ways that are not worth following."""
+def _node_of(site: Site, pattern: Invocation) -> Node:
+    node = site.made_node(pattern)
+    # A test names its own URL configuration, in ways that are not worth following.
     return node._replace(is_root=node.in_test)
 
 
@@ -83,13 +83,14 @@ def _is_include(site: Site, view: Value) -> bool:
 
 
 def _is_outside(value: Value) -> bool:
+    """Whether it is a library's list of patterns, such as `admin.site.urls`."""
     name = value.name if isinstance(value, External | Member) else ""
     return name.rpartition(".")[2].endswith("urls")
 
 
 def _pattern_in(site: Site, value: Value) -> Value:
     """One pattern of an include, a module, its name, a list, or a (patterns, app name) pair."""
-    for depth in range(2 * MAX_NESTING):
+    for depth in range(MAX_UNWRAPPINGS):
         if type(value) is Made and site.library_name(value.maker) == "include":
             value = site.argument(Arg(0, "arg"), value.call)
         elif type(value) is Made and site.library_name(value.maker) in _WRAPPERS and value.call:
@@ -105,9 +106,6 @@ def _pattern_in(site: Site, value: Value) -> Value:
         else:
             break
     return value
-
-
-_WRAPPERS = ("i18n_patterns", "format_suffix_patterns")
 
 
 def _wrapped_patterns(site: Site, call: Invocation) -> Value:
@@ -165,19 +163,15 @@ def _root_mount(
 
 def _management_command(code: Codebase, path: str, name: str) -> Iterator[Finding]:
     if file := code.project.load(path):
-        cls = Reading(code, Choices({}, [])).evaluate(Activation(file.module), Name("Command", 0))
+        cls = Reading.first(code).evaluate(Activation(file.module), Name("Command", 0))
         if type(cls) is Definition:
             place = Place(path, cls.scope.line if cls.file is file else 1)
-            handler = Handler(cls, "handle")
-            route = f"manage.py {name}"
-            yield Registration(ROOT, route, None, handler, "cli", "django", place, joining.words)
+            yield standalone(f"manage.py {name}", Handler(cls, "handle"), "cli", "django", place)
 
 
 def _pattern_node(site: Site, value: Value) -> Node | None:
-    is_pattern = type(value) is Made and site.library_name(value.maker) in _PATTERNS.split()
-    call = value.call if is_pattern and type(value) is Made else None
-    if call:
-        return _rooted_in_tests(site.made_node(call))
+    if type(value) is Made and value.call and site.library_name(value.maker) in _PATTERNS.split():
+        return _node_of(site, value.call)
     return Site(site.reading, REST_FRAMEWORK, site.call).node(value)
 
 

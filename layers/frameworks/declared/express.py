@@ -27,7 +27,7 @@ class Verb:
     def read(self, site: Site) -> Iterator[Finding]:
         has_path = not _is_single_route(site.receiver)
         # With one argument, `app.get("port")` reads a setting.
-        if len(site.call.written.arguments) <= has_path or not _is_owner(site):
+        if len(site.call.written.arguments) < (2 if has_path else 1) or not _is_owner(site):
             return
         last = site.target(Arg(-1))
         last = collections.nth(site.reading, last, -1) if type(last) is Items else last

@@ -6,8 +6,9 @@ from opora.layers.frameworks.rules import HTTP_VERBS, Mount, Route
 
 _PATH, _ENDPOINT, _METHODS = Arg(0, "path"), Arg(1, "endpoint route"), Arg(2, "methods")
 _SOCKETS = "websocket websocket_route add_api_websocket_route add_websocket_route"
+_SOCKET_ROUTES = "WebSocketRoute APIWebSocketRoute"
 # Each of these objects holds one route, or some mounted ones.
-_ROUTES = "Route APIRoute WebSocketRoute APIWebSocketRoute Mount Host"
+_ROUTES = f"Route APIRoute {_SOCKET_ROUTES} Mount Host"
 
 FASTAPI = Framework(
     name="fastapi",
@@ -23,13 +24,11 @@ FASTAPI = Framework(
     same_owner="router routes",
     rules=(
         Route(HTTP_VERBS, _PATH),
-        Route("route api_route", _PATH, None, Arg(1, "methods"), "GET"),
+        Route("route api_route", _PATH, methods=Arg(1, "methods"), default_method="GET"),
         Route("add_api_route add_route", _PATH, _ENDPOINT, _METHODS, "GET", is_distinctive=True),
         Route(_SOCKETS, _PATH, _ENDPOINT, default_method="WEBSOCKET"),
         Route("Route APIRoute", _PATH, _ENDPOINT, _METHODS, "GET", on_owner=False),
-        Route(
-            "WebSocketRoute APIWebSocketRoute", _PATH, _ENDPOINT, None, "WEBSOCKET", on_owner=False
-        ),
+        Route(_SOCKET_ROUTES, _PATH, _ENDPOINT, default_method="WEBSOCKET", on_owner=False),
         Mount("include_router", Arg(0, "router"), Arg(None, "prefix")),
         Mount("mount", Arg(1, "app"), _PATH),
         Mount("Mount", Arg(1, "app routes"), _PATH, on_owner=False),

@@ -53,7 +53,7 @@ FLASK = Framework(
         "Namespace": Owner(Arg(0, "path name")),
     },
     rules=(
-        Route("route", _RULE, None, _METHODS, "GET", is_distinctive=True),
+        Route("route", _RULE, methods=_METHODS, default_method="GET", is_distinctive=True),
         Route(HTTP_VERBS, _RULE),
         Route("websocket", _RULE, default_method="WEBSOCKET"),
         Route("add_url_rule", _RULE, Arg(2, "view_func"), _METHODS, "GET", is_distinctive=True),

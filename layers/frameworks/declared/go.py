@@ -76,8 +76,8 @@ GIN = Framework(
     },
     same_owner="Use RouterGroup",
     rules=(
-        Route(f"{HTTP_VERBS.upper()} Any", Arg(0), Arg(-1)),
-        Route("Handle", Arg(1), Arg(-1), Arg(0)),
+        Route(f"{HTTP_VERBS.upper()} Any", path=Arg(0), handler=Arg(-1)),
+        Route("Handle", path=Arg(1), handler=Arg(-1), methods=Arg(0)),
         Branch("Group", Arg(0)),
     ),
 )

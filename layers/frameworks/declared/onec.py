@@ -8,7 +8,7 @@ from opora.data import read_toml
 from opora.layers.frameworks import joining
 from opora.layers.frameworks.evaluation.codebase import Codebase
 from opora.layers.frameworks.framework import Framework
-from opora.layers.frameworks.graph import ROOT, Handler, Place, Registration
+from opora.layers.frameworks.graph import Handler, Place, Registration, standalone
 from opora.layers.languages.bsl import layout, modules
 from opora.layers.languages.bsl.definitions import EXTENSION
 from opora.layers.linking.definitions import Definition, LoadedFile
@@ -27,7 +27,9 @@ _TRIGGER_KINDS = {"EventSubscriptions": "event", "ScheduledJobs": "task"}
 def _entrypoints(_framework: Framework, code: Codebase) -> Iterator[Registration]:
     languages = code.project.languages
     paths = sorted(path for path, language in languages.items() if language == "bsl")
-    found = list(_triggered(code)) if paths else []
+    if not paths:
+        return
+    found = list(_triggered(code))
     files = [file for file in map(code.project.load, paths) if file and not file.is_test]
     for file in files:
         found += _in_module(code, file)
@@ -41,7 +43,7 @@ def _entrypoints(_framework: Framework, code: Codebase) -> Iterator[Registration
 
 def _entry(kind: str, route: str, target: Definition, method: str | None = None) -> Registration:
     at = Place(target.path, target.scope.line)
-    return Registration(ROOT, route, method, Handler(target), kind, "1c", at, joining.words)
+    return standalone(route, Handler(target), kind, "1c", at)._replace(method=method)
 
 
 def _in_module(code: Codebase, file: LoadedFile) -> Iterator[Registration]:
@@ -101,12 +103,13 @@ def _triggered(code: Codebase) -> Iterator[Registration]:
     """Subscriptions to events and scheduled jobs name a procedure of a common module."""
     files = code.project.files
     for path in sorted(code.project.languages):
-        trigger = _TRIGGER.search(path)
-        for module, name in _COMMON_PROCEDURE.findall(files.read(path)) if trigger else ():
+        if not (trigger := _TRIGGER.search(path)):
+            continue
+        for module, name in _COMMON_PROCEDURE.findall(files.read(path)):
             namespace = modules.locate(files, path, module)
             file = code.project.load(namespace.paths[0]) if namespace and namespace.paths else None
             for procedure in file.definitions if file else ():
-                if trigger and procedure.name == name.lower():
+                if procedure.name == name.lower():
                     yield _entry(_TRIGGER_KINDS[trigger[1]], trigger[2], procedure)
 
 

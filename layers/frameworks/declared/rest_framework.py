@@ -59,9 +59,8 @@ class ViewSets:
         key, slash = _lookup(site, cls), _trailing_slash(site)
         owner = site.node(site.receiver) or site.unknown_owner()
         for method, is_detail, last, name in actions:
-            text = "/".join(filter(None, (prefix, f"<{key}>" * is_detail, last)))
-            served_by = Handler(cls, name)
-            yield site.registration(owner, text + slash * bool(text), served_by, method)
+            text = "/".join(filter(None, (prefix, f"<{key}>" if is_detail else "", last)))
+            yield site.registration(owner, text and text + slash, Handler(cls, name), method)
 
 
 def _standard_actions(site: Site, cls: Definition) -> Iterator[Action]:

@@ -18,6 +18,10 @@ def _qualified(function: Definition) -> str:
     return function.qualified_name
 
 
+def _flow_name(function: Definition) -> str:
+    return function.name.replace("_", "-")
+
+
 CELERY = Framework(
     name="celery",
     kind="task",
@@ -26,7 +30,7 @@ CELERY = Framework(
     rules=(
         Command("task", _NAME, _FUNCTION, default_name=_qualified),
         Command("shared_task task", _NAME, _FUNCTION, default_name=_qualified, on_owner=False),
-        Command("register_task", None, Arg(0, "task"), default_name=_qualified),
+        Command("register_task", function=Arg(0, "task"), default_name=_qualified),
     ),
 )
 
@@ -35,7 +39,7 @@ PREFECT = Framework(
     kind="flow",
     packages=("prefect",),
     rules=(
-        Command("flow", _NAME, _FUNCTION, None, lambda f: f.name.replace("_", "-"), on_owner=False),
+        Command("flow", _NAME, _FUNCTION, default_name=_flow_name, on_owner=False),
         Command("task", _NAME, _FUNCTION, on_owner=False, kind="task"),
     ),
 )
@@ -49,7 +53,7 @@ class Dag:
     on_owner: bool = False
 
     def read(self, site: Site) -> Iterator[Finding]:
-        site.reading.asked.clear()
+        site.begin_handler()
         if name := site.text(Arg(0, "dag_id")):
             yield site.registration(ROOT, name, Handler(site.scope))
 

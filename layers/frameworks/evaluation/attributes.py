@@ -15,6 +15,8 @@ from opora.layers.frameworks.evaluation.values import (
     Member,
     Value,
 )
+from opora.layers.languages.expressions import Expr
+from opora.layers.languages.facts import Call
 from opora.layers.linking import hierarchy, names
 from opora.layers.linking.definitions import Definition
 from opora.layers.linking.values import External, Module, Slot
@@ -68,29 +70,28 @@ def _own_member(reading: Reading, value: Value, member: object) -> Value:
 
 
 def _field(reading: Reading, value: Value, slot: Slot) -> Value:
-    cls, project = slot.owner, reading.project
-    assigned = hierarchy.field_bindings(project, cls, slot.name) if type(value) is Made else []
-    if assigned and type(value) is Made:
-        method = cls.file.definitions[assigned[0].scope]
-        call = value.call if method.name in method.language.constructors else None
-        found = reading.bound(Activation(method, call, None, value), assigned)
-        if found is not None:
-            return found
-    if type(value) is Made and value.call and slot.name in value.call.written.keywords:
-        return reading.evaluate(value.call.caller, value.call.written.keywords[slot.name])
-    if type(value) is Made and value.call and (place := _field_position(cls, slot.name)) >= 0:
-        given = value.call.written.arguments[place : place + 1]
-        if given:
-            return reading.evaluate(value.call.caller, given[0])
-    return reading.bound(Activation(cls), names.visible_bindings(project, cls, slot.name))
+    """What a method assigns to it, or else what the object was made with, or else the class's."""
+    cls, name, project = slot.owner, slot.name, reading.project
+    if type(value) is Made:
+        made_by = value.call
+        if assigned := hierarchy.field_bindings(project, cls, name):
+            method = cls.file.definitions[assigned[0].scope]
+            call = made_by if method.name in method.language.constructors else None
+            found = reading.bound(Activation(method, call, None, value), assigned)
+            if found is not None:
+                return found
+        if made_by and name in (given := _given_fields(cls, made_by.written)):
+            return reading.evaluate(made_by.caller, given[name])
+    return reading.bound(Activation(cls), names.visible_bindings(project, cls, name))
 
 
-def _field_position(cls: Definition, name: str) -> int:
-    """Where a data class or named tuple takes a field, or -1 if it has a constructor of its own."""
+def _given_fields(cls: Definition, call: Call) -> dict[str, Expr]:
+    """By keyword, and by position for a data class or named tuple, which has no constructor."""
     bindings = cls.scope.bindings
-    fields = [each for each in bindings if bindings[each][0].annotation]
-    is_generated = not any(each in bindings for each in cls.language.constructors)
-    return fields.index(name) if is_generated and name in fields else -1
+    if not call.arguments or any(each in bindings for each in cls.language.constructors):
+        return call.keywords
+    fields = (each for each in bindings if bindings[each][0].annotation)
+    return dict(zip(fields, call.arguments, strict=False)) | call.keywords
 
 
 def setting(reading: Reading, name: str) -> Value:

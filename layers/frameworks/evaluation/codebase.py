@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from opora.layers.frameworks.evaluation.literals import gather
-from opora.layers.frameworks.evaluation.values import Activation, Entry, Invocation, Value
+from opora.layers.frameworks.evaluation.literals import Gathered, gather
+from opora.layers.frameworks.evaluation.values import Activation, Invocation, Value
 from opora.layers.languages.expressions import Expr, Imported, Name, Result, last_name
 from opora.layers.linking.definitions import Definition, LoadedFile
 from opora.layers.linking.hierarchy import class_of, descendants
@@ -33,19 +33,29 @@ class Codebase:
         self.is_library = cache(is_library)
         self.callers = cache(self._callers)
         self.unresolved_calls = cache(self._unresolved_calls)
-        self.callees: dict[Invocation, list[Definition]] = {}  # of those, as they are worked out
+        self.callees: dict[Invocation, list[Definition]] = {}  # of unresolved calls, once known
         self.constants: dict[Hashable, Value] = {}  # what names stand for in every reading
         self.settings_named = cache(self._settings_named)
         self.applications = cache(_applications)
-        self._gathered: dict[Hashable, tuple[tuple[Entry, ...], bool] | None] = {}
+        self._gathered: dict[Hashable, Gathered | None] = {}
 
     @cached_property
     def uses(self) -> pl.DataFrame:
         """Calls and decorators. `verb` is the last part of the target's name."""
         relations = self.tables["c2_symbol_relations"]
-        columns = relations.select("kind", "target_id", "target_name", "path", "line")
+        columns = relations.select(
+            "kind", "target_id", "target_name", "resolved_by", "path", "line"
+        )
         uses = columns.filter(pl.col("kind").is_in(["calls", "decorates"]))
         return uses.with_columns(verb=last_part("target_name"))
+
+    @cached_property
+    def imports(self) -> pl.DataFrame:
+        """`target_id` is null for a library's name."""
+        columns = self.tables["c2_symbol_relations"].select(
+            "kind", "target_id", "target_name", "path"
+        )
+        return columns.filter(pl.col("kind") == "imports")
 
     @cached_property
     def _product_uses(self) -> pl.DataFrame:
@@ -54,9 +64,7 @@ class Codebase:
             ~pl.col("path").is_in(tests.implode())
         )
 
-    def entries(
-        self, key: Hashable, written: Iterable[tuple[Definition, Expr]]
-    ) -> tuple[tuple[Entry, ...], bool] | None:
+    def entries(self, key: Hashable, written: Iterable[tuple[Definition, Expr]]) -> Gathered | None:
         if key not in self._gathered:
             self._gathered[key] = gather(written)
         return self._gathered[key]

@@ -18,7 +18,7 @@ from opora.layers.frameworks.evaluation.values import (
     Plain,
     Value,
 )
-from opora.layers.languages.expressions import Expr, Name, Text
+from opora.layers.languages.expressions import Derived, Expr, Name, Text
 
 if TYPE_CHECKING:
     from opora.layers.frameworks.evaluation.reading import Reading
@@ -38,14 +38,16 @@ def element(reading: Reading, value: Value, loop: Hashable, view: str = "keys") 
         if count <= 0:
             return ABSENT
         place = reading.pick((loop, value), range(value.start, value.start + count))
-        passed = reading.evaluate(value.call.caller, value.call.written.arguments[place])
-        is_spread = getattr(value.call.written.arguments[place], "how", "") == "spread"
+        written = value.call.written.arguments[place]
+        passed = reading.evaluate(value.call.caller, written)
+        is_spread = type(written) is Derived and written.how == "spread"
         return reading.step(element, passed, loop) if is_spread else passed
     if type(value) is not Items:
         return value
     if not value.entries:
         return ABSENT
-    place = reading.pick((loop, value.activation, id(value.entries[0].value)), _places(value))
+    key_of_choice = loop, value.activation, id(value.entries[0].value)
+    place = reading.pick(key_of_choice, range(len(value.entries)))
     entry = value.entries[place]
     if entry.is_spread:
         return reading.step(element, _part(reading, value, entry, entry.value), (loop, place), view)
@@ -53,10 +55,6 @@ def element(reading: Reading, value: Value, loop: Hashable, view: str = "keys") 
         return _part(reading, value, entry, entry.value)
     key = _part(reading, value, entry, entry.key)
     return Pair(key, _part(reading, value, entry, entry.value)) if view == "items" else key
-
-
-def _places(items: Items) -> range:
-    return range(len(items.entries))
 
 
 def _part(reading: Reading, items: Items, entry: Entry, written: Expr) -> Value:

@@ -1,6 +1,7 @@
 """Gathers the entries of a list or dictionary that is built in several statements."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from opora.layers.frameworks.evaluation.values import Entry
 from opora.layers.languages import expressions as ex
@@ -9,8 +10,13 @@ from opora.layers.linking.definitions import Definition
 _JOINING = frozenset({"+", "|", "add", "slice"})
 
 
-def gather(written: Iterable[tuple[Definition, ex.Expr]]) -> tuple[tuple[Entry, ...], bool] | None:
-    """Every entry, and whether they have keys. None if no collection is written out.
+class Gathered(NamedTuple):
+    entries: tuple[Entry, ...]
+    is_mapping: bool
+
+
+def gather(written: Iterable[tuple[Definition, ex.Expr]]) -> Gathered | None:
+    """None if no collection is written out.
 
     `if debug: urls += [...]` doubles the values that `urls` may have. Taking the entries of all
     of them at once keeps ten such lines from making a thousand readings.
@@ -39,7 +45,7 @@ def gather(written: Iterable[tuple[Definition, ex.Expr]]) -> tuple[tuple[Entry, 
             pending += [(scope.file.definitions[each.scope], each.value) for each in bindings]
         elif type(part) is not ex.Constant:
             entries.append(Entry(scope, None, part, is_spread=True))
-    return (tuple(entries), ex.Pairs in kinds) if kinds else None
+    return Gathered(tuple(entries), ex.Pairs in kinds) if kinds else None
 
 
 def _entry(scope: Definition, key: ex.Expr, value: ex.Expr) -> Entry:

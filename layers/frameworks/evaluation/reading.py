@@ -43,6 +43,11 @@ class Reading:
         self._choices = choices
         self._depth = 0
 
+    @classmethod
+    def first(cls, code: Codebase) -> Reading:
+        """The reading that takes the first option of every choice, for when one is enough."""
+        return cls(code, Choices({}, []))
+
     def anew(self, choices: Choices) -> Reading:
         """Another reading, for a question that this one has. It goes on from the same depth."""
         other = Reading(self.code, choices)
@@ -73,9 +78,7 @@ class Reading:
             return self.bound(
                 at.enclosing(found.owner) if at else Activation(found.owner), bindings
             )
-        if not isinstance(found, Definition):
-            return found
-        if found.is_class:
+        if not isinstance(found, Definition) or found.is_class:
             return found
         return Function(found, at.enclosing(found.outer) if at and found.outer.parent else None)
 
