@@ -12,6 +12,7 @@ from opora.layers.languages.expressions import (
     Attribute,
     Choice,
     Constant,
+    Derived,
     Expr,
     Name,
     Operation,
@@ -52,9 +53,9 @@ def definition(walker: Walker, kind: str, name: str, node: Node, body: Node | No
     return scope
 
 
-def inline_function(walker: Walker, node: Node, body: Node | None) -> Scope:
+def anonymous(walker: Walker, kind: str, node: Node, body: Node | None) -> Scope:
     """A scope with no symbol: what it does counts as done by the definition around it."""
-    scope = walker.new_scope("function", "", node, body)
+    scope = walker.new_scope(kind, "", node, body)
     scope.traits = ("anonymous",)
     return scope
 
@@ -84,6 +85,10 @@ def constant(walker: Walker, node: Node) -> Expr:
     return Constant(walker.text(node))
 
 
+def super_(_walker: Walker, _node: Node) -> Expr:
+    return Derived("super", None)
+
+
 def unescaped(text: str) -> Text:
     text = text[:MAX_TEXT_CHARS]
     return Text(_ESCAPE.sub(lambda m: _ESCAPES.get(m[1], m[1]), text) if "\\" in text else text)
@@ -98,6 +103,10 @@ def inner(walker: Walker, node: Node) -> Expr:
     """Parentheses, `await` and the like give the value of the last thing that they hold."""
     values = values_in(walker, node)
     return values[-1] if values else None
+
+
+def spread(walker: Walker, node: Node) -> Expr:
+    return Derived("spread", inner(walker, node))
 
 
 def values_in(walker: Walker, node: Node | None) -> list[Expr]:
@@ -130,6 +139,16 @@ def item(holder_field: str, index_field: str) -> Handler:
     def handler(walker: Walker, node: Node) -> Expr:
         holder = walker.field(node, holder_field)
         return walker.read_item(holder, walker.field(node, index_field), line_of(node))
+
+    return handler
+
+
+def cast(value_field: str) -> Handler:
+    """The handler of an expression that gives a value the type in its field `type`."""
+
+    def handler(walker: Walker, node: Node) -> Expr:
+        walker.field(node, value_field)
+        return Derived("instance", walker.field(node, "type"))
 
     return handler
 

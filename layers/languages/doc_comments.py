@@ -1,8 +1,9 @@
-"""The `//` and `/* */` comments that document a definition."""
+"""The comments that document a definition."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from opora.layers.languages.walker import Walker
@@ -10,13 +11,12 @@ from opora.layers.languages.walker import Walker
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-
 MAX_DOC_BYTES = 20_000
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+|//[/!]?|\*(?!/)) ?|[ \t]*\*+/$", re.MULTILINE)
 
 
 def doc_above(walker: Walker, node: Node) -> str | None:
-    """The block comment, or the run of line comments, that ends on the line above a node."""
+    """The `/* */` comment, or the run of `//` comments, that ends on the line above a node."""
     # Read from the text, since finding a node's sibling means searching down from the root.
     line_start = node.start_byte - node.start_point[1]
     above = walker.source[max(0, line_start - MAX_DOC_BYTES) : line_start].removesuffix(b"\n")
@@ -31,6 +31,15 @@ def doc_above(walker: Walker, node: Node) -> str | None:
     return comment_text(above[start:])
 
 
+def lines_above(walker: Walker, node: Node) -> Iterator[str]:
+    """Stripped, and the nearest first: for languages whose comments are marked another way."""
+    end = walker.source.rfind(b"\n", 0, node.start_byte)
+    while end > 0:
+        start = walker.source.rfind(b"\n", 0, end)
+        yield walker.source[start + 1 : end].decode().strip()
+        end = start
+
+
 def _block_comment(above: bytes) -> str | None:
     # A comment may have `/*` in its text, as a glob does: it opens where a line does.
     opening = above.rfind(b"/*")
@@ -41,9 +50,8 @@ def _block_comment(above: bytes) -> str | None:
         return None
     # A blank line may follow a doc comment, but one that opens the file is about the file.
     is_apart = above.rstrip(b" \t").endswith(b"\n")
-    return (
-        None if is_apart and not (opening and comment.startswith(b"/**")) else comment_text(comment)
-    )
+    is_doc = opening > 0 and comment.startswith(b"/**")
+    return comment_text(comment) if is_doc or not is_apart else None
 
 
 def comment_text(comment: bytes) -> str | None:

@@ -1,7 +1,7 @@
 """Finds a namespace's files, for languages that declare it in each file: C#, Kotlin and PHP."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from posixpath import commonpath, dirname
 
 from opora.layers.languages.expressions import Imported
@@ -21,8 +21,12 @@ def see(walker: Walker, namespace: str, line: int) -> None:
 def locate(files: Files, path: str, namespace: str) -> Namespace:
     """One of a library has no files: no name is then guessed to come from it."""
     found = files.remember(_files_of, namespace, _suffix(path))
-    paths = sorted(found, key=lambda each: -len(commonpath([path, each])))
-    return Namespace(namespace, tuple(paths))
+    return Namespace(namespace, nearest_first(path, found))
+
+
+def nearest_first(path: str, candidates: Iterable[str]) -> tuple[str, ...]:
+    """By how much of their folders they share with a file."""
+    return tuple(sorted(candidates, key=lambda each: -len(commonpath([path, each]))))
 
 
 def in_same_folder(files: Files, path: str) -> Sequence[str]:

@@ -21,8 +21,6 @@ from opora.layers.languages.walker import Walker, line_of, parts_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from opora.layers.languages.language import Handler
-
 OPTIONAL = Constant("…")  # stands for any default, since only overloads ask
 
 # Before the name: qualifiers, references and lifetimes. After it, the first type argument.
@@ -53,26 +51,22 @@ def type_named(text: str, line: int) -> Expr:
 
 def type_of(walker: Walker, node: Node | None) -> Expr:
     """The type is recorded as used, too."""
-    written = type_named(walker.text(node), line_of(node)) if node else None
+    return used(walker, type_named(walker.text(node), line_of(node))) if node else None
+
+
+def used(walker: Walker, written: Expr) -> Expr:
     if isinstance(written, Name | Attribute):
         walker.scope.reads.append(written)
     return written
 
 
 def used_type(walker: Walker, node: Node) -> None:
+    """The handler of a type that is no value."""
     type_of(walker, node)
 
 
 def bases_in(walker: Walker, nodes: Iterable[Node]) -> list[Expr]:
     return list(filter(None, (type_named(walker.text(each), line_of(each)) for each in nodes)))
-
-
-def this(walker: Walker, node: Node) -> Expr:
-    return walker.read_name(walker.text(node), line_of(node))
-
-
-def super_(_walker: Walker, _node: Node) -> Expr:
-    return Derived("super", None)
 
 
 # Definitions.
@@ -138,13 +132,12 @@ def names_in(walker: Walker, node: Node | None, *types: str) -> list[str]:
     return found[::-1]
 
 
-def closure(walker: Walker, node: Node, names: list[str], body: Sequence[Node | None]) -> Expr:
-    scope = braces.inline_function(walker, node, body[0] if body else None)
+def closure(walker: Walker, node: Node, names: list[str], body: Sequence[Node | None]) -> None:
+    scope = braces.anonymous(walker, "function", node, body[0] if body else None)
     scope.parameters = [Parameter(name) for name in names]
     with walker.inside(scope, bind=False):
         for part in body:
             walker.visit(part)
-    return None
 
 
 # Statements and expressions.
@@ -171,12 +164,10 @@ def for_each(
         fork.join()
 
 
-def call(callee_field: str, arguments_field: str = "arguments") -> Handler:
-    def handler(walker: Walker, node: Node) -> Expr:
-        callee = walker.unread(walker.field(node, callee_field))
-        return call_with(walker, callee, node.child_by_field_name(arguments_field), node)
-
-    return handler
+def call(walker: Walker, node: Node) -> Expr:
+    """For grammars with the fields function and arguments."""
+    callee = walker.unread(walker.field(node, "function"))
+    return call_with(walker, callee, node.child_by_field_name("arguments"), node)
 
 
 def call_with(walker: Walker, callee: Expr, arguments: Node | None, node: Node) -> Expr:

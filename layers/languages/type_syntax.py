@@ -23,6 +23,11 @@ def type_form(form: TypeForm, *arguments: Expr) -> Expr:
     return Subscript(Imported(_SYNTAX, form), Collection("tuple", list(arguments)), 0)
 
 
+def is_type_form(type_: Expr) -> bool:
+    """Whether `type_form` made it, which gives it no line."""
+    return type(type_) is Subscript and not type_.line
+
+
 def generic(head: Expr, arguments: list[Expr], line: int) -> Expr:
     return Subscript(head, Collection("tuple", arguments), line) if arguments else head
 

@@ -7,6 +7,7 @@ from tree_sitter import Node
 from opora.layers.languages.bsl.modules import EXTENDED, INSTANCE
 from opora.layers.languages.bsl.repair import ANNOTATION, DIRECTIVE, restore
 from opora.layers.languages.bsl.values import CONSTRUCTORS, name_of
+from opora.layers.languages.doc_comments import lines_above
 from opora.layers.languages.expressions import Imported, Name, Text, last_name
 from opora.layers.languages.facts import Parameter, Scope, Variable
 from opora.layers.languages.walker import MAX_SIGNATURE_CHARS, Walker, line_of
@@ -53,9 +54,8 @@ def procedure(walker: Walker, node: Node) -> None:
     annotations, scope.doc, scope.start_line = _above(walker, node)
     scope.signature = " ".join([*annotations, _header(walker, node, header)])
     for each in parameters.children_by_field_name("parameter") if parameters else ():
-        scope.parameters.append(
-            Parameter(name_of(walker, each.child_by_field_name("name")).lower())
-        )
+        spelt = name_of(walker, each.child_by_field_name("name"))
+        scope.parameters.append(Parameter(spelt.lower()))
     if _TEST.search(scope.signature):
         scope.traits = ("test",)
     elif not export and scope.name.lower() not in CONSTRUCTORS:
@@ -113,17 +113,13 @@ def _above(walker: Walker, node: Node) -> tuple[list[str], str | None, int]:
     """A definition's annotations, its comment, and the line of the first annotation."""
     annotations: list[str] = []
     comment: list[str] = []
-    source, line = walker.source, line_of(node)
-    start_line, end = line, source.rfind(b"\n", 0, node.start_byte)
-    while end > 0:
-        start = source.rfind(b"\n", 0, end)
-        text = source[start + 1 : end].decode().strip()
+    start_line = line_of(node)
+    for distance, text in enumerate(lines_above(walker, node), 1):
         if not text.startswith("//") or text.startswith(DIRECTIVE):
             break
-        line, end = line - 1, start
         if text.startswith(ANNOTATION):
             annotations.insert(0, text[2:].partition(" //")[0])
-            start_line = line
+            start_line = line_of(node) - distance
         else:
             comment.insert(0, text.lstrip("/").removeprefix(" "))
     return annotations, "\n".join(comment).strip() or None, start_line

@@ -3,10 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from posixpath import basename, commonpath, dirname, join, normpath
+from posixpath import basename, dirname, join, normpath
 
 from opora.layers.languages.bsl.layout import KINDS, Place, module_key, place_of
 from opora.layers.languages.language import Files, Namespace
+from opora.layers.languages.namespaces import nearest_first
 
 # What the handlers import, besides modules by name.
 THIS = "ЭтотОбъект"
@@ -26,6 +27,7 @@ MAX_DESCRIPTIONS_READ = 400
 
 def ambient(files: Files, path: str, name: str) -> Namespace | None:
     if name in KINDS:
+        # `Справочники` is no file. Its place tells `submodule` who asks, and for which kind.
         return Namespace(f"{path}\n{KINDS[name]}", ())
     if path.endswith(".os"):
         return _nearest(path, files.remember(_scripts).get(("module", name), ()))
@@ -90,8 +92,8 @@ def _module(files: Files, path: str, key: str) -> Namespace | None:
 
 def _nearest(path: str, candidates: Sequence[str]) -> Namespace | None:
     """A repository may hold a configuration and several extensions; the caller's own is first."""
-    paths = sorted(candidates, key=lambda each: -len(commonpath([path, each])))
-    return Namespace(paths[0], tuple(paths)) if paths else None
+    paths = nearest_first(path, candidates)
+    return Namespace(paths[0], paths) if paths else None
 
 
 def _configuration(files: Files) -> dict[str, list[str]]:
@@ -111,7 +113,8 @@ def _global_modules(files: Files) -> list[str]:
         is_named_so = bool(re.search("Глобальн|Global", place.name))
         if is_named_so or len(common) <= MAX_DESCRIPTIONS_READ:
             text = description(files, place)
-            if "<global>true<" in text.lower() if text else is_named_so:
+            is_global = "<global>true<" in text.lower() if text else is_named_so
+            if is_global:
                 found.append(path)
     return [*found, *(path for name in _APPLICATION_MODULES for path in files.ending(name))]
 

@@ -127,7 +127,9 @@ class _Repairer:
             is_call = last in ("name", "?") or last in _NEW
             self._open_calls.append(is_call)
             # No value depends on the order of operators, so a group's brackets can go.
-            return f"{NEW}(" if last in _NEW else "?(" if last == "?" else "(" if is_call else " "
+            if not is_call:
+                return " "
+            return f"{NEW}(" if last in _NEW else "?(" if last == "?" else "("
         if mark == ")":
             if self._open_calls and not self._open_calls.pop():
                 return " "
@@ -139,7 +141,7 @@ class _Repairer:
         if mark == ";":
             self._open_calls.clear()
             return " " if last in _BOUNDARIES else " 0;" if last in _RAISE else ";"
-        return "" if mark == "?" else mark
+        return "" if mark == "?" else mark  # a "?" is written with its bracket
 
 
 def _line_ends(found: re.Match[str]) -> str:

@@ -155,7 +155,8 @@ def _new(walker: Walker, node: Node) -> Expr:
             if type(procedure) is Text:
                 walker.read_attribute(module, procedure.value, line_of(node))
     made = Imported(INSTANCE + name) if name else None
-    walker.read_attribute(made, CONSTRUCTORS[name.isascii()], line_of(node))
+    russian, english = CONSTRUCTORS
+    walker.read_attribute(made, english if name.isascii() else russian, line_of(node))
     return made
 
 

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from opora.layers.languages import braces, control_flow, outlining
 from opora.layers.languages.braces import child_of_type, field_text
 from opora.layers.languages.c import modules
-from opora.layers.languages.expressions import Attribute, Expr, Imported, Name
+from opora.layers.languages.expressions import Expr, Imported, Name
 from opora.layers.languages.facts import CLASS_KINDS, Parameter, Trait
 from opora.layers.languages.language import Language
 from opora.layers.languages.outlining import type_of
@@ -123,15 +123,15 @@ def _function(walker: Walker, node: Node) -> None:
         *owners, name = [walker.text(each) for each in parts_of(listed)] or [name]
         traits, listed = ["test"], None
     elif "static" in walker.signature(node, declarator).split() and not walker.position:
+        # A static inline function is a header's, and is there for other files to call.
         traits = ["private"] if "inline" not in walker.signature(node, declarator) else []
     scope = braces.definition(walker, "function", name, node, body)
     scope.line, scope.owner = line_of(written), owners[-1] if owners else None
     scope.annotation = _type(walker, node)
     holder = scope.owner or (walker.scope.name if walker.scope.kind in CLASS_KINDS else None)
     parts = [child_of_type(node, "field_initializer_list"), body]
-    outlining.function(
-        walker, scope, parts, _parameters(walker, listed), "this", traits, name == holder
-    )
+    parameters, is_constructor = _parameters(walker, listed), name == holder
+    outlining.function(walker, scope, parts, parameters, "this", traits, is_constructor)
 
 
 def _parameters(walker: Walker, node: Node | None) -> Iterator[Parameter]:
@@ -151,15 +151,15 @@ def _range_for(walker: Walker, node: Node) -> None:
     outlining.for_each(walker, names, declared, items, node.child_by_field_name("body"))
 
 
-def _lambda(walker: Walker, node: Node) -> Expr:
+def _lambda(walker: Walker, node: Node) -> None:
     names = outlining.names_in(walker, node.child_by_field_name("declarator"), "identifier")
-    return outlining.closure(walker, node, names, [node.child_by_field_name("body")])
+    outlining.closure(walker, node, names, [node.child_by_field_name("body")])
 
 
 def _call(walker: Walker, node: Node) -> Expr:
     if _CAST.match(field_text(walker, node, "function")):
         return walker.field(node, "arguments")
-    return outlining.call("function")(walker, node)
+    return outlining.call(walker, node)
 
 
 def _member(walker: Walker, node: Node) -> Expr:
@@ -169,10 +169,7 @@ def _member(walker: Walker, node: Node) -> Expr:
 
 def _qualified(walker: Walker, node: Node) -> Expr:
     text = re.sub(r"<[^<>]*>", "", walker.text(node)).lstrip(":")
-    written = outlining.type_named(text, line_of(node))
-    if isinstance(written, Name | Attribute):
-        walker.scope.reads.append(written)
-    return written
+    return outlining.used(walker, outlining.type_named(text, line_of(node)))
 
 
 C = Language(
@@ -207,7 +204,7 @@ C = Language(
         "qualified_identifier": _qualified,
         "template_function": _qualified,
         "identifier": braces.identifier,
-        "this": outlining.this,
+        "this": braces.identifier,
         "string_literal": braces.quoted,
         "binary_expression": braces.binary,
         **dict.fromkeys(("parenthesized_expression", "pointer_expression"), braces.inner),

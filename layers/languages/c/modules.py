@@ -1,9 +1,10 @@
 """Which file an `#include` means, and where the functions that it declares are defined."""
 
 from collections.abc import Sequence
-from posixpath import basename, commonpath, dirname, join, normpath
+from posixpath import basename, dirname, join, normpath
 
 from opora.layers.languages.language import Files, Namespace
+from opora.layers.languages.namespaces import nearest_first
 
 # The module behind a C++ namespace: names in namespaces are read as if they were outside them.
 VISIBLE = "::"
@@ -15,7 +16,7 @@ def locate(files: Files, path: str, module: str) -> Namespace:
     if module == VISIBLE:
         return Namespace(module, (path, *neighbours(files, path)), shows_private=True)
     beside = normpath(join(dirname(path), module))
-    headers = [beside] if files.exists(beside) else _nearest(path, files.ending(module))
+    headers = (beside,) if files.exists(beside) else nearest_first(path, files.ending(module))[:1]
     return Namespace(module, (*headers, *(s for each in headers for s in _sources_of(files, each))))
 
 
@@ -28,10 +29,7 @@ def _neighbours(files: Files, path: str) -> Sequence[str]:
     return [*_sources_of(files, path), *beside]
 
 
-def _sources_of(files: Files, header: str) -> list[str]:
+def _sources_of(files: Files, header: str) -> tuple[str, ...]:
     stem = basename(header).rpartition(".")[0]
-    return _nearest(header, [p for each in SOURCE_SUFFIXES for p in files.ending(stem + each)])
-
-
-def _nearest(path: str, candidates: Sequence[str]) -> list[str]:
-    return sorted(candidates, key=lambda each: -len(commonpath([path, each])))[:1]
+    namesakes = (path for suffix in SOURCE_SUFFIXES for path in files.ending(stem + suffix))
+    return nearest_first(header, namesakes)[:1]

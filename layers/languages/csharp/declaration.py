@@ -119,10 +119,10 @@ def _foreach(walker: Walker, node: Node) -> None:
     outlining.for_each(walker, names, declared, items, node.child_by_field_name("body"))
 
 
-def _lambda(walker: Walker, node: Node) -> Expr:
+def _lambda(walker: Walker, node: Node) -> None:
     listed = node.child_by_field_name("parameters")
     names = outlining.names_in(walker, listed, "identifier", "implicit_parameter")
-    return outlining.closure(walker, node, names, parts_of(node)[-1:])
+    outlining.closure(walker, node, names, parts_of(node)[-1:])
 
 
 def _member(walker: Walker, node: Node, holder: Expr = None) -> Expr:
@@ -187,7 +187,7 @@ CSHARP = Language(
         "throw_statement": control_flow.throw,
         "lambda_expression": _lambda,
         "anonymous_method_expression": _lambda,
-        "invocation_expression": outlining.call("function"),
+        "invocation_expression": outlining.call,
         "object_creation_expression": outlining.new,
         "implicit_object_creation_expression": _new_of_declared_type,
         "initializer_expression": _initializers,
@@ -197,8 +197,8 @@ CSHARP = Language(
         "cast_expression": outlining.cast,
         "generic_name": type_of,
         "identifier": braces.identifier,
-        "this": outlining.this,
-        "base": outlining.super_,
+        "this": braces.identifier,
+        "base": braces.super_,
         "string_literal": braces.quoted,
         "binary_expression": braces.binary,
         **dict.fromkeys(("argument", "parenthesized_expression"), braces.inner),

@@ -59,7 +59,7 @@ GO = Language(
         "index_expression": braces.item("operand", "index"),
         "slice_expression": values.slice_,
         "call_expression": values.call,
-        "variadic_argument": values.spread,
+        "variadic_argument": braces.spread,
         "type_assertion_expression": values.assertion,
         "type_conversion_expression": values.conversion,
         "composite_literal": values.composite,

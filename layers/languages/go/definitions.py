@@ -41,7 +41,7 @@ def type_spec(walker: Walker, node: Node) -> None:
     type_ = node.child_by_field_name("type")
     kind = _KINDS.get(type_.type, "type") if type_ else "type"
     scope = braces.definition(walker, kind, field_text(walker, node, "name"), node, None)
-    scope.signature = f"type {scope.signature if kind == 'type' else f'{scope.name} {kind}'}"
+    scope.signature = f"type {scope.signature}" if kind == "type" else f"type {scope.name} {kind}"
     scope.type_parameters = tuple(_type_parameters(walker, node))
     if type_ and kind != "type":
         _with_members(walker, scope, type_)
@@ -63,9 +63,7 @@ def unnamed_type(walker: Walker, node: Node) -> Expr:
     """A struct or an interface that is written in place, as for a table of test cases."""
     if not _members(node):
         return None
-    scope = walker.new_scope(_KINDS[node.type], "", node, None)
-    scope.traits = ("anonymous",)
-    return _with_members(walker, scope, node)
+    return _with_members(walker, braces.anonymous(walker, _KINDS[node.type], node, None), node)
 
 
 def _members(type_: Node) -> list[Node]:
@@ -120,8 +118,10 @@ def function(walker: Walker, node: Node) -> None:
 def function_literal(walker: Walker, node: Node, name: str | None = None) -> Expr:
     body = node.child_by_field_name("body")
     if name:
-        return _walk_function(walker, node, braces.definition(walker, "function", name, node, body))
-    return _walk_function(walker, node, braces.inline_function(walker, node, body))
+        scope = braces.definition(walker, "function", name, node, body)
+    else:
+        scope = braces.anonymous(walker, "function", node, body)
+    return _walk_function(walker, node, scope)
 
 
 def _walk_function(walker: Walker, node: Node, scope: Scope) -> Expr:

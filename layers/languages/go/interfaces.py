@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from posixpath import dirname
 from typing import TYPE_CHECKING
 
 from opora.layers.languages.expressions import (
@@ -32,20 +33,16 @@ def implements(project: Project, definition: Definition) -> list[Definition]:
         wanted = (each.outer for name in names for each in _required(project, name))
         return [each for each in dict.fromkeys(wanted) if _fits(project, definition, each)]
     cls = class_of(project, definition) if definition.scope.owner else None
-    return [
-        each
-        for each in (_required(project, definition.name) if cls else ())
-        if cls and _fits(project, cls, each.outer)
-    ]
+    if not cls:
+        return []
+    return [each for each in _required(project, definition.name) if _fits(project, cls, each.outer)]
 
 
 def _own_method_names(project: Project, cls: Definition) -> list[str]:
     return [
         binding.value.value
-        for file in map(project.load, neighbours(project.files, cls.path))
-        for binding in (
-            bindings_of(project, file.module, f"{cls.name}.{METHOD_LIST}") if file else ()
-        )
+        for file in filter(None, map(project.load, neighbours(project.files, cls.path)))
+        for binding in bindings_of(project, file.module, f"{cls.name}.{METHOD_LIST}")
         if type(binding.value) is Text
     ]
 
@@ -74,7 +71,8 @@ def _fits(project: Project, cls: Definition, interface: Definition) -> bool:
             project.memo.depend_on(found.key)
             if _types(found) != _types(each.file.definitions[wanted.scope]):
                 return False
-            if name[0].islower() and each.path.rpartition("/")[0] != found.path.rpartition("/")[0]:
+            # An unexported method can be implemented only in the interface's own package.
+            if name[0].islower() and dirname(each.path) != dirname(found.path):
                 return False
     return True
 
@@ -89,6 +87,5 @@ def _spelling(type_: Expr) -> object:
     index = type_.index if type(type_) is Subscript else None
     inner = index.items if type(index) is Collection else []
     head = type_.of if type(type_) is Subscript else type_
-    return head.name if type(head) is Imported else last_name(head), [
-        _spelling(each) for each in inner
-    ]
+    name = head.name if type(head) is Imported else last_name(head)
+    return name, [_spelling(each) for each in inner]

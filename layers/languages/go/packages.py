@@ -43,7 +43,8 @@ def _folders(files: Files, path: str, module: str) -> Iterator[str]:
     if not files.ending("go.mod"):
         # Before modules, a path was a host, an owner, a repository and then the folder.
         _, found, inside = f"{module}/".partition(f"/{files.repo}/")
-        yield from [inside.removesuffix("/")] if found else []
+        if found:
+            yield inside.removesuffix("/")
 
 
 def neighbours(files: Files, path: str) -> tuple[str, ...]:

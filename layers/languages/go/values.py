@@ -31,6 +31,8 @@ _NEW_OF_VALUE = re.compile(r"""(?<![\w.])(?<!func )(?<!\) )new\((?=["`\d-]|[\w.]
 _ROUTE_METHOD = re.compile(r"(?i)get|post|put|patch|delete|head|options|any|handle(?:func)?")
 _SEQUENCES = frozenset({"slice_type", "array_type", "implicit_length_array_type"})
 
+assertion = braces.cast("operand")
+
 
 def prepare(text: str) -> str:
     """The grammar wants a type after `new`, which since Go 1.26 takes a value too."""
@@ -40,15 +42,19 @@ def prepare(text: str) -> str:
 def identifier(walker: Walker, node: Node) -> Expr:
     name, line = walker.text(node), line_of(node)
     outer = walker.scopes[0].bindings.get(name)
-    is_package = outer and type(outer[0].value) is Imported and not walker.versions.get(name)
-    # A closure's `url.Parse` means the package, though `url := ...` follows in the outer function.
-    if outer and is_package and name.encode() in _local_names(walker.source):
-        owner = braces.owner_of(walker, name)
-        if not (
-            owner and owner.parent is not None and any(b.visible for b in owner.bindings[name])
-        ):
-            walker.assume(name, outer[0].value, line)
+    if outer and type(outer[0].value) is Imported and _is_hidden_only_later(walker, name):
+        walker.assume(name, outer[0].value, line)
     return walker.read_name(name, line)
+
+
+def _is_hidden_only_later(walker: Walker, package: str) -> bool:
+    """A closure's `url.Parse` means the package, though `url := ...` follows in its function."""
+    if walker.versions.get(package) or package.encode() not in _local_names(walker.source):
+        return False
+    owner = braces.owner_of(walker, package)
+    return not (
+        owner and owner.parent is not None and any(b.visible for b in owner.bindings[package])
+    )
 
 
 @lru_cache(maxsize=1)
@@ -74,15 +80,6 @@ def unary(walker: Walker, node: Node) -> Expr:
 
 def slice_(walker: Walker, node: Node) -> Expr:
     return Operation("slice", braces.values_in(walker, node)[:1] or [None])
-
-
-def spread(walker: Walker, node: Node) -> Expr:
-    return Derived("spread", braces.inner(walker, node))
-
-
-def assertion(walker: Walker, node: Node) -> Expr:
-    walker.field(node, "operand")
-    return Derived("instance", walker.field(node, "type"))
 
 
 def conversion(walker: Walker, node: Node) -> Expr:
@@ -127,12 +124,8 @@ def _handler_name(walker: Walker, callee: Expr, written: list[Node]) -> str | No
     """`router.GET("/orders", func(c *gin.Context) {...})` defines `GET /orders`."""
     if type(callee) is not Attribute or not _ROUTE_METHOD.fullmatch(callee.name):
         return None
-    route = walker.text(written[0])[1:-1]
-    if (
-        "/" not in route
-        or not written[0].type.endswith("string_literal")
-        or braces.is_in_test(walker)
-    ):
+    route = walker.text(written[0])[1:-1] if written[0].type.endswith("string_literal") else ""
+    if "/" not in route or braces.is_in_test(walker):
         return None
     if callee.name.lower().startswith("handle"):
         return route if " " in route else f"HANDLE {route}"
@@ -143,13 +136,10 @@ def composite(walker: Walker, node: Node) -> Expr:
     written = node.child_by_field_name("type")
     type_ = walker.visit(written)
     contents = literal_value(walker, node.child_by_field_name("body"))
-    if (
-        written
-        and written.type in _SEQUENCES
-        and field_text(walker, written, "element") == "string"
-    ):
-        return contents
-    return Derived("instance", type_)
+    # Strings may be routes or commands, which says more than their type.
+    element = field_text(walker, written, "element") if written else ""
+    is_texts = written and written.type in _SEQUENCES and element == "string"
+    return contents if is_texts else Derived("instance", type_)
 
 
 def literal_value(walker: Walker, node: Node | None) -> Expr:

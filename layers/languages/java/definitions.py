@@ -59,9 +59,8 @@ def class_(walker: Walker, node: Node) -> None:
     with walker.inside(scope) as defined:
         walker.assume(THIS, Derived("instance", defined), scope.line)
         if scope.kind == "enum":
-            walker.bind(
-                "values", None, scope.line, type_form("callable", type_form("list", defined))
-            )
+            constants = type_form("list", defined)
+            walker.bind("values", None, scope.line, type_form("callable", constants))
             walker.bind("valueOf", None, scope.line, type_form("callable", defined))
         walker.field(node, "body")
         for component in parts_of(node.child_by_field_name("parameters")):
@@ -73,10 +72,8 @@ def _component(walker: Walker, node: Node) -> None:
     parameter = parameter_of(walker, node, {})
     if parameter.name not in walker.scope.bindings:
         scope = braces.definition(walker, "method", parameter.name, node, None)
-        scope.parameters, scope.annotation = (
-            [Parameter(THIS, kind="receiver")],
-            parameter.annotation,
-        )
+        scope.parameters = [Parameter(THIS, kind="receiver")]
+        scope.annotation = parameter.annotation
         with walker.inside(scope):
             pass
     _bind_field(walker, parameter.name, None, line_of(node), parameter.annotation)

@@ -29,7 +29,7 @@ _LISTED = [
     for name in names.split()
 ]
 TYPE_FORMS = SYNTAX_FORMS | {f"{package}.{name}": form for package, name, form in _LISTED}
-TYPE_FORMS_BY_NAME = frozenset(name for _, name, _ in _LISTED)
+CONTAINER_NAMES = frozenset(name for _, name, _ in _LISTED)
 
 _JAVA_LANG = """AssertionError Boolean Byte CharSequence Character Class Comparable Double
     Deprecated Enum Error Exception Float IllegalArgumentException IllegalStateException Integer

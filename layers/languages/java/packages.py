@@ -25,10 +25,9 @@ def locate(files: Files, path: str, module: str) -> Namespace | None:
 
 
 def neighbours(files: Files, path: str) -> tuple[str, ...]:
-    place = _package_folder(path)
-    return (
-        _sources(files, path, place) if place else tuple(files.sources_in(posixpath.dirname(path)))
-    )
+    if place := _package_folder(path):
+        return _sources(files, path, place)
+    return tuple(files.sources_in(posixpath.dirname(path)))
 
 
 def _sources(files: Files, importer: str, place: str) -> tuple[str, ...]:

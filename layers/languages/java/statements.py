@@ -50,7 +50,7 @@ def block(walker: Walker, node: Node) -> None:
 
 def initializer(walker: Walker, node: Node) -> None:
     """`static { ... }`, whose variables are not fields."""
-    with walker.inside(braces.inline_function(walker, node, node), bind=False):
+    with walker.inside(braces.anonymous(walker, "function", node, node), bind=False):
         walker.visit_children(node)
 
 

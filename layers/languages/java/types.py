@@ -78,12 +78,11 @@ def alternatives(walker: Walker, node: Node) -> Expr:
 
 def type_parameters(walker: Walker, node: Node) -> dict[str, Expr]:
     """A definition's type parameters, each with its bound."""
-    return {
-        walker.text(child_of_type(each, "type_identifier")): walker.visit(
-            child_of_type(each, "type_bound")
-        )
-        for each in parts_of(node.child_by_field_name("type_parameters"))
-    }
+    bounds = {}
+    for each in parts_of(node.child_by_field_name("type_parameters")):
+        spelt = walker.text(child_of_type(each, "type_identifier"))
+        bounds[spelt] = walker.visit(child_of_type(each, "type_bound"))
+    return bounds
 
 
 def annotation(walker: Walker, node: Node) -> Expr:

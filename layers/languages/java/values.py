@@ -18,7 +18,7 @@ from opora.layers.languages.expressions import (
 from opora.layers.languages.facts import Parameter
 from opora.layers.languages.java import definitions, types
 from opora.layers.languages.java.definitions import CONSTRUCTOR, THIS
-from opora.layers.languages.java.library import OVER_ELEMENTS, TYPE_FORMS_BY_NAME
+from opora.layers.languages.java.library import CONTAINER_NAMES, OVER_ELEMENTS
 from opora.layers.languages.type_syntax import type_form
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
@@ -44,10 +44,6 @@ def field_access(walker: Walker, node: Node) -> Expr:
     ):
         return named
     return _member(walker, node)
-
-
-def super_(_walker: Walker, _node: Node) -> Expr:
-    return Derived("super", None)
 
 
 def invocation(walker: Walker, node: Node) -> Expr:
@@ -94,14 +90,14 @@ def creation(walker: Walker, node: Node) -> Expr:
         name = f"new {last_name(cls)}"
         return Derived("instance", definitions.anonymous_class(walker, body, type_, name))
     made = braces.call(walker, cls, arguments, node)
-    is_container = type_ is not cls and last_name(cls) in TYPE_FORMS_BY_NAME
+    is_container = type_ is not cls and last_name(cls) in CONTAINER_NAMES
     return Derived("instance", type_) if is_container else made
 
 
 def lambda_(walker: Walker, node: Node, passed: list[Expr] | None = None) -> Expr:
     """`passed` is what its parameters get, where the method that it is handed to is known."""
     body, written = node.child_by_field_name("body"), node.child_by_field_name("parameters")
-    scope = braces.inline_function(walker, node, body)
+    scope = braces.anonymous(walker, "function", node, body)
     if written and written.type == "identifier":
         scope.parameters = [Parameter(walker.text(written))]
     else:
@@ -121,11 +117,6 @@ def method_reference(walker: Walker, node: Node) -> Expr:
     if child_of_type(node, "new"):
         return holder
     return walker.read_attribute(holder, walker.text(parts[-1]), line_of(parts[-1]))
-
-
-def cast(walker: Walker, node: Node) -> Expr:
-    walker.field(node, "value")
-    return Derived("instance", walker.field(node, "type"))
 
 
 def array_creation(walker: Walker, node: Node) -> Expr:

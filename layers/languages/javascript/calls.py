@@ -65,11 +65,8 @@ def call(walker: Walker, node: Node) -> Expr:
         else walker.visit(each)
         for place, each in enumerate(written)
     ]
-    if (
-        function
-        and function.type == "parenthesized_expression"
-        and not isinstance(callee, Name | Attribute)
-    ):
+    is_in_brackets = function and function.type == "parenthesized_expression"
+    if is_in_brackets and not isinstance(callee, Name | Attribute):
         return None  # a function that is run where it is written
     result = _record(walker, callee, arguments, node)
     return (type_argument and _held_by_hook(callee, type_argument)) or result
@@ -84,6 +81,7 @@ def _held_by_hook(callee: Expr, type_argument: Expr) -> Expr:
 
 
 def _record(walker: Walker, callee: Expr, arguments: list[Expr], node: Node) -> Expr:
+    """Record a call, seeing through `bind`, `call` and `apply`."""
     name = last_name(callee)
     if name == "inherits" and len(arguments) == 2 and type(arguments[0]) is Name:
         prototypes.add_base(walker, arguments[0].id, arguments[1])
@@ -104,12 +102,10 @@ def _is_receiver(argument: Expr) -> bool:
 
 
 def _unprototyped(function: Name | Attribute) -> Expr:
-    if type(function) is Attribute and type(holder := function.of) is Attribute:
-        return (
-            Attribute(holder.of, function.name, function.line)
-            if holder.name == "prototype"
-            else function
-        )
+    """`Parent.run` for `Parent.prototype.run`."""
+    holder = function.of if type(function) is Attribute else None
+    if type(function) is Attribute and type(holder) is Attribute and holder.name == "prototype":
+        return Attribute(holder.of, function.name, function.line)
     return function
 
 
@@ -159,19 +155,14 @@ def _title(walker: Walker, call: Node, runner: re.Pattern[str]) -> str | None:
 
 def _route_handler(walker: Walker, call: Node, callee: Expr, function: Node) -> Scope | None:
     """`app.get("/orders", (req, res) => ...)` defines `GET /orders`."""
-    if (
-        type(callee) is not Attribute
-        or not _ROUTE_METHOD.fullmatch(callee.name)
-        or braces.is_in_test(walker)
-    ):
+    if type(callee) is not Attribute or not _ROUTE_METHOD.fullmatch(callee.name):
         return None
     first = parts_of(call.child_by_field_name("arguments"))[0]
     route = walker.text(first)[1:-1] if first.type == "string" else _chained_route(walker, callee)
-    parameters = field_text(walker, function, "parameters") or field_text(
-        walker, function, "parameter"
-    )
+    listed = function.child_by_field_name("parameters") or function.child_by_field_name("parameter")
+    parameters = walker.text(listed)
     is_handler = _REQUEST.match(parameters) or (parameters == "()" and route.startswith("/"))
-    if not is_handler or field_text(walker, function, "name"):
+    if not is_handler or field_text(walker, function, "name") or braces.is_in_test(walker):
         return None
     scope = functions.named(walker, f"{callee.name.upper()} {route or 'handler'}", function)
     scope.doc = doc_above(walker, call)

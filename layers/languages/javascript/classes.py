@@ -1,4 +1,4 @@
-"""Classes, interfaces, enums and object types, and the functions that serve as classes."""
+"""Classes, interfaces, enums and object types."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 from opora.layers.languages import braces
 from opora.layers.languages.braces import child_of_type, field_text
 from opora.layers.languages.doc_comments import doc_above
-from opora.layers.languages.expressions import Defined, Derived, Expr, Result, Subscript
+from opora.layers.languages.expressions import Defined, Derived, Expr, Result
 from opora.layers.languages.facts import Parameter, Scope
 from opora.layers.languages.javascript import functions, types
 from opora.layers.languages.javascript.functions import FUNCTION_VALUES, THIS
 from opora.layers.languages.javascript.patterns import key_text
-from opora.layers.languages.type_syntax import generic, type_form
+from opora.layers.languages.type_syntax import generic, is_type_form, type_form
 from opora.layers.languages.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -136,9 +136,7 @@ def object_type(walker: Walker, node: Node) -> Expr:
     """`{ orders: Orders }`, written in place."""
     if index := child_of_type(node, "index_signature"):
         return type_form("dict", None, walker.field(index, "type"))
-    scope = walker.new_scope("type", "", node, None)
-    scope.traits = ("anonymous",)
-    with walker.inside(scope, bind=False) as defined:
+    with walker.inside(braces.anonymous(walker, "type", node, None), bind=False) as defined:
         for part in parts_of(node):
             result = walker.field(part, "return_type")
             annotation = type_form("callable", result) if result else walker.field(part, "type")
@@ -160,7 +158,7 @@ def type_alias(walker: Walker, node: Node) -> None:
         scope.signature = scope.signature.rstrip(" =&")
         scope.type_parameters = tuple(types.type_parameters(walker, node))
         bases = (braces.base(walker, each) for each in parts if each not in bodies)
-        scope.bases = [each for each in bases if each and not _is_syntax(each)]
+        scope.bases = [each for each in bases if each and not is_type_form(each)]
         meaning = _with_members(walker, scope, bodies)
     else:
         meaning = walker.visit(value)
@@ -168,10 +166,6 @@ def type_alias(walker: Walker, node: Node) -> None:
     # A value may share the name, as a schema does with its type, and is the one that gets called.
     if name not in walker.scope.bindings:
         walker.bind(name, meaning, line_of(node))
-
-
-def _is_syntax(type_: Expr) -> bool:
-    return type(type_) is Subscript and not type_.line
 
 
 def _intersected(node: Node | None) -> list[Node]:

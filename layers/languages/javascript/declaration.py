@@ -59,7 +59,7 @@ JAVASCRIPT = Language(
         "shorthand_property_identifier": braces.identifier,
         "this": braces.identifier,
         "meta_property": braces.identifier,
-        "super": values.super_,
+        "super": braces.super_,
         "member_expression": values.member,
         "subscript_expression": braces.item("object", "index"),
         "string": braces.quoted,
@@ -67,7 +67,7 @@ JAVASCRIPT = Language(
         **dict.fromkeys(("number", "true", "false", "null", "undefined", "regex"), braces.constant),
         "array": values.array,
         "object": naming.object_,
-        "spread_element": values.spread,
+        "spread_element": braces.spread,
         "binary_expression": braces.binary,
         "ternary_expression": braces.ternary,
         "parenthesized_expression": braces.inner,
@@ -125,17 +125,8 @@ TYPESCRIPT = replace(
         "type_query": types.query,
         **dict.fromkeys(("literal_type", "predefined_type", "index_signature"), skip),
         **dict.fromkeys(("call_signature", "construct_signature"), types.function),
-        **dict.fromkeys(
-            (
-                "type_annotation",
-                "type_arguments",
-                "constraint",
-                "parenthesized_type",
-                "readonly_type",
-                "optional_type",
-            ),
-            braces.inner,
-        ),
+        **dict.fromkeys(("type_annotation", "type_arguments", "constraint"), braces.inner),
+        **dict.fromkeys(("parenthesized_type", "readonly_type", "optional_type"), braces.inner),
     },
 )
 

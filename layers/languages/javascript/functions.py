@@ -44,7 +44,7 @@ def _expected(walker: Walker, function: Node) -> Expr:
 
 def unnamed(walker: Walker, node: Node) -> Scope:
     """The scope of a function that nothing around it gives a name."""
-    scope = braces.inline_function(walker, node, node.child_by_field_name("body"))
+    scope = braces.anonymous(walker, "function", node, node.child_by_field_name("body"))
     if name := field_text(walker, node, "name"):
         scope.name, scope.traits = name, ()
     return scope

@@ -11,7 +11,7 @@ from typing import Any
 from opora.layers.languages.javascript.exports import OWN_MODULE
 from opora.layers.languages.language import Files, Namespace
 
-SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts")
+_SOURCE_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts")
 _SUFFIX = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _BUILT = re.compile(r"^(?:\./)?(?:dist|build|lib|out)/(?:(?:esm?|cjs|types)/)?")
 # JSON with comments and trailing commas, as tsconfig.json is written.
@@ -51,7 +51,8 @@ def _source_at(files: Files, place: str) -> str | None:
     """TypeScript has `./cart.js` mean cart.ts, so a written suffix is only the first guess."""
     stem = _SUFFIX.sub("", place)
     stems = (stem, posixpath.join(place, "index"))
-    guesses = [place] * (stem != place) + [each + suffix for each in stems for suffix in SUFFIXES]
+    guesses = [place] if stem != place else []
+    guesses += [each + suffix for each in stems for suffix in _SOURCE_SUFFIXES]
     return next(filter(files.exists, guesses), None)
 
 
@@ -110,8 +111,8 @@ def _mapped(patterns: Manifest, module: str) -> Iterator[str]:
 
 
 def _in_workspace(files: Files, module: str) -> str | None:
-    parts = module.split("/", 1 + module.startswith("@"))
-    name = "/".join(parts[: 1 + module.startswith("@")])
+    parts_in_name = 2 if module.startswith("@") else 1
+    name = "/".join(module.split("/")[:parts_in_name])
     folder = files.remember(_packages).get(name)
     return None if folder is None else _in_package(files, folder, module[len(name) + 1 :])
 

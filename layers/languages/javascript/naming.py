@@ -34,9 +34,8 @@ def named_value(walker: Walker, node: Node | None, name: str, header: Node) -> E
     elif core.type == "object":
         value = object_(walker, core, name)
     else:
-        value = prototypes.function_or_class(
-            walker, core, functions.named(walker, name, core, header)
-        )
+        scope = functions.named(walker, name, core, header)
+        value = prototypes.function_or_class(walker, core, scope)
     _visit_wrappers(walker, node, core, value)
     return value
 
@@ -52,6 +51,7 @@ def core_of(walker: Walker, node: Node | None) -> Node | None:
             callee := braces.field_text(walker, node, "function")
         ):
             node = next(iter(parts_of(node.child_by_field_name("arguments"))), None)
+            # `freeze` wraps objects, and the others wrap functions.
             if node and (node.type == "object") != callee.endswith("freeze"):
                 return None
         else:

@@ -69,10 +69,7 @@ def _property(walker: Walker, holder: Expr, name: str, line: int) -> Expr:
     return read
 
 
-def declare(walker: Walker, pattern: Node | None, value: Expr, annotation: Expr = None) -> None:
-    if pattern and pattern.type in NAMES:
-        walker.bind(walker.text(pattern), value, line_of(pattern), annotation)
-        return
+def declare(walker: Walker, pattern: Node | None, value: Expr) -> None:
     for target, part in unpacked(walker, pattern, value):
         walker.bind(walker.text(target), part, line_of(target))
 

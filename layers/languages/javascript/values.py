@@ -28,10 +28,6 @@ def member(walker: Walker, node: Node) -> Expr:
     return _member(walker, node)
 
 
-def super_(_walker: Walker, _node: Node) -> Expr:
-    return Derived("super", None)
-
-
 def template(walker: Walker, node: Node) -> Expr:
     parts = [
         braces.inner(walker, part)
@@ -40,23 +36,16 @@ def template(walker: Walker, node: Node) -> Expr:
         for part in parts_of(node)
     ]
     texts = [part.value for part in parts if type(part) is Text]
-    return (
-        Text("".join(texts)[: braces.MAX_TEXT_CHARS])
-        if len(texts) == len(parts)
-        else Template(parts)
-    )
+    if len(texts) < len(parts):
+        return Template(parts)
+    return Text("".join(texts)[: braces.MAX_TEXT_CHARS])
 
 
 def array(walker: Walker, node: Node) -> Expr:
     return Collection("tuple", braces.values_in(walker, node))
 
 
-def spread(walker: Walker, node: Node) -> Expr:
-    return Derived("spread", braces.inner(walker, node))
-
-
 def yield_(walker: Walker, node: Node) -> None:
     value = braces.inner(walker, node)
-    walker.scope.yields.append(
-        Derived("element", value) if braces.child_of_type(node, "*") else value
-    )
+    delegates = braces.child_of_type(node, "*")
+    walker.scope.yields.append(Derived("element", value) if delegates else value)

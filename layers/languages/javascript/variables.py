@@ -110,12 +110,10 @@ def assignment(walker: Walker, node: Node) -> Expr:
 
 
 def _assign(walker: Walker, target: Node, value: Expr) -> None:
-    if target.type not in patterns.NAMES:
-        place = walker.unread(walker.visit(target))
-        if isinstance(place, Attribute | Subscript):
-            walker.store(place, value)
-        return
-    braces.assign(walker, walker.text(target), value, line_of(target))
+    if target.type in patterns.NAMES:
+        braces.assign(walker, walker.text(target), value, line_of(target))
+    elif isinstance(place := walker.unread(walker.visit(target)), Attribute | Subscript):
+        walker.store(place, value)
 
 
 def _property(walker: Walker, holder: str, key: str, right: Node, node: Node) -> Expr:

@@ -34,10 +34,10 @@ def _class(walker: Walker, node: Node) -> None:
     body = child_of_type(node, "class_body", "enum_class_body")
     modifiers = walker.text(child_of_type(node, "modifiers")).split()
     kind = "interface" if child_of_type(node, "interface") else "class"
+    kind = "enum" if "enum" in modifiers else kind
     listed = parts_of(child_of_type(node, "delegation_specifiers"))
     constructor = child_of_type(child_of_type(node, "primary_constructor"), "class_parameters")
     name, bases = field_text(walker, node, "name"), outlining.bases_in(walker, listed)
-    kind = "enum" if "enum" in modifiers else kind
     with outlining.type_definition(walker, kind, name, node, body, bases):
         for each in parts_of(constructor):
             name, declared = _name_and_type(walker, each)
@@ -47,8 +47,7 @@ def _class(walker: Walker, node: Node) -> None:
 
 def _object_literal(walker: Walker, node: Node) -> None:
     body = child_of_type(node, "class_body")
-    scope = walker.new_scope("class", "", node, body)
-    scope.traits = ("anonymous",)
+    scope = braces.anonymous(walker, "class", node, body)
     scope.bases = outlining.bases_in(walker, parts_of(child_of_type(node, "delegation_specifiers")))
     with walker.inside(scope, bind=False):
         walker.visit(body)
@@ -60,9 +59,8 @@ def _function(walker: Walker, node: Node) -> None:
     name = field_text(walker, node, "name").strip("`")
     scope = braces.definition(walker, "function", name or "constructor", node, body)
     result = listed and listed.next_named_sibling
-    scope.annotation = (
-        outlining.type_of(walker, result) if result and result.type in _TYPES else None
-    )
+    if result and result.type in _TYPES:
+        scope.annotation = outlining.type_of(walker, result)
     traits: list[Trait] = ["test"] if _TEST.search(scope.signature) else []
     parameters = _parameters(walker, listed)
     outlining.function(walker, scope, [body], parameters, "this", traits, is_constructor=not name)
@@ -104,10 +102,10 @@ def _initializer(walker: Walker, node: Node) -> None:
     outlining.closure(walker, node, [], parts_of(node))
 
 
-def _lambda(walker: Walker, node: Node) -> Expr:
+def _lambda(walker: Walker, node: Node) -> None:
     listed = child_of_type(node, "lambda_parameters")
     names = outlining.names_in(walker, listed, "identifier") or ["it"]
-    return outlining.closure(walker, node, names, [p for p in parts_of(node) if p != listed])
+    outlining.closure(walker, node, names, [p for p in parts_of(node) if p != listed])
 
 
 def _for(walker: Walker, node: Node) -> None:
@@ -127,7 +125,7 @@ def _call(walker: Walker, node: Node) -> Expr:
     for each in rest:
         if each.type == "value_arguments":
             arguments += (
-                walker.visit(parts_of(one)[-1]) for one in parts_of(each) if parts_of(one)
+                walker.visit(parts[-1]) for parts in map(parts_of, parts_of(each)) if parts
             )
         elif each.type == "annotated_lambda":
             arguments.append(walker.visit(each))
@@ -167,8 +165,8 @@ KOTLIN = Language(
         "call_expression": _call,
         "navigation_expression": _navigation,
         "identifier": braces.identifier,
-        "this_expression": outlining.this,
-        "super_expression": outlining.super_,
+        "this_expression": braces.identifier,
+        "super_expression": braces.super_,
         "string_literal": braces.quoted,
         **dict.fromkeys(("parenthesized_expression", "unary_expression"), braces.inner),
     },

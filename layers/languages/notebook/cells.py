@@ -8,7 +8,6 @@ from typing import Any
 # Parts the lines of a cell that the file keeps on one line.
 LINE_BREAK = " ⏎ "
 
-
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}:\n]')
 # These run the rest of their cell as Python.
 _PYTHON_MAGIC = re.compile(r"%%(?:time|timeit|capture|prun|debug|python3?)\b")

@@ -77,9 +77,7 @@ def _class(walker: Walker, node: Node) -> None:
 
 def _anonymous_class(walker: Walker, node: Node) -> None:
     body = node.child_by_field_name("body")
-    scope = walker.new_scope("class", "", node, body)
-    scope.traits = ("anonymous",)
-    with walker.inside(scope, bind=False):
+    with walker.inside(braces.anonymous(walker, "class", node, body), bind=False):
         walker.visit(body)
 
 
@@ -110,7 +108,8 @@ def _members(walker: Walker, node: Node) -> None:
 
 
 def _closure(walker: Walker, node: Node) -> None:
-    scope = braces.inline_function(walker, node, body := node.child_by_field_name("body"))
+    body = node.child_by_field_name("body")
+    scope = braces.anonymous(walker, "function", node, body)
     scope.parameters = list(_parameters(walker, node))
     with walker.inside(scope, bind=False):
         walker.visit(body)
@@ -145,7 +144,8 @@ def _method_call(walker: Walker, node: Node) -> Expr:
 
 def _member(walker: Walker, node: Node) -> Expr:
     parts = parts_of(node)
-    name = "$" * ("member" in node.type) + walker.text(parts[-1])
+    # `$order->total` reads the property `$total`.
+    name = ("$" if "member" in node.type else "") + walker.text(parts[-1])
     return walker.read_attribute(_holder(walker, parts[0]), name, line_of(parts[-1]))
 
 
@@ -178,7 +178,7 @@ PHP = Language(
         "try_statement": control_flow.try_,
         "return_statement": control_flow.return_,
         "throw_expression": control_flow.throw,
-        "function_call_expression": outlining.call("function"),
+        "function_call_expression": outlining.call,
         "member_call_expression": _method_call,
         "nullsafe_member_call_expression": _method_call,
         "scoped_call_expression": _method_call,

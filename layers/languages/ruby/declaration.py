@@ -1,9 +1,12 @@
 """Ruby. A `module` is catalogued as a class."""
 
+from itertools import takewhile
+
 from tree_sitter import Node
 
 from opora.layers.languages import braces, control_flow, outlining
 from opora.layers.languages.braces import field_text
+from opora.layers.languages.doc_comments import lines_above
 from opora.layers.languages.expressions import (
     Attribute,
     Defined,
@@ -27,15 +30,8 @@ def _definition(walker: Walker, kind: str, name: str, node: Node) -> Scope:
     header = [node.child_by_field_name(each) for each in ("name", "parameters", "superclass")]
     last = next(filter(None, reversed(header)), None)
     scope = walker.new_scope(kind, name, node, last and last.next_sibling)
-    comment: list[str] = []
-    end = node.start_byte - node.start_point[1] - 1
-    while end > 0:
-        start = walker.source.rfind(b"\n", 0, end)
-        line = walker.source[start + 1 : end].decode().strip()
-        if not line.startswith("#"):
-            break
-        comment.append(line.lstrip("#").removeprefix(" "))
-        end = start
+    above = takewhile(lambda line: line.startswith("#"), lines_above(walker, node))
+    comment = [line.lstrip("#").removeprefix(" ") for line in above]
     scope.doc = "\n".join(reversed(comment)).strip() or None
     return scope
 
@@ -68,6 +64,7 @@ def _method(walker: Walker, node: Node) -> None:
 
 def _body(walker: Walker, node: Node) -> None:
     value = braces.inner(walker, node)
+    # A body that reaches its method's `end` gives the method's value.
     if node.end_point[0] >= walker.scope.end_line - 2 and walker.scope.kind != "class":
         walker.scope.returns.append(value)
 
@@ -203,7 +200,7 @@ RUBY = Language(
         "constant": braces.identifier,
         "scope_resolution": _constant_path,
         "instance_variable": _field,
-        "self": outlining.this,
+        "self": braces.identifier,
         "string": _string,
         "simple_symbol": _string,
         "binary": braces.binary,

@@ -13,10 +13,12 @@ _UNWRAPPING = ("unwrap", "expect", "clone")
 
 
 def _bind_pattern(walker: Walker, pattern: Node | None, value: Expr, declared: Expr = None) -> None:
-    is_plain = pattern is not None and pattern.type == "identifier"
+    if pattern is None:
+        return
+    if pattern.type != "identifier":
+        value = declared = None  # each name takes only a part
     for name in _names(walker, pattern):
-        line = line_of(pattern) if pattern else 0
-        walker.bind(name, *((value, line, declared) if is_plain else (None, line, None)))
+        walker.bind(name, value, line_of(pattern), declared)
 
 
 def _names(walker: Walker, pattern: Node | None) -> list[str]:
@@ -43,9 +45,9 @@ def _for(walker: Walker, node: Node) -> None:
     outlining.for_each(walker, names, None, listed, node.child_by_field_name("body"))
 
 
-def _closure(walker: Walker, node: Node) -> Expr:
+def _closure(walker: Walker, node: Node) -> None:
     names = _names(walker, node.child_by_field_name("parameters"))
-    return outlining.closure(walker, node, names, [node.child_by_field_name("body")])
+    outlining.closure(walker, node, names, [node.child_by_field_name("body")])
 
 
 def _word(walker: Walker, node: Node) -> Expr:
@@ -62,6 +64,7 @@ def _path(walker: Walker, node: Node) -> Expr:
 
 
 def _field(walker: Walker, node: Node) -> Expr:
+    """A field is bound as `.name`. If this turns out to be a method, `_call` drops the dot."""
     name = node.child_by_field_name("field") or node
     return Attribute(walker.field(node, "value"), f".{walker.text(name)}", line_of(name))
 
@@ -145,15 +148,8 @@ RUST = Language(
         "scoped_identifier": _path,
         **dict.fromkeys(("identifier", "self", "crate", "super", "generic_type"), _word),
         "string_literal": braces.quoted,
-        **dict.fromkeys(
-            (
-                "try_expression",
-                "await_expression",
-                "reference_expression",
-                "parenthesized_expression",
-            ),
-            braces.inner,
-        ),
+        **dict.fromkeys(("try_expression", "await_expression"), braces.inner),
+        **dict.fromkeys(("reference_expression", "parenthesized_expression"), braces.inner),
     },
     inline_tests=True,
     locate=modules.locate,

@@ -6,9 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opora.layers.errors import InputError
 from opora.layers.languages.extract import extract
-from opora.layers.languages.registry import is_test_path, language_of
 from tests.layers.linking.repository import Repository, read_folder
 from tests.layers.linking.test_incremental import link, stale_files
 
@@ -105,7 +103,9 @@ def test_damage_to_a_file_relinks_whatever_it_changes(texts, data):
     start = data.draw(st.integers(0, len(texts[path])))
     stop = start + data.draw(st.integers(1, 60))
     edited = {**texts, path: texts[path][:start] + texts[path][stop:]}
-    assert stale_files(texts, edited, path) | stale_files(edited, texts, path) <= texts.keys()
+    # Each call asserts that no file but the stale ones gets other rows.
+    stale_files(texts, edited, path)
+    stale_files(edited, texts, path)
 
 
 @pytest.mark.parametrize("texts", CASES)
@@ -122,28 +122,3 @@ def test_a_new_method_of_an_interface_relinks_its_implementations():
     }
     edited = {**texts, "api/api.go": texts["api/api.go"].replace("Get()", "Get()\n\tPut()")}
     assert stale_files(texts, edited, "api/api.go") == {"memory/memory.go"}
-
-
-@pytest.mark.parametrize(
-    ("path", "is_test"),
-    [
-        ("src/cart.test.tsx", True),
-        ("packages/cart/test/helpers.mjs", True),
-        ("src/latest.ts", False),
-        ("store/store_test.go", True),
-        ("app/src/test/java/Orders.java", True),
-        ("app/src/main/java/Audit.java", False),
-    ],
-)
-def test_is_test_path(path, is_test):
-    assert is_test_path(path) == is_test
-
-
-def test_the_longest_mapped_suffix_wins():
-    overrides = {".js": "typescript", ".min.js": "text"}
-    assert [language_of(path, overrides) for path in ("A.JS", "a.min.js")] == ["typescript", "text"]
-
-
-def test_a_suffix_mapped_to_no_known_language_is_refused():
-    with pytest.raises(InputError, match=r'(?s)"\.es6": no language is called "js".*javascript'):
-        language_of("README.md", {".es6": "js"})

@@ -1,0 +1,31 @@
+"""Which language a path is in, and whether it is a test's."""
+
+import pytest
+
+from opora.layers.errors import InputError
+from opora.layers.languages.registry import is_test_path, language_of
+
+
+@pytest.mark.parametrize(
+    ("path", "is_test"),
+    [
+        ("src/cart.test.tsx", True),
+        ("packages/cart/test/helpers.mjs", True),
+        ("src/latest.ts", False),
+        ("store/store_test.go", True),
+        ("app/src/test/java/Orders.java", True),
+        ("app/src/main/java/Audit.java", False),
+    ],
+)
+def test_is_test_path(path, is_test):
+    assert is_test_path(path) == is_test
+
+
+def test_the_longest_mapped_suffix_wins():
+    overrides = {".js": "typescript", ".min.js": "text"}
+    assert [language_of(path, overrides) for path in ("A.JS", "a.min.js")] == ["typescript", "text"]
+
+
+def test_a_suffix_mapped_to_no_known_language_is_refused():
+    with pytest.raises(InputError, match=r'(?s)"\.es6": no language is called "js".*javascript'):
+        language_of("README.md", {".es6": "js"})
