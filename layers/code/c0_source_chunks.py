@@ -1,10 +1,11 @@
 """C0: syntax-aligned pieces of every indexed text file. A file's chunks tile its lines."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from opora.layers.languages.facts import FUNCTION_KINDS, FileFacts, Scope
-from opora.layers.languages.naming import SymbolNames
+from opora.layers.languages.naming import symbol_names
 from opora.layers.source_file import SourceFile
 from opora.layers.table import Table
 
@@ -29,7 +30,7 @@ def chunk_file(source: SourceFile, facts: FileFacts | None) -> list[Chunk]:
     """A chunk for each function and for each stretch between them; long ones are split."""
     lines = source.lines
     scopes = facts.scopes if facts else []
-    names = SymbolNames(source.repo, source.path, facts) if facts and scopes else None
+    names = symbol_names(source.repo, source.path, facts) if facts and scopes else None
     starts = _stretches(scopes, lines)
     chunks = []
     for (start, position), (stop, _) in zip(starts, [*starts[1:], (len(lines), 0)], strict=True):
@@ -59,9 +60,13 @@ def _stretches(scopes: list[Scope], lines: list[str]) -> list[tuple[int, int]]:
                 start -= 1
             owners[start:stop] = [position] * (stop - start)
     starts: list[tuple[int, int]] = []
-    for number, owner in enumerate(owners):
-        if not starts or (owner != starts[-1][1] and lines[number].strip()):
-            starts.append((number, owner))
+    stop = 0
+    for owner, run in groupby(owners):
+        start, stop = stop, stop + len(list(run))
+        while starts and start < stop and not lines[start].strip():
+            start += 1
+        if start < stop and (not starts or owner != starts[-1][1]):
+            starts.append((start, owner))
     return starts or [(0, 0)]
 
 
@@ -75,10 +80,16 @@ def _pieces(lines: list[str], start: int, stop: int) -> Iterator[tuple[int, int]
         while limit > start + 1 and sum(map(len, lines[start:limit])) > MAX_CHUNK_CHARS:
             limit = start + (limit - start) * 3 // 4
         if limit < stop:
-            later_half = range(limit, (start + limit) // 2, -1)
-            limit = min(later_half, key=lambda number: _cost_of_break(lines, number))
+            limit = _best_break(lines, range(limit, (start + limit) // 2, -1))
         yield start, limit
         start = limit
+
+
+def _best_break(lines: list[str], candidates: range) -> int:
+    for number in candidates:
+        if not lines[number - 1].strip() and lines[number][:1].strip():
+            return number  # nothing costs less, and most texts have one near
+    return min(candidates, key=lambda number: _cost_of_break(lines, number))
 
 
 def _cost_of_break(lines: list[str], number: int) -> tuple[bool, bool, int]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from opora.layers.languages.facts import FileFacts
-from opora.layers.languages.naming import SymbolNames
+from opora.layers.languages.naming import SymbolNames, symbol_names
 from opora.layers.languages.registry import is_test_path, languages
 from opora.layers.source_file import SourceFile
 from opora.layers.table import Table
@@ -32,7 +32,7 @@ def catalog_file(source: SourceFile, facts: FileFacts | None) -> list[Symbol]:
     """The module, its classes and functions at any depth, and module and class variables."""
     if not facts or not facts.scopes:
         return []
-    names = SymbolNames(source.repo, source.path, facts)
+    names = symbol_names(source.repo, source.path, facts)
     holds_tests = languages()[facts.language].inline_tests or is_test_path(source.path)
     ids = [names.scope_id(position) for position in range(len(facts.scopes))]
     symbols = []

@@ -130,14 +130,13 @@ class Scope(_Record):
     raises: list[Raise] = field(default_factory=list)
     main_lines: tuple[int, int] | None = None  # of `if __name__ == "__main__":` and its block
 
-    def members_used(self) -> set[tuple[str, str]]:
-        """("self.log", "write") for `self.log.write`, whether it is read or called."""
-        uses = (*self.reads, *(call.callee for call in self.calls))
-        return {
-            (subject, use.name)
-            for use in uses
-            if type(use) is Attribute and (subject := dotted_name(use.of))
-        }
+    def members_used(self) -> dict[str, set[str]]:
+        """{"self.log": {"write"}} for `self.log.write`, whether it is read or called."""
+        used: dict[str, set[str]] = {}
+        for use in (*self.reads, *[call.callee for call in self.calls]):
+            if type(use) is Attribute and (subject := dotted_name(use.of)):
+                used.setdefault(subject, set()).add(use.name)
+        return used
 
 
 class Outline(_Record):

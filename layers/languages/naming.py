@@ -1,10 +1,16 @@
 """The qualified names and ids of a file's definitions."""
 
-from collections import Counter
-
 from opora.layers.ids import symbol_id
 from opora.layers.languages.facts import FileFacts, Variable
 from opora.layers.languages.registry import languages
+
+
+def symbol_names(repo: str, path: str, facts: FileFacts) -> "SymbolNames":
+    """Kept with the facts, since C0, C1 and the linker all ask."""
+    known: dict[tuple[str, str], SymbolNames] = vars(facts).setdefault("names", {})
+    if (repo, path) not in known:
+        known[repo, path] = SymbolNames(repo, path, facts)
+    return known[repo, path]
 
 
 class SymbolNames:
@@ -15,19 +21,23 @@ class SymbolNames:
         self._key = str.lower if languages()[facts.language].ignores_case else str
         self.qualified = [languages()[facts.language].module_name(path) or repo]
         self._ordinals = [0]
-        self._seen: Counter[str] = Counter()
+        self._seen: dict[str, int] = {}
         for scope in facts.scopes[1:]:
             parent = scope.parent or 0
             name, ordinal = self.qualified[parent], self._ordinals[parent]
             if "anonymous" not in scope.traits:
                 name = ".".join(filter(None, (name, scope.owner, scope.name)))
-                ordinal = self._seen[name]
-                self._seen[name] += 1
+                ordinal = self._seen.get(name, 0)
+                self._seen[name] = ordinal + 1
             self.qualified.append(name)
             self._ordinals.append(ordinal)
+        self._ids = [""] * len(self.qualified)
 
     def scope_id(self, position: int) -> str:
-        return symbol_id(self._repo, self._path, self.qualified[position], self._ordinals[position])
+        if not self._ids[position]:
+            name, ordinal = self.qualified[position], self._ordinals[position]
+            self._ids[position] = symbol_id(self._repo, self._path, name, ordinal)
+        return self._ids[position]
 
     def variables(self, position: int) -> dict[str, Variable]:
         """A scope's variables by their bound names. The first assignment is the definition."""

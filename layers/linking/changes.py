@@ -32,7 +32,7 @@ def _digests(path: str, facts: FileFacts | None) -> Digests:
     shapes = _Shapes(facts.scopes if facts else [])
     for position, scope in enumerate(shapes.scopes):
         place = shapes.places[position]
-        used = sorted(scope.members_used())
+        used = sorted((of, name) for of, names in scope.members_used().items() for name in names)
         for subject, name in used:
             digests[keys.uses_key(path, subject.rpartition(".")[2])].append(name)
         if position:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from opora.layers.languages.expressions import last_name
 from opora.layers.languages.facts import CLASS_KINDS, FUNCTION_KINDS, FileFacts, Scope
-from opora.layers.languages.naming import SymbolNames
+from opora.layers.languages.naming import SymbolNames, symbol_names
 from opora.layers.languages.registry import is_test_path, languages
 from opora.layers.linking.keys import name_key
 
@@ -25,7 +25,7 @@ class LoadedFile:
 
     @cached_property
     def names(self) -> SymbolNames:
-        return SymbolNames(self._repo, self.path, self._facts)
+        return symbol_names(self._repo, self.path, self._facts)
 
     @cached_property
     def heirs(self) -> dict[str | None, list[Definition]]:
@@ -36,12 +36,21 @@ class LoadedFile:
                 heirs[name].append(each)
         return heirs
 
+    @cached_property
+    def uses(self) -> dict[str, set[str]]:
+        """The members that its scopes use, by the last name of what they are taken from."""
+        uses: dict[str, set[str]] = defaultdict(set)
+        for each in self.definitions:
+            for subject, names in each.uses.items():
+                uses[subject.rpartition(".")[2]] |= names
+        return uses
+
 
 class Definition:
     """A module, class or function of the project. There is one object for each."""
 
     __slots__ = (
-        "_id",
+        "_uses",
         "_variables",
         "file",
         "is_class",
@@ -49,6 +58,7 @@ class Definition:
         "key",
         "language",
         "name",
+        "outer",
         "parent",
         "position",
         "scope",
@@ -58,17 +68,17 @@ class Definition:
         self.file, self.position, self.language = file, position, file.language
         self.scope = scope = scopes[position]
         self.parent = None if scope.parent is None else file.definitions[scope.parent]
+        self.outer: Definition = self.parent or self  # the scope that the header is written in
         self.name = scope.name.lower() if file.language.ignores_case else scope.name  # as bound
         self.is_class = scope.kind in CLASS_KINDS
         self.is_function = scope.kind in FUNCTION_KINDS
         self.key = name_key(file.path, tracked_name(scopes, position))
-        self._id = ""
+        self._uses: dict[str, set[str]] | None = None
         self._variables: dict[str, tuple[str, str]] | None = None
 
     @property
     def symbol_id(self) -> str:
-        self._id = self._id or self.file.names.scope_id(self.position)
-        return self._id
+        return self.file.names.scope_id(self.position)
 
     @property
     def qualified_name(self) -> str:
@@ -79,9 +89,11 @@ class Definition:
         return self.file.path
 
     @property
-    def outer(self) -> Definition:
-        """The scope that the header is written in."""
-        return self.parent or self
+    def uses(self) -> dict[str, set[str]]:
+        """The members that it reads or calls, by the dotted name that they are taken from."""
+        if self._uses is None:
+            self._uses = self.scope.members_used()
+        return self._uses
 
     def variable(self, name: str) -> tuple[str, str] | None:
         """The id and qualified name of one of its variables, if that is in C1."""

@@ -48,7 +48,7 @@ class TrackedFiles:
     def remember(self, step: Callable[..., Answer], *arguments: str) -> Answer:
         known = self._memo.entries[step]
         if arguments not in known:
-            known[arguments] = self._memo.work_out(step, self, *arguments)
+            known[arguments] = self._memo.work_out(step, self, arguments)
         self._memo.depend_on(known[arguments])
         return cast(Answer, known[arguments].answer)
 

@@ -83,17 +83,16 @@ def bases(project: Project, cls: Definition) -> tuple[Class, ...]:
 def lineage(project: Project, cls: Definition) -> tuple[Class, ...]:
     """The class, then its ancestors: left to right, and each before its own bases."""
     order: list[Class] = []
-    seen: set[Class] = set()
-
-    def visit(each: Class) -> None:
-        if each not in seen and len(seen) < MAX_ANCESTORS:
-            seen.add(each)
-            for base in reversed(bases(project, each)) if type(each) is Definition else ():
-                visit(base)
-            order.append(each)
-
-    visit(cls)
+    _list_bases_first(project, cls, order, set())
     return tuple(reversed(order))
+
+
+def _list_bases_first(project: Project, cls: Class, order: list[Class], seen: set[Class]) -> None:
+    if cls not in seen and len(seen) < MAX_ANCESTORS:
+        seen.add(cls)
+        for base in reversed(bases(project, cls)) if type(cls) is Definition else ():
+            _list_bases_first(project, base, order, seen)
+        order.append(cls)
 
 
 @remembered

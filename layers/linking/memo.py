@@ -13,40 +13,22 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from msgspec import Struct
+
 if TYPE_CHECKING:
     from opora.layers.linking.project import Project
 
 FUEL = 7
-# Copying what a small answer rests on spares every later `tracking` a visit to it.
-_MAX_INLINED = 24
 
 Step = TypeVar("Step", bound=Callable[..., Any])
 
 
-class _Entry:
-    """An answer. It rests on its `keys`, and on all that its `sources` rest on."""
+class _Entry(Struct, eq=False, gc=False):
+    """An answer, with the keys and the other answers that it rests on."""
 
-    __slots__ = ("answer", "fuel_needed", "keys", "sources")
-
-    def __init__(self, answer: Any, used: list[str | _Entry]) -> None:
-        self.answer = answer
-        self.fuel_needed = 0
-        self.keys: tuple[str, ...] = ()
-        self.sources: tuple[_Entry, ...] = ()
-        if len(used) == 1 and isinstance(only := used[0], _Entry):
-            self.keys, self.sources = only.keys, only.sources
-        elif used:
-            keys: set[str] = set()
-            sources: set[_Entry] = set()
-            for each in used:
-                if isinstance(each, str):
-                    keys.add(each)
-                elif len(each.keys) + len(each.sources) <= _MAX_INLINED:
-                    keys.update(each.keys)
-                    sources.update(each.sources)
-                else:
-                    sources.add(each)
-            self.keys, self.sources = tuple(keys), tuple(sources)
+    answer: Any
+    sources: tuple[str | _Entry, ...]
+    fuel_needed: int = 0
 
 
 class Memo:
@@ -56,30 +38,29 @@ class Memo:
         # Notes a key, or a remembered answer, as a source of the answer being worked out.
         self.depend_on: Callable[[str | _Entry], None] = deque[str | _Entry](maxlen=0).append
 
-    def work_out(self, step: Callable[..., Any], *arguments: Any) -> _Entry:
-        sources: list[str | _Entry] = []
-        outer, self.depend_on = self.depend_on, sources.append
+    def work_out(self, step: Callable[..., Any], first: object, others: tuple[Any, ...]) -> _Entry:
+        sources: set[str | _Entry] = set()
+        outer, self.depend_on = self.depend_on, sources.add
         try:
-            return _Entry(step(*arguments), sources)
+            return _Entry(step(first, *others), tuple(sources))
         finally:
             self.depend_on = outer
 
     @contextmanager
     def tracking(self) -> Iterator[set[str]]:
         keys: set[str] = set()
-        sources: list[str | _Entry] = []
-        outer, self.depend_on = self.depend_on, sources.append
+        fresh: set[str | _Entry] = set()
+        outer, self.depend_on = self.depend_on, fresh.add
         try:
             yield keys
         finally:
             self.depend_on = outer
-            whole = _Entry(None, list(set(sources)))
-            seen, fresh = set[_Entry](), {whole}
+            seen: set[str | _Entry] = set()
             while fresh:
                 seen |= fresh
-                fresh = set().union(*[entry.sources for entry in fresh]) - seen
-            keys.update(*[entry.keys for entry in seen])
-            outer(whole)
+                deeper = [each.sources for each in fresh if type(each) is _Entry]
+                fresh = set().union(*deeper) - seen
+            keys.update([each for each in seen if type(each) is str])
 
 
 def remembered(step: Step) -> Step:
@@ -91,7 +72,7 @@ def remembered(step: Step) -> Step:
         known = memo.entries[step]
         entry = known.get(arguments)
         if entry is None:
-            entry = known[arguments] = memo.work_out(step, project, *arguments)
+            entry = known[arguments] = memo.work_out(step, project, arguments)
         memo.depend_on(entry)
         return entry.answer
 
@@ -114,7 +95,8 @@ def inferred(cost: int, when_spent: Any = ()) -> Callable[[Step], Step]:
                 entry = memo.entries[step, fuel].get(arguments)
             if entry is None:
                 entry = _spend(project, cost, step, arguments)
-            memo.least_fuel = min(memo.least_fuel, fuel - entry.fuel_needed)
+            if fuel - entry.fuel_needed < memo.least_fuel:
+                memo.least_fuel = fuel - entry.fuel_needed
             memo.depend_on(entry)
             return entry.answer
 
@@ -130,7 +112,7 @@ def _spend(
     fuel, least_fuel = memo.fuel, memo.least_fuel
     memo.fuel = memo.least_fuel = fuel - cost
     try:
-        entry = memo.work_out(step, project, *arguments)
+        entry = memo.work_out(step, project, arguments)
         entry.fuel_needed = fuel - memo.least_fuel
     finally:
         memo.fuel, memo.least_fuel = fuel, least_fuel

@@ -8,8 +8,8 @@ class fits as well.
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -23,7 +23,7 @@ from opora.layers.languages.expressions import (
 )
 from opora.layers.languages.language import Language
 from opora.layers.linking import members
-from opora.layers.linking.definitions import Definition, LoadedFile
+from opora.layers.linking.definitions import Definition
 from opora.layers.linking.hierarchy import outside_base, project_lineage
 from opora.layers.linking.keys import uses_key
 from opora.layers.linking.memo import remembered
@@ -44,14 +44,14 @@ def by_shape(frame: Frame, attribute: Attribute) -> Values:
         return ()
     if not project.paths_with("members", attribute.name):
         return ()
-    common, word = scope.language.common_members(), _subject_word(scope, attribute.of)
+    common = scope.language.common_members()
     for used in _evidence(project, scope, attribute, common):
         if used <= common:
             continue
         fitting, is_proof = _fitting(project, scope.language, frozenset(used))
         if not fitting:
             break
-        cls = _named_after(project, fitting, word)
+        cls = _named_after(project, fitting, _subject_word(scope, attribute.of))
         if cls := cls or (_common_ancestor(project, fitting) if is_proof else None):
             return (Instance(cls, "shape"),)
     return ()
@@ -74,40 +74,23 @@ def _evidence(
 ) -> Iterator[set[str]]:
     """The members used on the value in its function; then, on whatever has its name in the file."""
     subject = dotted_name(attribute.of)
-    own = {attribute.name, *(_uses(project, scope).get(subject, ()) if subject else ())}
+    own = {attribute.name, *(scope.uses.get(subject, ()) if subject else ())}
     yield own
     name = last_name(attribute.of) if subject else None
     is_field = type(attribute.of) is Attribute
     # Variables of one name differ in type more often than fields do, so they need more.
     if name and (is_field or (len(name) > 2 and not own <= common)):
         project.memo.depend_on(uses_key(scope.path, name))
-        in_file = own | _uses_in_file(project, scope.file).get(name, set())
+        in_file = own | scope.file.uses.get(name, set())
         if len(in_file) > max(len(own), 1 if is_field else 2):
             yield in_file
-
-
-@remembered
-def _uses(_project: Project, function: Definition) -> dict[str, set[str]]:
-    uses = defaultdict(set)
-    for subject, name in function.scope.members_used():
-        uses[subject].add(name)
-    return uses
-
-
-@remembered
-def _uses_in_file(_project: Project, file: LoadedFile) -> dict[str, set[str]]:
-    uses: dict[str, set[str]] = defaultdict(set)
-    for each in file.definitions:
-        for subject, name in each.scope.members_used():
-            uses[subject.rpartition(".")[2]].add(name)
-    return uses
 
 
 def _subject_word(scope: Definition, subject: Expr) -> str:
     """`reader` for `index_reader`, `readers[0]` and `open_reader()`."""
     if type(subject) is Result:
         subject = scope.scope.calls[subject.call].callee
-    word = "".join(_WORD.findall(last_name(subject) or "")[-1:]).lower()
+    word = "".join(_endings(last_name(subject) or "")[-1:])
     return word.removesuffix("s") if type(subject) is Subscript else word
 
 
@@ -161,6 +144,7 @@ def _named_after(project: Project, classes: tuple[Definition, ...], word: str) -
     return _common_ancestor(project, tuple(named))
 
 
+@lru_cache(maxsize=4096)
 def _endings(name: str) -> list[str]:
     words = _WORD.findall(name)
     return ["".join(words[start:]).lower() for start in range(len(words))]
