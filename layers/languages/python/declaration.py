@@ -29,6 +29,7 @@ PYTHON = Language(
         "future_import_statement": skip,
         "global_statement": statements.global_,
         "nonlocal_statement": statements.global_,
+        "block": statements.block,
         "assignment": statements.assignment,
         "augmented_assignment": statements.augmented_assignment,
         "type_alias_statement": statements.type_alias,

@@ -11,6 +11,8 @@ _INDENTED_LINE = re.compile(r"\n([ \t\f]+)[^\n]*")
 
 def within_the_indent_limit(text: str) -> str:
     """Turn each line that is indented too deeply into a syntax error, as Python does."""
+    if "\t" not in text and "\f" not in text and " " * MAX_LEVELS not in text:
+        return text
     indents = set(_INDENT.findall(text))
     if len(indents) <= MAX_LEVELS:
         return text

@@ -24,12 +24,23 @@ _WITH = ("entered", "left")
 _TYPE_COMMENT = re.compile(rb"[ \t]*# type: (?!ignore)([^#\n]+)")
 
 
+def block(walker: Walker, node: Node) -> None:
+    for statement in node.named_children:
+        is_wrapper = statement.type == "expression_statement" and statement.child_count == 1
+        walker.visit(statement.child(0) if is_wrapper else statement)
+
+
 def assignment(walker: Walker, node: Node) -> Expr:
-    annotation = walker.field(node, "type")
+    left, sign, *rest = node.children
+    right: Node | None
+    if sign.type == "=" and len(rest) == 1:
+        annotation, right = None, rest[0]
+    else:
+        annotation, right = walker.field(node, "type"), node.child_by_field_name("right")
     if comment := _TYPE_COMMENT.match(walker.source, node.end_byte):
         annotation = read_hint(walker, comment[1].decode(), line_of(node))
-    value = walker.field(node, "right")
-    names = bind_target(walker, node.child_by_field_name("left"), value, annotation)
+    value = walker.visit(right)
+    names = bind_target(walker, left, value, annotation)
     if walker.scope.kind not in FUNCTION_KINDS:
         for name in names:
             walker.list_variable(name, node, variable_doc(walker, node))

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 MAX_TEXT_CHARS = 2_000
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\\": "\\", "'": "'", '"': '"'}
 _ESCAPE = re.compile(r"""\\([ntr\n\\'"])""")
+_NODES_IN_A_PAIR = 4  # the attribute, its two names and the dot
+_CONSTANTS = frozenset({"None", "True", "False"})
 _ADDS_ONE = frozenset({"append", "appendleft", "add", "insert"})
 _ADDS_MANY = frozenset({"extend", "update"})
 
@@ -39,6 +41,12 @@ def identifier(walker: Walker, node: Node) -> Expr:
 
 
 def attribute(walker: Walker, node: Node) -> Expr:
+    if node.descendant_count == _NODES_IN_A_PAIR:
+        # Most are as plain as `self.name`, and their text says all that their parts would.
+        first, _, second = walker.text(node).partition(".")
+        if first.isidentifier() and second.isidentifier() and first not in _CONSTANTS:
+            line = node.start_point[0] + 1
+            return walker.read_attribute(walker.read_name(first, line), second, line)
     parts = node.named_children
     of, name = walker.visit(parts[0]), parts[-1]
     return walker.read_attribute(of, walker.text(name), name.start_point[0] + 1)
