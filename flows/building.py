@@ -12,12 +12,11 @@ from opora.layers.indexing.build import Build, keep_only
 from opora.layers.indexing.derivation import ROUNDS, LayerJob, derive_layer
 from opora.layers.indexing.extraction import Extracted, ExtractionJob, extract_shard
 from opora.layers.indexing.linking import LinkJob, dependent_paths, link_shard
-from opora.layers.indexing.planning import ShardPlan
+from opora.layers.indexing.planning import ShardPlan, is_worth_spreading
 from opora.layers.indexing.projects import forget_project
 from opora.layers.sources.settings import IndexSettings
 
-# Below these, starting workers takes longer than the work.
-SPREAD_FROM_BYTES = 2_000_000
+# Below this, starting workers takes longer than the work.
 SPREAD_FROM_LINKED_FILES = 300
 
 
@@ -62,7 +61,7 @@ class Builder:
             for plan in plans
             if not plan.is_unchanged
         ]
-        spread = sum(plan.changed_bytes for plan in plans) >= SPREAD_FROM_BYTES
+        spread = is_worth_spreading(plans)
         done = iter(self.engine.map("parsing", extract_shard, jobs, spread=spread))
         results = [Extracted(plan.before) if plan.is_unchanged else next(done) for plan in plans]
         self.parsed_files = sum(result.parsed_files for result in results)
@@ -75,7 +74,9 @@ class Builder:
         stale.update(*(result.changed_paths for result in extracted))
         build.save(self.build_file)
         jobs = [
-            LinkJob(self.build_file, shard, frozenset(stale & shard.files.keys()))
+            LinkJob(
+                self.build_file, build.snapshot_id, shard, frozenset(stale & shard.files.keys())
+            )
             for shard, plan in zip(build.shards, plans, strict=True)
             if shard.extracted != plan.before.extracted or not stale.isdisjoint(shard.files)
         ]

@@ -15,7 +15,7 @@ from opora.layers.errors import InputError
 from opora.layers.history import History, Snapshot, copied_history, read_history
 from opora.layers.ids import digest, digest_bytes
 from opora.layers.indexing.build import LATEST, Build, latest_build
-from opora.layers.indexing.planning import ShardPlan, plan_shards
+from opora.layers.indexing.planning import ShardPlan, is_worth_spreading, plan_shards
 from opora.layers.search_folders import keep_search_indexes, search_folder
 from opora.layers.sources.checkout import Checkout, check_out
 from opora.layers.sources.scan import scan
@@ -62,6 +62,9 @@ def index_repository(
 
         parsed_files = 0
         if not (build and build.coverage_id == coverage_id and all(p.is_unchanged for p in plans)):
+            if is_worth_spreading(plans):
+                changed_shards = sum(not plan.is_unchanged for plan in plans)
+                engine.prepare("opora.layers.indexing.extraction", changed_shards)
             from opora.flows.building import Builder
 
             builder = Builder(repo, version, folder, engine, watch)

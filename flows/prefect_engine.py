@@ -12,8 +12,9 @@ from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture, as_completed
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
-from opora.flows.engines import Job, LocalEngine, Result, run_step, worker_faults
+from opora.flows.engines import LocalEngine, run_step
 from opora.flows.progress import progress
+from opora.flows.workers import Job, Result
 from opora.layers.errors import InputError, OporaError, TransientError
 from opora.layers.sources.remote import without_credentials
 
@@ -33,8 +34,8 @@ class PrefectEngine:
     def map(
         self, label: str, step: Callable[[Job], Result], jobs: Sequence[Job], *, spread: bool = True
     ) -> list[Result]:
-        pool = self._pool if self._pool and self._pool.would_spread(len(jobs), spread) else None
-        run = partial(_in_pool, pool) if pool else run_step
+        workers = self._pool.workers_for(len(jobs), spread) if self._pool else None
+        run = workers.run if workers else run_step
         task = Task(_perform, name=label, cache_policy=NO_CACHE, persist_result=False)
         with progress(label, len(jobs)) as advance:
             # As a callable, a job is opaque to Prefect, which would search each of its fields.
@@ -51,6 +52,10 @@ class PrefectEngine:
             futures = [threads.submit(copy_context().run, function, item) for item in items]
             return [future.result() for future in futures]
 
+    def prepare(self, module: str, job_count: int) -> None:
+        if self._pool:
+            self._pool.prepare(module, job_count)
+
     def release(self) -> None:
         if self._pool:
             self._pool.release()
@@ -64,7 +69,7 @@ def prefect_engine(workers: int | None, dask_scheduler: str | None) -> Iterator[
             yield PrefectEngine(runner, None)
         return
     pool = LocalEngine(workers)
-    threads: ThreadPoolTaskRunner[Any] = ThreadPoolTaskRunner(max_workers=pool.workers)
+    threads: ThreadPoolTaskRunner[Any] = ThreadPoolTaskRunner(max_workers=pool.worker_count)
     with threads, pool:
         yield PrefectEngine(threads, pool)
 
@@ -90,11 +95,6 @@ def _dask_runner(address: str) -> Iterator[TaskRunner[Any]]:
 
 def _perform(work: Callable[[], Any]) -> Any:
     return work()
-
-
-def _in_pool(pool: LocalEngine, step: Callable[[Job], Result], job: Job) -> Result:
-    with worker_faults():
-        return pool.submit(step, job).result()
 
 
 def _result(future: PrefectFuture[Any]) -> Any:

@@ -1,14 +1,15 @@
 """D2: what the documents state: requirements, defaults, deprecations, warnings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from opora.layers.documents.columns import cells_by_meaning, row_name
 from opora.layers.documents.d1_document_catalog import CataloguedDocument
 from opora.layers.documents.outline import Block, Outline, one_line
 from opora.layers.documents.sentences import sentences, statement
-from opora.layers.documents.vocabulary import entry, first_match, pattern, words
+from opora.layers.documents.vocabulary import entry, pattern, words
 from opora.layers.table import Table
 
 _CODE = re.compile(r"`([^`]+)`")
@@ -55,9 +56,9 @@ def state_facts(document: CataloguedDocument, outline: Outline) -> list[DocFact]
 def _in_paragraph(block: Block) -> Iterator[_Stated]:
     if pattern("facts.warning_opening").match(block.text):
         yield "warning", "", block.text, block.line
-    elif _has_trigger(block.text):
+    elif possible := _hinted(block.text, entry("facts.kinds")):
         for offset, sentence in sentences(block.text):
-            if _has_trigger(sentence) and (kind := _kind_of(sentence)):
+            if kind := _kind_of(sentence, possible):
                 text = one_line(sentence)
                 subject = _subject(text, kind)
                 yield kind, subject, _completed(text, block), block.line_at(offset)
@@ -65,20 +66,25 @@ def _in_paragraph(block: Block) -> Iterator[_Stated]:
         yield "requirement", "", block.text, block.line
 
 
-def _has_trigger(text: str) -> bool:
+def _hinted(text: str, kinds: Iterable[str]) -> list[str]:
     """A test some twenty times cheaper than the patterns, which most prose fails."""
-    lowered = text.lower()
-    triggers = words("facts.triggers.en")
-    if not text.isascii():
-        triggers |= words("facts.triggers.ru")
-    return any(map(lowered.__contains__, triggers))
+    has, is_ascii = text.lower().__contains__, text.isascii()
+    return [kind for kind in kinds if any(map(has, _triggers(kind, is_ascii)))]
 
 
-def _kind_of(sentence: str) -> str | None:
-    prose = _CODE.sub("`code`", sentence)
-    if prose.endswith("?") or pattern("facts.not_stated").search(prose):
+@cache
+def _triggers(kind: str, only_ascii: bool) -> list[str]:
+    return [word for word in words(f"facts.triggers.{kind}") if word.isascii() or not only_ascii]
+
+
+def _kind_of(sentence: str, kinds: Iterable[str]) -> str | None:
+    if not (possible := _hinted(sentence, kinds)):
         return None
-    return first_match("facts.kinds", prose)
+    prose = _CODE.sub("`code`", sentence)
+    kind = next((each for each in possible if pattern(f"facts.kinds.{each}").search(prose)), None)
+    if kind is None or prose.endswith("?") or pattern("facts.not_stated").search(prose):
+        return None
+    return kind
 
 
 def _is_listed_requirement(block: Block) -> bool:
@@ -136,7 +142,7 @@ def _in_row(row: Block) -> Iterator[_Stated]:
             yield kind, name, f"`{name}`{where}: {column}", row.line
     if description := cells.get("description"):
         for _, sentence in sentences(description):
-            if _has_trigger(sentence) and (stated := _kind_of(sentence)):
+            if stated := _kind_of(sentence, entry("facts.kinds")):
                 yield stated, name, f"`{name}`{where}: {sentence}", row.line
 
 

@@ -102,6 +102,11 @@ class Outline:
         self.blocks.append(block)
         return block
 
+    def take_apart(self) -> None:
+        """Blocks point at one another, and workers run without the cycle collector."""
+        for block in self.blocks:
+            block.parent = block.preceding = block.following = None
+
     def open_section(self, heading: Block) -> None:
         """Put the blocks that follow under this heading."""
         heading.text = one_line(heading.text)

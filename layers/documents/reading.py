@@ -7,7 +7,6 @@ from opora.layers.documents.d1_document_catalog import D1, catalog_document
 from opora.layers.documents.d2_doc_facts import D2, state_facts
 from opora.layers.documents.d3_doc_entities import D3, list_entities
 from opora.layers.documents.d4_doc_workflows import D4, list_steps
-from opora.layers.documents.detection import detect_format
 from opora.layers.documents.examples import DOC_EXAMPLES, list_example_names
 from opora.layers.documents.formats.plain import read_plain
 from opora.layers.documents.formats.rst import read_rst
@@ -20,13 +19,11 @@ from opora.layers.table import Table
 # After D4 come the private tables, from which D5 and D6 are worked out.
 DOCUMENT_TABLES = (D0, D1, D2, D3, D4, DOC_LINKS, DOC_ANCHORS, DOC_MENTIONS, DOC_EXAMPLES)
 
-document_format = detect_format
-
 
 def document_rows(source: SourceFile, format: str) -> dict[Table, list[Any]]:
     outline = read_outline(source.lines, format)
     document = catalog_document(source, outline, format)
-    return {
+    rows: dict[Table, list[Any]] = {
         D0: chunk_document(source, outline),
         D1: [document],
         D2: state_facts(document, outline),
@@ -37,6 +34,8 @@ def document_rows(source: SourceFile, format: str) -> dict[Table, list[Any]]:
         DOC_MENTIONS: list_mentions(document, outline),
         DOC_EXAMPLES: list_example_names(source.path, outline),
     }
+    outline.take_apart()
+    return rows
 
 
 def read_outline(lines: list[str], format: str) -> Outline:

@@ -7,6 +7,7 @@ from typing import Any
 from opora.data import read_toml
 
 
+@cache
 def entry(key: str) -> Any:
     """The list or table under a dotted key."""
     return reduce(dict.__getitem__, key.split("."), read_toml("documents"))

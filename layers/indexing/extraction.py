@@ -9,19 +9,21 @@ from msgspec.structs import replace
 
 from opora.layers.code.c0_source_chunks import C0, chunk_file
 from opora.layers.code.c1_symbol_catalog import C1, catalog_file
-from opora.layers.documents.reading import DOCUMENT_TABLES, document_format, document_rows
+from opora.layers.documents.detection import detect_format
+from opora.layers.documents.reading import DOCUMENT_TABLES, document_rows
 from opora.layers.files import FILES, File
 from opora.layers.ids import digest
 from opora.layers.indexing.build import FileState, Shard
 from opora.layers.indexing.facts_cache import FactsCache
 from opora.layers.indexing.planning import ShardPlan
+from opora.layers.indexing.projects import keep_facts
 from opora.layers.indexing.staged import with_kept_rows, write_tables
 from opora.layers.languages.extract import extract
 from opora.layers.languages.registry import is_parsed, is_test_path, language_of
 from opora.layers.linking.changes import changed_keys
 from opora.layers.search.terms import count_terms
 from opora.layers.source_file import SourceFile
-from opora.layers.sources.reading import Content, read_text
+from opora.layers.sources.reading import Content, read_ahead, read_text
 from opora.layers.sources.settings import IndexSettings
 from opora.layers.table import Table
 
@@ -53,6 +55,7 @@ def extract_shard(job: ExtractionJob) -> Extracted:
     reader = _FileReader(job)
     states: dict[str, FileState] = {}
     changed = set(before.files) - {entry.path for entry in job.plan.entries}
+    read_ahead(job.root, job.plan.touched)
     for entry in job.plan.entries:
         known = before.files.get(entry.path)
         if known and known.stamp == entry.stamp:
@@ -128,9 +131,10 @@ class _FileReader:
                 facts = extract(source.text, state.language, self.job.settings.parse_time_limit_s)
                 self.cache.put(state, facts)
                 self.parsed_files += 1
+            keep_facts(self.job.version, state, facts)
             rows: Rows = {C0: chunk_file(source, facts), C1: catalog_file(source, facts)}
             return file._replace(reason=facts.problem), rows
-        if markup := document_format(source):
+        if markup := detect_format(source):
             self.parsed_files += 1
             return file._replace(language=markup), document_rows(source, markup)
         return file, {}

@@ -30,6 +30,7 @@ DEPENDENCIES = Table("dependencies", Dependency)
 @dataclass(frozen=True)
 class LinkJob:
     build_file: Path
+    snapshot_id: str
     shard: Shard
     paths: frozenset[str]  # to link anew; the others keep their rows
 
@@ -44,12 +45,12 @@ def dependent_paths(folder: Path, shards: list[Shard], changed_keys: set[str]) -
 
 
 def link_shard(job: LinkJob) -> Shard:
-    build, project = open_project(job.build_file)
     folder = job.build_file.parent
-    name = "linked-" + digest(build.snapshot_id, job.shard.extracted)
+    name = "linked-" + digest(job.snapshot_id, job.shard.extracted)
     if (folder / name).exists():
         return replace(job.shard, linked=name)
 
+    project = open_project(job.build_file, job.snapshot_id)
     relations: list[Relation] = []
     facts: list[CodeFact] = []
     dependencies: list[tuple[str, str]] = []

@@ -13,6 +13,8 @@ from opora.layers.sources.scan import Entry
 SHARD_BYTES = 1_500_000
 # What opening, hashing and listing a file costs, in bytes of parsing.
 FILE_OVERHEAD_BYTES = 1_000
+# Below this, starting workers takes longer than the parsing.
+SPREAD_FROM_BYTES = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -27,13 +29,14 @@ class ShardPlan:
         return bool(self.before.extracted) and stamps == {e.path: e.stamp for e in self.entries}
 
     @property
-    def changed_bytes(self) -> int:
+    def touched(self) -> list[Entry]:
+        """The files that are new, or may have changed."""
         known = self.before.files
-        return sum(
-            _weight(entry)
-            for entry in self.entries
-            if entry.path not in known or known[entry.path].stamp != entry.stamp
-        )
+        return [e for e in self.entries if e.path not in known or known[e.path].stamp != e.stamp]
+
+
+def is_worth_spreading(plans: Sequence[ShardPlan]) -> bool:
+    return sum(_weight(entry) for plan in plans for entry in plan.touched) >= SPREAD_FROM_BYTES
 
 
 def plan_shards(entries: Sequence[Entry], before: Sequence[Shard]) -> list[ShardPlan]:

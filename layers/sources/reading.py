@@ -3,6 +3,9 @@
 import errno
 import os
 import stat
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +15,9 @@ from opora.layers.sources import file_kinds, reasons
 from opora.layers.sources.decoding import decode
 from opora.layers.sources.scan import Entry
 from opora.layers.sources.settings import IndexSettings
+
+# Since the scan, a file may have given way to a link, or to a pipe that never ends.
+_OPEN_FLAGS = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
 
 class Content(NamedTuple):
@@ -45,10 +51,21 @@ def read_text(root: Path, entry: Entry, settings: IndexSettings) -> Content:
     return Content(mask_secrets(text), reason)
 
 
+def read_ahead(root: Path, entries: Iterable[Entry]) -> None:
+    """Have the system fetch these from the disk while the first of them are being parsed."""
+    if sys.platform == "linux":
+        for path in (entry.path for entry in entries if not entry.skip_reason):
+            with suppress(OSError):
+                descriptor = os.open(f"{root}/{path}", _OPEN_FLAGS)
+                try:
+                    os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_WILLNEED)
+                finally:
+                    os.close(descriptor)
+
+
 def _bytes_or_reason(path: str, max_bytes: int) -> bytes | str:
-    # Since the scan, the file may have grown, or given way to a link or to a pipe that never ends.
     try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+        descriptor = os.open(path, _OPEN_FLAGS)
     except OSError as error:
         return reasons.SYMLINK if error.errno == errno.ELOOP else reasons.of_failure(error)
     try:

@@ -1,5 +1,6 @@
 """What a worker keeps from one shard of a replay to the next."""
 
+import gc
 import threading
 from dataclasses import dataclass
 from functools import lru_cache
@@ -46,4 +47,6 @@ def worker_for(recipe: Recipe) -> Worker:
     worker: Worker | None = getattr(_kept, "worker", None)
     if worker is None or worker.recipe.fingerprint != recipe.fingerprint:
         worker = _kept.worker = Worker(recipe)
+    if recipe.settings.router.plugin:
+        gc.collect()  # steps run without the collector, and a user's router may leave cycles
     return worker

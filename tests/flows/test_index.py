@@ -143,7 +143,7 @@ def test_one_unreachable_repository_does_not_stop_the_others(opora, shop, tmp_pa
 
 def test_worker_processes_give_the_same_rows(sample_warehouse, opora, monkeypatch):
     monkeypatch.setattr("opora.layers.indexing.planning.SHARD_BYTES", 12_000)
-    monkeypatch.setattr("opora.flows.building.SPREAD_FROM_BYTES", 0)
+    monkeypatch.setattr("opora.layers.indexing.planning.SPREAD_FROM_BYTES", 0)
     opora("index", sample_warehouse.value("SELECT source FROM repositories"), "--workers", "2")
     assert opora.layers() == sample_warehouse.layers()
 

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opora.layers.documents.d0_doc_chunks import D0, MAX_LINES
-from opora.layers.documents.reading import DOCUMENT_TABLES, document_format, document_rows
+from opora.layers.documents.detection import detect_format
+from opora.layers.documents.reading import DOCUMENT_TABLES, document_rows
 from opora.layers.source_file import SourceFile
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -15,7 +16,7 @@ CASES = tomllib.loads((FIXTURES / "documents.toml").read_text("utf-8"))["case"]
 
 def read(path, text):
     source = SourceFile("shop", path, text)
-    rows = {t.name: own for t, own in document_rows(source, document_format(source)).items()}
+    rows = {t.name: own for t, own in document_rows(source, detect_format(source)).items()}
     (document,) = rows["d1_document_catalog"]
     return {
         "catalog": [document.title, document.kind, document.language, document.format],
@@ -54,7 +55,7 @@ def test_document(case):
     ],
 )
 def test_format_is_told_by_name_and_content(path, text, format):
-    assert document_format(SourceFile("shop", path, text)) == format
+    assert detect_format(SourceFile("shop", path, text)) == format
 
 
 def test_a_long_section_is_split_under_the_same_headings():
