@@ -1,4 +1,4 @@
-"""The roll call: each ready agent with its introduction."""
+"""opora agents"""
 
 import json
 import sys

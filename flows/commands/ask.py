@@ -42,7 +42,6 @@ def run(args: Namespace, settings: Settings) -> int:
     outcome = Pipeline(settings).work_out(inquiry, Retriever(index, settings.retrieval))
     if settings.providers:
         with model_chain(settings, workspace) as chain:
-            chain.check()
             (outcome,) = with_replies([outcome], chain)
         _tell_why_no_reply(outcome)
     assert outcome.finding, "a retriever was given"

@@ -9,16 +9,13 @@ from opora.flows.commands.comparison_options import (
     add_log_comparison_arguments,
     requested_comparison,
 )
-from opora.flows.commands.engine_options import at_least
+from opora.flows.commands.number_options import at_least
 from opora.flows.output import print_section
 from opora.flows.settings import Settings
 from opora.flows.terminal import printable
 from opora.layers.errors import InputError
 from opora.queries.analysis import open_for_analysis
-from opora.queries.compare.comparison import (
-    MEASURE_NAMES,
-    Comparison,
-)
+from opora.queries.compare.comparison import MEASURE_NAMES, Comparison
 from opora.queries.compare.logged import ASPECTS
 from opora.queries.compare.regression import Tolerance, regressions
 

@@ -1,4 +1,4 @@
-"""Write a cited Markdown reference of a repository's code."""
+"""opora docs"""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -1,9 +1,10 @@
 """The flags that choose where a job runs."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from typing import TypeVar
 
+from opora.flows.commands.number_options import at_least
 from opora.flows.engines import Engine, LocalEngine
 from opora.flows.prefect_server import configured_api_url, prepare_prefect
 from opora.flows.settings import Settings
@@ -25,15 +26,6 @@ def add_engine_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--dask-scheduler", metavar="ADDRESS", help="run the flow's tasks on this Dask cluster"
     )
-
-
-def at_least(minimum: int) -> Callable[[str], int]:
-    def whole_number(text: str) -> int:
-        if not text.isdecimal() or int(text) < minimum:
-            raise ArgumentTypeError(f"{text!r} is not a whole number from {minimum} up")
-        return int(text)
-
-    return whole_number
 
 
 def on_engine(args: Namespace, settings: Settings, name: str, job: Callable[[Engine], T]) -> T:

@@ -2,9 +2,9 @@
 
 import logging
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from contextlib import suppress
 from typing import get_args
 
+from opora.flows.commands.number_options import share
 from opora.flows.settings import Settings
 from opora.flows.terminal import printable
 from opora.layers.workspace import Workspace
@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--dedupe", action="store_true", help="keep a repeated question once")
     parser.add_argument(
         "--test-share",
-        type=_share,
+        type=share,
         metavar="SHARE",
         help="split into train and test by conversation, with this share in test, such as 0.2",
     )
@@ -47,14 +47,6 @@ def _verdicts(text: str) -> list[str]:
     if not set(verdicts) <= set(VERDICTS):
         raise ArgumentTypeError(f"the verdicts are {', '.join(VERDICTS)}")
     return verdicts
-
-
-def _share(text: str) -> float:
-    with suppress(ValueError):
-        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-        if 0 < share < 1:
-            return share
-    raise ArgumentTypeError(f"{text!r} is not a share between 0 and 1, such as 0.2")
 
 
 def run(args: Namespace, settings: Settings) -> int:

@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from pathlib import Path
 
 from opora.flows import jobs
 from opora.flows.commands.engine_options import add_engine_arguments, on_engine
+from opora.flows.commands.run_options import add_source_arguments
 from opora.flows.requests import IndexRequest
 from opora.flows.settings import Settings
 from opora.layers.errors import InputError
@@ -21,14 +21,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_source_arguments(parser)
     add_engine_arguments(parser)
-
-
-def add_source_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--name", metavar="REPO", help="default: the folder's name")
-    parser.add_argument("--ref", help="a branch, tag or commit")
-    parser.add_argument(
-        "--coverage", type=Path, metavar="FILE", help="coverage.py data with test contexts, for C5"
-    )
 
 
 def run(args: Namespace, settings: Settings) -> int:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from datetime import timedelta
 
-from opora.flows.commands.engine_options import at_least
+from opora.flows.commands.number_options import at_least
 from opora.flows.pruning import Retention, find_outdated, prune
 from opora.flows.settings import Settings
 from opora.flows.stopwatch import utc_now
@@ -30,11 +30,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, settings: Settings) -> int:
     age = None if args.older_than is None else timedelta(min(args.older_than, timedelta.max.days))
     keep = Retention(args.keep_snapshots, args.keep_runs, age)
+    if keep == Retention():
+        keep = Retention(age=DEFAULT_AGE)
     workspace = Workspace.at(args.db)
-    outdated = find_outdated(
-        workspace, Retention(age=DEFAULT_AGE) if keep == Retention() else keep, utc_now()
-    )
-    before = size_of(workspace.warehouse) + size_of(workspace.folder)
+    outdated = find_outdated(workspace, keep, utc_now())
+    before = _size_on_disk(workspace)
     if not args.dry_run:
         prune(workspace, outdated)
     dropped = [
@@ -48,6 +48,10 @@ def run(args: Namespace, settings: Settings) -> int:
     for thing in dropped or ["nothing"]:
         print(printable(f"{'Would drop' if args.dry_run else 'Dropped'} {thing}"))
     if not args.dry_run:
-        after = size_of(workspace.warehouse) + size_of(workspace.folder)
+        after = _size_on_disk(workspace)
         print(f"On disk: {readable_size(before)} before, {readable_size(after)} now")
     return 0
+
+
+def _size_on_disk(workspace: Workspace) -> int:
+    return size_of(workspace.warehouse) + size_of(workspace.folder)

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 
 from opora.flows import jobs
-from opora.flows.commands.engine_options import add_engine_arguments, at_least, on_engine
-from opora.flows.commands.log_options import add_log_arguments, log_settings
+from opora.flows.commands.engine_options import add_engine_arguments, on_engine
+from opora.flows.commands.run_options import add_run_arguments, with_run_flags
 from opora.flows.requests import ReplayRequest
 from opora.flows.settings import Settings
 from opora.layers.workspace import Workspace
@@ -25,21 +25,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_run_arguments(parser)
     add_engine_arguments(parser)
-
-
-def add_run_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--run", metavar="NAME", help="an unfinished run's name resumes it")
-    parser.add_argument("--replace", action="store_true", help="replace the run of that name")
-    parser.add_argument(
-        "--token-budget", type=at_least(0), metavar="N", help="the most that models may spend"
-    )
-    add_log_arguments(parser)
-
-
-def with_run_flags(args: Namespace, settings: Settings) -> Settings:
-    budget = {} if args.token_budget is None else {"token_budget": args.token_budget}
-    models = settings.models.model_copy(update=budget)
-    return settings.model_copy(update={"log": log_settings(args, settings.log), "models": models})
 
 
 def run(args: Namespace, settings: Settings) -> int:

@@ -7,7 +7,7 @@ from opora.flows.commands.comparison_options import (
     add_log_comparison_arguments,
     requested_comparison,
 )
-from opora.flows.commands.engine_options import at_least
+from opora.flows.commands.number_options import at_least
 from opora.flows.settings import Settings
 from opora.flows.terminal import printable
 from opora.layers.warehouse.runs import choose_run

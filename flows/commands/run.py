@@ -9,8 +9,7 @@ from pathlib import Path
 from opora.data import DATA
 from opora.flows import jobs
 from opora.flows.commands.engine_options import add_engine_arguments, on_engine
-from opora.flows.commands.index import add_source_arguments
-from opora.flows.commands.replay import add_run_arguments, with_run_flags
+from opora.flows.commands.run_options import add_run_arguments, add_source_arguments, with_run_flags
 from opora.flows.output import print_section
 from opora.flows.requests import IndexRequest, ReplayRequest
 from opora.flows.settings import Settings

@@ -4,8 +4,10 @@ import logging
 import os
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 from opora.flows import jobs
+from opora.flows.commands.number_options import port
 from opora.flows.prefect_server import (
     API_URL,
     configured_api_url,
@@ -23,7 +25,7 @@ log = logging.getLogger(__name__)
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--port", type=int, default=4200, help="for the server that starts if none is configured"
+        "--port", type=port, default=4200, help="for the server that starts if none is configured"
     )
 
 
@@ -51,7 +53,7 @@ def run(args: Namespace, settings: Settings) -> int:
     return 0
 
 
-def _check(settings: Settings, config: object) -> None:
+def _check(settings: Settings, config: Path) -> None:
     names = [schedule.name for schedule in settings.schedules]
     if not names:
         raise InputError("no [[schedules]]", "docs/operations.md has an example.", where=config)

@@ -6,10 +6,10 @@ from difflib import get_close_matches
 
 import duckdb
 
-from opora.flows.output import print_result, print_table
+from opora.flows.output import Format, print_result
 from opora.flows.settings import Settings
 from opora.layers.errors import InputError
-from opora.layers.warehouse.connections import Connection
+from opora.layers.warehouse.connections import Connection, connect
 from opora.layers.warehouse.reading import open_warehouse, view_names
 from opora.queries import metrics
 
@@ -27,8 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, settings: Settings) -> int:
     if args.query is None:
-        described = [(name, metrics.description(text)) for name, text in metrics.metrics().items()]
-        print_table(("metric", "holds"), described)
+        _list_metrics(args.format)
         return 0
     with open_warehouse(args.db) as db:
         try:
@@ -39,6 +38,13 @@ def run(args: Namespace, settings: Settings) -> int:
             hint = "The warehouse is read-only here; docs/tables.md lists its tables."
             raise InputError(str(error), hint) from None
     return 0
+
+
+def _list_metrics(form: Format) -> None:
+    holds = {name: metrics.description(text) for name, text in metrics.metrics().items()}
+    with connect() as db:
+        listing = "SELECT unnest(?) AS metric, unnest(?) AS holds"
+        print_result(db.execute(listing, [list(holds), list(holds.values())]), form)
 
 
 def _execute(db: Connection, query: str, run: str | None) -> Connection:

@@ -81,3 +81,6 @@ def test_every_view_runs_and_states_its_grain(sample_warehouse, name):
 def test_the_list_of_metrics_needs_no_warehouse(opora):
     listing = opora("sql").out
     assert all(name in listing for name in metrics())
+    assert [row["metric"] for row in json.loads(opora("sql", "--format", "json").out)] == [
+        *metrics()
+    ]

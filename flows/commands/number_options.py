@@ -1,0 +1,31 @@
+"""The types of numeric flags."""
+
+from argparse import ArgumentTypeError
+from collections.abc import Callable
+from contextlib import suppress
+
+MAX_PORT = 65_535
+# DuckDB refuses a LIMIT that is much larger.
+MAX_COUNT = 10**18
+
+
+def at_least(minimum: int, at_most: int = MAX_COUNT) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or int(text) < minimum:
+            raise ArgumentTypeError(f"{text!r} is not a whole number from {minimum} up")
+        if int(text) > at_most:
+            raise ArgumentTypeError(f"{text!r} is over {at_most:,}")
+        return int(text)
+
+    return whole_number
+
+
+port = at_least(1, at_most=MAX_PORT)
+
+
+def share(text: str) -> float:
+    with suppress(ValueError):
+        value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        if 0 < value < 1:
+            return value
+    raise ArgumentTypeError(f"{text!r} is not a share between 0 and 1, such as 0.2")
