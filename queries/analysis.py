@@ -10,7 +10,7 @@ import duckdb
 
 from opora.layers.warehouse.connections import Connection, column_names
 from opora.layers.warehouse.reading import open_warehouse
-from opora.queries.metrics import query_views
+from opora.queries.metrics import subquery
 
 Record = dict[str, Any]
 
@@ -29,13 +29,17 @@ def open_for_analysis(warehouse: Path) -> Iterator[Connection]:
 
 
 def use_views(db: Connection, *names: str) -> None:
-    """Put temporary views before the warehouse's own, which an earlier release may have made."""
-    views = query_views()
+    """Put this release's views, as temporary ones, before the warehouse's own."""
     for name in names:
-        db.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS\n{views[name]}")
+        db.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS FROM {subquery(name)}")
 
 
 def records(db: Connection, statement: str, **parameters: object) -> list[Record]:
     result = db.execute(statement, parameters)
     columns = column_names(result)
     return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+
+
+def rows_changed(db: Connection, statement: str, **parameters: object) -> int:
+    """Run a statement that inserts, updates or creates a table, and count its rows."""
+    return int(db.execute(statement, parameters).fetchall()[0][0])

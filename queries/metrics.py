@@ -30,6 +30,11 @@ def query_views() -> dict[str, str]:
     return {**sql.read_all("views"), **metrics()}
 
 
+def subquery(view: str) -> str:
+    """This release's text of a view, since an earlier release may have made the warehouse's."""
+    return f"({metrics().get(view) or sql(f'views/{view}')}\n)"
+
+
 def description(statement: str) -> str:
     """A view's opening comment, which states its grain."""
     return statement.partition("\n")[0].removeprefix("--").strip()
@@ -37,12 +42,12 @@ def description(statement: str) -> str:
 
 def select_named(db: Connection, name: str, run: str | None) -> Connection:
     """Run a known view; one that has runs is narrowed to the named run, or else the latest."""
-    # This release's own text, in case an earlier one made the warehouse's views.
-    source = f"({metrics()[name]}\n)" if name in metrics() else f'"{name}"'
-    if "run" in db.sql(f"FROM {source}").columns and (run or name != "runs"):
+    source = subquery(name) if name in metrics() else f'"{name}"'
+    lists_all_runs = name == "runs" and not run
+    if "run" in db.sql(f"FROM {source}").columns and not lists_all_runs:
         return db.execute(f"FROM {source} WHERE run = ?", [choose_run(db, run)])
     if run:
-        raise InputError(f"{name} describes the index, not a run", "Leave out --run.")
+        raise InputError(f"{name} has no column `run` to choose rows by", "Leave out --run.")
     return db.execute(f"FROM {source}")
 
 

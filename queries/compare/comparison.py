@@ -10,7 +10,7 @@ from opora.layers.warehouse.connections import Connection
 from opora.layers.warehouse.runs import choose_run
 from opora.queries.analysis import Record, records, use_views
 from opora.queries.compare.logged import choose_logged_columns
-from opora.queries.metrics import query_views
+from opora.queries.metrics import subquery
 
 sql = SqlFolder(__file__)
 
@@ -22,13 +22,13 @@ MEASURE_NAMES = {
     "role": "right roles",
     "paths": "right files",
 }
+MAX_MATRIX_SIDE = 12
 _VERDICT_ORDER = {"sufficient": 0, "partial": 1, "insufficient": 2}
 
 
 class Matrix(NamedTuple):
     """Questions by their value before (rows) and after (columns)."""
 
-    aspect: str
     columns: list[str]
     rows: dict[str, list[int]]
 
@@ -58,7 +58,7 @@ class Comparison:
         kinds = () if self.logged_columns else INPUT_KINDS
         return {kind: any(cause["kind"] == kind for cause in self.causes) for kind in kinds}
 
-    def matrix(self, aspect: str, max_side: int = 12) -> Matrix | None:
+    def matrix(self, aspect: str) -> Matrix | None:
         """Only the values that some question left or took, the busiest if there are too many."""
         cells = {
             (cell["before"], cell["after"]): cell["questions"]
@@ -66,9 +66,10 @@ class Comparison:
             if cell["aspect"] == aspect
         }
         moved = dict.fromkeys(value for pair in cells if pair[0] != pair[1] for value in pair)
-        values = sorted(list(moved)[:max_side], key=lambda v: (_VERDICT_ORDER.get(v, 3), v))
+        busiest = list(moved)[:MAX_MATRIX_SIDE]
+        values = sorted(busiest, key=lambda v: (_VERDICT_ORDER.get(v, len(_VERDICT_ORDER)), v))
         rows = {before: [cells.get((before, after), 0) for after in values] for before in values}
-        return Matrix(aspect, values, rows) if values else None
+        return Matrix(values, rows) if values else None
 
 
 def compare_runs(db: Connection, run_a: str, run_b: str, examples: int) -> Comparison:
@@ -105,7 +106,7 @@ def _compare(db: Connection, run_a: str, run_b: str, examples: int) -> Compariso
 
     use_views(db, "decisions", "logged_decisions", "run_inputs")
     # A table in the view's place, so that the sides are joined once for all that follows.
-    joined = f"FROM ({query_views()['diff_rows']}\n) {of_pair}"
+    joined = f"FROM {subquery('diff_rows')} {of_pair}"
     db.execute(f"CREATE OR REPLACE TEMP TABLE diff_rows AS {joined}", pair)
     use_views(db, "diff_decisions", "diff_scores")
     (counts,) = records(db, sql("counts"), **pair)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from opora.layers.errors import InputError
 from opora.layers.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection
-from opora.queries.metrics import query_views
+from opora.queries.metrics import subquery
 
 sql = SqlFolder(__file__)
 
@@ -15,7 +15,7 @@ MAX_LISTED_COLUMNS = 20
 
 def choose_logged_columns(db: Connection, run: str, named: Mapping[str, str]) -> dict[str, str]:
     """Lay the named columns over the recognised ones, in a temporary `logged_columns`."""
-    recognised = f"FROM ({query_views()['logged_columns']}\n) WHERE run = ?"
+    recognised = f"FROM {subquery('logged_columns')} WHERE run = ?"
     db.execute(f"CREATE OR REPLACE TEMP TABLE logged_columns AS {recognised}", [run])
     for aspect, name in named.items():
         pointer = _find(db, run, name)

@@ -9,6 +9,7 @@ from opora.layers import masking
 from opora.layers.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection
 from opora.queries.analysis import Record
+from opora.queries.frames import masked_column
 
 sql = SqlFolder(__file__)
 
@@ -21,27 +22,16 @@ REMEMBERED_TEXTS = 8_192
 _USERS_TEXT = ("question", "answer", "query_id", "conversation_id")
 _REPOSITORY_TEXT = ("title", "text")
 
-
-class Mask:
-    """Stored text is masked already, but a model's answer is not, and the rules may be newer."""
-
-    def __init__(self, prefilter: str, mask: Callable[[str], str]) -> None:
-        self._prefilter = prefilter
-        self._mask = lru_cache(REMEMBERED_TEXTS)(mask)
-
-    def __call__(self, texts: pl.Series) -> pl.Series:
-        distinct = texts.unique()
-        suspects = distinct.filter(distinct.str.contains(self._prefilter))
-        changes = {text: masked for text in suspects if (masked := self._mask(text)) != text}
-        return texts.replace(changes) if changes else texts
+Masks = dict[str, Callable[[str], str]]  # each under its prefilter
 
 
 def read_batches(
     db: Connection, run: Record, rows: int, mask_contacts: bool
 ) -> Iterator[pl.DataFrame]:
-    masks = [Mask(masking.SECRET_PREFILTER, masking.mask_secrets)]
+    # Stored text is masked already, but a model's answer is not, and the rules may be newer.
+    masks: Masks = {masking.SECRET_PREFILTER: lru_cache(REMEMBERED_TEXTS)(masking.mask_secrets)}
     if mask_contacts:
-        masks.append(Mask(masking.CONTACT_PREFILTER, masking.mask_contacts))
+        masks[masking.CONTACT_PREFILTER] = lru_cache(REMEMBERED_TEXTS)(masking.mask_contacts)
     db.execute(sql("gather_texts"))
     db.execute(sql("commits"), {"finished_at": run["finished_at"]})
     provenance = {name: run[name] for name in ("run", "router_version")}
@@ -55,9 +45,9 @@ def read_batches(
         )
 
 
-def _masked(frame: pl.DataFrame, columns: Sequence[str], masks: Sequence[Mask]) -> pl.DataFrame:
-    for mask in masks:
-        frame = frame.with_columns(mask(frame[column]) for column in columns)
+def _masked(frame: pl.DataFrame, columns: Sequence[str], masks: Masks) -> pl.DataFrame:
+    for prefilter, mask in masks.items():
+        frame = frame.with_columns(masked_column(frame[name], prefilter, mask) for name in columns)
     return frame
 
 

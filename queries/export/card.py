@@ -52,9 +52,9 @@ def render_card(
     if layout.format != "parquet":
         # A loader guesses types from the first rows, and fails on a field that is empty there.
         front_matter["dataset_info"] = {"features": _features(schema)}
-    pages = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True)
-    pages.filters["code"] = lambda value: markup.code(str(value))
-    template = pages.from_string((DATA / "export" / "card.md.jinja").read_text("utf-8"))
+    templates = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True)
+    templates.filters["code"] = lambda value: markup.code(str(value))
+    template = templates.from_string((DATA / "export" / "card.md.jinja").read_text("utf-8"))
     return template.render(
         front_matter=yaml.safe_dump(front_matter, allow_unicode=True, sort_keys=False),
         run=run,

@@ -14,6 +14,7 @@ from opora.layers.sql_files import file_list, quoted
 from opora.layers.warehouse.connections import connect
 from opora.queries.cells import FORMULA_STARTS
 from opora.queries.export.request import Format
+from opora.queries.frames import json_text
 
 Append = Callable[[pl.DataFrame], object]
 
@@ -63,18 +64,13 @@ def _as_records(batch: pl.DataFrame) -> pl.DataFrame:
 
 def _as_cells(batch: pl.DataFrame) -> pl.DataFrame:
     lists = [name for name, kind in batch.schema.items() if isinstance(kind, pl.List)]
-    return _as_records(batch).with_columns(_as_text_cells(cs.string()), *map(_as_json, lists))
+    as_json = {name: json_text(pl.col(name)) for name in lists}
+    return _as_records(batch).with_columns(_as_text_cells(cs.string()), **as_json)
 
 
 def _as_text_cells(texts: pl.Expr) -> pl.Expr:
     formula_start = "|".join(map(pl.escape_regex, FORMULA_STARTS))
     return texts.str.replace(f"^(?:{formula_start})", "'$0")
-
-
-def _as_json(column: str) -> pl.Expr:
-    # Only a struct can be encoded, so the list is put in one and cut out again.
-    wrapped = pl.struct(_=column).struct.json_encode()
-    return wrapped.str.strip_prefix('{"_":').str.strip_suffix("}").alias(column)
 
 
 def _as_chats(batch: pl.DataFrame) -> pl.DataFrame:

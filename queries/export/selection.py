@@ -7,7 +7,7 @@ import duckdb
 from opora.layers.errors import InputError
 from opora.layers.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection
-from opora.queries.analysis import Record, records
+from opora.queries.analysis import Record, records, rows_changed
 from opora.queries.export.request import ExportRequest
 from opora.queries.export.splitting import choose_test_rows
 
@@ -58,8 +58,7 @@ def _match(db: Connection, request: ExportRequest, verdicts: tuple[str, ...]) ->
             # Parsed as one expression, so it cannot reach past the run's own filter.
             results = results.filter(duckdb.SQLExpression(request.where))
         db.register("filtered", results)
-        parameters = {"run": request.run, "verdicts": list(verdicts)}
-        return int(db.execute(sql("match"), parameters).fetchall()[0][0])
+        return rows_changed(db, sql("match"), run=request.run, verdicts=list(verdicts))
     except (duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError) as error:
         if request.where is None:
             raise

@@ -7,6 +7,7 @@ so that every export of a log splits it the same way, whatever its filters and i
 
 from opora.layers.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection
+from opora.queries.analysis import rows_changed
 
 sql = SqlFolder(__file__)
 
@@ -19,12 +20,8 @@ def choose_test_rows(db: Connection, run: str, share: float | None) -> None:
     db.execute(sql("split_turns"), {"run": run})
     db.execute(sql("split_ties"))
     # Each round joins every node to its least neighbour, which soon leaves one node to a group.
-    while _count(db, sql("split_join_least")):
-        while _count(db, sql("split_skip_parents")):
+    while rows_changed(db, sql("split_join_least")):
+        while rows_changed(db, sql("split_skip_parents")):
             pass
         db.execute(sql("split_retie"))
     db.execute(sql("split_fill_test"), {"share": share})
-
-
-def _count(db: Connection, statement: str) -> int:
-    return int(db.execute(statement).fetchall()[0][0])

@@ -3,12 +3,9 @@
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import chain
-from typing import IO, NamedTuple
-
-from opora.queries.logs.batch import Unused, reject
+from typing import IO
 
 CHUNK_BYTES = 2**18  # the objects made from one chunk fit in the processor's cache
 # Stands in for bytes that could not be decoded. It is a noncharacter, so unlike U+FFFD
@@ -28,12 +25,6 @@ COMMON_LETTERS = "оеаинтсрвлкдп"  # three quarters of any Russian t
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 # Russian read in the right code page is whole words; "café" read as cp1251 is "cafй".
 _MIXED_WORD = re.compile("[A-Za-z][а-яёА-ЯЁ](?![а-яёА-ЯЁ])|(?<![а-яёА-ЯЁ])[а-яёА-ЯЁ][A-Za-z]")
-
-
-class Lines(NamedTuple):
-    first: int  # the number of the first line
-    texts: list[str]  # without their line ends
-    ended: bool = True  # false for a file's last line, if it has no line end
 
 
 def wide_encoding(head: bytes) -> str | None:
@@ -82,6 +73,7 @@ def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
         block = rest + chunk
         # A line longer than a chunk is cut after any ASCII character instead.
         end = block.rfind(b"\n") + 1 or len(block.rstrip(bytes(range(128, 256))))
+        # With none, it is cut before the first byte of its last UTF-8 letter.
         end = end or len(block.rstrip(bytes(range(128, 192)))) - 1
         block, rest = (block[:end], block[end:]) if end > 0 else (block, b"")
         yield block
@@ -107,46 +99,12 @@ def _code_page(sample: bytes) -> str | None:
             # Only quotes and dashes, which all Windows code pages share.
             return code_page if sample and not _is_torn(sample) else None
         share = sum(letter in COMMON_LETTERS for letter in letters) / max(len(letters), 1)
-        if share > best_share and len(_MIXED_WORD.findall(text)) * 10 < len(letters) > 2:
+        has_whole_words = len(letters) > max(2, len(_MIXED_WORD.findall(text)) * 10)
+        if share > best_share and has_whole_words:
             best, best_share = code_page, share
     return best
 
 
 def _is_torn(sample: bytes) -> bool:
+    """Whether it ends with the first byte of a UTF-8 letter."""
     return sample[-1] >= 0xC2
-
-
-def split_lines(chunks: Iterable[str], max_chars: int) -> Iterator[Lines | Unused]:
-    """Blocks of numbered lines. An overlong line is rejected without being held in memory."""
-    number, rest, overlong = 1, "", False
-    for chunk in chain(filter(None, chunks), [""]):
-        if overlong:
-            _, newline, chunk = chunk.partition("\n")
-            overlong = not newline
-            if not chunk:
-                continue
-        *texts, rest = (rest + chunk).split("\n")
-        if not chunk and rest:
-            yield Lines(number, [rest], ended=False)
-        yield from _within_limit(number, texts, max_chars)
-        number += len(texts)
-        if len(rest) > max_chars:
-            yield too_long(number, rest, max_chars)
-            number, rest, overlong = number + 1, "", True
-
-
-def _within_limit(first: int, texts: list[str], max_chars: int) -> Iterator[Lines | Unused]:
-    start = 0
-    if max(map(len, texts), default=0) > max_chars:
-        for index, text in enumerate(texts):
-            if len(text) > max_chars:
-                if index > start:
-                    yield Lines(first + start, texts[start:index])
-                yield too_long(first + index, text, max_chars)
-                start = index + 1
-    if start < len(texts):
-        yield Lines(first + start, texts[start:])
-
-
-def too_long(line: int, text: str, max_chars: int) -> Unused:
-    return reject(line, f"row is over {max_chars:,} characters (max_row_chars)", text)

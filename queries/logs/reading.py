@@ -14,16 +14,7 @@ from opora.layers.errors import InputError
 from opora.queries.logs.batch import Batch, Reading, Unused, reject, skip
 from opora.queries.logs.columns import Columns, NotALogError
 from opora.queries.logs.decoding import decode, wide_encoding
-from opora.queries.logs.files import (
-    GZIP_MAGIC,
-    ZIP_MAGIC,
-    Gunzipped,
-    LogFile,
-    OpenLog,
-    archive_members,
-    check_archive,
-    peek,
-)
+from opora.queries.logs.files import LogFile, OpenLog, archive_members
 from opora.queries.logs.formats.delimited import read_delimited
 from opora.queries.logs.formats.json_document import read_json_document
 from opora.queries.logs.formats.json_lines import read_json_lines
@@ -32,9 +23,11 @@ from opora.queries.logs.formats.plain_lines import read_plain_lines
 from opora.queries.logs.formats.recognition import SUFFIXES, text_format
 from opora.queries.logs.formats.workbook import check_sheet_sizes, is_workbook, read_workbook
 from opora.queries.logs.settings import LogSettings
+from opora.queries.logs.unpacking import GZIP_MAGIC, ZIP_MAGIC, Gunzipped, check_archive, peek
 
 HEAD_BYTES = 4096
 HEAD_CHARS = 2**20
+HEAD_LINES = 200
 PARQUET_MAGIC = b"PAR1"
 OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 OTHER_MAGIC = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
@@ -140,7 +133,7 @@ def _read_text(log: OpenLog, chunks: Iterator[str]) -> Reading:
         start += chunk
         if len(start) >= HEAD_CHARS:
             break
-    head = start[:HEAD_CHARS].split("\n", 200)[:200]
+    head = start[:HEAD_CHARS].split("\n", HEAD_LINES)[:HEAD_LINES]
     text = chain([start], chunks)
     match log.settings.format or text_format(head, log):
         case "jsonl":

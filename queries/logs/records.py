@@ -9,11 +9,11 @@ import polars as pl
 from opora.queries.logs.batch import Batch, Reading, batch_of, reject, skip
 from opora.queries.logs.columns import no_question_column
 from opora.queries.logs.exports.export import Memory
-from opora.queries.logs.exports.messages import Passed, Turn, as_record, question_in
+from opora.queries.logs.exports.messages import Passed, Turn, question_in
 from opora.queries.logs.exports.registry import exports_with
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.settings import FIELDS, LogField
-from opora.queries.logs.values import Record, json_series, text_series, to_json
+from opora.queries.logs.values import Record, as_record, json_series, text_series, to_json
 
 MAX_REMEMBERED_KEYS = 100
 _ABSENT: Any = object()

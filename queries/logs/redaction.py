@@ -1,13 +1,13 @@
 """Keeping secrets out of everything that is stored from a log."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 import polars as pl
 
 from opora.layers.masking import SECRET_PREFILTER, mask_secrets
+from opora.queries.frames import masked_column
 from opora.queries.logs.decoding import UNDECODABLE
 from opora.queries.logs.values import parse_json, to_json, unescaped
 
@@ -22,8 +22,8 @@ _FREE_TEXT = ("query", "id", "repo", "conversation_id", "user", "role", "current
 
 
 def masked_rows(rows: pl.DataFrame) -> pl.DataFrame:
-    texts = [_masked(rows[name], _masked_text) for name in _FREE_TEXT]
-    return rows.with_columns(*texts, _masked(rows["extra"], _masked_json))
+    texts = [masked_column(rows[name], SECRET_PREFILTER, _masked_text) for name in _FREE_TEXT]
+    return rows.with_columns(*texts, masked_column(rows["extra"], SECRET_PREFILTER, _masked_json))
 
 
 def masked_raw(raw: str) -> str:
@@ -33,18 +33,10 @@ def masked_raw(raw: str) -> str:
     head = _UNPRINTABLE.sub("\ufffd", raw[: MAX_RAW_CHARS + _LOOK_PAST_CHARS])
     masked = mask_secrets(head)
     # JSON may spell "пароль" in escapes, where the masker cannot see it.
-    if (readable := unescaped(masked)) != masked and (
-        further := mask_secrets(readable)
-    ) != readable:
+    readable = unescaped(masked)
+    if readable != masked and (further := mask_secrets(readable)) != readable:
         masked = further
     return masked if len(masked) <= MAX_RAW_CHARS else f"{masked[: MAX_RAW_CHARS - 1]}…"
-
-
-def _masked(texts: pl.Series, mask: Callable[[str], str]) -> pl.Series:
-    distinct = texts.drop_nulls().unique()
-    suspects = distinct.filter(distinct.str.contains(SECRET_PREFILTER))
-    changes = {text: masked for text in suspects if (masked := mask(text)) != text}
-    return texts.replace(changes) if changes else texts
 
 
 def _masked_text(text: str) -> str:

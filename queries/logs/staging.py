@@ -15,6 +15,7 @@ import polars as pl
 from opora.layers.errors import InputError
 from opora.queries.logs.batch import BATCH_BYTES, BATCH_ROWS, Batch, Unused, merged
 from opora.queries.logs.columns import Columns
+from opora.queries.logs.date_orders import DateOrders
 from opora.queries.logs.files import find_files
 from opora.queries.logs.reading import read_file
 from opora.queries.logs.redaction import masked_rows
@@ -22,7 +23,6 @@ from opora.queries.logs.row_keys import RowKeys, open_row_keys
 from opora.queries.logs.rules import judge
 from opora.queries.logs.settings import LogSettings
 from opora.queries.logs.spool import Spool, UnusedRows, scan_parts
-from opora.queries.logs.times import DateOrders
 
 # A batch keeps its original text, which may be far larger than its rows.
 MAX_HELD_BATCHES = 64

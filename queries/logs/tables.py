@@ -1,58 +1,22 @@
-"""Tables (CSV, a sheet, Parquet) to batches: finding the header, and naming the cells under it."""
+"""Tables (CSV, a sheet, Parquet) to batches: naming the cells under a header."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import polars as pl
 
+from opora.queries.frames import json_text
 from opora.queries.logs.batch import EMPTY_ROW, Reading, batch_of, skip
-from opora.queries.logs.columns import Columns, no_question_column, plain
+from opora.queries.logs.columns import no_question_column, plain
 from opora.queries.logs.exports.registry import exports_with
 from opora.queries.logs.files import OpenLog
+from opora.queries.logs.headers import nested_fields
 from opora.queries.logs.records import RecordReader
-from opora.queries.logs.settings import LogField
 from opora.queries.logs.values import as_text, text_series, to_json
 
-HEADER_SEARCH_ROWS = 50
 CLOCK_COLUMNS = ("time", "время")
 # Only what reads back exactly as written: "007" and "1.10" are not numbers.
 _NUMBER = r"^-?(0|[1-9][0-9]{0,14})(\.0|\.[0-9]{0,14}[1-9])?$"
-_DATA_CELL = re.compile(r"[\d\s.,:/TZ+-]+")
-
-
-def find_header(rows: Sequence[Sequence[str]], columns: Columns) -> int | None:
-    """The index of the row that names the most fields, the question among them."""
-    best, most = None, 0
-    filled = [[cell for cell in row if cell.strip()] for row in rows]
-    for index, cells in enumerate(filled):
-        fields = columns.fields_among(cells) | _nested_fields(cells, columns)
-        if exports_with(set(cells)):
-            fields.add("query")
-        # Under a header of unknown names, a cell that says "question" is just a value.
-        has_values = index > 0 and any(map(_DATA_CELL.fullmatch, cells))
-        is_under_a_row = index > 0 and len(filled[index - 1]) >= max(len(cells), 2)
-        is_data = len(fields) == 1 and (has_values or is_under_a_row)
-        is_data &= "query" not in columns.mapped
-        if "query" in fields and not is_data and len(fields) > most:
-            best, most = index, len(fields)
-        elif best is None and len(fields) > max(most, 1):
-            most = len(fields) - 1
-    return best
-
-
-def _nested_fields(names: Sequence[str], columns: Columns) -> set[LogField]:
-    """The fields mapped to a path inside one of these columns."""
-    return {
-        field
-        for field, path in columns.mapped.items()
-        if "." in path and path.partition(".")[0] in names
-    }
-
-
-def likeliest_header(rows: Sequence[Sequence[str]]) -> Sequence[str]:
-    """The row to show when none names a question."""
-    return max(rows, key=lambda row: sum(bool(cell.strip()) for cell in row), default=[])
 
 
 class TableReader:
@@ -62,7 +26,7 @@ class TableReader:
         self.names = _distinct(header)
         columns = log.columns
         is_export = exports_with(set(self.names)) and not columns.names_a_question(self.names)
-        is_nested = _nested_fields(self.names, columns)
+        is_nested = nested_fields(self.names, columns)
         self._log, self._header = log, [name.strip() for name in header]
         self._records = RecordReader(log) if is_export or is_nested else None
         bound = columns.bind(self.names)
@@ -105,9 +69,9 @@ class TableReader:
             return
         heading = self._header[self.names.index(name)]
         suspects = cells[name].fill_null("").is_in(["", " ", heading]).arg_true()
-        for index, row in zip(
-            suspects, cells[suspects].rows() if len(suspects) else [], strict=True
-        ):
+        if suspects.is_empty():
+            return
+        for index, row in zip(suspects, cells[suspects].rows(), strict=True):
             texts = [(as_text(cell) or "").strip() for cell in row]
             if not any(texts):
                 yield index, EMPTY_ROW
@@ -165,6 +129,5 @@ def _json_value(column: pl.Series) -> pl.Expr:
         values = [None if value is None else to_json(value) for value in column.to_list()]
         return pl.lit(pl.Series(values, dtype=pl.String))
     text = pl.lit(_as_text(column)).str.strip_chars()
-    quoted = pl.struct(v=text).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
     is_bare = text.str.contains(_NUMBER) | text.is_in(["true", "false"])
-    return pl.when(is_bare).then(text).when(text != "").then(quoted)
+    return pl.when(is_bare).then(text).when(text != "").then(json_text(text))

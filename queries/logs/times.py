@@ -2,12 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from typing import NamedTuple
 
 import polars as pl
 
-from opora.layers.errors import InputError
-from opora.queries.logs.settings import DateOrder
 from opora.queries.logs.vocabulary import vocabulary
 
 MOMENT = pl.Datetime("us")
@@ -123,61 +120,8 @@ def _written(timezone: str, day_first: bool) -> pl.Expr:
 
 def _offset() -> pl.Expr:
     hours, minutes = (pl.col(name).cast(pl.Int64, strict=False) for name in ("hours", "minutes"))
-    stated = (hours * 60 + minutes.fill_null(0)) * pl.when(pl.col("sign") == "-").then(
-        -1
-    ).otherwise(1)
+    sign = pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
+    stated = sign * (hours * 60 + minutes.fill_null(0))
+    # The zones that _WRITTEN knows by name are Moscow's and UTC.
     named = pl.col("zone").is_in(["msk", "мск"]) * 180
     return pl.duration(minutes=pl.coalesce(stated, named), time_unit="us")
-
-
-class Witness(NamedTuple):
-    where: str
-    text: str
-
-
-def _witnesses(rows: pl.DataFrame, condition: pl.Expr) -> Iterator[tuple[str, Witness]]:
-    firsts = rows.filter(condition).unique("source", keep="first", maintain_order=True)
-    for source, line, text in firsts.select("source", "line", "timestamp").iter_rows():
-        yield source, Witness(f"{source}:{line}", text)
-
-
-class DateOrders:
-    """Settles 01/02/2025 by the other dates of its file or, failing that, of the whole log."""
-
-    def __init__(self) -> None:
-        self._proofs: dict[str, dict[DateOrder, Witness]] = {}
-        self._doubts: dict[str, Witness] = {}
-        self._dotted: dict[str, Witness] = {}
-
-    def observe(self, rows: pl.DataFrame) -> None:
-        day, month = pl.col("day_first"), pl.col("month_first")
-        if rows["day_first"].equals(rows["month_first"]):
-            return
-        for source, proof in _witnesses(rows, day.is_not_null() & month.is_null()):
-            self._proofs.setdefault(source, {}).setdefault("day-first", proof)
-        for source, proof in _witnesses(rows, month.is_not_null() & day.is_null()):
-            self._proofs.setdefault(source, {}).setdefault("month-first", proof)
-        is_dotted = pl.col("timestamp").str.contains(r"^\d+\.")
-        for source, doubt in _witnesses(rows, (day != month) & ~is_dotted):
-            self._doubts.setdefault(source, doubt)
-        for source, doubt in _witnesses(rows, (day != month) & is_dotted):
-            self._dotted.setdefault(source, doubt)
-
-    def month_first_sources(self) -> list[str]:
-        """The files whose doubtful dates have the month first. Stops if nothing settles one."""
-        everywhere = {order: w for proofs in self._proofs.values() for order, w in proofs.items()}
-        sources = []
-        # No locale puts the month first with dots, so 01.02.2025 is in doubt only if its file does.
-        dotted = {s: w for s, w in self._dotted.items() if "month-first" in self._proofs.get(s, ())}
-        for source, doubt in (dotted | self._doubts).items():
-            proofs = self._proofs.get(source, everywhere)
-            if len(proofs) != 1:
-                others = "".join(
-                    f'; {w.where} is {order} ("{w.text}")' for order, w in proofs.items()
-                )
-                what = f'the date "{doubt.text}" may have the day or the month first{others}'
-                next_step = "Say which with --date-order day-first or --date-order month-first."
-                raise InputError(what, next_step, doubt.where)
-            if "month-first" in proofs:
-                sources.append(source)
-        return sources

@@ -40,11 +40,11 @@ def parse_json(text: str) -> Any:
     try:
         value = LENIENT.decode(_STRING_OR_LAST_COMMA.sub(r"\1", text))
     except ValueError as error:
-        raise ValueError(f"not valid JSON: {problem_of(error)}") from None
+        raise ValueError(f"not valid JSON: {_problem_of(error)}") from None
     return without_surrogates(value, text)
 
 
-def problem_of(error: ValueError) -> str:
+def _problem_of(error: ValueError) -> str:
     # Python also refuses an integer of thousands of digits, with a plain ValueError.
     problem = error.msg if isinstance(error, json.JSONDecodeError) else "a number is too long"
     return re.sub(r"( starting)? at$", "", problem[0].lower() + problem[1:])
@@ -87,6 +87,21 @@ def embedded(value: Any) -> Any:
         except ValueError:
             break
     return value
+
+
+def others(record: Record, *used: str) -> Record:
+    """The record without some keys."""
+    return {key: value for key, value in record.items() if key not in used}
+
+
+def first(record: Record, *keys: str) -> Any:
+    """The value of the first of the keys that is filled."""
+    return next((record[key] for key in keys if record.get(key) not in (None, "")), None)
+
+
+def as_record(value: Any) -> Record:
+    value = embedded(value)
+    return value if isinstance(value, dict) else {}
 
 
 def unescaped(text: str) -> str:

@@ -71,6 +71,12 @@ class Fact(NamedTuple):
     line: int
 
 
+class Mention(NamedTuple):
+    symbol_id: str
+    path: str
+    line: int
+
+
 class Codebase:
     def __init__(self, db: Connection, repo: str) -> None:
         def rows(name: str) -> list[tuple[Any, ...]]:
@@ -87,9 +93,12 @@ class Codebase:
         self.entrypoints_of = grouped(self.entrypoints, lambda entrypoint: entrypoint.symbol_id)
         self.facts_of = grouped(self.facts, lambda fact: fact.symbol_id)
         self.uses_of = grouped(map(Use._make, rows("uses")), lambda use: use.target_id)
-        self.paths_of = grouped(map(ExecutionPath._make, rows("paths")), lambda path: path[0])
-        self.tests_of = grouped(rows("tests"), lambda row: row[0])
-        self.mentions_of = grouped(rows("mentions"), lambda row: row[0])
+        paths = map(ExecutionPath._make, rows("paths"))
+        self.paths_of = grouped(paths, lambda path: path.entrypoint_id)
+        self.mentions_of = grouped(map(Mention._make, rows("mentions")), lambda m: m.symbol_id)
+        self.tests_of: defaultdict[str, list[Symbol]] = defaultdict(list)
+        for symbol_id, test_id in rows("tests"):
+            self.tests_of[symbol_id].append(self.symbols[test_id])
         modules = (s for s in self.symbols.values() if s.kind == "module" and not s.in_tests)
         # Each module that has something to show, with the definitions that its page describes.
         self.modules = {

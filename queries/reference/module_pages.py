@@ -22,7 +22,8 @@ def fact_title(kind: str) -> str:
 
 
 def fact_place(fact: Fact) -> str:
-    return f"({f'{fact.access}, ' if fact.access else ''}{citation(fact.path, fact.line)})"
+    place = citation(fact.path, fact.line)
+    return f"({fact.access}, {place})" if fact.access else f"({place})"
 
 
 def module_page(codebase: Codebase, addresses: Addresses, module: Symbol) -> str:
@@ -67,7 +68,7 @@ def _notes(codebase: Codebase, addresses: Addresses, symbol: Symbol) -> str:
             for use in codebase.uses_of[key]
             if use.kind == kind
         ]
-    tests = (codebase.symbols[test_id] for _, test_id in codebase.tests_of[key])
+    tests = codebase.tests_of[key]
     notes["Tested by"] = [f"{code(t.name)} ({citation(t.path, t.line)})" for t in tests]
-    notes["In the docs"] = [citation(path, line) for _, path, line in codebase.mentions_of[key]]
+    notes["In the docs"] = [citation(m.path, m.line) for m in codebase.mentions_of[key]]
     return "\n".join(f"- **{title}:** {listed(items)}" for title, items in notes.items() if items)

@@ -34,7 +34,7 @@ def _index_page(codebase: Codebase, addresses: Addresses) -> str:
         ("[Entrypoints](entrypoints.md)", "The ways in, with paths", len(codebase.entrypoints)),
         ("[Facts](facts.md)", "What the code reads, writes, calls and raises", len(codebase.facts)),
         ("[Tests](tests.md)", "Definitions with a reliable test", f"{tested} of {len(testable)}"),
-    ]  # fmt: skip
+    ]
     parts = []
     by_folder = grouped(codebase.modules, lambda module: posixpath.dirname(module.path))
     for folder, modules in sorted(by_folder.items()):
@@ -80,7 +80,7 @@ def _tests_page(codebase: Codebase, addresses: Addresses) -> str:
     for module in codebase.modules:
         if not (testable := _testable(codebase, module)):
             continue
-        tests = [codebase.symbols[t] for s in testable for _, t in codebase.tests_of[s.symbol_id]]
+        tests = [test for symbol in testable for test in codebase.tests_of[symbol.symbol_id]]
         files = sorted(grouped(tests, lambda test: test.path).values(), key=len, reverse=True)
         untested = [s.symbol_id for s in testable if not codebase.tests_of[s.symbol_id]]
         rows.append(

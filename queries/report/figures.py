@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from opora.layers.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection
 from opora.queries.analysis import Record, records
-from opora.queries.metrics import metrics
+from opora.queries.metrics import subquery
 from opora.queries.report.sample import read_sample
 from opora.queries.report.trend import Trend, read_trend
 
@@ -38,7 +38,7 @@ def read_figures(db: Connection, run: str, sample_size: int, is_compared: bool) 
         return records(db, sql("verdicts", group=group))
 
     def metric(name: str, limit: int | None = None) -> list[Record]:
-        statement = f"FROM ({metrics()[name]}\n) WHERE run = $run LIMIT $limit"
+        statement = f"FROM {subquery(name)} WHERE run = $run LIMIT $limit"
         return records(db, statement, run=run, limit=limit)
 
     db.execute(sql("asked"), {"run": run})

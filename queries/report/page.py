@@ -14,17 +14,17 @@ FOLDER = DATA / "report"
 
 
 def render_page(figures: Figures, comparison: Comparison | None) -> str:
-    pages = jinja2.Environment(
+    templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.filters |= {"number": "{:,}".format, "percent": _percent, "points": _points}
-    pages.globals |= read_toml("report/words")
+    templates.filters |= {"number": "{:,}".format, "percent": _percent, "points": _points}
+    templates.globals |= read_toml("report/words")
     script = (FOLDER / "filter.js").read_text("utf-8")
-    return pages.get_template("page.html").render(
+    return templates.get_template("page.html").render(
         vars(figures),
         diff=comparison,
         measure_names=MEASURE_NAMES,

@@ -56,6 +56,10 @@ def read_message(value: Any) -> Message | None:
     return Message(speaker.lower()[:20], _text_of(content))
 
 
+def message_in(turn: Any) -> Message:
+    return read_message(turn) or Message("unrecognised", "")
+
+
 def _text_of(content: Any) -> str:
     match content:
         case str(text) | {"text": str(text)}:
@@ -95,16 +99,3 @@ def _question_in_record(record: Record, columns: Columns) -> str | None:
         if question := question_in(record.get(key), columns):
             return question
     return None
-
-
-def others(record: Record, *used: str) -> Record:
-    return {key: value for key, value in record.items() if key not in used}
-
-
-def first(record: Record, *keys: str) -> Any:
-    return next((record[key] for key in keys if record.get(key) not in (None, "")), None)
-
-
-def as_record(value: Any) -> Record:
-    value = embedded(value)
-    return value if isinstance(value, dict) else {}

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from opora.queries.logs.exports.export import Export, Memory
-from opora.queries.logs.exports.messages import Asked, Passed, Turn, as_record, first, others
-from opora.queries.logs.values import Record
+from opora.queries.logs.exports.messages import Asked, Passed, Turn
+from opora.queries.logs.values import Record, as_record, first, others
 
 TELEGRAM_CHAT_TYPE = re.compile(r"\w+_(chat|group|supergroup|channel|messages|codes)|replies")
 TELEGRAM_DIALOGUES = ("personal_chat", "bot_chat", "saved_messages")

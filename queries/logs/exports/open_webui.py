@@ -5,23 +5,18 @@ from collections.abc import Iterator
 from opora.queries.logs.exports.export import Export, Memory
 from opora.queries.logs.exports.messages import (
     Asked,
-    Message,
     Passed,
     Turn,
-    as_record,
-    first,
-    read_message,
+    message_in,
 )
-from opora.queries.logs.values import Record
+from opora.queries.logs.values import Record, as_record, first
 
 
 def _turns(entry: Record, memory: Memory) -> Iterator[Turn]:
     chat = _chat(entry)
     tree = _tree(chat)
     branch = _branch(tree, as_record(chat.get("history")).get("currentId")) or tree
-    messages = {
-        key: read_message(turn) or Message("unrecognised", "") for key, turn in branch.items()
-    }
+    messages = {key: message_in(turn) for key, turn in branch.items()}
     conversation = first(entry, "id") or first(chat, "id")
     conversation = conversation or memory.chat_id([message.text for message in messages.values()])
     if not tree:
@@ -65,9 +60,8 @@ def _branch(tree: dict[str, Record], last: object) -> dict[str, Record]:
 
 def _fits(entry: Record) -> bool:
     chat = _chat(entry)
-    return "messages" in as_record(chat.get("history")) or (
-        chat is not entry and "messages" in chat
-    )
+    is_wrapped = chat is not entry
+    return "messages" in as_record(chat.get("history")) or (is_wrapped and "messages" in chat)
 
 
 OPEN_WEBUI = Export(({"chat"}, {"history"}), _turns, _fits)

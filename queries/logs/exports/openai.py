@@ -6,22 +6,16 @@ from typing import Any
 from opora.queries.logs.exports.export import Export, Memory
 from opora.queries.logs.exports.messages import (
     Asked,
-    Message,
     Passed,
     Turn,
-    as_record,
-    first,
-    others,
-    read_message,
+    message_in,
 )
-from opora.queries.logs.values import Record, embedded
-
-UNKNOWN = Message("unrecognised", "")
+from opora.queries.logs.values import Record, as_record, embedded, first, others
 
 
 def _chat_turns(chat: Record, memory: Memory) -> Iterator[Turn]:
     turns = embedded(chat["messages"])
-    messages = [read_message(turn) or UNKNOWN for turn in turns]
+    messages = [message_in(turn) for turn in turns]
     questions = [message.text for message in messages if not message.why_no_question()]
     shared = others(chat, "messages", "tools", "functions")
     fields: Record = {}
@@ -42,7 +36,7 @@ def _batch_turns(request: Record, _: Memory) -> Iterator[Turn]:
     body = as_record(request["body"])
     given: Any = first(body, "messages", "input", "prompt")
     turns = given if isinstance(given, list) else [{"role": "user", "content": given}]
-    messages = [read_message(turn) or UNKNOWN for turn in turns]
+    messages = [message_in(turn) for turn in turns]
     last = max((n for n, message in enumerate(messages) if message.is_from_user), default=None)
     if not turns:
         yield Passed("chat without messages", request)

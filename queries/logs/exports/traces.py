@@ -5,16 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from opora.queries.logs.exports.export import Export, Memory
-from opora.queries.logs.exports.messages import (
-    Asked,
-    Passed,
-    Turn,
-    as_record,
-    first,
-    others,
-    question_in,
-)
-from opora.queries.logs.values import Record, as_text
+from opora.queries.logs.exports.messages import Asked, Passed, Turn, question_in
+from opora.queries.logs.values import Record, as_record, as_text, first, others
 
 
 def _langfuse_turns(trace: Record, memory: Memory) -> Iterator[Turn]:
@@ -33,16 +25,14 @@ def _langsmith_turns(run: Record, memory: Memory) -> Iterator[Turn]:
     if run.get("parent_run_id"):
         yield Passed("step inside a trace", run)
         return
-    metadata = as_record(as_record(run.get("extra")).get("metadata")) | as_record(
-        run.get("metadata")
-    )
+    extra = as_record(run.get("extra"))
+    metadata = as_record(extra.get("metadata")) | as_record(run.get("metadata"))
+    thread = first(metadata, "thread_id", "session_id", "conversation_id") or run.get("thread_id")
     fields = {
         "query": question_in(run["inputs"], memory.log.columns),
         "timestamp": _in_utc(run.get("start_time")),
         # The run's own session_id is its project, so this is set even when it is empty.
-        "conversation_id": first(metadata, "thread_id", "session_id", "conversation_id")
-        or run.get("thread_id")
-        or "",
+        "conversation_id": thread or "",
         "user": first(metadata, "user_id", "user"),
     }
     yield Asked(fields, others(run, "inputs", "start_time"))

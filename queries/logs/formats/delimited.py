@@ -10,16 +10,12 @@ import polars as pl
 
 from opora.queries.logs.batch import EMPTY_ROW, Reading, Unused, reject, skip
 from opora.queries.logs.columns import no_question_column
-from opora.queries.logs.decoding import UNDECODABLE, Lines, split_lines
+from opora.queries.logs.decoding import UNDECODABLE
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.formats.plain_lines import why_not_data
-from opora.queries.logs.tables import (
-    HEADER_SEARCH_ROWS,
-    TableReader,
-    find_header,
-    likeliest_header,
-    text_cells,
-)
+from opora.queries.logs.headers import HEADER_SEARCH_ROWS, find_header, likeliest_header
+from opora.queries.logs.lines import Lines, split_lines
+from opora.queries.logs.tables import TableReader, text_cells
 
 DELIMITERS = ",;\t|"
 CHUNKS_IN_A_BLOCK = 8

@@ -8,9 +8,9 @@ from typing import Any
 import msgspec
 
 from opora.queries.logs.batch import Reading, Unused, reject, skip
-from opora.queries.logs.decoding import Lines, split_lines
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.formats.plain_lines import why_not_data
+from opora.queries.logs.lines import Lines, split_lines
 from opora.queries.logs.records import RecordReader
 from opora.queries.logs.values import MAX_NESTING, is_too_deep, parse_json
 

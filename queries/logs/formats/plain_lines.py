@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import polars as pl
 
 from opora.queries.logs.batch import EMPTY_ROW, Reading, Unused, batch_of, skip
-from opora.queries.logs.decoding import split_lines
 from opora.queries.logs.files import OpenLog
+from opora.queries.logs.lines import split_lines
 from opora.queries.logs.vocabulary import vocabulary
 
 # "#" needs its space: "#412 why does it fail" is a question.

@@ -13,13 +13,8 @@ from opora.layers.errors import InputError
 from opora.queries.logs.batch import BATCH_ROWS, EMPTY_ROW, Reading, skip
 from opora.queries.logs.columns import listed, no_question_column
 from opora.queries.logs.files import OpenLog
-from opora.queries.logs.tables import (
-    HEADER_SEARCH_ROWS,
-    TableReader,
-    find_header,
-    likeliest_header,
-    text_cells,
-)
+from opora.queries.logs.headers import HEADER_SEARCH_ROWS, find_header, likeliest_header
+from opora.queries.logs.tables import TableReader, text_cells
 from opora.queries.logs.values import as_text
 
 _FILLED_CELL = re.compile(rb'[<:]c r="([A-Z]{1,3})(\d{1,9})"[^<>]*(?<!/)>')

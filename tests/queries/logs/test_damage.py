@@ -8,14 +8,14 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opora.layers.errors import InputError
 from opora.queries.logs import decoding, reading
 
 FIXTURES = Path(__file__).parent / "fixtures"
-few_examples = settings(max_examples=25, deadline=None, suppress_health_check=list(HealthCheck))
+few_examples = settings(max_examples=25)
 
 
 def cases(name):
