@@ -173,6 +173,7 @@ class Replay:
                 model_chain(self.pipeline.settings, self.workspace) as chain,
                 progress("asking models", len(jobs)) as advance,
             ):
+                chain.keep_ledger(self.folder / "tokens_spent")
                 for job in jobs:
                     shards.append(answer_shard(job, chain))
                     advance()

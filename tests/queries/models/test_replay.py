@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from opora.queries.replay.records import Records
 from tests.queries.models.servers import KEY, chat, error
 from tests.support import write_log
 
@@ -46,6 +47,28 @@ def test_replay_falls_back_pays_once_and_stores_no_key(sample, serve, tmp_path):
         "SELECT text FROM internal.texts UNION ALL SELECT settings::TEXT FROM runs"
     )
     assert KEY not in f"{stored}{said}"
+
+
+def test_resumed_replay_has_only_what_is_left_of_its_budget(sample, serve, tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    costly = chat("It is about `place_order`.")
+    costly.body["usage"] = {"prompt_tokens": 99_000, "completion_tokens": 1_000}
+    server = serve(costly)
+    log = configure(tmp_path, f'kind = "openai"\nbase_url = "{server.url}"\nmodel = "m"')
+    replay = ("replay", log, "--token-budget", 100_000, "--run")
+    write_log(log, QUESTIONS[:1])
+    with monkeypatch.context() as patch:
+        patch.setattr(Records, "write", interrupt)
+        sample(*replay, "stopped", exit_code=130)
+    write_log(log, QUESTIONS[:2])
+
+    assert "spent 100,000 tokens" in sample(*replay, "stopped").err
+    assert sample.rows("SELECT fault, requests FROM model_failures") == [("over_budget", 1)]
+    assert len(server.requests) == 1
+    sample(*replay, "another")
+    assert len(server.requests) == 2
 
 
 @pytest.mark.skipif(not LIVE_URL, reason="set OPORA_TEST_MODEL_URL to a live model server")
