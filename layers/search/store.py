@@ -120,12 +120,16 @@ class Rows(Generic[Row]):
 
     def __init__(self, store: Store, name: str, row: type[Row]) -> None:
         self._store, self._name, self._row = store, name, row
-        self._readers = [store.reader(f"{name}.{field}") for field in row._fields]  # type: ignore[attr-defined]
+        self._readers = list(map(self.reader, row._fields))  # type: ignore[attr-defined]
         self.column = cache(self._column)
         self.where = cache(self._where)
 
     def __getitem__(self, number: int) -> Row:
         return tuple.__new__(self._row, [read(number) for read in self._readers])
+
+    def reader(self, field: str) -> Callable[[int], Any]:
+        """For reading one field of many rows, without the cost of the others."""
+        return self._store.reader(f"{self._name}.{field}")
 
     def _column(self, field: str) -> NDArray[Any]:
         return self._store.array(f"{self._name}.{field}")

@@ -20,9 +20,12 @@ from opora.queries.retrieval.spelling import Speller
 SYNONYM_TRUST = 0.6
 RESPELLING_TRUST = 0.6
 LATER_TRUST = 0.85  # of each translation, beside the one before it
-# What a match is worth in the ranking, beside that of a distinctive word.
-EVERYDAY_WEIGHT = 0.5
-PAIR_WEIGHT = 0.5
+# What an everyday word, a piece or a pair is worth in the ranking, beside a distinctive word.
+EVERYDAY_WEIGHT = 0.7
+# A word that names a topic recurs in the files that have it; one that is only phrasing does not.
+# Its worth is its passages per file, beside the usual number, to this power.
+RECURRENCE_POWER = 0.5
+_USUAL_RECURRENCE = 2
 # A term vouches for a passage in full from this BM25F weight. One use in a long text falls short.
 FULL_STRENGTH = 0.55
 _ANY_STRENGTH = 0.01
@@ -46,7 +49,6 @@ class Concept(NamedTuple):
     passages: Matches
     files: Matches
     rarity: float  # its inverse document frequency; the highest there is, if it is absent
-    weight: float = 1
     distinctive: bool = True
     # Written as code. It is no accident wherever it stands, however long the text around it.
     is_name: bool = False
@@ -63,6 +65,7 @@ class _Found(NamedTuple):
 
 _NOWHERE = _Found(np.empty(0, np.int32), np.empty(0, np.float32))
 _NO_MATCHES = Matches(*_NOWHERE, _NOWHERE.weights)
+_NO_POINTER = Concept("", (), _NO_MATCHES, _NO_MATCHES, 0, distinctive=False)
 
 
 class Lexicon:
@@ -100,15 +103,15 @@ class Lexicon:
 
     def pointer(self, passages: Sequence[int], weight: float) -> Concept:
         """A concept that only these passages have. It helps to rank, and need not be covered."""
-        owners = np.unique(np.array(passages, np.int32))
+        if not passages:
+            return _NO_POINTER
+        owners = np.array(sorted(set(passages)), np.int32)
         rarity = _rarity(len(owners), len(self._files))
-
-        def everywhere(among: Ints) -> Matches:
-            ones = np.ones(len(among), np.float32)
-            return Matches(among, ones * np.float32(rarity), ones)
-
-        files = np.unique(self._files[owners])
-        return Concept("", (), everywhere(owners), everywhere(files), rarity, weight, False)
+        ones = np.ones(len(owners), np.float32)
+        gains = ones * np.float32(rarity * weight)
+        files = np.array(sorted(set(self._files.take(owners).tolist())), np.int32)
+        in_files = Matches(files, gains[: len(files)], ones[: len(files)])
+        return Concept("", (), Matches(owners, gains, ones), in_files, rarity, distinctive=False)
 
     def passages_with(self, text: str) -> Ints:
         """The passages that have every word of the text."""
@@ -120,7 +123,7 @@ class Lexicon:
         for left, right in ((a, b) for a in first for b in second if a.isascii() == b.isascii()):
             for joined in (left + right, right + left) if is_russian else (left + right,):
                 if joined.isalpha() and self._number(stem(joined)) is not None:
-                    return self._concept(joined, False)._replace(word="", weight=PAIR_WEIGHT)
+                    return self._concept(joined, False)._replace(word="")
         return None
 
     def _build(
@@ -146,8 +149,10 @@ class Lexicon:
         )
         files = _merge([in_files for _, in_files in found], weights, full, self._file_count)
         rarity = _rarity(len(passages.owners), len(self._files))
-        weight = 1 if distinctive else EVERYDAY_WEIGHT
-        return Concept(word, tuple(trusts), passages, files, rarity, weight, distinctive, is_name)
+        weight = (1 if distinctive else EVERYDAY_WEIGHT) * _topicality(passages, files)
+        for matches in (passages, files):
+            np.multiply(matches.gains, weight, out=matches.gains)
+        return Concept(word, tuple(trusts), passages, files, rarity, distinctive, is_name)
 
     def _named_beside(self, word: str) -> list[Form]:
         """What the code calls a Russian word: the rarest word in the names that it describes."""
@@ -256,6 +261,11 @@ def _strongest(lists: Iterable[Matches]) -> Matches:
     firsts = run_starts(owners)
     best = np.maximum.reduceat
     return Matches(owners[firsts], best(gains[order], firsts), best(credits[order], firsts))
+
+
+def _topicality(passages: Matches, files: Matches) -> float:
+    recurrence = (len(passages.owners) + 1) / (len(files.owners) + 1)
+    return math.pow(recurrence / _USUAL_RECURRENCE, RECURRENCE_POWER)
 
 
 def _rarity(having: int, size: int) -> float:

@@ -1,38 +1,25 @@
 """Cites passages: the best for a subject in words, or those that have some text as written."""
 
-import re
 from collections.abc import Sequence
 
 from opora.layers.search.records import PassageRecord
 from opora.layers.search.words import fold
 from opora.queries.contracts.evidence import Part
 from opora.queries.contracts.routing import Layer
+from opora.queries.retrieval.audiences import HISTORY_CUE, Field
 from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.mentions import Mention
-from opora.queries.retrieval.ranking import Audience, Field, Ranking
+from opora.queries.retrieval.ranking import Ranking
 from opora.queries.retrieval.search import Search
 
 _LINES_BEFORE_MATCH = 3
 _LINES_OF_A_HINT = 12
-_HOW_TO = re.compile(r"\bhow (?:to|(?:do|can|should) i)\b|\bкак (?:мне )?\w+(?:ть|ти|ться)\b", re.I)
-_HISTORY = re.compile(
-    r"change ?log|release notes|(?:in|since) (?:which|what) (?:version|release)|when (?:was|did)"
-    r"|ч[еэ]йн[дж]+лог|(?:истори|списк|журнал)\w* изменений|[вс] как\w+ (?:версии|релиз\w*)",
-    re.IGNORECASE,
-)
-
-
-def audience_of(search: Search, usual: Audience) -> Audience:
-    """The code is the best answer, but for how to do a thing and for when it changed."""
-    if usual in ("demote", "documents") and _HISTORY.search(search.question):
-        return "history"
-    return "how_to" if usual == "demote" and _HOW_TO.search(search.question) else usual
 
 
 def rank_passages(search: Search, field: Field, extra: Sequence[Concept] = ()) -> Ranking:
     """Rank for the question's concepts, and record how much of them the best passages cover."""
     concepts, limit = [*search.concepts, *extra], search.settings.max_passages
-    if field.audience == "history" and (cue := _HISTORY.search(search.question)):
+    if field.audience == "history" and (cue := HISTORY_CUE.search(search.question)):
         # "Which version" says where to look, and is no part of the subject.
         concepts = [c for c in concepts if not c.word or c.word not in cue[0].lower().split()]
     ranking = search.repository.ranker.rank(concepts, field, search.scope, limit)
@@ -96,7 +83,7 @@ def _window(search: Search, record: PassageRecord, line: int | None) -> tuple[in
 
 def _rarest_match(search: Search, record: PassageRecord) -> int:
     text = fold(search.index.text(record.file, record.start_line, record.end_line))
-    for concept in sorted(search.concepts, key=lambda concept: -concept.rarity * concept.weight):
+    for concept in sorted(search.concepts, key=lambda c: (not c.distinctive, -c.rarity)):
         for form in concept.forms:
             # A stem may end in a letter that its word lacks: "proxi" for proxy.
             if (at := text.find(form[0].removesuffix("i"))) >= 0:

@@ -1,56 +1,33 @@
 """Ranks passages for a subject given in words."""
 
-from collections.abc import Sequence
-from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.store import Floats, Ints, Mask
+from opora.queries.retrieval.audiences import Field, Priors
 from opora.queries.retrieval.concepts import Concept, Matches
 from opora.queries.retrieval.coverage import coverage_of, credits_of, to_cover
+from opora.queries.retrieval.descriptions import Descriptions
 
-Audience = Literal["demote", "exclude", "prefer", "tests", "documents", "code", "how_to", "history"]
-
-# What a match is worth in a file of each role. Tests repeat the words of the code that they
-# test, and changelogs and generated files those of everything.
-_USUAL = {
-    "source": 1.0,
-    "example": 0.9,
-    "config": 0.8,
-    "document": 0.8,
-    "test": 0.75,
-    "changelog": 0.6,
-    "generated": 0.5,
-}
-ROLE_WEIGHTS: dict[Audience, dict[str, float]] = {
-    "demote": _USUAL,
-    "exclude": {**_USUAL, "test": 0},
-    "prefer": {**_USUAL, "test": 1.1},
-    "how_to": {**_USUAL, "document": 1.2},
-    "history": {**_USUAL, "changelog": 1.6},
-    "tests": {"test": 1},
-    "code": {"source": 1, "example": 0.9},
-    "documents": {"document": 1, "changelog": 0.6, "test": 0.5, "generated": 0.5},
-}
-# The share of a passage's score that is its whole file's.
-FILE_SHARE = 0.3
+# A file's score is this norm of its passages': two as good as each other make 1.26 of one.
+POOLING_POWER = 3
+# The weight of the file's score in a passage's, as a geometric mean.
+FILE_SHARE = 0.6
 # The share that depends on having all of the terms, rather than some of them many times.
-COVERAGE_SHARE = 0.3
+COVERAGE_SHARE = 0.4
+# What a passage gains if the question spells out the whole name of its definition.
+NAME_BONUS = 0.5
 # Each further passage of one file counts for less, so that the list shows several files.
-REPEAT_WEIGHT = 0.8
-# What a passage loses if it is all imports.
-IMPORT_MARKDOWN = 0.5
-_CANDIDATES = 80
+REPEAT_WEIGHT = 0.75
+# In choosing among namesakes, the share of a definition's fit that is its whole file's.
+SURROUNDINGS_SHARE = 0.3
+_CANDIDATES = 48
 
-
-class Field(NamedTuple):
-    """What is searched: which files count for how much, and whether C0 and D0 are read."""
-
-    audience: Audience
-    code: bool
-    documents: bool
+Places = NDArray[np.intp]
 
 
 class Hit(NamedTuple):
@@ -67,54 +44,50 @@ class Ranking(NamedTuple):
     credits: Floats = np.empty((0, 0), np.float32)
 
 
+class _Shortlist(NamedTuple):
+    passages: Ints
+    scores: Floats  # BM25F times the prior, the highest first
+    code_hits: int
+    document_hits: int
+
+
 class Ranker:
     def __init__(self, index: SearchIndex) -> None:
         self._index = index
         self._files: Ints = index.passages.column("file")
-        self._is_document: Mask = index.passages.column("is_document")
-        self._priors = lru_cache(None)(self._weigh_passages)
+        self._priors, self._descriptions = Priors(index), Descriptions(index)
 
     def rank(
         self, concepts: Sequence[Concept], field: Field, scope: Mask | None, limit: int
     ) -> Ranking:
-        priors, wanted = self._priors(field), to_cover(concepts)
-        scores = self._passage_scores(concepts)
-        scores *= priors
-        if scope is not None:
-            scores *= scope.take(self._files)
-        candidates = _best(scores, _CANDIDATES)
-        if not len(candidates):
+        passages, scores, code_hits, document_hits = self._shortlist(concepts, field, scope)
+        if not len(passages):
             return Ranking([])
-        files, priors = self._files[candidates], priors[candidates] / self._substance[candidates]
-        credits = credits_of(wanted, candidates, files)
+        files, wanted = self._files.take(passages), to_cover(concepts)
+        credits = credits_of(wanted, passages, files)
         coverage = coverage_of(wanted, credits)
 
-        own, of_file = scores[candidates], self.file_scores(concepts)[files] * priors
-        merits = (1 - FILE_SHARE) * own / own.max() + FILE_SHARE * of_file / of_file.max()
-        merits *= 1 - COVERAGE_SHARE + COVERAGE_SHARE * coverage
+        merits = _pooled(scores, files) * (1 - COVERAGE_SHARE + COVERAGE_SHARE * coverage)
+        if field.code:
+            named = self._descriptions.shares(concepts, passages.tolist())
+            merits *= 1 + NAME_BONUS * np.array(named)
         if field.audience in ("demote", "how_to"):
-            is_test = self._index.files.where("role", ("test",))[files]
+            is_test = self._index.files.where("role", ("test",)).take(files)
             _put_tests_second(merits, coverage, is_test)
             files = np.where(is_test, -1, files)  # as repeats of one another
-        chosen = _spread(merits, files, limit)
-        matched, top = scores > 0, chosen[0][1]
-        document_hits = int(np.count_nonzero(matched & self._is_document))
-        return Ranking(
-            hits=[
-                Hit(int(candidates[at]), merit / top, float(coverage[at])) for at, merit in chosen
-            ],
-            code_hits=int(np.count_nonzero(matched)) - document_hits,
-            document_hits=document_hits,
-            credits=credits[:, [at for at, _ in chosen]],
-        )
+        places, merits = _spread(merits, files, limit)
+
+        columns = passages.take(places), merits / merits[0], coverage.take(places)
+        hits = list(map(Hit, *(column.tolist() for column in columns)))
+        return Ranking(hits, code_hits, document_hits, credits.take(places, axis=1))
 
     def fit(self, concepts: Sequence[Concept], symbols: Sequence[int]) -> list[float]:
         """How well each definition matches: by its best passage, and by its file."""
         index = self._index
         scores, file_scores = self._passage_scores(concepts), self.file_scores(concepts)
         return [
-            (1 - FILE_SHARE) * scores[index.passages_of(symbol)].max(initial=0)
-            + FILE_SHARE * file_scores[index.symbol(symbol).file]
+            (1 - SURROUNDINGS_SHARE) * scores[index.passages_of(symbol)].max(initial=0)
+            + SURROUNDINGS_SHARE * file_scores[index.symbol(symbol).file]
             for symbol in symbols
         ]
 
@@ -122,62 +95,67 @@ class Ranker:
         return credits_of(concepts, passages, self._files[passages])
 
     def file_scores(self, concepts: Sequence[Concept]) -> Floats:
-        return _add_up([(c.files, c.weight) for c in concepts], len(self._index.paths))
+        return _add_up((concept.files for concept in concepts), len(self._index.paths))
 
     def _passage_scores(self, concepts: Sequence[Concept]) -> Floats:
-        return _add_up([(c.passages, c.weight) for c in concepts], len(self._files))
+        return _add_up((concept.passages for concept in concepts), len(self._files))
 
-    def _weigh_passages(self, field: Field) -> Floats:
-        files = self._index.files
-        weights = [ROLE_WEIGHTS[field.audience].get(role, 0) for role in files.labels("role")]
-        by_role = np.array(weights, np.float32)[files.column("role")][self._files]
-        is_read = np.where(self._is_document, field.documents, field.code)
-        return np.where(is_read, by_role * self._substance, np.float32(0))
-
-    @cached_property
-    def _substance(self) -> Floats:
-        """For each passage, 1; less as far as it is imports, which name much and say nothing."""
-        relations, passages = self._index.relations, self._index.passages
-        is_import = relations.where("kind", ("imports",))
-        sites = relations.column("file")[is_import].astype(np.int64) << 32
-        sites |= relations.column("line")[is_import]
-        files = self._files.astype(np.int64) << 32
-        starts, ends = passages.column("start_line"), passages.column("end_line")
-        imports = sites.searchsorted(files | ends, "right") - sites.searchsorted(files | starts)
-        shares = np.minimum(imports / (ends - starts + 1), 1)
-        return (1 - IMPORT_MARKDOWN * shares).astype(np.float32)  # type: ignore[no-any-return]
+    def _shortlist(
+        self, concepts: Sequence[Concept], field: Field, scope: Mask | None
+    ) -> _Shortlist:
+        eligible = self._priors.eligible(field)
+        scores = eligible.pick(self._passage_scores(concepts))
+        scores *= eligible.priors
+        if scope is not None:
+            scores *= scope.take(eligible.files)
+        best, matched = _best(scores, _CANDIDATES), scores > 0
+        document_hits = int(np.count_nonzero(matched & eligible.is_document))
+        code_hits = int(np.count_nonzero(matched)) - document_hits
+        return _Shortlist(eligible.passages.take(best), scores.take(best), code_hits, document_hits)
 
 
-def _add_up(lists: list[tuple[Matches, float]], size: int) -> Floats:
+def _add_up(lists: Iterable[Matches], size: int) -> Floats:
     scores = np.zeros(size, np.float32)
-    for (owners, gains, _), weight in lists:
-        np.add.at(scores, owners, gains if weight == 1 else gains * np.float32(weight))
+    for owners, gains, _ in lists:
+        if len(owners):
+            np.add.at(scores, owners, gains)
     return scores
 
 
-def _best(scores: Floats, count: int) -> Ints:
-    """The numbers of the highest scores, in order of number. Ties go to the lower number."""
+def _best(scores: Floats, count: int) -> Places:
+    """The places of the highest scores, the highest first. Ties go to the earlier place."""
     # Cutting the long tail first is much cheaper than partitioning all of it.
-    found = np.flatnonzero(scores > scores.max(initial=0) / 4)
-    if len(found) > count:
+    highest = scores.max(initial=0)
+    found = (scores > highest / 2).nonzero()[0]
+    if len(found) < count // 2:
+        found = (scores > highest / 4).nonzero()[0]
+    if len(found) > 4 * count:
         own = scores.take(found)
         found = found[own >= np.partition(own, -count)[-count]]
-        found = np.sort(found[np.argsort(-scores[found], kind="stable")[:count]])
-    return found.astype(np.int32)
+    order = (-scores.take(found)).argsort(kind="stable")
+    best: Places = found.take(order[:count])
+    return best
+
+
+def _pooled(scores: Floats, files: Ints) -> Floats:
+    """A subject that comes up again and again in a file is that file's own."""
+    totals = np.bincount(files, scores**POOLING_POWER).take(files)
+    return scores ** (1 - FILE_SHARE) * totals ** (FILE_SHARE / POOLING_POWER)
 
 
 def _put_tests_second(scores: Floats, coverage: Floats, is_test: Mask) -> None:
     """However often a test repeats the terms, it follows a passage that has as many of them."""
-    if is_test.any() and not is_test.all():
-        best = int(np.argmax(scores * ~is_test))
+    if 0 < np.count_nonzero(is_test) < len(is_test):
+        best = (scores * ~is_test).argmax()
         outdone = is_test & (coverage <= coverage[best])
         scores[outdone] *= min(1, 0.99 * scores[best] / scores[outdone].max(initial=1e-9))
 
 
-def _spread(scores: Floats, files: Ints, limit: int) -> list[tuple[int, float]]:
+def _spread(scores: Floats, files: Ints, limit: int) -> tuple[Places, Floats]:
     """The best places and their scores, once each file's repeats are marked down."""
     order = np.lexsort((-scores, files))
-    repeats = np.arange(len(order)) - files[order].searchsorted(files[order])
-    marked_down = scores[order] * REPEAT_WEIGHT**repeats
-    best = np.argsort(-marked_down, kind="stable")[:limit]
-    return list(zip(order[best].tolist(), marked_down[best].tolist(), strict=True))
+    files = files.take(order)
+    repeats = np.arange(len(order)) - files.searchsorted(files)
+    marked_down = scores.take(order) * REPEAT_WEIGHT**repeats
+    best = (-marked_down).argsort(kind="stable")[:limit]
+    return order.take(best), marked_down.take(best)

@@ -14,9 +14,10 @@ import numpy as np
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.words import piece_terms, whole_terms
 from opora.queries.contracts.evidence import Attestation
+from opora.queries.retrieval.audiences import Audience
 from opora.queries.retrieval.concepts import Concept, Matches
 from opora.queries.retrieval.coverage import Coverage, coverage_of, to_cover, uncovered_words
-from opora.queries.retrieval.ranking import Audience, Ranking
+from opora.queries.retrieval.ranking import Ranking
 
 # Only the passages that a reader sees first may vouch for the subject.
 WITNESSES = 3

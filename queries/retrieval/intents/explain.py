@@ -78,23 +78,31 @@ def _explain_mentioned(search: Search, subjects: list[Subject]) -> None:
 
 def _explain_symbols(search: Search, subjects: list[Subject]) -> None:
     main, *others = subjects
-    cite_definition(search, main)
+    leads = not (search.says_more and _is_one_of_several(search, main))
+    if leads:
+        cite_definition(search, main)
+    if search.says_more:
+        _cite_in_words(search, subjects)
+    if not leads:
+        cite_definition(search, main)
     if main.status != "found":
-        if search.says_more:
-            _cite_in_words(search, subjects)
         return
     symbol = main.symbols[0]
     owners = set(search.repository.graph.owners(symbol))
     for other in others:
         if other.status == "found" and other.symbols[0] not in owners:
             cite_definition(search, other)
-    if search.says_more:
-        _cite_in_words(search, subjects)
     family = family_of(search, main)
     _cite_namesakes(search, main, family)
     if search.reads("C0"):
         _cite_more_code(search, symbol)
     _cite_surroundings(search, symbol, family)
+
+
+def _is_one_of_several(search: Search, subject: Subject) -> bool:
+    """Then the rest of the question is a better guide to the first item than the name is."""
+    files = set(search.index.symbols.column("file").take(subject.namesakes).tolist())
+    return len(files) > 1 and search.scope is None and search.current_file not in files
 
 
 def _cite_in_words(search: Search, subjects: list[Subject]) -> None:

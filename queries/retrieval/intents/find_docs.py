@@ -4,11 +4,11 @@ import numpy as np
 
 from opora.layers.search.words import piece_terms
 from opora.queries.retrieval import related
+from opora.queries.retrieval.audiences import Field, audience_of
 from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.intents.general_qa import phrase_concepts
-from opora.queries.retrieval.passages import audience_of, cite_passage, cite_ranking, rank_passages
+from opora.queries.retrieval.passages import cite_passage, cite_ranking, rank_passages
 from opora.queries.retrieval.places import Place, find_places
-from opora.queries.retrieval.ranking import Field
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import find_name, written_form
 
@@ -37,7 +37,7 @@ def find_docs(search: Search) -> None:
     extra += [_linked(search, name) for name in search.asked.symbols]
     extra += [_on_path(search, path) for path in code_paths]
     ranking = rank_passages(
-        search, Field(audience_of(search, "documents"), code=False, documents=True), extra
+        search, Field(audience_of(search.question, "documents"), code=False, documents=True), extra
     )
     cite_ranking(search, ranking)
     related.cite_notes(search, entities, search.settings.max_related, 0.9, "defines the name")

@@ -6,10 +6,10 @@ import numpy as np
 
 from opora.layers.search.words import piece_terms
 from opora.queries.contracts.routing import Layer
+from opora.queries.retrieval.audiences import Field
 from opora.queries.retrieval.names import name_parts
 from opora.queries.retrieval.passages import described_symbols, rank_passages
 from opora.queries.retrieval.places import Place, find_places
-from opora.queries.retrieval.ranking import Field
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import (
     Subject,

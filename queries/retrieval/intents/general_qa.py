@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from opora.queries.retrieval.audiences import Field, audience_of, is_about_internals
 from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.coverage import Coverage
 from opora.queries.retrieval.facts import answer_from_facts
 from opora.queries.retrieval.namesakes import choose_symbol
-from opora.queries.retrieval.passages import audience_of, cite_ranking, rank_passages
+from opora.queries.retrieval.passages import cite_ranking, rank_passages
 from opora.queries.retrieval.places import find_places
-from opora.queries.retrieval.ranking import Field
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import Subject, find_name
 
@@ -30,8 +30,9 @@ def general_qa(search: Search) -> None:
 def search_in_words(search: Search, subjects: list[Subject]) -> None:
     extra = [_definitions(search, subject) for subject in subjects if subject.exists]
     extra += _classes_in_prose(search) + phrase_concepts(search)
-    audience = audience_of(search, search.asked.tests)
-    field = Field(audience, code=search.reads("C0"), documents=search.reads("D0"))
+    audience = audience_of(search.question, search.asked.tests)
+    internals = is_about_internals(search.question, audience)
+    field = Field(audience, search.reads("C0"), search.reads("D0"), internals)
     cite_ranking(search, rank_passages(search, field, extra))
     if any(t.kind == "phrase" and t.status == "found" and t.essential for t in search.targets):
         search.coverage = Coverage(1)
