@@ -5,6 +5,7 @@ from enum import Enum
 
 from opora.queries.contracts.routing import RetrievalConstraints, RouterResult, SubIntent, Term
 from opora.queries.routing.decision import Decision
+from opora.queries.routing.plans import TEAM_TALK
 from opora.queries.routing.reading import Reading
 from opora.queries.routing.subject import Subject
 
@@ -12,7 +13,6 @@ from opora.queries.routing.subject import Subject
 EXPLICIT_SCORE = 4.2
 # After this many words of subject, a pronoun more likely stands for one of them.
 OWN_ANTECEDENT_WORDS = 3
-_STANDALONE = ("ROLL_CALL", "ANALYZE_IDEA")
 _QUALIFIERS = ("http_methods", "entrypoint_kinds", "relation_kinds", "fact_kinds", "fact_access")
 
 
@@ -26,7 +26,7 @@ class Unsaid(Enum):
 def what_is_unsaid(reading: Reading, decision: Decision, subject: Subject) -> Unsaid:
     """Judged from the question alone, which is what lets a route promise to be self-contained."""
     matches, is_vague = reading.matches, decision.sub_intent == "GENERAL_QA"
-    if decision.sub_intent in _STANDALONE or matches.holds("new_topic"):
+    if decision.sub_intent in TEAM_TALK or matches.holds("new_topic"):
         return Unsaid.NOTHING
     if _is_set_beside_a_name(reading) if subject.is_named else _points_back(reading):
         return Unsaid.SUBJECT

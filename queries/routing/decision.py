@@ -1,47 +1,111 @@
-"""Weighs the cues that were found, and chooses the sub-intent."""
+"""Chooses the sub-intent: by the cues that were found and, if they leave doubt, by the wording."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from math import exp
+from operator import add
 from typing import NamedTuple
 
 from opora.queries.contracts.routing import SubIntent
+from opora.queries.leanings.table import Leanings
 from opora.queries.routing.cues import Cue
-from opora.queries.routing.plans import PLANS
+from opora.queries.routing.plans import PLANS, TEAM_TALK
+from opora.queries.routing.reading import Reading
 from opora.queries.routing.settings import Thresholds
+from opora.queries.routing.wording import features
 
 # A lead of this many points over the runner-up gives a confidence of about 0.8.
 CLEAR_LEAD = 2.0
-# Falling back says less than any cue that wins.
+# Falling back, or going by the wording, says less than any cue that wins.
 FALLBACK_CONFIDENCE = 0.6
 # Many cues describe one phrase, so more of them are no more evidence.
 MAX_FURTHER_CUES = 3
 MAX_REASONS = 3
+# An idea or a roll call gets no ordinary answer, so only a cue may choose one.
+LEARNT: tuple[SubIntent, ...] = tuple(name for name in PLANS if name not in TEAM_TALK)
 
 
 class Decision(NamedTuple):
     sub_intent: SubIntent
+    # What its cues scored.
     score: float
     confidence: float
     reasons: tuple[str, ...]
 
 
-def decide(cues: Sequence[Cue], thresholds: Thresholds) -> Decision:
-    """`cues` are those found for any sub-intent, heaviest first."""
-    found = {name: [cue for cue in cues if cue.signal == name] for name in PLANS}
-    scores = {name: _score(own, thresholds.further_cue_share) for name, own in found.items()}
-    scores["GENERAL_QA"] = max(scores["GENERAL_QA"], thresholds.fallback_score)
-    winner, runner_up, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
-    confidence = 1 - 0.5 * exp((scores[runner_up] - scores[winner]) / CLEAR_LEAD)
-    reasons = [f"{cue.weight:+g} {cue.pattern}" for cue in found[winner][:MAX_REASONS]]
+class Weighing(NamedTuple):
+    """What the cues alone say."""
+
+    decision: Decision
+    lead: float
+    # In the order of LEARNT.
+    scores: tuple[float, ...]
+
+
+class Decider:
+    def __init__(self, thresholds: Thresholds) -> None:
+        self.leanings = Leanings("routing", LEARNT)
+        self._thresholds = thresholds
+        self._weigh = lru_cache(maxsize=20_000)(self._weigh_cues)
+
+    def weigh(self, reading: Reading) -> Weighing:
+        return self._weigh(reading.matches.cues(*PLANS))
+
+    def decide(self, reading: Reading) -> Decision:
+        by_cues, lead, scores = self.weigh(reading)
+        is_settled = lead >= self._thresholds.settled_lead or by_cues.sub_intent in TEAM_TALK
+        if is_settled or reading.matches.holds("cues_alone"):
+            return by_cues
+        found = features(reading)
+        totals = list(map(add, scores, self.leanings.totals(found)))
+        best = totals.index(max(totals))
+        if LEARNT[best] == by_cues.sub_intent:
+            return by_cues
+        winner, loser = LEARNT[best], by_cues.sub_intent
+        leads = self.leanings.strongest(found, winner, loser)[:MAX_REASONS]
+        won, lost = totals[best], totals[LEARNT.index(loser)]
+        reasons = (
+            *(f"{weight:+g} wording: {feature}" for weight, feature in leads),
+            _contest(won, lost, loser),
+        )
+        return Decision(
+            winner, scores[best], min(_confidence(won - lost), FALLBACK_CONFIDENCE), reasons
+        )
+
+    def _weigh_cues(self, cues: Sequence[Cue]) -> Weighing:
+        """`cues` are those found for any sub-intent, heaviest first."""
+        found = {name: [cue for cue in cues if cue.signal == name] for name in PLANS}
+        scores = {name: self._score(own) for name, own in found.items()}
+        scores["GENERAL_QA"] = max(scores["GENERAL_QA"], self._thresholds.fallback_score)
+        winner, runner_up, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
+        decision = _by_cues(winner, runner_up, scores, found[winner])
+        lead = scores[winner] - scores[runner_up]
+        return Weighing(decision, lead, tuple(scores[name] for name in LEARNT))
+
+    def _score(self, cues: Sequence[Cue]) -> float:
+        """The strongest cue for, a share of the next few, and the strongest cue against."""
+        if not (weights := [cue.weight for cue in cues]):
+            return 0
+        further = sum(weight for weight in weights[1 : 1 + MAX_FURTHER_CUES] if weight > 0)
+        share = self._thresholds.further_cue_share
+        return max(weights[0], 0) + share * further + min(weights[-1], 0)
+
+
+def _by_cues(
+    winner: SubIntent, runner_up: SubIntent, scores: Mapping[SubIntent, float], cues: list[Cue]
+) -> Decision:
+    confidence = _confidence(scores[winner] - scores[runner_up])
+    reasons = [f"{cue.weight:+g} {cue.pattern}" for cue in cues[:MAX_REASONS]]
     if not reasons:
         confidence, reasons = min(confidence, FALLBACK_CONFIDENCE), ["no cue is strong enough"]
     if scores[runner_up] > 0:
-        reasons.append(f"{scores[winner]:.1f} against {scores[runner_up]:.1f} for {runner_up}")
-    return Decision(winner, scores[winner], round(confidence, 2), tuple(reasons))
+        reasons.append(_contest(scores[winner], scores[runner_up], runner_up))
+    return Decision(winner, scores[winner], confidence, tuple(reasons))
 
 
-def _score(cues: Sequence[Cue], further_cue_share: float) -> float:
-    """The strongest cue for, a share of the next few, and the strongest cue against."""
-    weights = [cue.weight for cue in cues] or [0]
-    further = sum(weight for weight in weights[1 : 1 + MAX_FURTHER_CUES] if weight > 0)
-    return max(weights[0], 0) + further_cue_share * further + min(weights[-1], 0)
+def _confidence(lead: float) -> float:
+    return round(1 - 0.5 * exp(-lead / CLEAR_LEAD), 2)
+
+
+def _contest(won: float, lost: float, loser: SubIntent) -> str:
+    return f"{won:.1f} against {lost:.1f} for {loser}"

@@ -7,19 +7,8 @@ from opora.queries.routing.morphology import dictionary_forms, root
 
 Marks = frozenset[str]
 
-# Classes that describe words without being cues, so that nothing is "corrected" into them.
-_NOT_CUES = {
-    *("EVERYDAY", "PRODUCT", "BUILT_IN", "LITERAL", "RECEIVER", "SPELT_RIGHT", "EXTENSION"),
-    *(
-        "FILE_NAME",
-        "CAPITAL_FILE_NAME",
-        "FOLDER_NAME",
-        "SYSTEM_FOLDER",
-        "TOP_LEVEL_DOMAIN",
-        "ATTRIBUTE",
-        "COMMON_FILE",
-    ),
-}
+# Lists the classes whose words no typo is corrected into. It gives no word a mark.
+NEVER_MEANT = "NEVER_MEANT"
 _VOWELS = "aeiouаеиоуыэюя"
 
 
@@ -34,11 +23,13 @@ class Lexicon:
         self._marks: dict[str, tuple[str, ...]] = {_key(word): (word,) for word in cue_words}
         self._cue_words = set(cue_words)
         for name, entries in classes.items():
+            if name == NEVER_MEANT:
+                continue
             mark = (name,)
             for entry in entries:
                 key = _key(entry) if entry[-1] == "~" else entry
                 self._marks[key] = self._marks.get(key, ()) + mark
-            if name not in _NOT_CUES:
+            if name not in classes[NEVER_MEANT]:
                 self._cue_words.update(entries)
         self._cues_starting = cache(self._find_cues_starting)
 

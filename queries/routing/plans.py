@@ -24,6 +24,8 @@ PLANS: dict[SubIntent, Plan] = {
     "EXPLAIN": Plan("code", "CODE_QA", ("C1", "C0", "C2", "C3", "C6", "D6", "D0")),
     "ANALYZE_IDEA": Plan("general", "IDEA_ANALYSIS", ("C0", "C1", "D0")),
 }
+# Talk with the team, as against questions about the repository.
+TEAM_TALK: tuple[SubIntent, ...] = ("ANALYZE_IDEA", "ROLL_CALL")
 
 
 def routed(sub_intent: SubIntent, **fields: Any) -> RouterResult:

@@ -1,7 +1,7 @@
 """IntentRouterV2: reads a question, weighs its cues, and says what to retrieve."""
 
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 
 from opora.layers.ids import digest
 from opora.queries.contracts.routing import Question, RouterResult, SubIntent
@@ -9,7 +9,7 @@ from opora.queries.routing import conversation
 from opora.queries.routing.constraints import constrain
 from opora.queries.routing.conversation import Unsaid
 from opora.queries.routing.cues import CueReader, read_classes
-from opora.queries.routing.decision import Decision, decide
+from opora.queries.routing.decision import Decider, Decision
 from opora.queries.routing.glossary import Glossary
 from opora.queries.routing.lexicon import Lexicon, is_class
 from opora.queries.routing.matching import CueMatcher
@@ -26,7 +26,8 @@ NAME = "IntentRouterV2"
 # What a [cues SIGNAL] section may speak for. docs/routing.md explains each.
 SIGNALS = (
     *PLANS,
-    *("negated", "not_a_cue", "plain_name", "phrasing", "phrasing:", "about_tests"),
+    *("negated", "not_a_cue", "plain_name", "cues_alone"),
+    *("phrasing", "phrasing:", "about_tests"),
     *("possible_symbol", "main_symbol", "path", "folder", "line"),
     *("flow_start", "flow_end", "http_method"),
     *("entrypoint:", "relation:", "fact:", "reads", "writes"),
@@ -50,17 +51,19 @@ class IntentRouterV2:
         matcher = CueMatcher(CueReader(classes).read(self._vocabulary, SIGNALS))
         self._lexicon = Lexicon(classes, [mark for mark in matcher.marks if not is_class(mark)])
         tokenizer = Tokenizer(self._lexicon, self._correct_typo, self._glossary.is_run_together)
-        self._reader = Reader(tokenizer, matcher, self._thresholds)
-        self._decide = lru_cache(maxsize=20_000)(partial(decide, thresholds=self._thresholds))
+        self.reader = Reader(tokenizer, matcher, self._thresholds)
+        self.decider = Decider(self._thresholds)
         self._terms = TermFinder(self._glossary, self._thresholds.max_terms)
 
     @cached_property
     def version(self) -> str:
-        return f"{NAME}+{digest(self._vocabulary.digest(), self._thresholds.model_dump())[:12]}"
+        leanings = self.decider.leanings.path.read_text("utf-8")
+        rules = digest(self._vocabulary.digest(), leanings, self._thresholds.model_dump())
+        return f"{NAME}+{rules[:12]}"
 
     def route(self, question: Question) -> RouterResult:
-        reading = self._reader.read(question.text)
-        decision = self._decide(reading.matches.cues(*PLANS))
+        reading = self.reader.read(question.text)
+        decision = self.decider.decide(reading)
         subject = find_subject(reading, decision.sub_intent, self._terms)
         if reading.matches.holds("current_file"):
             subject = _in_file(subject, question.current_file)
@@ -77,7 +80,7 @@ class IntentRouterV2:
 
     def route_as(self, sub_intent: SubIntent, text: str) -> RouterResult:
         """The route of a text whose sub-intent was decided elsewhere."""
-        reading = self._reader.read(text)
+        reading = self.reader.read(text)
         subject = find_subject(reading, sub_intent, self._terms)
         return _route(reading, Decision(sub_intent, 0, 1, ()), subject, self_contained=False)
 

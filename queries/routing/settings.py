@@ -12,6 +12,8 @@ class Thresholds(Section):
     fallback_score: float = Field(default=2, gt=0)
     # The share of its weight that each cue adds after the strongest: cues often overlap.
     further_cue_share: float = Field(default=0.15, ge=0, le=1)
+    # With a smaller lead than this, the learnt leanings of the words are added. 0 is never.
+    settled_lead: float = Field(default=3, ge=0)
     # A question is LONG when its first clause has this many words, and an ESSAY by its first
     # sentence. One word counts for little in either.
     long_clause_words: int = Field(default=13, ge=1)

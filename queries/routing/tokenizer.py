@@ -176,6 +176,7 @@ def _word_shapes(text: str, marks: Marks) -> Iterator[str]:
     is_shape = {
         "WORD": is_content,
         "LATIN": is_latin,
+        "INFINITIVE": text.endswith(("ть", "ти", "чь")) and not text.endswith("ости"),
         "TITLE": could_be_name and text.istitle(),
         "CAPITALS": could_be_name and is_latin and text.isupper(),
         "BARE": could_be_name

@@ -10,7 +10,7 @@ Kind = Literal["word", "name", "path", "url", "method", "quote", "sign"]
 WORD_SHAPES = ("WORD", "LATIN", "BARE", "BORROWED", "TITLE", "CAPITALS")
 SHAPES = (
     *("START", "END", "PAUSE", "ASKS", "ARROW", "NUMBER", "QUOTE", "METHOD", "URL", "PATH", "FLAG"),
-    *("NAME", "CONSTANT", "EXCEPTION", "TEST_NAME"),
+    *("NAME", "CONSTANT", "EXCEPTION", "TEST_NAME", "INFINITIVE"),
     *WORD_SHAPES,
     *("LONG", "ESSAY", "NAMELESS", "TRACEBACK"),
 )

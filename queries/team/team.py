@@ -8,6 +8,7 @@ from opora.queries.answers.settings import AnswerSettings
 from opora.queries.contracts.outcome import Finding, Inquiry
 from opora.queries.contracts.routing import Language, RouterResult, SubIntent
 from opora.queries.contracts.team import Addressed, Addressee, Alternative, Assignment, Role
+from opora.queries.routing.plans import TEAM_TALK
 from opora.queries.team import replies
 from opora.queries.team.addressing import Addressing
 from opora.queries.team.coordinator import Coordinator, Investigate
@@ -17,8 +18,6 @@ from opora.queries.team.registry import Registry, Selection, is_capable, priorit
 from opora.queries.team.roles import RoleChoice, RoleDetector, named_role
 from opora.queries.team.settings import TeamSettings
 from opora.queries.team.splitting import split_questions
-
-_COORDINATED: tuple[SubIntent, ...] = ("ANALYZE_IDEA", "ROLL_CALL")
 
 
 class Team:
@@ -45,7 +44,7 @@ class Team:
             choice = RoleChoice(logged_role, "log", choice.scores)
         elif choice.source == "default" and (role := self._role_of(addressee)):
             choice = RoleChoice(role, "addressee", choice.scores)
-        coordinated = route.sub_intent in _COORDINATED or len(split_questions(text)) > 1
+        coordinated = route.sub_intent in TEAM_TALK or len(split_questions(text)) > 1
         return Assignment(
             role=choice.role,
             role_source=choice.source,

@@ -12,15 +12,6 @@ def cases(name):
     return tomllib.loads((FIXTURES / f"{name}.toml").read_text("utf-8"))["case"]
 
 
-def labelled_questions(path):
-    sub_intent = None
-    for line in path.read_text("utf-8").splitlines():
-        if line.startswith("["):
-            sub_intent = line.strip("[]")
-        elif line and not line.startswith("#"):
-            yield line.replace("⏎", "\n"), sub_intent
-
-
 def ask(router, text, **context):
     return router.route(Question(text=text, **context))
 

@@ -27,7 +27,7 @@ def extended(tmp_path):
 def test_example_in_the_manual_does_what_it_says(router, extended):
     ours = extended(re.search(r"```ini\n(.*?)```", MANUAL, re.DOTALL)[1])
     for text, sub_intent in [
-        ("any checks for apply_coupon", "FIND_TESTS"),
+        ("any probes for apply_coupon", "FIND_TESTS"),
         ("пни start_job", "TRACE_FLOW"),
     ]:
         assert ask(router, text).sub_intent != sub_intent == ask(ours, text).sub_intent
@@ -46,7 +46,7 @@ def test_bundled_cue_is_switched_off_by_a_weight_of_zero(extended):
 
 
 def test_higher_fallback_score_asks_for_stronger_cues():
-    wary = load_router(RouterSettings(thresholds=Thresholds(fallback_score=4)))
+    wary = load_router(RouterSettings(thresholds=Thresholds(fallback_score=4, settled_lead=0)))
     assert ask(wary, "charge_card").sub_intent == "GENERAL_QA"
     assert ask(wary, "who calls charge_card").sub_intent == "FIND_USAGES"
 

@@ -1,0 +1,1 @@
+"""Weights of words, learnt from examples, for the questions that written rules leave in doubt."""

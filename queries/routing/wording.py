@@ -1,0 +1,37 @@
+"""A question's wording as the features that leanings are learnt for."""
+
+from functools import lru_cache
+from itertools import chain, pairwise
+
+from opora.queries.routing.morphology import stem
+from opora.queries.routing.reading import Reading
+from opora.queries.routing.tokens import Token
+
+# Marks that nearly every question has.
+_SAYS_NOTHING = frozenset({"WORD", "LATIN", "STOP", "EVERYDAY", "START", "END", "ASKS"})
+_COUNTS_OF_NAMES = ("NO_NAME", "ONE_NAME", "SEVERAL_NAMES")
+
+
+def features(reading: Reading) -> set[str]:
+    """Stems, pairs of neighbouring stems, classes and shapes, and the number of names.
+
+    "Where" leans one way beside a name and another without, so then each class counts again.
+    """
+    stems, classes, beside_name = zip(*map(_of_token, reading.tokens), strict=True)
+    found = {*stems, *map(" ".join, pairwise(stems)), *chain.from_iterable(classes)}
+    if "NAMELESS" not in found or reading.matches.cues("possible_symbol"):
+        found.update(*beside_name)
+    found.add(_COUNTS_OF_NAMES[min(stems.count("NAME") + stems.count("URL"), 2)])
+    return found
+
+
+@lru_cache(maxsize=100_000)
+def _of_token(token: Token) -> tuple[str, list[str], list[str]]:
+    if token.kind == "word":
+        key = stem(token.text)
+    elif token.kind == "sign":
+        key = next((mark for mark in ("END", "START", "ARROW") if mark in token.marks), "PAUSE")
+    else:
+        key = token.kind.upper()
+    classes = [mark for mark in token.marks - _SAYS_NOTHING if mark.isupper()]
+    return key, classes, [f"{feature}+name" for feature in (key, *classes)]
