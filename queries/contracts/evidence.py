@@ -95,15 +95,16 @@ class LayerHits(Contract):
 
 
 class Attestation(Contract):
-    """Three signs, each from 0 to 1, that a subject's words do not stand together by chance."""
+    """Four signs, each from 0 to 1, that a subject's words do not stand together by chance."""
 
     titles: float  # how much of the subject the first passages have in their names and headings
     agreement: float  # how much of it the best passages cover, taken together
     association: float  # how much more often than by chance its words meet in the repository
+    specificity: float  # how many of its words the best passage has: few can be an accident
 
     @property
     def strength(self) -> float:
-        return round((self.titles + self.agreement + self.association) / 3, 3)
+        return round((self.titles + self.agreement + self.association + self.specificity) / 4, 3)
 
 
 class RetrievalResult(Contract):
@@ -114,6 +115,7 @@ class RetrievalResult(Contract):
     # For a subject given in words: the share of it that the best evidence covers, and the rest.
     coverage: float | None = None
     uncovered_terms: tuple[str, ...] = ()
+    unknown_terms: tuple[str, ...] = ()  # of the rest, those that are nowhere in the repository
     attestation: Attestation | None = None
 
 

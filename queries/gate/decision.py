@@ -9,7 +9,7 @@ from opora.queries.gate.rules import Case, Rule, Shortfall
 from opora.queries.gate.settings import GateSettings
 
 _NAMED: tuple[Rule, ...] = (rules.subject_named, rules.targets_exist, rules.targets_unambiguous)
-_COVERED: tuple[Rule, ...] = (rules.terms_covered, rules.subject_attested)
+_COVERED: tuple[Rule, ...] = (rules.terms_covered, rules.terms_known, rules.subject_attested)
 _IN_WORDS: tuple[Rule, ...] = (rules.targets_exist, *_COVERED)
 
 # In order. Once a rule refuses, the later ones would only repeat it in other words.
@@ -17,7 +17,7 @@ MINIMUM_EVIDENCE: dict[SubIntent, tuple[Rule, ...]] = {
     "OPEN_FILE": (*_NAMED, rules.file_read),
     "EXPLAIN": (*_NAMED, rules.target_defined, *_COVERED, rules.code_found),
     "FIND_TESTS": (*_NAMED, *_COVERED, rules.reliable_test_found),
-    "FIND_ENTRYPOINTS": (rules.targets_exist, rules.terms_covered, rules.entrypoint_found),
+    "FIND_ENTRYPOINTS": (*_IN_WORDS, rules.entrypoint_found),
     "FIND_USAGES": (*_NAMED, rules.terms_covered, rules.use_resolved),
     "TRACE_FLOW": (*_NAMED, rules.terms_covered, rules.flow_found),
     "FIND_DOCS": (*_IN_WORDS, rules.section_found),

@@ -101,15 +101,21 @@ def terms_covered(case: Case) -> Iterator[Shortfall]:
         )
 
 
+def terms_known(case: Case) -> Iterator[Shortfall]:
+    """However well the rest is covered: "is the cache kept in Redis" is about Redis."""
+    if unknown := case.retrieval.unknown_terms:
+        reason = _NOT_COVERED.get(case.route.sub_intent, "terms_not_covered")
+        yield Shortfall("partial", reason, f"nowhere to be found: {', '.join(unknown)}", unknown)
+
+
 def subject_attested(case: Case) -> Iterator[Shortfall]:
     signs, settings = case.retrieval.attestation, case.settings
     if signs and signs.strength < settings.sufficient_attestation:
+        figures = ", ".join(f"{sign} {figure:.2f}" for sign, figure in signs)
         yield Shortfall(
             "partial" if signs.strength >= settings.partial_attestation else "insufficient",
             "subject_not_attested",
-            f"titles {signs.titles:.2f}, agreement {signs.agreement:.2f} and association "
-            f"{signs.association:.2f} make {signs.strength:.2f}; "
-            f"{settings.sufficient_attestation} is needed",
+            f"{figures}: {signs.strength:.2f} in all; {settings.sufficient_attestation} is needed",
         )
 
 

@@ -9,11 +9,11 @@ class GateSettings(Section):
     # Below this the router was guessing, and the verdict is at best partial.
     min_router_confidence: float = Field(default=0.3, ge=0, le=1)
     # The share of a subject in words, weighted by rarity, that the best evidence must cover.
-    sufficient_coverage: float = Field(default=0.7, ge=0, le=1)
+    sufficient_coverage: float = Field(default=0.65, ge=0, le=1)
     partial_coverage: float = Field(default=0.55, ge=0, le=1)
     # The mean of the signs that the evidence is about the subject, beyond having its words.
-    sufficient_attestation: float = Field(default=0.48, ge=0, le=1)
-    partial_attestation: float = Field(default=0.4, ge=0, le=1)
+    sufficient_attestation: float = Field(default=0.5, ge=0, le=1)
+    partial_attestation: float = Field(default=0.42, ge=0, le=1)
     # The score from which a test counts as reliable.
     reliable_test_score: float = Field(default=0.5, ge=0, le=1)
 

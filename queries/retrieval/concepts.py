@@ -17,9 +17,10 @@ from opora.queries.contracts.routing import Term
 from opora.queries.retrieval.spelling import Speller
 
 # How far each stand-in is trusted, beside the word as the question wrote it.
-SYNONYM_TRUST = 0.6
+SYNONYM_TRUST = 0.7
 RESPELLING_TRUST = 0.6
-LATER_TRUST = 0.85  # of each translation, beside the one before it
+LATER_TRUST = 0.75  # of each translation, beside the one before it
+LEAST_TRUST = 0.6
 # What an everyday word, a piece or a pair is worth in the ranking, beside a distinctive word.
 EVERYDAY_WEIGHT = 0.7
 # A word that names a topic recurs in the files that have it; one that is only phrasing does not.
@@ -52,6 +53,8 @@ class Concept(NamedTuple):
     distinctive: bool = True
     # Written as code. It is no accident wherever it stands, however long the text around it.
     is_name: bool = False
+    # A Russian word that the repository has only in English.
+    is_translated: bool = False
 
     @property
     def is_absent(self) -> bool:
@@ -152,7 +155,9 @@ class Lexicon:
         weight = (1 if distinctive else EVERYDAY_WEIGHT) * _topicality(passages, files)
         for matches in (passages, files):
             np.multiply(matches.gains, weight, out=matches.gains)
-        return Concept(word, tuple(trusts), passages, files, rarity, distinctive, is_name)
+        is_translated = not (word.isascii() or any(len(own.owners) for own, _ in found[:1]))
+        forms = tuple(trusts)
+        return Concept(word, forms, passages, files, rarity, distinctive, is_name, is_translated)
 
     def _named_beside(self, word: str) -> list[Form]:
         """What the code calls a Russian word: the rarest word in the names that it describes."""
@@ -223,7 +228,7 @@ def _trusted_forms(
     if word.isascii():
         others = [(other, SYNONYM_TRUST) for other in alternatives]
     else:
-        others = [(a, max(LATER_TRUST**n, SYNONYM_TRUST)) for n, a in enumerate(alternatives)]
+        others = [(a, max(LATER_TRUST**n, LEAST_TRUST)) for n, a in enumerate(alternatives)]
     trusts: dict[Form, float] = {}
     for text, trust in ((word, 1), *others, *((spelling, 1) for spelling in spellings)):
         terms = tuple(whole_terms(text))

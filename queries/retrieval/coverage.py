@@ -15,14 +15,19 @@ NEARBY_CREDIT = 0.5
 # A term that is nowhere in the repository, beside a unique word that is.
 ABSENT_WEIGHT = 1.5
 # An everyday word, beside a distinctive one that is as rare.
-EVERYDAY_SHARE = 0.3
+EVERYDAY_SHARE = 0.4
+# An everyday word that the repository seldom uses is the asker's wording, and tells no more.
+_PLAIN_RARITY = 3
 # A longer question paraphrases more: so many of its terms settle it, and absent ones say less.
 SHORT_QUESTION_TERMS = 5
+# Up to so many terms, people name what they mean. Beyond, one unknown word is mere paraphrase.
+_PLAIN_QUESTION_TERMS = 7
 
 
 class Coverage(NamedTuple):
     share: float
     uncovered: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
     # Put off, since most searches that rank passages are judged on something else.
     attest: Callable[[], Attestation] | None = None
 
@@ -46,7 +51,10 @@ def _credit(matches: Matches, wanted: Ints) -> Floats:
 def coverage_of(concepts: Sequence[Concept], credits: Floats) -> Floats:
     """For each passage, the share of the concepts that it has, the rare ones weighing more."""
     # The root keeps one very rare word from standing for the whole question.
-    masses = [math.sqrt(c.rarity) * (1 if c.distinctive else EVERYDAY_SHARE) for c in concepts]
+    masses = [
+        math.sqrt(c.rarity if c.distinctive else EVERYDAY_SHARE**2 * min(c.rarity, _PLAIN_RARITY))
+        for c in concepts
+    ]
     absent = sum(mass for mass, c in zip(masses, concepts, strict=True) if c.is_absent)
     present = sum(mass for mass, c in zip(masses, concepts, strict=True) if not c.is_absent)
     if not present:
@@ -74,3 +82,11 @@ def uncovered_words(concepts: Sequence[Concept], credits: Floats) -> tuple[str, 
     telling = [pair for pair in lacking if pair[1].distinctive] or lacking
     missing = [pair for pair in telling if pair[0] <= NEARBY_CREDIT] or telling
     return tuple(concept.word for _, concept in sorted(missing, key=lambda pair: pair[0]))
+
+
+def unknown_words(concepts: Sequence[Concept]) -> tuple[str, ...]:
+    """What a plain question asks about that the repository has no word for, anywhere."""
+    distinctive = [concept for concept in concepts if concept.distinctive]
+    if len(distinctive) > _PLAIN_QUESTION_TERMS:
+        return ()
+    return tuple(concept.word for concept in distinctive if concept.is_absent)

@@ -181,7 +181,7 @@ class Search:
         return {"symbol_id": record.symbol_id, "title": record.qualified_name}
 
     def result(self) -> RetrievalResult:
-        share, uncovered, attest = self.coverage or (None, (), None)
+        share, uncovered, unknown, attest = self.coverage or (None, (), (), None)
         return RetrievalResult(
             targets=tuple(self.targets),
             evidence=tuple(self.evidence),
@@ -193,5 +193,6 @@ class Search:
             totals=self._totals,
             coverage=share and round(share, 3),
             uncovered_terms=uncovered,
+            unknown_terms=unknown,
             attestation=attest() if attest and share else None,
         )

@@ -5,7 +5,7 @@ does also shows in what things are called, in more than one place, and in words 
 """
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import combinations
 from statistics import fmean
 
@@ -16,7 +16,14 @@ from opora.layers.search.words import piece_terms, whole_terms
 from opora.queries.contracts.evidence import Attestation
 from opora.queries.retrieval.audiences import Audience
 from opora.queries.retrieval.concepts import Concept, Matches
-from opora.queries.retrieval.coverage import Coverage, coverage_of, to_cover, uncovered_words
+from opora.queries.retrieval.coverage import (
+    EVERYDAY_SHARE,
+    Coverage,
+    coverage_of,
+    to_cover,
+    uncovered_words,
+    unknown_words,
+)
 from opora.queries.retrieval.ranking import Ranking
 
 # Only the passages that a reader sees first may vouch for the subject.
@@ -26,18 +33,21 @@ DOUBTED_ROLES = {"test": 0.75, "changelog": 0.6, "generated": 0.5}
 _ROLE_ASKED_FOR: dict[Audience, str] = {"prefer": "test", "tests": "test", "history": "changelog"}
 # Added to the meetings of two words, both those seen and those expected: one or two prove little.
 _PRIOR_MEETINGS = 1
-# With fewer passages than this there are fewer accidents, and a single meeting proves more.
+# A smaller repository has fewer accidents and says things once, so one passage proves more.
 _MANY_PASSAGES = 1_000
 # A word alone has no company to keep, which speaks neither for it nor against it.
 _ALONE = 0.5
 _MAX_ASSOCIATED = 5
+# A Russian word has several translations, and so several chances of an accident.
+_TRANSLATED = 0.5
+_WORDS_FOR_HALF = 2
 
 
 class Witnesses:
     def __init__(self, index: SearchIndex) -> None:
         self._index = index
         self._passage_count = len(index.passages.column("file"))
-        self._prior = _PRIOR_MEETINGS * min(self._passage_count / _MANY_PASSAGES, 1)
+        self._size = min(self._passage_count / _MANY_PASSAGES, 1)
         self._title = lru_cache(1 << 14)(self._title_terms)
 
     def judge(
@@ -49,8 +59,17 @@ class Witnesses:
             return Coverage(0, uncovered_words(wanted, np.zeros(len(wanted), np.float32)))
         shares = [hit.coverage * self._trust(hit.passage, audience) for hit in ranking.hits]
         best = max(shares[:WITNESSES])
-        uncovered = uncovered_words(wanted, ranking.credits[:, shares.index(best)])
-        return Coverage(best, uncovered, partial(self._attest, wanted, ranking, shares))
+        credits = ranking.credits[:, shares.index(best)]
+
+        def attest() -> Attestation:
+            return Attestation(
+                titles=self._in_titles(wanted, ranking),
+                agreement=self._agreement(shares),
+                association=self._association(wanted),
+                specificity=_specificity(wanted, credits.tolist()),
+            )
+
+        return Coverage(best, uncovered_words(wanted, credits), unknown_words(wanted), attest)
 
     def _trust(self, passage: int, audience: Audience | None) -> float:
         role = self._index.file(self._index.passage(passage).file).role
@@ -58,14 +77,9 @@ class Witnesses:
             return 1
         return DOUBTED_ROLES.get(role, 1)
 
-    def _attest(
-        self, concepts: list[Concept], ranking: Ranking, shares: list[float]
-    ) -> Attestation:
-        return Attestation(
-            titles=self._in_titles(concepts, ranking),
-            agreement=fmean(sorted(shares)[-2:]),
-            association=self._association(concepts),
-        )
+    def _agreement(self, shares: list[float]) -> float:
+        leading = sorted(shares, reverse=True)[:2]
+        return fmean(leading, (1, self._size)[: len(leading)])
 
     def _in_titles(self, concepts: list[Concept], ranking: Ranking) -> float:
         titles = [self._title(hit.passage) for hit in ranking.hits[:WITNESSES]]
@@ -90,7 +104,7 @@ class Witnesses:
         words = sorted(present, key=lambda c: (not c.distinctive, -c.rarity))[:_MAX_ASSOCIATED]
         if len(words) < 2:
             return _ALONE
-        ties = [0.0] * len(words)
+        ties = [0.0 if words[1].distinctive else _ALONE] * len(words)
         for (a, first), (b, second) in combinations(enumerate(words), 2):
             if first.distinctive or not words[0].distinctive:
                 tie = self._tie(first.passages, second.passages)
@@ -103,4 +117,14 @@ class Witnesses:
         meet = second.owners.take(at, mode="clip") == first.owners
         seen = first.credits[meet] @ second.credits[at[meet]]
         expected = first.credits.sum() * second.credits.sum() / self._passage_count
-        return 1 - float(expected + self._prior) / float(seen + self._prior)
+        prior = _PRIOR_MEETINGS * self._size
+        return 1 - float(expected + prior) / float(seen + prior)
+
+
+def _specificity(concepts: list[Concept], credits: list[float]) -> float:
+    """Grows towards 1 with the number of words matched."""
+    words = sum(
+        credit * (EVERYDAY_SHARE if not c.distinctive else _TRANSLATED if c.is_translated else 1)
+        for c, credit in zip(concepts, credits, strict=True)
+    )
+    return words / (words + _WORDS_FOR_HALF)

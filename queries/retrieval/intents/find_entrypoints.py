@@ -6,16 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from opora.layers.search.store import Floats, Ints
+from opora.layers.search.words import whole_terms
 from opora.queries.retrieval import related
 from opora.queries.retrieval.concepts import Concept
-from opora.queries.retrieval.coverage import Coverage
+from opora.queries.retrieval.coverage import Coverage, unknown_words
 from opora.queries.retrieval.places import find_places
 from opora.queries.retrieval.routes import BY_BEGINNING, segments
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import family_of, find_name
 
 # A word in a handler's code says less about the entrypoint than one in its route or name.
-_BODY_CREDIT = 0.6
+_BODY_CREDIT = 0.5
 # Entrypoints are listed if they match the subject at least this well beside the best one.
 _KEPT_SHARE = 0.75
 _ENUMERATION = re.compile(r"\s(?:and|or|и|или)\s", re.IGNORECASE)
@@ -25,6 +26,14 @@ _KINDRED = {
     "script": ("cli", "main"),
     "main": ("script", "container"),
     "task": ("flow", "dag"),
+}
+# What is said of any entrypoint of a kind, and so does not pick one out.
+_OF_ANY_PROGRAM = "binary execute executable install launch package path pip python shell terminal"
+_SAID_OF_ANY = {
+    "http": "address expose listen path serve server verb",
+    "cli": "executable shell terminal",
+    "script": _OF_ANY_PROGRAM,
+    "main": _OF_ANY_PROGRAM,
 }
 
 
@@ -118,8 +127,7 @@ def about_subject(search: Search) -> list[int]:
         everything = entrypoints.having("kind", (*kinds, *kindred), everything)
     numbers = _eligible(search, everything, even_tests=search.scope is not None)
     numbers = _in_folder_named(search, numbers)
-    said = {word.lower() for word in (*search.asked.http_methods, *kinds)}
-    concepts = [c for c in search.concepts if c.distinctive and c.word.lower() not in said]
+    concepts = _telling_concepts(search)
     if concepts and numbers:
         numbers = _matching(search, numbers, concepts)
     records, file = search.repository.routes.records, search.index.file
@@ -131,6 +139,20 @@ def about_subject(search: Search) -> list[int]:
         return is_filler, file(record.file).role == "example", record.kind not in kinds
 
     return sorted(numbers, key=lateness)
+
+
+def _telling_concepts(search: Search) -> list[Concept]:
+    """The words that tell the entrypoints asked about from others of their kind."""
+    kinds = search.asked.entrypoint_kinds
+    said = [*search.asked.http_methods, *kinds, *(_SAID_OF_ANY.get(kind, "") for kind in kinds)]
+    generic = {(term,) for term in whole_terms(" ".join(said))}
+    return [
+        concept
+        for concept in search.concepts
+        if concept.distinctive
+        # A Russian word's own form comes before its likeliest translation.
+        and generic.isdisjoint(concept.forms[: 1 if concept.word.isascii() else 2])
+    ]
 
 
 def _in_folder_named(search: Search, numbers: list[int]) -> list[int]:
@@ -156,7 +178,8 @@ def _matching(search: Search, numbers: list[int], concepts: list[Concept]) -> li
     kept = np.flatnonzero(is_kept)
     kept = kept[np.argsort(-scores[kept], kind="stable")]
     lacking = tuple(c.word for c, credit in zip(concepts, covered, strict=True) if credit < 1)
-    search.coverage = Coverage(float((covered * rarities).sum() / rarities.sum()), lacking)
+    share = float((covered * rarities).sum() / rarities.sum())
+    search.coverage = Coverage(share, lacking, unknown_words(concepts))
     return [numbers[place] for place in kept.tolist()]
 
 

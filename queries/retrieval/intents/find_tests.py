@@ -168,13 +168,24 @@ def _cite_mentioning(search: Search, text: str, scoped: bool) -> None:
 def _tests_in_words(search: Search) -> None:
     scores: dict[int, float] = {}
     for hit in rank_passages(search, Field("tests", code=True, documents=False)).hits:
-        passage = search.index.passage(hit.passage)
-        is_test = passage.symbol >= 0 and search.index.symbol(passage.symbol).is_test
-        lines = passage.start_line, passage.end_line
-        test = passage.symbol if is_test else _test_at(search, passage.file, *lines)
-        if test is not None:
+        if (test := _test_of_passage(search, hit.passage)) is not None:
             scores.setdefault(test, hit.coverage)
     _cite_from_catalog(search, scores, "has the words asked about")
+    # Shared fixtures and test data may have the words, but only a test can vouch for them.
+    if search.coverage and search.coverage.share > (best := max(scores.values(), default=0)):
+        search.coverage = search.coverage._replace(share=best)
+
+
+def _test_of_passage(search: Search, passage: int) -> int | None:
+    """Its test case; or, among test cases, the class or mixin that sets some of them up."""
+    record, index = search.index.passage(passage), search.index
+    holder = index.symbol(record.symbol) if record.symbol >= 0 else None
+    if holder and holder.is_test:
+        return record.symbol
+    test = _test_at(search, record.file, record.start_line, record.end_line)
+    if test is None and holder and "test" in piece_terms(holder.name) and holder.kind != "module":
+        return record.symbol if _tests_in(search, [record.file]) else None
+    return test
 
 
 def _tests_of_described(search: Search) -> None:
