@@ -8,7 +8,7 @@ import numpy as np
 
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.store import Ints, Mask
-from opora.queries.retrieval.concepts import Lexicon
+from opora.queries.retrieval.occurrences import Occurrences
 
 _ROLE_ORDER = ("source", "example", "config", "document", "test", "changelog", "generated")
 # Common words make many candidates, and each costs a read of its text.
@@ -22,13 +22,13 @@ class Mention(NamedTuple):
 
 
 class MentionFinder:
-    def __init__(self, index: SearchIndex, lexicon: Lexicon) -> None:
-        self._index, self._lexicon = index, lexicon
+    def __init__(self, index: SearchIndex, occurrences: Occurrences) -> None:
+        self._index, self._occurrences = index, occurrences
         self._role_ranks = np.array([_ROLE_ORDER.index(r) for r in index.files.labels("role")], int)
         self._candidates = lru_cache(1 << 12)(self._find_candidates)
 
     def _find_candidates(self, text: str) -> Ints:
-        passages = self._lexicon.passages_with(text)
+        passages = self._occurrences.passages_with(text)
         roles = self._index.files.column("role")[self._index.passages.column("file")[passages]]
         return passages[np.argsort(self._role_ranks[roles], kind="stable")]
 

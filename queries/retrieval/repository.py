@@ -11,6 +11,7 @@ from opora.queries.retrieval.flows import FlowFinder
 from opora.queries.retrieval.graph import Graph
 from opora.queries.retrieval.mentions import MentionFinder
 from opora.queries.retrieval.names import NameFinder
+from opora.queries.retrieval.occurrences import Occurrences
 from opora.queries.retrieval.paths import PathFinder
 from opora.queries.retrieval.ranking import Ranker
 from opora.queries.retrieval.routes import RouteFinder
@@ -27,10 +28,11 @@ class Repository:
         self.paths = PathFinder(index)
         self.names = NameFinder(index, self.graph)
         self.routes = RouteFinder(index)
-        self.lexicon = Lexicon(index)
+        self.occurrences = Occurrences(index)
+        self.lexicon = Lexicon(index, self.occurrences)
         self.ranker = Ranker(index)
         self.witnesses = Witnesses(index)
-        self.mentions = MentionFinder(index, self.lexicon)
+        self.mentions = MentionFinder(index, self.occurrences)
         self._results: Callable[..., Any] = lru_cache(1 << 15)(self._work_out)
 
     def remember(self, work: Callable[..., Result], *arguments: Hashable) -> Result:

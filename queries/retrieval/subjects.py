@@ -48,7 +48,7 @@ def _must_be_a_name(search: Search, word: str) -> bool:
     distinctive = [concept for concept in search.concepts if concept.distinctive]
     if not word.isascii() or [concept.word.lower() for concept in distinctive] != [word.lower()]:
         return False
-    is_unknown = not len(search.repository.lexicon.passages_with(word))
+    is_unknown = not len(search.repository.occurrences.passages_with(word))
     return search.route.sub_intent == "FIND_USAGES" or (
         is_unknown and len(distinctive[0].forms) <= 2
     )
