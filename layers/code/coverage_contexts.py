@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from opora.layers.code.c5_test_mappings import C5, RELIABLE
+from opora.layers.code.c5_test_mappings import C5
 from opora.layers.errors import InputError
 from opora.layers.languages.facts import CLASS_KINDS, FUNCTION_KINDS
 from opora.layers.table import Tables
+from opora.layers.test_mapping.scoring import RELIABLE
 
 # Code that every test runs would otherwise give a row for each of them.
 TESTS_PER_SYMBOL = 200

@@ -1,122 +1,149 @@
-"""Symbols as numbered nodes, joined by the chance that running one runs another."""
-
-from typing import NamedTuple
+"""The steps from one node to another, each with the chance that running one runs the other."""
 
 import polars as pl
 
 from opora.layers.languages.facts import CLASS_KINDS, FUNCTION_KINDS
 from opora.layers.languages.registry import languages
 from opora.layers.table import Tables
-from opora.layers.test_mapping.entrypoints import requested_handlers
+from opora.layers.test_mapping.nodes import IS_CLASS_OR_FUNCTION, Nodes
+from opora.layers.test_mapping.requests import requested_handlers
 
-# The chance that a symbol runs, given that the one which leads to it does.
 CERTAIN = 0.95
-CONDITIONAL = 0.7  # for each branch around a call, up to two
-PROPERTY = 0.8
-REFERENCE = 0.45  # a function or class that is passed on, not called
-FIXTURE = 0.6  # it runs, but to prepare the test rather than to be tested
-INNER = 0.7  # a function defined within a function
-MEMBER = 0.3  # a method of a class that is used
+CONDITIONAL = 0.6  # for each branch around a call, up to two
+OVERRIDDEN = 0.7  # a call may run an override in place of the method that it names
 OVERRIDE = 0.6  # less for each further override of the same method
+PROPERTY = 0.8
+REFERENCE = 0.35  # a function or class that is passed on, not called
+REFERENCE_IN_TEST = 0.7
+FIXTURE = 0.6  # it runs, but to prepare the test rather than to be tested
+SUITE = 0.8  # a test's class, which leads on to its set-up and its bases
+INNER = 0.7  # a function defined within a function
+MEMBER = 0.15  # a method of a class that is used
+UNCALLED_MEMBER = 0.3  # one that no code names must be found at run time, as `visit_x` is
+NAMESAKE = 0.6  # a call on an untyped value, shared among the methods of that name
+NAMESAKE_IN_TEST = 0.8
+MAX_NAMESAKES = 6
+
+# What a step, and any way that takes it, rests on besides C2's links. They are bits.
+BY_REQUEST, BY_NAME, BY_MEMBERSHIP = 1, 2, 4
+
+_KIND = pl.col("kind")
+_IN_TESTS = pl.col("in_tests")
+# A test's own branches and loops are there to be run.
+_UNBRANCHED = pl.when(_IN_TESTS).then(1).otherwise(CONDITIONAL ** pl.col("conditions").clip(0, 2))
 
 
-class Graph(NamedTuple):
-    nodes: (
-        pl.DataFrame
-    )  # from C1, with numbers for node, file and language, parent (a node) and in_tests
-    edges: pl.DataFrame  # source, target, chance, and whether it is `requested` of an entrypoint
-    test_code: pl.DataFrame  # the C0 chunks of symbols among the tests
-
-
-def build_graph(tables: Tables) -> Graph:
-    test_paths = tables["files"].filter("is_test")["path"].implode()
-    nodes = (
-        tables["c1_symbol_catalog"]
-        .select("symbol_id", "parent_id", "name", "kind", "path", "line", "is_test")
-        .join(tables["files"].select("path", "language"), on="path", how="left")
-        .sort("path", "line", "symbol_id")
-        # Ties among tests go by node, so this order spreads a symbol's tests over several files.
-        .sort(pl.int_range(pl.len()).over("path", "is_test"), maintain_order=True)
-        .with_row_index("node")
-        .with_columns(
-            pl.col("language").rank("dense"),
-            file=pl.col("path").rank("dense"),
-            in_tests=pl.col("path").is_in(test_paths) | pl.col("is_test"),
-        )
+def find_steps(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> pl.DataFrame:
+    """Rows of source, target, chance and basis. A pair may repeat. None leads to a test."""
+    relations = tables["c2_symbol_relations"]
+    links = (
+        relations.select("kind", "source_id", "target_id", "resolved_by", "conditions")
+        .filter(_KIND != "imports", pl.col("target_id").is_not_null())
+        .with_columns(source=nodes.node_of("source_id"), target=nodes.node_of("target_id"))
+        .drop_nulls(["source", "target"])
+        .with_columns(in_tests=nodes.at("source", "in_tests"))
     )
-
-    def node_of(column: str) -> pl.Expr:
-        ids = nodes["symbol_id"], nodes["node"]
-        return pl.col(column).replace_strict(*ids, default=None, return_dtype=pl.UInt32)
-
-    nodes = nodes.with_columns(parent=node_of("parent_id"))
-    ends = {"source": node_of("source_id"), "target": node_of("target_id")}
-    relations = tables["c2_symbol_relations"].filter(pl.col("kind") != "imports")
-    relations = relations.drop_nulls("target_id").with_columns(**ends)
-    test_code = (
-        tables["c0_source_chunks"]
-        .join(nodes.filter("in_tests"), on="symbol_id", how="semi")
-        .sort("path", "start_line")
+    overrides, uses = links.filter(_KIND == "overrides"), links.filter(_KIND != "overrides")
+    called = pl.concat([uses.filter(~_IN_TESTS)["target"], overrides["source"]])
+    steps = pl.concat(
+        [
+            _by_use(nodes, uses, overridden=overrides["target"]),
+            _steps(overrides, "target", "source", OVERRIDE / pl.len().over("target").sqrt()),
+            _by_name(nodes, relations, overriding=overrides["source"]),
+            _by_nesting(nodes),
+            _by_membership(nodes, called),
+            _by_request(tables, nodes, test_code),
+        ]
     )
-    written = pl.concat([_by_relation(nodes, relations), _by_nesting(nodes)])
-    requests = requested_handlers(tables, test_code, nodes).select(
-        **ends, chance=pl.lit(CERTAIN, pl.Float32), requested=True
-    )
-    edges = pl.concat([written.with_columns(requested=False), requests]).drop_nulls()
-    return Graph(nodes, edges.filter(~of_node(nodes, "is_test", "target")), test_code)
+    return steps.drop_nulls().filter(pl.col("target") >= nodes.test_count)
 
 
-def of_node(nodes: pl.DataFrame, column: str, node: str) -> pl.Expr:
-    """A column of `nodes`, for the node that another column holds."""
-    return pl.lit(nodes[column]).gather(pl.col(node))
+def _steps(
+    rows: pl.DataFrame, source: str, target: str, chance: pl.Expr, basis: int = 0
+) -> pl.DataFrame:
+    columns = {"source": pl.col(source), "target": pl.col(target), "basis": pl.lit(basis)}
+    return rows.with_columns(**columns, chance=chance.cast(pl.Float64)).select(*columns, "chance")
 
 
-def _by_relation(nodes: pl.DataFrame, relations: pl.DataFrame) -> pl.DataFrame:
-    kind, resolved_by = pl.col("kind"), pl.col("resolved_by")
-    # A test's own branches and loops are there to be run.
-    in_tests = of_node(nodes, "in_tests", "source")
-    conditions = pl.when(in_tests).then(0).otherwise(pl.col("conditions").clip(0, 2))
-    overrides = kind == "overrides"
+def _in_tests_or_not(in_tests: float, elsewhere: float) -> pl.Expr:
+    return pl.when(_IN_TESTS).then(in_tests).otherwise(elsewhere)
+
+
+def _by_use(nodes: Nodes, uses: pl.DataFrame, overridden: pl.Series) -> pl.DataFrame:
+    resolved_by = pl.col("resolved_by")
     chance = (
-        pl.when(kind == "calls")
-        .then(CERTAIN * CONDITIONAL**conditions)
-        .when(overrides)
-        .then(OVERRIDE / pl.len().over("target", "kind").sqrt())
-        .when(kind == "inherits")
+        pl.when(_KIND == "calls")
+        .then(CERTAIN * _UNBRANCHED)
+        .when(_KIND == "inherits")
         .then(CERTAIN)
         .when(resolved_by == "property")
-        .then(pl.when(in_tests).then(CERTAIN).otherwise(PROPERTY))
-        .when(in_tests & of_node(nodes, "kind", "target").is_in(["variable", "constant"]))
-        .then(CERTAIN)
+        .then(_in_tests_or_not(CERTAIN, PROPERTY))
         .when(resolved_by == "injection")
         .then(FIXTURE)
-        .when((kind == "decorates") & in_tests)
-        .then(PROPERTY)
-        .otherwise(REFERENCE)
+        .otherwise(_in_tests_or_not(REFERENCE_IN_TEST, REFERENCE))
     )
-    return relations.drop_nulls(["source", "target"]).select(
-        source=pl.when(overrides).then("target").otherwise("source"),
-        target=pl.when(overrides).then("source").otherwise("target"),
-        chance=chance.cast(pl.Float32),
+    knows_the_class = resolved_by.is_in(["constructor", "fixture", "super", "class"])
+    may_differ = nodes.at("target", pl.col("node").is_in(overridden.implode())) & ~knows_the_class
+    return _steps(
+        uses, "source", "target", chance * pl.when(may_differ).then(OVERRIDDEN).otherwise(1)
     )
 
 
-def _by_nesting(nodes: pl.DataFrame) -> pl.DataFrame:
+def _by_name(nodes: Nodes, relations: pl.DataFrame, overriding: pl.Series) -> pl.DataFrame:
+    """From `x.refund()`, where C2 has no type for x, to the few methods called `refund`."""
+    common = [
+        name
+        for each in languages().values()
+        if each.common_members
+        for name in each.common_members()
+    ]
+    methods = (
+        nodes.rows.filter(_KIND == "method", ~_IN_TESTS)
+        .filter(~pl.col("name").is_in(common), ~pl.col("node").is_in(overriding.implode()))
+        .select("name", "language", "node", namesakes=pl.len().over("name", "language"))
+        .filter(pl.col("namesakes") <= MAX_NAMESAKES)
+    )
+    unresolved = relations.select("kind", "source_id", "target_name", "conditions").filter(
+        relations["target_id"].is_null()
+    )
+    parts = pl.col("target_name").str.split(".")
+    libraries = unresolved.filter(_KIND == "imports").select(parts.list.first()).to_series()
+    calls = (
+        unresolved.filter(_KIND == "calls")
+        .with_columns(parts=parts)
+        .with_columns(name=pl.col("parts").list.last())
+        .filter(pl.col("name").is_in(methods["name"].implode()), pl.col("parts").list.len() > 1)
+        .filter(~pl.col("parts").list.first().is_in(libraries.implode()))
+        .with_columns(source=nodes.node_of("source_id"))
+        .with_columns(nodes.at("source", "in_tests"), nodes.at("source", "language"))
+    )
+    chance = _in_tests_or_not(NAMESAKE_IN_TEST, NAMESAKE) * _UNBRANCHED / pl.col("namesakes")
+    return _steps(calls.join(methods, on=["name", "language"]), "source", "node", chance, BY_NAME)
+
+
+def _by_nesting(nodes: Nodes) -> pl.DataFrame:
     """A function runs those defined in it; an object, its constructor; a test, its set-up."""
     first = [n for each in languages().values() for n in each.constructors + each.set_up_methods]
-    inner = nodes.filter(pl.col("kind").is_in(CLASS_KINDS | FUNCTION_KINDS)).drop_nulls("parent")
-    outer_kind = of_node(nodes, "kind", "parent")
-    is_suite = pl.col("is_test").any().over("parent")
     chance = (
-        pl.when(outer_kind.is_in(FUNCTION_KINDS))
-        .then(pl.when("in_tests").then(CERTAIN).otherwise(INNER))
-        .when(outer_kind.is_in(CLASS_KINDS) & pl.col("name").is_in(first))
+        pl.when(nodes.at("parent", _KIND.is_in(FUNCTION_KINDS)))
+        .then(_in_tests_or_not(CERTAIN, INNER))
+        .when(nodes.at("parent", _KIND.is_in(CLASS_KINDS)) & pl.col("name").is_in(first))
         .then(CERTAIN)
-        .when(outer_kind.is_in(CLASS_KINDS) & ~is_suite)
-        .then(MEMBER)
     )
-    inward = inner.select(source="parent", target="node", chance=chance.cast(pl.Float32))
-    outward = inner.filter("is_test", outer_kind != "module").select(
-        source="node", target="parent", chance=pl.lit(PROPERTY, pl.Float32)
-    )
-    return pl.concat([inward.drop_nulls(), outward])
+    inward = _steps(nodes.rows.filter(IS_CLASS_OR_FUNCTION), "parent", "node", chance)
+    in_suites = nodes.rows.filter("is_test", nodes.at("parent", _KIND != "module"))
+    return pl.concat([inward, _steps(in_suites, "node", "parent", pl.lit(SUITE))])
+
+
+def _by_membership(nodes: Nodes, called: pl.Series) -> pl.DataFrame:
+    """An object may have any of its methods called. A suite's helpers are called by name."""
+    suites = nodes.rows.filter("is_test")["parent"].implode()
+    has_members = _KIND.is_in(CLASS_KINDS) & ~pl.col("node").is_in(suites)
+    members = nodes.rows.filter(IS_CLASS_OR_FUNCTION, nodes.at("parent", has_members))
+    chance = pl.when(pl.col("node").is_in(called.implode())).then(MEMBER).otherwise(UNCALLED_MEMBER)
+    return _steps(members, "parent", "node", chance, BY_MEMBERSHIP)
+
+
+def _by_request(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> pl.DataFrame:
+    requests = requested_handlers(tables["c3_entrypoints"], nodes, test_code)
+    return _steps(requests, "source", "target", pl.lit(CERTAIN), BY_REQUEST)

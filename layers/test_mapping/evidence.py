@@ -1,0 +1,43 @@
+"""All that is known of each pair of symbol and test."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from opora.layers.table import Tables
+from opora.layers.test_mapping.graph import find_steps
+from opora.layers.test_mapping.nodes import Nodes
+from opora.layers.test_mapping.reach import NO_WAY, reach
+from opora.layers.test_mapping.rows import Numbers, among_first, pick, sort_rows
+from opora.layers.test_mapping.wording import Wording
+
+
+class Evidence(NamedTuple):
+    """Columns, with a row for each pair."""
+
+    node: Numbers
+    test: Numbers
+    way: Numbers  # the likeliest
+    likeness: NDArray[np.float64]  # of their words, in log-odds
+
+
+def gather_evidence(tables: Tables, nodes: Nodes) -> Evidence:
+    test_code = (
+        tables["c0_source_chunks"]
+        .select("symbol_id", "path", "start_line", "text")
+        .with_columns(node=nodes.node_of("symbol_id"))
+        .filter(nodes.at("node", "in_tests"))
+    )
+    reached = reach(nodes, find_steps(tables, nodes, test_code))
+    node, test, way = pick(reached, nodes["is_mapped"][reached.node] > 0)
+    wording, language = Wording(nodes, test_code), nodes["language"]
+    spoken_of, speaker = wording.candidates()
+    spoken_of, speaker = pick((spoken_of, speaker), language[spoken_of] == language[speaker])
+    test, node, way = sort_rows(
+        np.concatenate([test, speaker]),
+        np.concatenate([node, spoken_of]),
+        np.concatenate([way, np.full(len(speaker), NO_WAY)]),
+    )
+    test, node, way = pick((test, node, way), among_first(1, test, node))
+    return Evidence(node, test, way, wording.likeness(test, node))

@@ -1,0 +1,56 @@
+"""C1's symbols as numbered nodes."""
+
+import polars as pl
+
+from opora.layers.languages.facts import CLASS_KINDS, FUNCTION_KINDS
+from opora.layers.table import Tables
+from opora.layers.test_mapping.rows import Numbers, numbers
+
+IS_CLASS_OR_FUNCTION = pl.col("kind").is_in(CLASS_KINDS | FUNCTION_KINDS)
+
+
+class Nodes:
+    """The tests are the first `test_count` nodes.
+
+    `rows` has C1's columns and, besides: numbers for `node`, `parent`, `file` and `language`;
+    `in_tests`, for any test code; and `is_mapped`, for the symbols that C5 finds tests for.
+    """
+
+    def __init__(self, tables: Tables) -> None:
+        files = (
+            tables["files"]
+            .sort("path")
+            .select("path", pl.col("language").rank("dense"), in_tests="is_test")
+            .with_row_index("file")
+        )
+        self.rows = (
+            tables["c1_symbol_catalog"]
+            .select("symbol_id", "parent_id", "name", "kind", "path", "line", "end_line", "is_test")
+            .join(files, on="path")
+            .sort("file", "line", "symbol_id")
+            # Ties among tests go by node, so this order spreads a symbol's tests over the files.
+            .sort(
+                pl.when("is_test").then(pl.col("is_test").cum_sum().over("file")),
+                nulls_last=True,
+                maintain_order=True,
+            )
+            .with_row_index("node")
+            .with_columns(in_tests=pl.col("in_tests") | pl.col("is_test"))
+        )
+        self.rows = self.rows.with_columns(
+            parent=self.node_of("parent_id"), is_mapped=IS_CLASS_OR_FUNCTION & ~pl.col("in_tests")
+        )
+        self.count = len(self.rows)
+        self.test_count = int(self.rows["is_test"].sum())
+
+    def __getitem__(self, column: str) -> Numbers:
+        return numbers(self.rows[column].fill_null(0))
+
+    def node_of(self, symbol_id: str) -> pl.Expr:
+        """The node for a column of symbol ids."""
+        ids = self.rows["symbol_id"], self.rows["node"]
+        return pl.col(symbol_id).replace_strict(*ids, default=None, return_dtype=pl.UInt32)
+
+    def at(self, node: str, value: str | pl.Expr) -> pl.Expr:
+        """A value from `rows`, for a column of nodes."""
+        return pl.lit(self.rows.select(value).to_series()).gather(pl.col(node))
