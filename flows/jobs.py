@@ -17,6 +17,9 @@ from opora.layers.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
+# So much of a log is likely to fill a shard, so its worker may start while the log is read.
+LOG_BYTES_PER_WORKER = 250_000
+
 
 def index_all(
     requests: Sequence[IndexRequest], workspace: Workspace, settings: Settings, engine: Engine
@@ -52,12 +55,14 @@ def replay(
     request: ReplayRequest, workspace: Workspace, settings: Settings, engine: Engine
 ) -> str | None:
     """Replay a log, and return the run's name if one was published."""
-    from opora.flows.replaying import prepared_replay
-
     # Before the log is read, which may take minutes.
     history = read_history(workspace, or_empty=request.route_only)
     if request.repo is not None:
         history.choose(request.repo)
+    if request.route_only or not settings.providers:
+        engine.prepare("opora.queries.replay.answering", request.log_bytes // LOG_BYTES_PER_WORKER)
+    from opora.flows.replaying import prepared_replay
+
     with prepared_replay(request, workspace, settings, engine) as prepared:
         return prepared.finish()
 

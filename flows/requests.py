@@ -1,5 +1,6 @@
 """What a user asked for, whether by a command, a flow or a schedule."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +24,12 @@ class ReplayRequest:
     dry_run: bool = False
     # With a schedule, only the rows that it has not replayed before.
     schedule: str | None = None
+
+    @property
+    def log_bytes(self) -> int:
+        """Of those that are plain files."""
+        # Unlike Path.is_file, this does not raise for a name that the system refuses.
+        return sum(Path(log).stat().st_size for log in self.logs if os.path.isfile(log))  # noqa: PTH113
 
     @property
     def log_name(self) -> str:

@@ -1,16 +1,16 @@
 """The [[repositories]] and [[schedules]] sections of opora.toml."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from opora.layers.section import Section, SettingsPath
+from opora.layers.sources.remote import parse_remote
 
 
 def _url_or_beside_the_settings(source: str, info: ValidationInfo) -> str:
-    if re.match(r"[A-Za-z][\w+.-]*://|[^/\\]+@[^/\\]+:", source):
+    if parse_remote(source):
         return source
     return str((info.context or {}).get("folder", Path()) / Path(source).expanduser())
 
