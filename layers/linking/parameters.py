@@ -111,7 +111,7 @@ def _evaluated_default(project: Project, function: Definition, position: int) ->
     return project.frame(function.outer).evaluate(function.scope.parameters[position].default)
 
 
-@inferred(cost=1)
+@inferred(cost=2)
 def _from_callers(project: Project, function: Definition, position: int) -> Values:
     name = function.scope.parameters[position].name
     passed = [
