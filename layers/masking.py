@@ -1,4 +1,4 @@
-"""Masking keys, tokens and passwords, and on request e-mail addresses and phone numbers.
+"""Masking keys, tokens and passwords.
 
 A mask never takes a quote or a line end with it, so lines keep their numbers and code still parses.
 """
@@ -7,8 +7,6 @@ import re
 from collections.abc import Callable, Iterator
 
 MASK = "[MASKED]"
-EMAIL_MASK = "[EMAIL]"
-PHONE_MASK = "[PHONE]"
 
 # Tokens that their issuers made recognisable. Each holds a run of 20 of [A-Za-z0-9_-].
 _ISSUED = "|".join(
@@ -35,13 +33,12 @@ _PASSWORD_WORDS = "password|passwd|passphrase|[_.-]pass|pwd|secret|пароль"
 _KEY_WORDS = "token|key|credentials?|токен|ключ"
 _SCHEME_WORDS = "bearer|basic|oauth|token|api-key"
 
-# These two suit Rust's regex too. A text that does not match needs no masking, so a log reader can
+# This suits Rust's regex too. A text that does not match needs no masking, so a log reader can
 # let Polars pick out the few rows that do.
 SECRET_PREFILTER = (
     rf"{_ISSUED}|PRIVATE KEY|://[^\s/]+@"
     rf"|(?i:{_PASSWORD_WORDS}|{_KEY_WORDS}|{_SCHEME_WORDS}).*(?:[0-9=:>]|[A-Za-z]{{16}})"
 )
-CONTACT_PREFILTER = r"@|[0-9](?:[^0-9]{0,3}[0-9]){7}"
 
 _ISSUED_TOKEN = re.compile(
     rf"(?:(?<![A-Za-z0-9])(?!(?<=[_-])eyJ)|(?<=\\[nrt])|(?<=%[23][0-9A-F]))(?:{_ISSUED})"
@@ -270,27 +267,3 @@ def _is_sayable(word: str) -> bool:
     return bool(word.strip("abcdef") and re.search("[aeiouy]", word)) and not re.search(
         "[^aeiouy]{5}", word
     )
-
-
-_EMAIL = re.compile(
-    r"(?<![\w.%+-])\w[\w.%+-]*+@(?:[\w-]+\.)+(?!png|jpe?g|svg)[^\W\d_]{2,}\b(?!:\w)"
-)
-_GAP = r"[ \u00a0\u2010-\u2013-]?"
-_PHONE = re.compile(
-    rf"""(?<![\w.+/-])(?:
-        \+[1-9](?:{_GAP}\(?[0-9]\)?){{8,14}}(?<!\))                          # international
-      | \+[1-9][0-9]{{0,2}}(?:\.[0-9]{{2,4}}){{3,4}}
-      | [78]{_GAP}\(?[3489][0-9]{{2}}(?:\)?{_GAP}[0-9]){{7}}                 # Russian
-      | \([0-9]{{3}}\){_GAP}[0-9]{{3}}{_GAP}[0-9]{{2}}{_GAP}[0-9]{{2}}       # no country code
-      | [0-9]{{3}}[ -][0-9]{{3}}-[0-9]{{2}}-?[0-9]{{2}}
-      | 9[0-9]{{2}}[ ][0-9]{{3}}(?:[ ][0-9]{{2}}){{2}}
-    )(?!\w|[.-][0-9])""",
-    re.VERBOSE,
-)
-
-
-def mask_contacts(text: str) -> str:
-    """The text with e-mail addresses and phone numbers replaced by their masks."""
-    if "@" in text:
-        text = _EMAIL.sub(EMAIL_MASK, text)
-    return _PHONE.sub(PHONE_MASK, text)

@@ -122,7 +122,7 @@ class _Site:
             return [_Target(path or ".", self._lacks(path, fragment), fragment or None)]
         folder = "" if address.startswith("/") else posixpath.dirname(link.path)
         missing = join(folder, address.lstrip("/"))
-        if self._may_be_served(link, address, missing):
+        if self._may_be_served(address, missing):
             return []
         return [_Target(missing, True, fragment or None)]
 
@@ -147,7 +147,7 @@ class _Site:
                 return path
         return min(self.slugs.get(address.removeprefix(".").strip("/"), ()), default=None)
 
-    def _may_be_served(self, link: WrittenLink, address: str, missing: str) -> bool:
+    def _may_be_served(self, address: str, missing: str) -> bool:
         """Whether a missing address may still work, on a forge or on the built site."""
         if missing.startswith("..") or "@" in address:
             return True

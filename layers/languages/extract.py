@@ -7,12 +7,10 @@ from time import thread_time
 
 import tree_sitter
 
-from opora.layers.languages.facts import FileFacts, decode_facts, encode_facts, pack_facts
+from opora.layers.languages.facts import FileFacts, pack_facts
 from opora.layers.languages.language import Language
 from opora.layers.languages.registry import languages
 from opora.layers.languages.walker import Handlers, Walker
-
-__all__ = ["decode_facts", "encode_facts", "extract"]
 
 _READ_BYTES = 16_384
 # The parser reports progress every few microseconds, and reading the clock is a system call.

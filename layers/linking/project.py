@@ -10,7 +10,6 @@ from opora.layers.languages.expressions import Attribute, Expr, Name
 from opora.layers.languages.facts import FileFacts
 from opora.layers.languages.registry import is_parsed, is_test_path
 from opora.layers.linking import members
-from opora.layers.linking.changes import changed_keys
 from opora.layers.linking.definitions import Definition, LoadedFile
 from opora.layers.linking.files import TrackedFiles
 from opora.layers.linking.frame import Frame
@@ -19,8 +18,6 @@ from opora.layers.linking.keys import name_key, outline_key
 from opora.layers.linking.memo import Memo
 from opora.layers.linking.names import bindings_of, look_up, visible_bindings
 from opora.layers.linking.values import Declarations, Slot, Value, Values
-
-__all__ = ["Project", "changed_keys"]
 
 OutlinePart = Literal["called", "members", "bases"]
 MAX_ORIGIN_STEPS = 8
@@ -41,7 +38,7 @@ class Project:
         self._loaded: dict[str, LoadedFile | None] = {}
 
     def tracking(self) -> AbstractContextManager[set[str]]:
-        """When the block ends, the set holds the keys that it depended on; see `changed_keys`."""
+        """When the block ends, the set holds the keys that it depended on; see changes.py."""
         return self.memo.tracking()
 
     def load(self, path: str) -> LoadedFile | None:

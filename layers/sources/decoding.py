@@ -5,12 +5,12 @@ import re
 from contextlib import suppress
 
 # UTF-32 comes first: its little-endian mark begins with that of UTF-16.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
 # As far as git looks for a zero byte before it calls a file text.
 _SAMPLE_BYTES = 8_000
 _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
@@ -37,7 +37,7 @@ def decode(data: bytes) -> str | None:
 
 
 def _decode(data: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS:
+    for mark, encoding in BYTE_ORDER_MARKS.items():
         if data.startswith(mark):
             return _unless_binary(data.decode(encoding, "replace"))
     if data.find(0, 0, _SAMPLE_BYTES) >= 0:

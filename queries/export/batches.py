@@ -9,6 +9,7 @@ from opora.layers import masking
 from opora.layers.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection
 from opora.queries.analysis import Record
+from opora.queries.export import contacts
 from opora.queries.frames import masked_column
 
 sql = SqlFolder(__file__)
@@ -31,7 +32,7 @@ def read_batches(
     # Stored text is masked already, but a model's answer is not, and the rules may be newer.
     masks: Masks = {masking.SECRET_PREFILTER: lru_cache(REMEMBERED_TEXTS)(masking.mask_secrets)}
     if mask_contacts:
-        masks[masking.CONTACT_PREFILTER] = lru_cache(REMEMBERED_TEXTS)(masking.mask_contacts)
+        masks[contacts.CONTACT_PREFILTER] = lru_cache(REMEMBERED_TEXTS)(contacts.mask_contacts)
     db.execute(sql("gather_texts"))
     db.execute(sql("commits"), {"finished_at": run["finished_at"]})
     provenance = {name: run[name] for name in ("run", "router_version")}

@@ -11,10 +11,11 @@ import yaml
 
 from opora.data import DATA
 from opora.layers.errors import InputError
-from opora.layers.masking import mask_contacts, mask_secrets
+from opora.layers.masking import mask_secrets
 from opora.layers.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection
 from opora.queries.analysis import Record, records
+from opora.queries.export.contacts import mask_contacts
 from opora.queries.export.request import ExportRequest, Layout
 from opora.queries.export.selection import Selection
 from opora.queries.reference import markup

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import IO
 
+from opora.layers.sources.decoding import BYTE_ORDER_MARKS
+
 CHUNK_BYTES = 2**18  # the objects made from one chunk fit in the processor's cache
 # Stands in for bytes that could not be decoded. It is a noncharacter, so unlike U+FFFD
 # it is never part of a question.
@@ -14,12 +16,6 @@ UNDECODABLE = "\uffff"
 MARK_ERRORS = "opora.mark"
 codecs.register_error(MARK_ERRORS, lambda error: (UNDECODABLE, error.end))
 
-BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 CYRILLIC_CODE_PAGES = ("cp1251", "cp866", "koi8-r")
 COMMON_LETTERS = "оеаинтсрвлкдп"  # three quarters of any Russian text
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")

@@ -8,15 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opora.layers.masking import (
-    CONTACT_PREFILTER,
-    EMAIL_MASK,
-    MASK,
-    PHONE_MASK,
-    SECRET_PREFILTER,
-    mask_contacts,
-    mask_secrets,
-)
+from opora.layers.masking import MASK, SECRET_PREFILTER, mask_secrets
+from opora.queries.export.contacts import CONTACT_PREFILTER, EMAIL_MASK, PHONE_MASK, mask_contacts
 
 CASES = tomllib.loads((Path(__file__).parent / "fixtures/masking.toml").read_text("utf-8"))
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from opora.layers.code.c6_code_facts import state_facts
 from opora.layers.effects.sql import tables_in
-from opora.layers.linking.project import changed_keys
+from opora.layers.linking.changes import changed_keys
 from tests.layers.frameworks.marked import cases, expected_rows
 from tests.layers.linking.repository import Repository
 

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from opora.layers.languages.expressions import Constant, Name, Pairs, Template, Text
 from opora.layers.languages.extract import extract
 from opora.layers.languages.python.guards import usual_outcome
-from opora.layers.languages.registry import is_test_path, language_of
-from opora.layers.linking.project import changed_keys
+from opora.layers.linking.changes import changed_keys
 from tests.layers.linking.repository import Repository
 
 FIXTURES = Path(__file__).parents[1] / "linking" / "fixtures" / "python"
@@ -105,25 +104,3 @@ def test_a_call_keeps_its_arguments():
 )
 def test_usual_outcome(condition, outcome):
     assert usual_outcome(condition) is outcome
-
-
-@pytest.mark.parametrize(
-    ("path", "is_test"),
-    [
-        ("tests/helpers.py", True),
-        ("shop/tests.py", True),
-        ("shop/orders_test.py", True),
-        ("testing/tools.py", True),
-        ("shop/testing.py", False),
-        ("shop/test/client.py", False),
-        ("contests/rules.py", False),
-    ],
-)
-def test_is_test_path(path, is_test):
-    assert is_test_path(path) is is_test
-
-
-def test_language_of():
-    assert language_of("shop/orders.py") == "python"
-    assert language_of("rules.star", {".star": "python"}) == "python"
-    assert language_of("v1.py/LICENSE") is None

@@ -9,6 +9,13 @@ from opora.layers.languages.registry import is_test_path, language_of
 @pytest.mark.parametrize(
     ("path", "is_test"),
     [
+        ("tests/helpers.py", True),
+        ("shop/tests.py", True),
+        ("shop/orders_test.py", True),
+        ("testing/tools.py", True),
+        ("shop/testing.py", False),
+        ("shop/test/client.py", False),
+        ("contests/rules.py", False),
         ("src/cart.test.tsx", True),
         ("packages/cart/test/helpers.mjs", True),
         ("src/latest.ts", False),
@@ -19,6 +26,12 @@ from opora.layers.languages.registry import is_test_path, language_of
 )
 def test_is_test_path(path, is_test):
     assert is_test_path(path) == is_test
+
+
+def test_language_of():
+    assert language_of("shop/orders.py") == "python"
+    assert language_of("rules.star", {".star": "python"}) == "python"
+    assert language_of("v1.py/LICENSE") is None
 
 
 def test_the_longest_mapped_suffix_wins():

@@ -8,7 +8,8 @@ from opora.layers.code.c1_symbol_catalog import C1, Symbol, catalog_file
 from opora.layers.code.c2_symbol_relations import C2, Relation, relate_file
 from opora.layers.code.c3_entrypoints import C3
 from opora.layers.files import FILES, File
-from opora.layers.languages.extract import decode_facts, encode_facts, extract
+from opora.layers.languages.extract import extract
+from opora.layers.languages.facts import decode_facts, encode_facts
 from opora.layers.languages.registry import is_test_path, language_of
 from opora.layers.linking.project import Project
 from opora.layers.source_file import SourceFile

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opora.layers.code.c2_symbol_relations import Relation, relate_file
-from opora.layers.linking.project import changed_keys
+from opora.layers.linking.changes import changed_keys
 from tests.layers.linking.repository import Repository, read_folder
 
 FIXTURES = Path(__file__).with_name("fixtures") / "python"
