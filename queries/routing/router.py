@@ -28,7 +28,7 @@ SIGNALS = (
     *PLANS,
     *("negated", "not_a_cue", "plain_name", "cues_alone"),
     *("phrasing", "phrasing:", "about_tests"),
-    *("possible_symbol", "main_symbol", "path", "folder", "line"),
+    *("possible_symbol", "main_symbol", "path", "folder", "slashed_path", "line"),
     *("flow_start", "flow_end", "http_method"),
     *("entrypoint:", "relation:", "fact:", "reads", "writes"),
     *("pronoun", "pronoun_with_name", "empty_pronoun"),

@@ -10,6 +10,9 @@ from opora.queries.routing.tokens import Token
 MAX_NAMES = 12
 EVERYDAY_WORDS_FOR_A_SUBJECT = 3
 _NAME_SHAPES = frozenset({"LATIN", "TITLE", "BARE"})
+_ABOUT_PLACES = ("EXPLAIN", "FIND_TESTS", "FIND_USAGES", "FIND_ENTRYPOINTS")
+# How a script guards its start, rather than names to look up.
+_MAIN_GUARD = ("__name__", "__main__")
 _NAMES = frozenset({"NAME", "FLAG"})
 _NAMES_AND_BUILT_INS = _NAMES | {"EXCEPTION"}
 
@@ -47,11 +50,13 @@ class Subject:
 def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) -> Subject:
     matches = reading.matches
     phrasing = matches.phrasing(sub_intent, "phrasing", f"phrasing:{sub_intent}")
+    slashed = matches.captured("slashed_path") if sub_intent in _ABOUT_PLACES else []
+    phrasing.update(slashed, [at + 1 for at in slashed])
     slots = [reading.tokens[at] for at in matches.captured("possible_symbol") if at not in phrasing]
     subject = Subject(
         symbols=_symbols(reading, sub_intent),
         possible_symbols=tuple(dict.fromkeys([t.text for t in slots if _could_be_name(t)])),
-        paths=_paths(reading, sub_intent),
+        paths=_paths(reading, sub_intent, slashed),
         line=_line(reading),
         url=next(iter(reading.texts("url")), None),
         terms=finder.terms(reading.tokens, phrasing),
@@ -63,6 +68,9 @@ def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) ->
         )
     if subject.paths and sub_intent in ("GENERAL_QA", "FIND_DOCS"):
         _take_common_files_as_words(subject, reading)
+    if sub_intent == "FIND_ENTRYPOINTS" and subject.symbols:
+        subject.symbols = tuple(name for name in subject.symbols if name not in _MAIN_GUARD)
+        subject.terms = tuple(term for term in subject.terms if term.word not in _MAIN_GUARD)
     if sub_intent == "TRACE_FLOW":
         _part_start_from_end(subject, reading)
     if reading.traceback.frames:
@@ -86,8 +94,10 @@ def _symbols(reading: Reading, sub_intent: SubIntent) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*asked_about, *names)))[:MAX_NAMES]
 
 
-def _paths(reading: Reading, sub_intent: SubIntent) -> tuple[str, ...]:
+def _paths(reading: Reading, sub_intent: SubIntent, slashed: list[int]) -> tuple[str, ...]:
     paths = reading.texts("path")
+    for at in slashed:
+        paths += (f"{reading.tokens[at].text}/{reading.tokens[at + 1].text}",)
     # Elsewhere a wrong guess would hide all the evidence, and the word still counts as a term.
     if not paths and sub_intent == "OPEN_FILE":
         paths = tuple(token.text for token in reading.captured("path"))

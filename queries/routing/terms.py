@@ -53,6 +53,8 @@ class TermFinder:
                 words = tokens[start:end]
                 text = " ".join(token.text.lower() for token in words)
                 plain = all("EVERYDAY" in t.marks or "WORD" not in t.marks for t in words)
+                # "Time out" is a word of its own, though neither half is.
+                plain = plain and text.replace(" ", "") not in alternatives
                 term = Term(word=text, alternatives=alternatives, distinctive=not plain)
                 return range(start, end), term
         return (), None

@@ -32,6 +32,7 @@ _KEBAB_NAME = re.compile(r"[a-z]+(?:-(?!by-)[a-z]+){2,}")
 _CLITIC = re.compile(r"(?<=[A-Za-z_)])(?:['’]s|['’-][а-я]{1,3})$")
 _ENDS_LIKE_PROSE = re.compile(r"..(?:ing|ion|ment|ity|ness|ance|ence|ly|ed|[^s]s)$")
 _LATER_PROTOCOL = re.compile(r"[A-Za-z]{3,5}/[2-9]")
+_SLASHED_PAIR = re.compile(r"([a-z]{2,})/([a-z]{2,})")
 _RC_FILE = re.compile(r"\.\w+(?:rc|ignore)")
 _PATH, _COMMON_PATH = frozenset({"PATH"}), frozenset({"PATH", "COMMON_FILE"})
 _DECLARES = ("def", "class", "function", "func")
@@ -120,6 +121,9 @@ class Tokenizer:
         elif _LATER_PROTOCOL.fullmatch(core):
             # Code writes HTTP/2 as http2, and "HTTP" alone would be found in any web project.
             yield token("word", core.replace("/", ""), "WORD")
+        elif pair := _SLASHED_PAIR.fullmatch(core):
+            first, second = map(self._word, pair.groups())
+            yield from (first.with_marks(first.marks | {"SLASHED"}), second)
         else:
             words = map(self._word, _WORDS.findall(re.sub("['’]", "", core)))
             yield from map(Token.without_cues, words) if _KEBAB_NAME.fullmatch(core) else words

@@ -10,11 +10,11 @@ Kind = Literal["word", "name", "path", "url", "method", "quote", "sign"]
 WORD_SHAPES = ("WORD", "LATIN", "BARE", "BORROWED", "TITLE", "CAPITALS")
 SHAPES = (
     *("START", "END", "PAUSE", "ASKS", "ARROW", "NUMBER", "QUOTE", "METHOD", "URL", "PATH", "FLAG"),
-    *("NAME", "CONSTANT", "EXCEPTION", "TEST_NAME", "INFINITIVE"),
+    *("NAME", "CONSTANT", "EXCEPTION", "TEST_NAME", "INFINITIVE", "SLASHED"),
     *WORD_SHAPES,
     *("LONG", "ESSAY", "NAMELESS", "TRACEBACK"),
 )
-_NOT_CUES = frozenset({*WORD_SHAPES, "NUMBER", "FILLER", "EVERYDAY", "QUOTE"})
+_NOT_CUES = frozenset({*WORD_SHAPES, "NUMBER", "FILLER", "EVERYDAY", "QUOTE", "SLASHED"})
 
 
 class Token(NamedTuple):
