@@ -41,6 +41,8 @@ class Shortfall(NamedTuple):
 
 Rule = Callable[[Case], Iterator[Shortfall]]
 
+_TERMS_OF_A_LONG_QUESTION = 6
+
 _NOT_FOUND: dict[TargetKind, FailureReason] = {
     "symbol": "target_symbol_not_found",
     "path": "path_scope_empty",
@@ -137,6 +139,9 @@ def code_found(case: Case) -> Iterator[Shortfall]:
 
 
 def target_defined(case: Case) -> Iterator[Shortfall]:
+    # A long question names a library's class on its way to code that is here.
+    if sum(term.distinctive for term in case.route.constraints.terms) >= _TERMS_OF_A_LONG_QUESTION:
+        return
     for target in case.retrieval.targets:
         if target.status == "mentioned" and target.essential and target.kind == "symbol":
             detail = f"{target.asked} is mentioned, but not defined here"

@@ -74,10 +74,10 @@ def to_cover(concepts: Sequence[Concept]) -> list[Concept]:
     return distinctive + [c for c in everyday if not (distinctive and c.is_absent)]
 
 
-def uncovered_words(concepts: Sequence[Concept], credits: Floats) -> tuple[str, ...]:
+def uncovered_words(concepts: Sequence[Concept], credits: Sequence[float]) -> tuple[str, ...]:
     """What a passage lacks, given its credits: the distinctive words, the least covered first."""
     lacking = [
-        (credit, c) for c, credit in zip(concepts, credits.tolist(), strict=True) if credit < 1
+        (credit, c) for c, credit in zip(concepts, credits, strict=True) if credit < 1
     ]
     telling = [pair for pair in lacking if pair[1].distinctive] or lacking
     missing = [pair for pair in telling if pair[0] <= NEARBY_CREDIT] or telling

@@ -73,7 +73,7 @@ def _given_forms(
     word: str, alternatives: tuple[str, ...], spellings: tuple[str, ...]
 ) -> dict[Form, float]:
     if word.isascii():
-        others = [(other, SYNONYM_TRUST) for other in alternatives]
+        others = [(a, 1 if _is_shortening(word, a) else SYNONYM_TRUST) for a in alternatives]
     else:
         others = [(a, max(LATER_TRUST**n, LEAST_TRUST)) for n, a in enumerate(alternatives)]
     trusts: dict[Form, float] = {}
@@ -84,6 +84,17 @@ def _given_forms(
         for form in (terms, *joined) if terms else ():
             trusts.setdefault(form, trust)
     return trusts
+
+
+def _is_shortening(first: str, second: str) -> bool:
+    """Whether one is the other with letters left out, and so the same word.
+
+    >>> _is_shortening("standard input", "stdin"), _is_shortening("folder", "dir")
+    (True, False)
+    """
+    short, full = sorted((first, second), key=len)
+    letters = iter(full)
+    return short[0] == full[0] and all(letter in letters for letter in short)
 
 
 def _other_stems(word: str) -> Iterator[Form]:

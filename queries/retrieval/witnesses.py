@@ -56,17 +56,17 @@ class Witnesses:
         """With no audience, the question chose the files itself, and none is doubted."""
         wanted = to_cover(concepts)
         if not ranking.hits:
-            return Coverage(0, uncovered_words(wanted, np.zeros(len(wanted), np.float32)))
+            return Coverage(0, uncovered_words(wanted, [0] * len(wanted)))
         shares = [hit.coverage * self._trust(hit.passage, audience) for hit in ranking.hits]
         best = max(shares[:WITNESSES])
-        credits = ranking.credits[:, shares.index(best)]
+        credits = ranking.credits[:, shares.index(best)].tolist()
 
         def attest() -> Attestation:
             return Attestation(
                 titles=self._in_titles(wanted, ranking),
                 agreement=self._agreement(shares),
-                association=self._association(wanted),
-                specificity=_specificity(wanted, credits.tolist()),
+                association=self._association(wanted, credits),
+                specificity=_specificity(wanted, credits),
             )
 
         return Coverage(best, uncovered_words(wanted, credits), unknown_words(wanted), attest)
@@ -98,10 +98,12 @@ class Witnesses:
             title += f" {symbol.qualified_name} {symbol.summary}"
         return frozenset(piece_terms(title) + whole_terms(title))
 
-    def _association(self, concepts: list[Concept]) -> float:
+    def _association(self, concepts: list[Concept], credits: list[float]) -> float:
         """The mean, over the distinctive words, of each one's closest tie to another word."""
-        present = [concept for concept in concepts if not concept.is_absent]
-        words = sorted(present, key=lambda c: (not c.distinctive, -c.rarity))[:_MAX_ASSOCIATED]
+        # A long question's rarest words are often its own, so those that the witness has lead.
+        present = [pair for pair in zip(concepts, credits, strict=True) if not pair[0].is_absent]
+        present.sort(key=lambda pair: (not pair[0].distinctive, -pair[0].rarity * pair[1]))
+        words = [concept for concept, _ in present[:_MAX_ASSOCIATED]]
         if len(words) < 2:
             return _ALONE
         ties = [0.0 if words[1].distinctive else _ALONE] * len(words)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from opora.layers.search.words import whole_terms
 from opora.queries.retrieval.audiences import Field, audience_of, is_about_internals
 from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.coverage import Coverage
@@ -64,7 +65,8 @@ def _pointer_to(search: Search, symbols: Sequence[int]) -> Concept:
 def phrase_concepts(search: Search) -> list[Concept]:
     """Quoted text counts most where it stands word for word."""
     concepts = []
-    for phrase in search.asked.phrases:
+    # The index has no term for a lone digit or sign, so it cannot tell that one is absent.
+    for phrase in filter(whole_terms, search.asked.phrases):
         mentions = search.repository.mentions.find(phrase, search.scope)
         # A message found word for word is the subject itself. One that is not may have had
         # values filled in, so its words still get their chance.
