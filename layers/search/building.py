@@ -102,6 +102,7 @@ class _Builder:
             .select(
                 "kind",
                 "line",
+                "conditions",
                 name=pl.when(pl.col("target_id").is_null()).then("target_name"),
                 source=self.symbol_of("source_id"),
                 target=self.symbol_of("target_id"),
@@ -113,6 +114,7 @@ class _Builder:
                 "source",
                 "kind",
                 "name",
+                "conditions",
             )
         )
         self.writer.table("relations", relations, records.RelationRecord, labels=("kind",))

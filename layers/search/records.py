@@ -45,6 +45,7 @@ class RelationRecord(NamedTuple):
     name: str  # of the target, where it is not resolved
     file: int
     line: int
+    conditions: int
 
 
 class EntrypointRecord(NamedTuple):

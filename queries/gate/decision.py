@@ -1,6 +1,6 @@
 """Holds the evidence against each sub-intent's minimum, and gives the verdict."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from opora.queries.contracts.evidence import GateCheck, GateDecision, RetrievalResult, Verdict
 from opora.queries.contracts.routing import RouterResult, SubIntent
@@ -32,15 +32,18 @@ def decide(route: RouterResult, retrieval: RetrievalResult, settings: GateSettin
     verdict: Verdict = "sufficient"
     checks: list[GateCheck] = []
     shortfalls: list[Shortfall] = []
-    for rule in (rules.router_confident, *MINIMUM_EVIDENCE[route.sub_intent]):
+    rules_in_order = (rules.router_confident, *MINIMUM_EVIDENCE[route.sub_intent])
+    for rule in rules_in_order:
         found = list(rule(case))
         checks.append(_failed(rule, found) if found else _passed(rule))
-        shortfalls += found
-        if any(shortfall.verdict == "insufficient" for shortfall in found):
-            verdict = "insufficient"
-            break
         if found:
-            verdict = "partial"
+            shortfalls += found
+            is_refused = any(shortfall.verdict == "insufficient" for shortfall in found)
+            verdict = "insufficient" if is_refused else "partial"
+            if is_refused:
+                break
+    if not shortfalls:
+        return _all_passed(rules_in_order, _support(case, verdict))
     return GateDecision(
         verdict=verdict,
         failure_reasons=tuple(dict.fromkeys(shortfall.reason for shortfall in shortfalls)),
@@ -48,6 +51,11 @@ def decide(route: RouterResult, retrieval: RetrievalResult, settings: GateSettin
         checks=tuple(checks),
         support=_support(case, verdict),
     )
+
+
+@lru_cache(1 << 12)
+def _all_passed(applied: tuple[Rule, ...], support: float) -> GateDecision:
+    return GateDecision(verdict="sufficient", checks=tuple(map(_passed, applied)), support=support)
 
 
 @cache

@@ -6,7 +6,7 @@ from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.routing import RouterResult, Term
 from opora.queries.retrieval.repository import Repository
 
-_CHOICE = re.compile(r"[a-z]+(?:/[a-z]+){2,}")
+_CHOICE = re.compile(r"[a-z]+(?:/[a-z]+)+")
 
 
 def in_this_repository(request: RetrievalRequest, repository: Repository) -> RetrievalRequest:

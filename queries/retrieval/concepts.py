@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -32,8 +33,10 @@ class Matches(NamedTuple):
     credits: Floats  # towards its coverage, 0 to 1
 
 
-class Concept(NamedTuple):
-    word: str
+# Equal only to itself, so that what is worked out from it can be cached.
+@dataclass(frozen=True, eq=False)
+class Concept:
+    word: str  # empty if it only helps to rank
     forms: tuple[Form, ...]
     passages: Matches
     files: Matches
@@ -44,9 +47,14 @@ class Concept(NamedTuple):
     # A Russian word that the repository has only in English.
     is_translated: bool = False
 
-    @property
+    @cached_property
     def is_absent(self) -> bool:
         return not len(self.passages.owners)
+
+    @cached_property
+    def spread(self) -> float:
+        """How many passages have it, each counted by its credit."""
+        return float(self.passages.credits.sum())
 
 
 _NO_MATCHES = Matches(*NOWHERE, NOWHERE.weights)
@@ -60,17 +68,14 @@ class Lexicon:
         self._file_count = len(run_starts(self._files))
         self.highest_rarity = _rarity(0, len(self._files))
         self._concept = lru_cache(1 << 13)(self._build)
+        self._helper = lru_cache(1 << 13)(self._build_helper)
+        self._pieces = lru_cache(1 << 13)(self._split)
         self._pair = lru_cache(1 << 15)(self._run_together)
 
     def concepts(self, terms: Sequence[Term]) -> list[Concept]:
         """The terms' concepts, then those of their pieces and of neighbours run together."""
         said = [self._concept(t.word, t.distinctive, t.alternatives, t.spellings) for t in terms]
-        pieces = [
-            self._concept(piece, False)._replace(word="")
-            for term in terms
-            if len(split := split_identifier(term.word)) > 1
-            for piece in split
-        ]
+        pieces = [piece for term in terms for piece in self._pieces(term.word)]
         pairs = [
             pair
             for a, b in pairwise(terms)
@@ -95,13 +100,20 @@ class Lexicon:
         in_files = Matches(files, gains[: len(files)], ones[: len(files)])
         return Concept("", (), Matches(owners, gains, ones), in_files, rarity, distinctive=False)
 
+    def _build_helper(self, word: str) -> Concept:
+        return replace(self._concept(word, False), word="")
+
+    def _split(self, word: str) -> list[Concept]:
+        pieces = split_identifier(word)
+        return list(map(self._helper, pieces)) if len(pieces) > 1 else []
+
     def _run_together(self, first: tuple[str, ...], second: tuple[str, ...]) -> Concept | None:
         # Russian puts the owner last: "загрузка файлов" is a file upload.
         is_russian = not (first[0] + second[0]).isascii()
         for left, right in ((a, b) for a in first for b in second if a.isascii() == b.isascii()):
             for joined in (left + right, right + left) if is_russian else (left + right,):
                 if joined.isalpha() and self._occurrences.number(stem(joined)) is not None:
-                    return self._concept(joined, False)._replace(word="")
+                    return self._helper(joined)
         return None
 
     def _build(
@@ -114,6 +126,7 @@ class Lexicon:
         trusts = self._forms.forms(word, distinctive, alternatives, spellings)
         found = list(map(self._occurrences.find, trusts))
         is_name = word.isupper() or (" " not in word and len(split_identifier(word)) > 1)
+        # A name or a whole phrase counts in full from one use.
         full = _ANY_STRENGTH if is_name or " " in word else FULL_STRENGTH
         weights = list(trusts.values())
         passages = _merge(

@@ -1,4 +1,4 @@
-"""Measures how much of a subject in words a passage has. The gate's verdict rests on this."""
+"""Measures how much of a subject in words a passage has."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -37,32 +37,36 @@ def credits_of(concepts: Sequence[Concept], passages: Ints, files: Ints) -> Floa
     credits = np.zeros((len(concepts), len(passages)), np.float32)
     for row, concept in zip(credits, concepts, strict=True):
         if not concept.is_absent:
-            nearby = _credit(concept.files, files) * np.float32(NEARBY_CREDIT)
-            np.maximum(_credit(concept.passages, passages), nearby, out=row)
+            nearby = credit_in(concept.files, files) * NEARBY_CREDIT
+            np.maximum(credit_in(concept.passages, passages), nearby, out=row)
     return credits
 
 
-def _credit(matches: Matches, wanted: Ints) -> Floats:
-    at = matches.owners.searchsorted(wanted)
-    is_there = matches.owners.take(at, mode="clip") == wanted
-    return np.where(is_there, matches.credits.take(at, mode="clip"), np.float32(0))
+def credit_in(matches: Matches, owners: Ints) -> Floats:
+    """For each of these passages or files. There must be some match."""
+    at = matches.owners.searchsorted(owners)
+    is_there = matches.owners.take(at, mode="clip") == owners
+    return matches.credits.take(at, mode="clip") * is_there  # type: ignore[no-any-return]
 
 
 def coverage_of(concepts: Sequence[Concept], credits: Floats) -> Floats:
     """For each passage, the share of the concepts that it has, the rare ones weighing more."""
-    # The root keeps one very rare word from standing for the whole question.
-    masses = [
-        math.sqrt(c.rarity if c.distinctive else EVERYDAY_SHARE**2 * min(c.rarity, _PLAIN_RARITY))
-        for c in concepts
-    ]
-    absent = sum(mass for mass, c in zip(masses, concepts, strict=True) if c.is_absent)
-    present = sum(mass for mass, c in zip(masses, concepts, strict=True) if not c.is_absent)
-    if not present:
+    masses = list(map(_mass, concepts))
+    absent = sum([mass for mass, c in zip(masses, concepts, strict=True) if c.is_absent])
+    present = sum(masses) - absent
+    if present <= 0:
         return np.zeros(credits.shape[1], np.float32)
-    brevity = min(1, SHORT_QUESTION_TERMS / max(sum(c.distinctive for c in concepts), 1))
+    brevity = min(1, SHORT_QUESTION_TERMS / max(sum([c.distinctive for c in concepts]), 1))
     covered = (credits * np.array(masses, np.float32)[:, None]).sum(axis=0)
-    shares: Floats = np.minimum(covered / np.float32(present * brevity), 1)
-    return shares * np.float32(present / (present + absent * ABSENT_WEIGHT * brevity**2))
+    shares: Floats = np.minimum(covered / (present * brevity), 1)
+    return shares * (present / (present + absent * ABSENT_WEIGHT * brevity**2))
+
+
+def _mass(concept: Concept) -> float:
+    # The root keeps one very rare word from standing for the whole question.
+    if concept.distinctive:
+        return math.sqrt(concept.rarity)
+    return EVERYDAY_SHARE * math.sqrt(min(concept.rarity, _PLAIN_RARITY))
 
 
 def to_cover(concepts: Sequence[Concept]) -> list[Concept]:
@@ -76,9 +80,7 @@ def to_cover(concepts: Sequence[Concept]) -> list[Concept]:
 
 def uncovered_words(concepts: Sequence[Concept], credits: Sequence[float]) -> tuple[str, ...]:
     """What a passage lacks, given its credits: the distinctive words, the least covered first."""
-    lacking = [
-        (credit, c) for c, credit in zip(concepts, credits, strict=True) if credit < 1
-    ]
+    lacking = [(credit, c) for c, credit in zip(concepts, credits, strict=True) if credit < 1]
     telling = [pair for pair in lacking if pair[1].distinctive] or lacking
     missing = [pair for pair in telling if pair[0] <= NEARBY_CREDIT] or telling
     return tuple(concept.word for _, concept in sorted(missing, key=lambda pair: pair[0]))

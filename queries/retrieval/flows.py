@@ -21,11 +21,15 @@ class Hop(NamedTuple):
     kind: str
     file: int
     line: int
+    conditions: int = 0  # the branches, loops and early returns that it depends on
 
 
 class FlowFinder:
     def __init__(self, index: SearchIndex, graph: Graph) -> None:
         self._index, self._graph = index, graph
+        self._line_of = index.symbols.reader("line")
+        self._called = index.relations.reader("name")
+        self._link = tuple(map(index.relations.reader, ("kind", "target", "line", "conditions")))
         self.onward = lru_cache(1 << 15)(self._onward)
         self._namesakes = lru_cache(1 << 14)(self._find_namesakes)
         self._resolved = _PathSearch(self.onward)
@@ -33,55 +37,71 @@ class FlowFinder:
 
     def _onward(self, symbol: int) -> tuple[Hop, ...]:
         """Where control may go from a symbol: calls in their order, then less certain ways."""
-        index, record = self._index, self._index.symbol(symbol)
+        file = self._graph.file_of(symbol)
         hops: dict[int, Hop] = {}
-        column = index.relations.column
-        rows = index.relations_from[symbol]
-        rows = rows[column("target")[rows] >= 0]
-        for kind in ("calls", "references") if len(rows) else ():
-            own = index.relations.having("kind", (kind,), rows)
-            sites = zip(column("target")[own].tolist(), column("line")[own].tolist(), strict=True)
-            for target, line in sites:
+        passed: list[Hop] = []
+        for kind, target, line, conditions in self._links_from(symbol):
+            if target < 0:
+                continue
+            if kind == "calls":
+                # Of several calls, the one to cite is the one that is surest to run.
+                if target not in hops or conditions < hops[target].conditions:
+                    hops[target] = Hop(symbol, target, kind, file, line, conditions)
+            elif kind == "references" and self._runs(target):
                 # A function that is passed along will be called by someone.
-                if target not in hops and (kind == "calls" or self._runs(target)):
-                    hops[target] = Hop(symbol, target, kind, record.file, line)
-        inner = [(member, "defines") for member in self._run_with(symbol)]
-        overriders = self._graph.overriders(symbol) if record.kind in CALLABLE_KINDS else ()
-        for target, kind in inner + [(overrider, "overrides") for overrider in overriders]:
-            place = index.symbol(target)
-            # A test's stand-in is no step in the flow of the code that it tests.
-            if index.file(place.file).role != "test" or index.file(record.file).role == "test":
-                hops.setdefault(target, Hop(symbol, target, kind, place.file, place.line))
+                passed.append(Hop(symbol, target, kind, file, line))
+        for hop in (*passed, *self._implied(symbol)):
+            hops.setdefault(hop.target, hop)
         hops.pop(symbol, None)
         return tuple(hops.values())
 
-    def _runs(self, symbol: int) -> bool:
-        return self._index.symbol(symbol).kind in CALLABLE_KINDS
+    def _links_from(self, symbol: int) -> Iterator[tuple[str, int, int, int]]:
+        rows = self._index.relations_from[symbol].tolist()
+        return zip(*[map(read, rows) for read in self._link], strict=True)
 
-    def _run_with(self, symbol: int) -> list[int]:
-        """A function's inner functions, or a class's constructors."""
-        index = self._index
+    def _implied(self, symbol: int) -> list[Hop]:
+        """To a function's inner functions and overrides, or to a class's constructors."""
         if self._runs(symbol):
-            return [member for member in index.members[symbol].tolist() if self._runs(member)]
+            inner = list(filter(self._runs, self._index.members[symbol].tolist()))
+            ways: dict[str, Sequence[int]] = {
+                "defines": inner,
+                "overrides": self._graph.overriders(symbol),
+            }
+        else:
+            ways = {"defines": self._constructors(symbol)}
+        return [
+            Hop(symbol, target, kind, self._graph.file_of(target), self._line_of(target))
+            for kind, targets in ways.items()
+            for target in targets
+            # A test's stand-in is no step in the flow of the code that it tests.
+            if self._graph.role_of(target) != "test" or self._graph.role_of(symbol) == "test"
+        ]
+
+    def _runs(self, symbol: int) -> bool:
+        return self._graph.kind_of(symbol) in CALLABLE_KINDS
+
+    def _constructors(self, symbol: int) -> list[int]:
         for owner in self._graph.lineage(symbol, "inherits"):
-            members = index.members[owner].tolist()
-            if found := [m for m in members if self._constructs(m)]:
+            if found := list(filter(self._constructs, self._index.members[owner].tolist())):
                 return found
         return []
 
     def _constructs(self, symbol: int) -> bool:
-        record = self._index.symbol(symbol)
-        return record.kind == "constructor" or record.name in _CONSTRUCTORS
+        return (
+            self._graph.kind_of(symbol) == "constructor"
+            or self._graph.name_of(symbol) in _CONSTRUCTORS
+        )
 
     def _onward_by_name(self, symbol: int) -> tuple[Hop, ...]:
         """Also the methods called on an unknown object, as hooks are, whose names are telling."""
-        index = self._index
-        rows = index.relations.having("kind", ("calls",), index.relations_from[symbol])
-        unresolved = rows[index.relations.column("target")[rows] < 0].tolist()
+        rows = self._index.relations_from[symbol].tolist()
         guesses = [
-            Hop(symbol, target, "by_name", call.file, call.line)
-            for call in map(index.relations.__getitem__, unresolved)
-            for target in self._namesakes(call.name)
+            Hop(symbol, guess, "by_name", self._graph.file_of(symbol), line, conditions)
+            for row, (kind, target, line, conditions) in zip(
+                rows, self._links_from(symbol), strict=True
+            )
+            if target < 0 and kind == "calls"
+            for guess in self._namesakes(self._called(row))
         ]
         return (*self.onward(symbol), *guesses)
 
@@ -97,7 +117,7 @@ class FlowFinder:
         return [
             symbol
             for symbol in index.symbols_by_name[fold(name)].tolist()
-            if self._runs(symbol) and index.file(index.symbol(symbol).file).role == "source"
+            if self._runs(symbol) and self._graph.role_of(symbol) == "source"
         ]
 
     def shortest_path(self, starts: Sequence[int], ends: set[int], max_hops: int) -> list[Hop]:
@@ -141,7 +161,7 @@ class _PathSearch:
         self._successors = lru_cache(1 << 16)(self._find_successors)
 
     def _find_successors(self, symbol: int) -> frozenset[int]:
-        return frozenset(hop.target for hop in self._onward(symbol))
+        return frozenset([hop.target for hop in self._onward(symbol)])
 
     def search(self, starts: Sequence[int], ends: set[int], max_hops: int) -> list[Hop]:
         rings = [set(starts)]
@@ -155,10 +175,24 @@ class _PathSearch:
         return []
 
     def _retrace(self, rings: list[set[int]], arrivals: set[int]) -> list[Hop]:
-        path: list[Hop] = []
+        """Of the equally short paths, the plainest: an error path must not stand for all."""
+        onwards: dict[int, list[Hop]] = {arrival: [] for arrival in arrivals}
         for ring in reversed(rings):
-            sources = [s for s in ring if not arrivals.isdisjoint(self._successors(s))]
-            hops = [hop for s in sources for hop in self._onward(s) if hop.target in arrivals]
-            path.append(min(hops, key=lambda hop: (hop.kind != "calls", hop)))
-            arrivals = {path[-1].source}
-        return path[::-1]
+            onwards = {
+                source: min(
+                    (
+                        [hop, *onwards[hop.target]]
+                        for hop in self._onward(source)
+                        if hop.target in onwards
+                    ),
+                    key=_plainness,
+                )
+                for source in ring
+                if not self._successors(source).isdisjoint(onwards)
+            }
+        return min(onwards.values(), key=_plainness)
+
+
+def _plainness(path: list[Hop]) -> tuple[int, int, list[Hop]]:
+    """Least first: the hops that are no calls, then the conditions on the way."""
+    return sum(hop.kind != "calls" for hop in path), sum(hop.conditions for hop in path), path

@@ -94,7 +94,7 @@ def _is_shortening(first: str, second: str) -> bool:
     """
     short, full = sorted((first, second), key=len)
     letters = iter(full)
-    return short[0] == full[0] and all(letter in letters for letter in short)
+    return short[:1] == full[:1] and all(letter in letters for letter in short)
 
 
 def _other_stems(word: str) -> Iterator[Form]:

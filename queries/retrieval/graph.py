@@ -1,6 +1,6 @@
 """Walks C1 and C2: who owns, inherits and overrides what."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from opora.layers.search.index import SearchIndex
@@ -12,33 +12,44 @@ VALUE_KINDS = frozenset({"variable", "constant", "attribute", "field"})
 class Graph:
     def __init__(self, index: SearchIndex) -> None:
         self._index = index
+        # One field costs far less than a whole record, and most namesakes are never cited.
+        self.name_of: Callable[[int], str] = index.symbols.reader("name")
+        self.kind_of: Callable[[int], str] = index.symbols.reader("kind")
+        self.file_of: Callable[[int], int] = index.symbols.reader("file")
+        self.parent_of: Callable[[int], int] = index.symbols.reader("parent")
+        self._role: Callable[[int], str] = index.files.reader("role")
         self.lineage = lru_cache(1 << 14)(self._lineage)
         self.family = lru_cache(1 << 13)(self._family)
         self.targets = lru_cache(1 << 15)(self._targets)
         self.overriders = lru_cache(1 << 15)(self._overriders)
 
+    def role_of(self, symbol: int) -> str:
+        """That of its file."""
+        return self._role(self.file_of(symbol))
+
     def owners(self, symbol: int) -> Iterator[int]:
-        while (symbol := self._index.symbol(symbol).parent) >= 0:
+        while (symbol := self.parent_of(symbol)) >= 0:
             yield symbol
 
     def is_local(self, symbol: int) -> bool:
-        return any(
-            self._index.symbol(owner).kind in CALLABLE_KINDS for owner in self.owners(symbol)
-        )
+        return not CALLABLE_KINDS.isdisjoint(map(self.kind_of, self.owners(symbol)))
 
     def is_member(self, symbol: int) -> bool:
-        parent = self._index.symbol(symbol).parent
-        return parent >= 0 and self._index.symbol(parent).kind != "module"
+        parent = self.parent_of(symbol)
+        return parent >= 0 and self.kind_of(parent) != "module"
 
     def _family(self, chosen: tuple[int, ...], namesakes: tuple[int, ...]) -> tuple[int, ...]:
         """The chosen, with those namesakes that are the same to a caller: overloads, overrides."""
-        record = self._index.symbol
+        record, files = self._index.symbol, set(map(self.file_of, chosen))
         places = {(record(symbol).file, record(symbol).qualified_name) for symbol in chosen}
         relatives = [
-            namesake
-            for namesake in namesakes
-            if (record(namesake).file, record(namesake).qualified_name) in places
-            or any(base in chosen for base in self.lineage(namesake, "overrides"))
+            other
+            for other in namesakes
+            if (
+                self.file_of(other) in files
+                and (record(other).file, record(other).qualified_name) in places
+            )
+            or not set(chosen).isdisjoint(self.lineage(other, "overrides"))
         ]
         return tuple(dict.fromkeys((*chosen, *relatives)))
 

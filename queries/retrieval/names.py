@@ -38,7 +38,7 @@ class NameFinder:
     def defines(self, asked: str) -> bool:
         """Whether something has exactly this name, capitals and all."""
         name = name_parts(asked)[-1]
-        return any(self._index.symbol(symbol).name == name for symbol in self.find(asked)[:1])
+        return any(self._graph.name_of(symbol) == name for symbol in self.find(asked)[:1])
 
     def is_package(self, name: str) -> bool:
         """Whether this is what the project, or a whole package of it, is called."""
@@ -56,7 +56,7 @@ class NameFinder:
         return self._same_case(name, found)
 
     def _same_case(self, name: str, symbols: tuple[int, ...]) -> tuple[int, ...]:
-        exact = tuple(symbol for symbol in symbols if self._index.symbol(symbol).name == name)
+        exact = tuple(symbol for symbol in symbols if self._graph.name_of(symbol) == name)
         return exact or symbols
 
     def _members_named(self, owners: tuple[int, ...], name: str) -> tuple[int, ...]:
@@ -97,7 +97,7 @@ class NameFinder:
             near_owners = self.suggest(".".join(qualifiers))
             return self._members_named(near_owners, name)[:MAX_SUGGESTIONS]
         members = {
-            fold(self._index.symbol(member).name): member
+            fold(self._graph.name_of(member)): member
             for owner in owners[:MAX_SUGGESTIONS]
             for holder in reversed(self._graph.lineage(owner, "inherits"))
             for member in self._index.members[holder].tolist()

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-from opora.layers.search.words import piece_terms, whole_terms
 from opora.queries.retrieval.graph import VALUE_KINDS
 from opora.queries.retrieval.repository import Repository
 from opora.queries.retrieval.search import Search
+from opora.queries.retrieval.titles import title_terms
 
 Candidates = tuple[int, ...]
 # Takes the candidates and returns those that it would rather have; none if it has no opinion.
@@ -61,7 +61,7 @@ def _remembered(prefer: Callable[[Repository, Candidates], Candidates]) -> Prefe
 def _in_scope(search: Search, symbols: Candidates) -> Candidates:
     if search.scope is None:
         return ()
-    return tuple(s for s in symbols if search.scope[search.index.symbol(s).file])
+    return tuple(s for s in symbols if search.scope[search.repository.graph.file_of(s)])
 
 
 def _at_line(search: Search, symbols: Candidates) -> Candidates:
@@ -77,14 +77,14 @@ def _at_line(search: Search, symbols: Candidates) -> Candidates:
 
 
 def _in_named_owner(search: Search, symbols: Candidates) -> Candidates:
-    names, graph, index = search.repository.names, search.repository.graph, search.index
-    own_name = index.symbol(symbols[0]).name.lower()
+    names, graph = search.repository.names, search.repository.graph
+    own_name = graph.name_of(symbols[0]).lower()
     for name in (*search.asked.symbols, *search.asked.possible_symbols):
         owners = names.find(name)[:_MAX_COMPARED] if name.lower() != own_name else ()
         holders = [holder for owner in owners for holder in graph.lineage(owner, "inherits")]
-        parents = {index.symbol(symbol).parent for symbol in symbols} if holders else set()
+        parents = {graph.parent_of(symbol) for symbol in symbols} if holders else set()
         if (holder := next((h for h in holders if h in parents), None)) is not None:
-            return tuple(symbol for symbol in symbols if index.symbol(symbol).parent == holder)
+            return tuple(symbol for symbol in symbols if graph.parent_of(symbol) == holder)
     return ()
 
 
@@ -99,15 +99,14 @@ def _files_in_words(search: Search, files: Candidates) -> Candidates:
 def _symbols_in_words(search: Search, symbols: Candidates) -> Candidates:
     if not search.context:
         return ()
-    files = [search.index.symbol(symbol).file for symbol in symbols]
+    files = list(map(search.repository.graph.file_of, symbols))
     kept = set(_files_in_words(search, tuple(set(files))))
     return tuple(symbol for symbol, file in zip(symbols, files, strict=True) if file in kept)
 
 
 @lru_cache(1 << 14)
 def _place_terms(path: str) -> frozenset[str]:
-    place = path.rpartition(".")[0] or path
-    return frozenset(whole_terms(place) + piece_terms(place)) - {"test"}
+    return title_terms(path.rpartition(".")[0] or path) - {"test"}
 
 
 def _fitting_the_words(search: Search, symbols: Candidates) -> Candidates:
@@ -127,7 +126,7 @@ def _fitting_the_words(search: Search, symbols: Candidates) -> Candidates:
 def _in_current_file(search: Search, symbols: Candidates) -> Candidates:
     if search.current_file is None:
         return ()
-    return tuple(s for s in symbols if search.index.symbol(s).file == search.current_file)
+    return tuple(s for s in symbols if search.repository.graph.file_of(s) == search.current_file)
 
 
 def _used_by_current_file(search: Search, symbols: Candidates) -> Candidates:
@@ -155,22 +154,19 @@ def _own_files(repository: Repository, files: Candidates) -> Candidates:
 
 
 def _own_symbols(repository: Repository, symbols: Candidates) -> Candidates:
-    index = repository.index
-    return _best(symbols, lambda s: _ROLE_MERITS.get(index.file(index.symbol(s).file).role, 0))
+    return _best(symbols, lambda symbol: _ROLE_MERITS.get(repository.graph.role_of(symbol), 0))
 
 
 def _most_substantial(repository: Repository, symbols: Candidates) -> Candidates:
-    among = set(symbols)
+    among, graph = set(symbols), repository.graph
 
     def is_constructor(symbol: int) -> bool:
         """Or any other member that is named after its own class."""
-        return repository.index.symbol(symbol).parent in among and repository.graph.is_member(
-            symbol
-        )
+        return graph.parent_of(symbol) in among and graph.is_member(symbol)
 
     def substance(symbol: int) -> int:
-        kind = repository.index.symbol(symbol).kind
-        if repository.graph.is_local(symbol) or is_constructor(symbol):
+        kind = graph.kind_of(symbol)
+        if graph.is_local(symbol) or is_constructor(symbol):
             return 0
         return 1 if kind in VALUE_KINDS else 2 if kind == "module" else 3
 

@@ -94,15 +94,17 @@ class PathFinder:
 
     @cached_property
     def _lowered_paths(self) -> list[str]:
-        return [self._index.paths[file].lower() for file in range(len(self._index.paths))]
+        return [f"/{self._index.paths[file].lower()}" for file in range(len(self._index.paths))]
 
     def _glob(self, parts: list[str]) -> PathMatch:
         pattern = "/".join(parts)
         expression = re.escape(pattern).replace(r"\*\*/", "(?:.+/)?").replace(r"\*", "[^/]*")
-        matches = re.compile(f"(?:^|/){expression}(?:/|$)").search
-        literal = max(re.split(r"[*/]", pattern), key=len)
-        paths = enumerate(self._lowered_paths)
-        files = tuple(file for file, path in paths if literal in path and matches(path))
+        matches = re.compile(f"/{expression}(?:/|$)").search
+        paths = self._lowered_paths
+        # A folder that is spelt out leaves few files to try the pattern on.
+        folders = [self._index.files_by_folder[part] for part in parts[:-1] if "*" not in part]
+        tried = dict.fromkeys(min(folders, key=len).tolist()) if folders else range(len(paths))
+        files = tuple(file for file in tried if matches(paths[file]))
         return PathMatch(files, (pattern,) if files else ())
 
     def _suggest(self, parts: list[str], named: list[int]) -> tuple[int, ...]:

@@ -9,8 +9,9 @@ import numpy as np
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.records import EntrypointRecord
 from opora.layers.search.store import Ints
-from opora.layers.search.words import whole_terms, word_terms
+from opora.layers.search.words import whole_terms
 from opora.queries.retrieval.spelling import closest
+from opora.queries.retrieval.titles import title_terms
 
 _ORIGIN = re.compile(r"^(?:\w+://[^/]*|localhost(?::\d+)?)")
 _PARAMETER = re.compile(r"\((?:[^()]|\([^()]*\))*\)[?*+]?|<[^>]*>|\{[^}]*\}|(?<=/):\w+\??|\*\w*")
@@ -71,9 +72,8 @@ class RouteFinder:
             if record.symbol >= 0:
                 handler = self._index.symbol(record.symbol)
                 texts += [handler.qualified_name, handler.summary]
-            for word in re.findall(r"\w+", " ".join(texts)):
-                for term in word_terms(word):
-                    found[term].add(number)
+            for term in title_terms(*texts):
+                found[term].add(number)
         return dict(found)
 
     def _with_term(self, term: str) -> set[int]:

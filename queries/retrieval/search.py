@@ -1,7 +1,7 @@
 """One question's search: what it may read, and what it has gathered so far."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from opora.layers.search.store import Ints, Mask
@@ -23,6 +23,8 @@ from opora.queries.retrieval.settings import RetrievalSettings
 
 MAX_CANDIDATES = 8
 _TERMS_OF_A_SUBJECT = 3
+# Contracts are frozen, and most questions have the same few counts.
+_layer_hits = lru_cache(1 << 12)(LayerHits)
 
 
 class Search:
@@ -186,7 +188,7 @@ class Search:
             targets=tuple(self.targets),
             evidence=tuple(self.evidence),
             layers=tuple(
-                LayerHits(layer=layer, hits=self._hits[layer])
+                _layer_hits(layer=layer, hits=self._hits[layer])
                 for layer in self.route.layers
                 if layer in self._hits
             ),

@@ -111,12 +111,13 @@ def _differs_in_case(search: Search, name: str, namesakes: tuple[int, ...]) -> b
 
 def _is_a_tests_copy(search: Search, name: str, namesakes: tuple[int, ...]) -> bool:
     """A test that sets a configuration key does not define it: the code that reads it does."""
-    index, repository = search.index, search.repository
-    records = map(index.symbol, namesakes)
+    repository, graph = search.repository, search.repository.graph
     if (
         not namesakes
         or search.scope is not None
-        or not all(r.kind in VALUE_KINDS and index.file(r.file).role == "test" for r in records)
+        or not all(
+            graph.kind_of(s) in VALUE_KINDS and graph.role_of(s) == "test" for s in namesakes
+        )
     ):
         return False
     return repository.mentions.is_declared(written_form(name), repository.files_with_role("source"))

@@ -5,26 +5,26 @@ does also shows in what things are called, in more than one place, and in words 
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import combinations
-from statistics import fmean
 
 import numpy as np
 
 from opora.layers.search.index import SearchIndex
-from opora.layers.search.words import piece_terms, whole_terms
 from opora.queries.contracts.evidence import Attestation
 from opora.queries.retrieval.audiences import Audience
-from opora.queries.retrieval.concepts import Concept, Matches
+from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.coverage import (
     EVERYDAY_SHARE,
     Coverage,
     coverage_of,
+    credit_in,
     to_cover,
     uncovered_words,
     unknown_words,
 )
 from opora.queries.retrieval.ranking import Ranking
+from opora.queries.retrieval.titles import title_terms
 
 # Only the passages that a reader sees first may vouch for the subject.
 WITNESSES = 3
@@ -38,6 +38,8 @@ _MANY_PASSAGES = 1_000
 # A word alone has no company to keep, which speaks neither for it nor against it.
 _ALONE = 0.5
 _MAX_ASSOCIATED = 5
+# Of a common word's passages, an even sample of this many tells as much as all.
+_SAMPLED_PASSAGES = 600
 # A Russian word has several translations, and so several chances of an accident.
 _TRANSLATED = 0.5
 _WORDS_FOR_HALF = 2
@@ -46,8 +48,11 @@ _WORDS_FOR_HALF = 2
 class Witnesses:
     def __init__(self, index: SearchIndex) -> None:
         self._index = index
+        self._file_of = index.passages.reader("file")
         self._passage_count = len(index.passages.column("file"))
         self._size = min(self._passage_count / _MANY_PASSAGES, 1)
+        self._tie = lru_cache(1 << 14)(self._measure_tie)
+        self._trusts = cache(self._trust_by_file)
         self._title = lru_cache(1 << 14)(self._title_terms)
 
     def judge(
@@ -57,7 +62,8 @@ class Witnesses:
         wanted = to_cover(concepts)
         if not ranking.hits:
             return Coverage(0, uncovered_words(wanted, [0] * len(wanted)))
-        shares = [hit.coverage * self._trust(hit.passage, audience) for hit in ranking.hits]
+        trusts = self._trusts(audience)
+        shares = [hit.coverage * trusts[self._file_of(hit.passage)] for hit in ranking.hits]
         best = max(shares[:WITNESSES])
         credits = ranking.credits[:, shares.index(best)].tolist()
 
@@ -71,15 +77,18 @@ class Witnesses:
 
         return Coverage(best, uncovered_words(wanted, credits), unknown_words(wanted), attest)
 
-    def _trust(self, passage: int, audience: Audience | None) -> float:
-        role = self._index.file(self._index.passage(passage).file).role
-        if audience is None or role == _ROLE_ASKED_FOR.get(audience):
-            return 1
-        return DOUBTED_ROLES.get(role, 1)
+    def _trust_by_file(self, audience: Audience | None) -> list[float]:
+        files = self._index.files
+        trusts = [
+            DOUBTED_ROLES.get(role, 1) if audience and role != _ROLE_ASKED_FOR.get(audience) else 1
+            for role in files.labels("role")
+        ]
+        return np.array(trusts).take(files.column("role")).tolist()  # type: ignore[no-any-return]
 
     def _agreement(self, shares: list[float]) -> float:
-        leading = sorted(shares, reverse=True)[:2]
-        return fmean(leading, (1, self._size)[: len(leading)])
+        """The mean of the two best. An only passage has nothing to disagree with."""
+        best, second, *_ = *sorted(shares, reverse=True), shares[0]
+        return (best + self._size * second) / (1 + self._size)
 
     def _in_titles(self, concepts: list[Concept], ranking: Ranking) -> float:
         titles = [self._title(hit.passage) for hit in ranking.hits[:WITNESSES]]
@@ -87,16 +96,14 @@ class Witnesses:
             in_text[:WITNESSES] if c.is_name else [any(map(t.issuperset, c.forms)) for t in titles]
             for c, in_text in zip(concepts, ranking.credits, strict=True)
         ]
-        return fmean(coverage_of(concepts, np.array(credits, np.float32)).tolist())
+        return sum(coverage_of(concepts, np.array(credits, np.float32)).tolist()) / len(titles)
 
     def _title_terms(self, passage: int) -> frozenset[str]:
         """Of its path and headings, and of its definition's name and summary."""
         record = self._index.passage(passage)
-        title = f"{self._index.file(record.file).path} {record.headings}"
-        if record.symbol >= 0:
-            symbol = self._index.symbol(record.symbol)
-            title += f" {symbol.qualified_name} {symbol.summary}"
-        return frozenset(piece_terms(title) + whole_terms(title))
+        symbol = self._index.symbol(record.symbol) if record.symbol >= 0 else None
+        names = (symbol.qualified_name, symbol.summary) if symbol else ()
+        return title_terms(self._index.file(record.file).path, record.headings, *names)
 
     def _association(self, concepts: list[Concept], credits: list[float]) -> float:
         """The mean, over the distinctive words, of each one's closest tie to another word."""
@@ -109,18 +116,20 @@ class Witnesses:
         ties = [0.0 if words[1].distinctive else _ALONE] * len(words)
         for (a, first), (b, second) in combinations(enumerate(words), 2):
             if first.distinctive or not words[0].distinctive:
-                tie = self._tie(first.passages, second.passages)
+                tie = self._tie(first, second)
                 ties[a], ties[b] = max(ties[a], tie), max(ties[b], tie)
-        return fmean(ties[: sum(word.distinctive for word in words) or len(words)])
+        judged = sum([word.distinctive for word in words]) or len(words)
+        return sum(ties[:judged]) / judged
 
-    def _tie(self, first: Matches, second: Matches) -> float:
+    def _measure_tie(self, first: Concept, second: Concept) -> float:
         """The share of two words' meetings in a passage that chance does not explain."""
-        at = second.owners.searchsorted(first.owners)
-        meet = second.owners.take(at, mode="clip") == first.owners
-        seen = first.credits[meet] @ second.credits[at[meet]]
-        expected = first.credits.sum() * second.credits.sum() / self._passage_count
+        rare, common = (first, second) if first.rarity >= second.rarity else (second, first)
+        step = 1 + len(rare.passages.owners) // _SAMPLED_PASSAGES
+        owners, credits = rare.passages.owners[::step], rare.passages.credits[::step]
+        seen = step * float((credits * credit_in(common.passages, owners)).sum())
+        expected = rare.spread * common.spread / self._passage_count
         prior = _PRIOR_MEETINGS * self._size
-        return 1 - float(expected + prior) / float(seen + prior)
+        return 1 - (expected + prior) / (seen + prior)
 
 
 def _specificity(concepts: list[Concept], credits: list[float]) -> float:

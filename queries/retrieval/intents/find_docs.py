@@ -1,5 +1,7 @@
 """FIND_DOCS: the sections that cover the subject, and what they define, state and link to."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from opora.layers.search.words import piece_terms
@@ -79,7 +81,7 @@ def _on_path(search: Search, path: str) -> Concept:
     if search.reads("D6") and file is not None:
         notes = index.notes_on_symbol.of_all(index.symbols_in_file[file].tolist()).tolist()
         notes += index.notes_by_name[path.lower()].tolist()
-    return _noted(search, notes)._replace(word=path, distinctive=True, is_name=True)
+    return replace(_noted(search, notes), word=path, distinctive=True, is_name=True)
 
 
 def _cite_catalog(search: Search, places: list[Place]) -> None:

@@ -7,13 +7,14 @@ import pytest
 from pydantic import ValidationError
 
 from opora.queries.contracts.evidence import (
+    Attestation,
     Evidence,
     FailureReason,
     LayerHits,
     RetrievalResult,
     Target,
 )
-from opora.queries.contracts.routing import RetrievalConstraints, SubIntent
+from opora.queries.contracts.routing import RetrievalConstraints, SubIntent, Term
 from opora.queries.gate.decision import MINIMUM_EVIDENCE, decide
 from opora.queries.gate.settings import GateSettings
 from opora.queries.routing.plans import routed
@@ -133,9 +134,29 @@ def test_coverage_is_held_against_both_thresholds(coverage, verdict):
     assert gate.missing == (() if verdict == "sufficient" else ("sms",))
 
 
-def test_thresholds_must_be_in_order():
-    with pytest.raises(ValidationError, match="partial_coverage"):
-        GateSettings(sufficient_coverage=0.4, partial_coverage=0.6)
+@pytest.mark.parametrize(
+    ("titles", "verdict"), [(1, "sufficient"), (0.9, "partial"), (0.1, "insufficient")]
+)
+def test_attestation_is_held_against_both_thresholds(titles, verdict):
+    settings = GateSettings(sufficient_attestation=0.7, partial_attestation=0.5)
+    signs = Attestation(titles=titles, agreement=0.6, association=0.6, specificity=0.6)
+    gate = judge("GENERAL_QA", item("match"), settings=settings, coverage=1, attestation=signs)
+    assert gate.verdict == verdict
+    failed = [check.detail for check in gate.checks if not check.passed]
+    assert all(f"titles {titles:.2f}, agreement 0.60" in detail for detail in failed)
+
+
+def test_a_long_question_may_name_a_librarys_class():
+    terms = tuple(Term(word=word) for word in ("cart", "tax", "coupon", "cent", "round", "refund"))
+    route = {"constraints": RetrievalConstraints(terms=terms)}
+    gate = judge("EXPLAIN", item("match"), targets=(target("mentioned"),), route=route, coverage=1)
+    assert outcome(gate) == ("sufficient",)
+
+
+@pytest.mark.parametrize("figure", ["coverage", "attestation"])
+def test_thresholds_must_be_in_order(figure):
+    with pytest.raises(ValidationError, match=f"partial_{figure}"):
+        GateSettings(**{f"sufficient_{figure}": 0.4, f"partial_{figure}": 0.6})
 
 
 def test_every_sub_intent_has_its_rules():
