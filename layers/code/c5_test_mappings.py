@@ -37,12 +37,13 @@ def map_tests(tables: Tables) -> pl.DataFrame:
     nodes = Nodes(tables)
     evidence = gather_evidence(tables, nodes)
     scores, reason = score(evidence), _reasons(evidence.way)
-    doubt = np.rint(1000 * (1 - scores)).astype(np.int64)  # so that the best sort first
-    rows = evidence.node, doubt, evidence.test, reason
+    doubt = np.rint(1000 * (1 - scores)).astype(np.int32)  # so that the best sort first
+    rows = [evidence.node, doubt, evidence.test, reason]
     direct = pick(rows, reason == _DIRECT)
     others = _best(pick(rows, (reason != _DIRECT) & (scores >= LEAST_SCORE)), nodes)
-    node, doubt, test, reason = map(np.concatenate, zip(direct, others, strict=True))
-    _, node, doubt, test, reason = sort_rows(nodes["file"][test], node, doubt, test, reason)
+    rows = [*map(np.concatenate, zip(direct, others, strict=True))]
+    _, by_path = sort_rows(nodes["file"][rows[2]], np.arange(len(rows[2])))
+    node, doubt, test, reason = pick(rows, by_path)
     columns = {
         "symbol_id": nodes.rows["symbol_id"].gather(node),
         "test_id": nodes.rows["symbol_id"].gather(test),

@@ -23,12 +23,10 @@ class Evidence(NamedTuple):
 
 
 def gather_evidence(tables: Tables, nodes: Nodes) -> Evidence:
-    test_code = (
-        tables["c0_source_chunks"]
-        .select("symbol_id", "path", "start_line", "text")
-        .with_columns(node=nodes.node_of("symbol_id"))
-        .filter(nodes.at("node", "in_tests"))
-    )
+    chunks = tables["c0_source_chunks"]
+    test_code = chunks.select(
+        "path", "start_line", "text", node=nodes.nodes_of(chunks["symbol_id"])
+    ).filter(nodes.at("node", "in_tests"))
     reached = reach(nodes, find_steps(tables, nodes, test_code))
     node, test, way = pick(reached, nodes["is_mapped"][reached.node] > 0)
     wording, language = Wording(nodes, test_code), nodes["language"]
@@ -37,7 +35,7 @@ def gather_evidence(tables: Tables, nodes: Nodes) -> Evidence:
     test, node, way = sort_rows(
         np.concatenate([test, speaker]),
         np.concatenate([node, spoken_of]),
-        np.concatenate([way, np.full(len(speaker), NO_WAY)]),
+        np.concatenate([way, np.full(len(speaker), NO_WAY, np.int32)]),
     )
     test, node, way = pick((test, node, way), among_first(1, test, node))
     return Evidence(node, test, way, wording.likeness(test, node))

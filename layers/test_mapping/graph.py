@@ -36,12 +36,13 @@ _UNBRANCHED = pl.when(_IN_TESTS).then(1).otherwise(CONDITIONAL ** pl.col("condit
 def find_steps(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> pl.DataFrame:
     """Rows of source, target, chance and basis. A pair may repeat. None leads to a test."""
     relations = tables["c2_symbol_relations"]
+    relations = relations.with_columns(source=nodes.nodes_of(relations["source_id"])).with_columns(
+        nodes.at("source", "in_tests")
+    )
     links = (
-        relations.select("kind", "source_id", "target_id", "resolved_by", "conditions")
-        .filter(_KIND != "imports", pl.col("target_id").is_not_null())
-        .with_columns(source=nodes.node_of("source_id"), target=nodes.node_of("target_id"))
-        .drop_nulls(["source", "target"])
-        .with_columns(in_tests=nodes.at("source", "in_tests"))
+        relations.select("kind", "source", "resolved_by", "conditions", "in_tests")
+        .with_columns(target=nodes.nodes_of(relations["target_id"]))
+        .filter(_KIND != "imports", pl.col("target").is_not_null())
     )
     overrides, uses = links.filter(_KIND == "overrides"), links.filter(_KIND != "overrides")
     called = pl.concat([uses.filter(~_IN_TESTS)["target"], overrides["source"]])
@@ -103,7 +104,7 @@ def _by_name(nodes: Nodes, relations: pl.DataFrame, overriding: pl.Series) -> pl
         .select("name", "language", "node", namesakes=pl.len().over("name", "language"))
         .filter(pl.col("namesakes") <= MAX_NAMESAKES)
     )
-    unresolved = relations.select("kind", "source_id", "target_name", "conditions").filter(
+    unresolved = relations.select("kind", "source", "target_name", "conditions", "in_tests").filter(
         relations["target_id"].is_null()
     )
     parts = pl.col("target_name").str.split(".")
@@ -114,8 +115,7 @@ def _by_name(nodes: Nodes, relations: pl.DataFrame, overriding: pl.Series) -> pl
         .with_columns(name=pl.col("parts").list.last())
         .filter(pl.col("name").is_in(methods["name"].implode()), pl.col("parts").list.len() > 1)
         .filter(~pl.col("parts").list.first().is_in(libraries.implode()))
-        .with_columns(source=nodes.node_of("source_id"))
-        .with_columns(nodes.at("source", "in_tests"), nodes.at("source", "language"))
+        .with_columns(nodes.at("source", "language"))
     )
     chance = _in_tests_or_not(NAMESAKE_IN_TEST, NAMESAKE) * _UNBRANCHED / pl.col("namesakes")
     return _steps(calls.join(methods, on=["name", "language"]), "source", "node", chance, BY_NAME)

@@ -38,7 +38,8 @@ class Nodes:
             .with_columns(in_tests=pl.col("in_tests") | pl.col("is_test"))
         )
         self.rows = self.rows.with_columns(
-            parent=self.node_of("parent_id"), is_mapped=IS_CLASS_OR_FUNCTION & ~pl.col("in_tests")
+            parent=self.nodes_of(self.rows["parent_id"]),
+            is_mapped=IS_CLASS_OR_FUNCTION & ~pl.col("in_tests"),
         )
         self.count = len(self.rows)
         self.test_count = int(self.rows["is_test"].sum())
@@ -46,10 +47,11 @@ class Nodes:
     def __getitem__(self, column: str) -> Numbers:
         return numbers(self.rows[column].fill_null(0))
 
-    def node_of(self, symbol_id: str) -> pl.Expr:
-        """The node for a column of symbol ids."""
-        ids = self.rows["symbol_id"], self.rows["node"]
-        return pl.col(symbol_id).replace_strict(*ids, default=None, return_dtype=pl.UInt32)
+    def nodes_of(self, symbol_ids: pl.Series) -> pl.Series:
+        # Not `replace_strict`, which builds its table anew for each piece of a staged frame.
+        known = self.rows.select("symbol_id", "node")
+        wanted = symbol_ids.to_frame("symbol_id")
+        return wanted.join(known, on="symbol_id", how="left", maintain_order="left")["node"]
 
     def at(self, node: str, value: str | pl.Expr) -> pl.Expr:
         """A value from `rows`, for a column of nodes."""

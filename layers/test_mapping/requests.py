@@ -50,8 +50,9 @@ def _routes(entrypoints: pl.DataFrame, nodes: Nodes) -> list[_Route]:
         return []
     actions = nodes.rows.select(symbol_id="parent_id", action="name", action_node="node")
     rows = (
-        entrypoints.join(actions, on=["symbol_id", "action"], how="left")
-        .with_columns(handler=pl.coalesce("action_node", nodes.node_of("symbol_id")))
+        entrypoints.with_columns(node=nodes.nodes_of(entrypoints["symbol_id"]))
+        .join(actions, on=["symbol_id", "action"], how="left")
+        .with_columns(handler=pl.coalesce("action_node", "node"))
         .drop_nulls("handler")
         .select("kind", "route", "method", "handler", "path")
     )

@@ -5,17 +5,18 @@ than a data frame's.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-Numbers = NDArray[np.int64]
+Numbers = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
 
 
 def numbers(column: pl.Series) -> Numbers:
-    return column.cast(pl.Int64).to_numpy()
+    return column.cast(pl.Int32).to_numpy()
 
 
 def sort_rows(*columns: Numbers) -> list[Numbers]:
@@ -23,16 +24,16 @@ def sort_rows(*columns: Numbers) -> list[Numbers]:
     widths = [int(column.max(initial=0)).bit_length() for column in columns]
     if sum(widths) > 63:
         return pick(columns, np.lexsort(columns[::-1]))
-    packed = columns[0].copy()
+    packed = columns[0].astype(np.int64)
     for column, width in zip(columns[1:], widths[1:], strict=True):
         packed <<= width
         packed |= column
     packed.sort()
     unpacked = []
     for width in reversed(widths[1:]):
-        unpacked.append(packed & (1 << width) - 1)
+        unpacked.append(packed.astype(np.int32) & (1 << width) - 1)
         packed >>= width
-    return [packed, *reversed(unpacked)]
+    return [packed.astype(np.int32), *reversed(unpacked)]
 
 
 def pick(columns: Sequence[Numbers], rows: Mask | Numbers) -> list[Numbers]:

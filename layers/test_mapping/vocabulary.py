@@ -61,13 +61,15 @@ def find_words(nodes: Nodes, test_code: pl.DataFrame) -> tuple[int, TestWords, S
         return [
             np.concatenate([numbers(rows["node"])[row], numbers(whole["node"])]),
             np.concatenate([stems[item], stem_count + numbers(whole["number"])]),
-            np.concatenate([numbers(rows["place"])[row], np.full(len(whole), whole_place)]),
+            np.concatenate(
+                [numbers(rows["place"])[row], np.full(len(whole), whole_place, np.int32)]
+            ),
         ]
 
     place = pl.col("place")
     node, word, where = with_words(of_symbols, place == SymbolPlace.NAME, SymbolPlace.WHOLE_NAME)
     is_known = np.bincount(word, minlength=stem_count + len(names)) > 0
-    renumbered = np.cumsum(is_known) - 1
+    renumbered = np.cumsum(is_known, dtype=np.int32) - 1
     symbol_words = SymbolWords(*sort_rows(node, renumbered[word], where))
     # A symbol's whole name in the body tells as much as a word in the test's own name.
     test, word, where = with_words(of_tests, place == TestPlace.BODY, TestPlace.NAME)

@@ -5,6 +5,7 @@ the many tests that reach a symbol. A word counts for more the fewer tests use i
 symbols have it.
 """
 
+from itertools import pairwise
 from math import log
 
 import numpy as np
@@ -53,7 +54,7 @@ class Wording:
         )
         among_tests = np.where(tests > 0, _rarity(tests, self._nodes.test_count), 0)
         by_place = np.array([OF_SYMBOL[each] for each in SymbolPlace])[place]
-        return np.asarray(100 * by_place * among_symbols * among_tests, np.int64)
+        return np.asarray(100 * by_place * among_symbols * among_tests, np.int32)
 
     def candidates(self) -> tuple[Numbers, Numbers]:
         """Columns of node and test: those that make most of its best words. Pairs may repeat."""
@@ -72,7 +73,7 @@ class Wording:
         node, word, place = self._words
         is_around = (place == SymbolPlace.OWNER) | (place == SymbolPlace.MODULE)
         rank = self._worths.max(initial=0) - self._worths
-        node, side, _, word = sort_rows(node, is_around.astype(np.int64), rank, word)
+        node, side, _, word = sort_rows(node, is_around.astype(np.int32), rank, word)
         return pick((node, word), among_first(BEST_WORDS, node, side))
 
     def likeness(self, tests: Numbers, nodes: Numbers) -> NDArray[np.float64]:
@@ -85,16 +86,20 @@ class Wording:
         height = max(1, TABLE_CELLS // width)
         table = np.zeros(height * width, np.uint8)
         likeness = np.zeros(len(tests))
-        for first in range(0, self._nodes.test_count, height):
-            span = first, first + height
-            own, asked = slice(*np.searchsorted(users, span)), slice(*np.searchsorted(tests, span))
-            cells = (users[own] - first) * width + used[own]
+        firsts = np.arange(0, self._nodes.test_count + height, height)
+        for own, asked in zip(_spans(users, firsts), _spans(tests, firsts), strict=True):
+            cells = users[own] % height * width + used[own]
             table[cells] = tenths[own]
             pair, item = words_of.join(nodes[asked])
-            found = table[((tests[asked] - first) * width)[pair] + words[item]]
+            found = table[(tests[asked] % height * width)[pair] + words[item]]
             likeness[asked] = np.bincount(pair, found * self._worths[item], len(tests[asked]))
             table[cells] = 0
         return likeness / 1000
+
+
+def _spans(values: Numbers, bounds: Numbers) -> list[slice]:
+    """The stretches of sorted values between each bound and the next."""
+    return [slice(*ends) for ends in pairwise(np.searchsorted(values, bounds))]
 
 
 def _rarity(users: Numbers, total: int) -> NDArray[np.float64]:
