@@ -104,7 +104,8 @@ class PathFinder:
         # A folder that is spelt out leaves few files to try the pattern on.
         folders = [self._index.files_by_folder[part] for part in parts[:-1] if "*" not in part]
         tried = dict.fromkeys(min(folders, key=len).tolist()) if folders else range(len(paths))
-        files = tuple(file for file in tried if matches(paths[file]))
+        literal = max(re.split(r"[*/]", pattern), key=len)
+        files = tuple(file for file in tried if literal in paths[file] and matches(paths[file]))
         return PathMatch(files, (pattern,) if files else ())
 
     def _suggest(self, parts: list[str], named: list[int]) -> tuple[int, ...]:
