@@ -16,6 +16,7 @@ from opora.queries.retrieval.audiences import Audience
 from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.coverage import (
     EVERYDAY_SHARE,
+    SHORT_QUESTION_TERMS,
     Coverage,
     coverage_of,
     credit_in,
@@ -138,4 +139,6 @@ def _specificity(concepts: list[Concept], credits: list[float]) -> float:
         credit * (EVERYDAY_SHARE if not c.distinctive else _TRANSLATED if c.is_translated else 1)
         for c, credit in zip(concepts, credits, strict=True)
     )
-    return words / (words + _WORDS_FOR_HALF)
+    # A long question has more words to pick from, and so needs more of them.
+    spare = max(len(concepts) - SHORT_QUESTION_TERMS, 0)
+    return words / (words + _WORDS_FOR_HALF + spare / 2)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from opora.layers.search.store import Floats, Ints
-from opora.layers.search.words import whole_terms
 from opora.queries.retrieval import related
 from opora.queries.retrieval.concepts import Concept
 from opora.queries.retrieval.coverage import Coverage, unknown_words
@@ -14,6 +13,7 @@ from opora.queries.retrieval.places import find_places
 from opora.queries.retrieval.routes import BY_BEGINNING, segments
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.subjects import family_of, find_name
+from opora.queries.retrieval.titles import title_terms
 
 # A word in a handler's code says less about the entrypoint than one in its route or name.
 _BODY_CREDIT = 0.5
@@ -28,12 +28,12 @@ _KINDRED = {
     "task": ("flow", "dag"),
 }
 # What is said of any entrypoint of a kind, and so does not pick one out.
-_OF_ANY_PROGRAM = "binary execute executable install launch package path pip python shell terminal"
+_OF_ANY_PROGRAM = "binary execute executable install launch package pip shell terminal"
 _SAID_OF_ANY = {
     "http": "address expose listen path serve server verb",
     "cli": "executable shell terminal",
-    "script": _OF_ANY_PROGRAM,
-    "main": _OF_ANY_PROGRAM,
+    "script": f"{_OF_ANY_PROGRAM} path python",
+    "main": f"{_OF_ANY_PROGRAM} python",
 }
 
 
@@ -120,14 +120,15 @@ def _of_handler(search: Search) -> list[int] | None:
 
 
 def about_subject(search: Search) -> list[int]:
-    entrypoints, kinds = search.index.entrypoints, search.asked.entrypoint_kinds
+    entrypoints, kinds = search.index.entrypoints, _kinds_asked(search)
     everything = np.arange(len(entrypoints.column("line")), dtype=np.int32)
     if kinds:
         kindred = [other for kind in kinds for other in _KINDRED.get(kind, ())]
         everything = entrypoints.having("kind", (*kinds, *kindred), everything)
     numbers = _eligible(search, everything, even_tests=search.scope is not None)
     numbers = _in_folder_named(search, numbers)
-    concepts = _telling_concepts(search)
+    said = [*search.asked.http_methods, *kinds, *(_SAID_OF_ANY.get(kind, "") for kind in kinds)]
+    concepts = [c for c in search.concepts if c.distinctive and not _is_among(c, " ".join(said))]
     if concepts and numbers:
         numbers = _matching(search, numbers, concepts)
     records, file = search.repository.routes.records, search.index.file
@@ -141,18 +142,17 @@ def about_subject(search: Search) -> list[int]:
     return sorted(numbers, key=lateness)
 
 
-def _telling_concepts(search: Search) -> list[Concept]:
-    """The words that tell the entrypoints asked about from others of their kind."""
-    kinds = search.asked.entrypoint_kinds
-    said = [*search.asked.http_methods, *kinds, *(_SAID_OF_ANY.get(kind, "") for kind in kinds)]
-    generic = {(term,) for term in whole_terms(" ".join(said))}
-    return [
-        concept
-        for concept in search.concepts
-        if concept.distinctive
-        # A Russian word's own form comes before its likeliest translation.
-        and generic.isdisjoint(concept.forms[: 1 if concept.word.isascii() else 2])
-    ]
+def _kinds_asked(search: Search) -> tuple[str, ...]:
+    if kinds := search.asked.entrypoint_kinds:
+        return kinds
+    is_program = any(_is_among(concept, _OF_ANY_PROGRAM) for concept in search.concepts)
+    return ("script", "main") if is_program else ()
+
+
+def _is_among(concept: Concept, words: str) -> bool:
+    # A Russian word's own form comes before its likeliest translation.
+    forms = concept.forms[: 1 if concept.word.isascii() else 2]
+    return any(len(form) == 1 and form[0] in title_terms(words) for form in forms)
 
 
 def _in_folder_named(search: Search, numbers: list[int]) -> list[int]:
