@@ -77,7 +77,8 @@ def _target_line(retrieval: RetrievalResult) -> str:
         return "target: " + "; ".join(f"{t.asked} {t.status}" for t in retrieval.targets)
     if retrieval.coverage is None:
         return "target: none named"
-    return f"target: none named; the evidence covers {retrieval.coverage:.0%} of the subject"
+    line = f"target: none named; the evidence covers {retrieval.coverage:.0%} of the subject"
+    return f"{line}, attested at {signs.strength:.2f}" if (signs := retrieval.attestation) else line
 
 
 def _retrieval_line(retrieval: RetrievalResult) -> str:

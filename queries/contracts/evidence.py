@@ -132,3 +132,4 @@ class GateDecision(Contract):
     checks: tuple[GateCheck, ...] = ()
     # The figure, 0 to 1, that the gate held against its threshold; 0 or 1 where it has none.
     support: float = 0
+    attestation: float | None = None  # its strength, for a subject in words

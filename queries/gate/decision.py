@@ -42,14 +42,17 @@ def decide(route: RouterResult, retrieval: RetrievalResult, settings: GateSettin
             verdict = "insufficient" if is_refused else "partial"
             if is_refused:
                 break
-    if not shortfalls:
-        return _all_passed(rules_in_order, _support(case, verdict))
+    support = _support(case, verdict)
+    attestation = retrieval.attestation.strength if retrieval.attestation else None
+    if not shortfalls and attestation is None:
+        return _all_passed(rules_in_order, support)
     return GateDecision(
         verdict=verdict,
         failure_reasons=tuple(dict.fromkeys(shortfall.reason for shortfall in shortfalls)),
         missing=tuple(dict.fromkeys(name for s in shortfalls for name in s.missing)),
         checks=tuple(checks),
-        support=_support(case, verdict),
+        support=support,
+        attestation=attestation,
     )
 
 

@@ -43,6 +43,7 @@ _MAX_ASSOCIATED = 5
 _SAMPLED_PASSAGES = 600
 # A Russian word has several translations, and so several chances of an accident.
 _TRANSLATED = 0.5
+# So many matched words make a subject half specific.
 _WORDS_FOR_HALF = 2
 
 
@@ -114,6 +115,7 @@ class Witnesses:
         words = [concept for concept, _ in present[:_MAX_ASSOCIATED]]
         if len(words) < 2:
             return _ALONE
+        # Everyday words can speak for a lone distinctive one, but not against it.
         ties = [0.0 if words[1].distinctive else _ALONE] * len(words)
         for (a, first), (b, second) in combinations(enumerate(words), 2):
             if first.distinctive or not words[0].distinctive:

@@ -9,9 +9,9 @@ from opora.layers.search.records import StepRecord
 from opora.layers.search.words import fold
 from opora.queries.retrieval import related
 from opora.queries.retrieval.coverage import coverage_of
+from opora.queries.retrieval.entrypoints import about_subject, at_url
 from opora.queries.retrieval.flows import Hop
 from opora.queries.retrieval.graph import CALLABLE_KINDS
-from opora.queries.retrieval.intents.find_entrypoints import about_subject, at_url
 from opora.queries.retrieval.names import name_parts
 from opora.queries.retrieval.passages import cite_described
 from opora.queries.retrieval.places import find_places

@@ -25,6 +25,7 @@ cases AS (
         run, verdict, confidence, test_score,
         -- For the tests of a named target, `support` is a test's score, not a coverage.
         if(sub_intent = 'FIND_TESTS' AND support = test_score, 1, support) AS coverage,
+        coalesce((report.text ->> '$.gate.attestation')::DOUBLE, 1) AS attestation,
         json_transform(
             report.text, '{"gate": {"checks": [{"name": "VARCHAR", "passed": "BOOLEAN"}]}}'
         ).gate.checks AS checks,
@@ -40,6 +41,7 @@ cases AS (
 gated AS (
     SELECT *, unnest([
         {setting: 'sufficient_coverage', rule: 'terms_covered', figure: coverage},
+        {setting: 'sufficient_attestation', rule: 'subject_attested', figure: attestation},
         {setting: 'reliable_test_score', rule: 'reliable_test_found', figure: test_score},
         {setting: 'min_router_confidence', rule: 'router_confident', figure: confidence}
     ], recursive := true)
@@ -62,10 +64,10 @@ points AS (
     SELECT
         run, setting,
         (settings -> 'gate' ->> setting)::DOUBLE AS current,
-        -- Below partial_coverage the gate stopped early, so its later rules are not on record.
+        -- Below the partial threshold the gate stopped early, so its later rules are not on record.
         CASE
-            WHEN setting = 'sufficient_coverage'
-            THEN least((settings ->> '$.gate.partial_coverage')::DOUBLE, current)
+            WHEN setting LIKE 'sufficient%'
+            THEN least((settings -> 'gate' ->> replace(setting, 'sufficient', 'partial'))::DOUBLE, current)
             ELSE 0
         END AS lowest,
         unnest(list_distinct([step / 20 FOR step IN range(21)] || [current])) AS threshold
@@ -81,6 +83,7 @@ SELECT
     answered_wrongly / nullif(answered, 0) AS error_rate
 FROM points AS p
 JOIN ceilings AS c USING (run, setting)
-WHERE threshold >= lowest
+-- A run from before a setting existed has no value for it.
+WHERE threshold >= lowest AND current IS NOT NULL
 GROUP BY run, p.setting, threshold, current
 ORDER BY run, p.setting DESC, threshold

@@ -19,7 +19,12 @@ OBSERVED = """
 
 @pytest.mark.parametrize(
     ("setting", "value"),
-    [("sufficient_coverage", 1), ("reliable_test_score", 1), ("min_router_confidence", 0.9)],
+    [
+        ("sufficient_coverage", 1),
+        ("sufficient_attestation", 0.7),
+        ("reliable_test_score", 1),
+        ("min_router_confidence", 0.9),
+    ],
 )
 def test_a_point_on_the_curve_is_what_a_replay_gives(sample, setting, value):
     replay(sample, "strict", SAMPLE / "questions.jsonl", settings=f"[gate]\n{setting} = {value}")
