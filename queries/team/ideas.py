@@ -16,7 +16,7 @@ MIN_SPECIFIC_WORDS = 2
 # A role joins the analysis when the idea has this much of its vocabulary.
 MIN_ROLE_SCORE = 0.6
 # Much of an idea is new by nature, so related evidence may cover far less than an answer must.
-MIN_RELATED_COVERAGE = 0.25
+MIN_RELATED_COVERAGE = 0.2
 # Each agent brings its best few items; more would bury the other agents'.
 MAX_RELATED_ITEMS = 4
 MIN_RELATED_SCORE = 0.4
