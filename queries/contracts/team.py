@@ -9,6 +9,7 @@ from opora.queries.contracts.routing import SubIntent
 Role = Literal["developer", "business_analyst", "qa_engineer", "architect", "devops"]
 # "context" is the current file or the sub-intent; "default" means that every role scored zero.
 RoleSource = Literal["log", "words", "context", "addressee", "default"]
+SelectedBy = Literal["priority", "addressee", "coordination", "fallback"]
 FallbackReason = Literal[
     "no_agent_for_role",
     "no_available_agent",
@@ -46,7 +47,7 @@ class Assignment(Contract):
     role_scores: dict[Role, float] = {}  # noqa: RUF012 (pydantic copies a default)
     # A role in the log that is none of the five, and so left the choice to detection.
     unknown_log_role: str | None = None
-    selected_by: Literal["priority", "addressee", "coordination", "fallback"] = "priority"
+    selected_by: SelectedBy = "priority"
     alternative_agents: tuple[Alternative, ...] = ()  # highest priority first
     # The selected agent does not list the question's sub-intent among its capabilities.
     capability_missed: bool = False

@@ -49,8 +49,13 @@ class Lexicon:
 
     def corrected(self, word: str) -> str | None:
         """The cue word that `word` is a slip of the finger for."""
-        meant = (_undo_slip(word, entry) for entry in self._cues_starting(word[0]))
+        meant = [_undo_slip(word, entry) for entry in self._cues_like(word[0], word[1:3])]
         return min(filter(None, meant), key=lambda cue: (-len(cue), cue), default=None)
+
+    def _cues_like(self, first: str, next_two: str) -> list[str]:
+        """One slip cannot drive both a cue's second letter and its third out of those places."""
+        cues = self._cues_starting(first)
+        return [cue for cue in cues if cue[1:2] in next_two or cue[2:3] in next_two]
 
     def _find_cues_starting(self, letter: str) -> list[str]:
         return [entry for entry in self._cue_words if entry[0] == letter]

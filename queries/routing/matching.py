@@ -37,13 +37,15 @@ class CueMatcher:
         self._steps_taking = lru_cache(maxsize=20_000)(self._find_steps_taking)
         self.ends_of = cache(self._find_ends)
         self.cues_ending = lru_cache(maxsize=20_000)(self._find_cues)
+        # Questions that differ only in their names have the same marks, and so the same matches.
+        self.match = lru_cache(maxsize=1_000)(self._match)
 
     @property
     def marks(self) -> list[str]:
         """Every class and word that some cue names."""
         return list(self._naming)
 
-    def match(self, words: Sequence[Marks]) -> "Matches":
+    def _match(self, words: tuple[Marks, ...]) -> "Matches":
         starts, optional, repeats = self._starts, self._optional, self._repeats
         before_runs, run_ends = self._before_runs, self._run_ends
         history = []
@@ -88,11 +90,16 @@ class Matches:
 
     def __init__(self, matcher: CueMatcher, history: list[int], ever_reached: int) -> None:
         self._matcher, self._history, self._ever_reached = matcher, history, ever_reached
+        self._cues: dict[tuple[str, ...], tuple[Cue, ...]] = {}
+        self._captured: dict[str, tuple[int, ...]] = {}
+        self._phrasing: dict[tuple[str, ...], frozenset[int]] = {}
 
     def cues(self, *signals: str) -> tuple[Cue, ...]:
         """The cues found for these signals, heaviest first."""
-        ends = self._ever_reached & self._matcher.ends_of(*signals)
-        return tuple(self._matcher.cues_ending(ends)) if ends else ()
+        if signals not in self._cues:
+            ends = self._ever_reached & self._matcher.ends_of(*signals)
+            self._cues[signals] = tuple(self._matcher.cues_ending(ends)) if ends else ()
+        return self._cues[signals]
 
     def holds(self, signal: str) -> bool:
         cues = self.cues(signal)
@@ -103,16 +110,20 @@ class Matches:
         signals = dict.fromkeys([cue.signal for cue in self.cues(family)])
         return tuple([signal[len(family) :] for signal in signals if self.holds(signal)])
 
-    def captured(self, signal: str) -> list[int]:
+    def captured(self, signal: str) -> tuple[int, ...]:
         """Positions of the words taken by <steps>, those of heavier cues first."""
-        if not (ends := self._ever_reached & self._matcher.ends_of(signal)):
-            return []
-        return list(dict.fromkeys([at for step, at in self._taken(ends) if step.captured]))
+        if signal not in self._captured:
+            ends = self._ever_reached & self._matcher.ends_of(signal)
+            taken = [at for step, at in self._taken(ends) if step.captured] if ends else ()
+            self._captured[signal] = tuple(dict.fromkeys(taken))
+        return self._captured[signal]
 
-    def phrasing(self, *signals: str) -> set[int]:
+    def phrasing(self, *signals: str) -> frozenset[int]:
         """Positions of the words that only say how the question is put."""
-        ends = self._ever_reached & self._matcher.ends_of(*signals)
-        return {at for step, at in self._taken(ends) if step.phrasing}
+        if signals not in self._phrasing:
+            taken = self._taken(self._ever_reached & self._matcher.ends_of(*signals))
+            self._phrasing[signals] = frozenset([at for step, at in taken if step.phrasing])
+        return self._phrasing[signals]
 
     def _taken(self, ends: int) -> Iterator[tuple[Step, int]]:
         """Walks each match backwards, giving each step with the position of the word it took."""

@@ -48,7 +48,7 @@ class Reader:
         written = self._tokenizer.tokenize(_ends_of(prose))
         language = "en" if prose.isascii() else _language(written)
         tokens = [self._start(written, traceback), *_in_context(written, language), END]
-        matches = self._matcher.match([token.marks for token in tokens])
+        matches = self._matcher.match(tuple([token.marks for token in tokens]))
         unwanted = matches.captured("negated")
         ruled_out = [tokens[position] for position in unwanted]
         plain = matches.captured("not_a_cue")
@@ -60,7 +60,7 @@ class Reader:
                 tokens[position] = tokens[position].with_marks(_PLAIN_NAME)
             for position in unwanted:
                 tokens[position] = BLANK
-            matches = self._matcher.match([token.marks for token in tokens])
+            matches = self._matcher.match(tuple([token.marks for token in tokens]))
         return Reading(tokens, matches, traceback, language, ruled_out)
 
     def _start(self, tokens: list[Token], traceback: Traceback) -> Token:
@@ -70,9 +70,9 @@ class Reader:
         clause = (*kinds, "sign").index("sign")
         if clause >= self._thresholds.long_clause_words:
             marks.append("LONG")
-        sentence = takewhile(lambda token: "END" not in token.marks, tokens)
         # A short question with a long excuse after a comma is not an essay.
         if 2 * clause >= self._thresholds.long_clause_words:
+            sentence = takewhile(lambda token: "END" not in token.marks, tokens)
             words = sum(token.kind != "sign" for token in sentence)
             marks += ["ESSAY"] if words >= self._thresholds.essay_words else []
         if traceback.frames:

@@ -18,6 +18,8 @@ _LINE = re.compile(r"(?::|#L)(\d{1,9})(?:[-:]L?\d+)?$")
 # 1C ignores case, so its names come without humps too: an infinitive with its object joined on.
 _VERB_AND_OBJECT = re.compile(r"(?:[а-яё]{3,}[аеиоуыя]ть|найти)(?!с[яь]$|сот$)[а-яё]{3,}")
 _DEEP_PATH = re.compile(r"[a-z_][a-z\d_-]+(?:/[a-z_][a-z\d_-]+){2,}")
+_SLASHES = re.compile(r"[\\/]+")
+_ROOT = re.compile(r"^(?:[A-Za-z]:|~)(?=/)|^(?:\.\.?/)+")
 _INSTALLED = re.compile(r".*/(?:site-packages|dist-packages|node_modules)/")
 _WEB_ADDRESS = re.compile(r"(?:https?://[^/]+|localhost(?::\d+)?|[\d.]+:\d+)(/[^?#]*)?")
 _HOSTED_FILE = re.compile(r"https?://.+?/blob/[^/]+/(.+)")
@@ -64,10 +66,10 @@ def split_line(text: str) -> tuple[str, int | None]:
 
 def tidy_path(text: str) -> str:
     """Forward slashes, and nothing of the way to where a package was installed."""
-    path = re.sub(r"[\\/]+", "/", text.removeprefix("file://"))
+    path = _SLASHES.sub("/", text.removeprefix("file://"))
     if installed := _INSTALLED.match(path):
         return path[installed.end() :]
-    return re.sub(r"^(?:[A-Za-z]:|~)(?=/)|^(?:\.\.?/)+", "", path)
+    return _ROOT.sub("", path)
 
 
 def as_url(text: str, lexicon: Lexicon) -> str | None:
@@ -88,7 +90,7 @@ def as_path(text: str, lexicon: Lexicon, expected: bool) -> str | None:
     *folders, name = path.split("/")
     if not any(map(str.isalnum, path)) or (not folders and lexicon.has(name.lower(), "PRODUCT")):
         return None
-    if _extension(name, lexicon) or _is_known_file(name, lexicon):
+    if _extension(name, lexicon) or is_known_file(name, lexicon):
         return path
     if not folders:
         return None
@@ -118,7 +120,7 @@ def _extension(name: str, lexicon: Lexicon) -> str | None:
     return None if is_attribute else extension.lower()
 
 
-def _is_known_file(name: str, lexicon: Lexicon) -> bool:
+def is_known_file(name: str, lexicon: Lexicon) -> bool:
     if name.startswith(".") and name[1:2].isalpha() and name.islower():
         return lexicon.has(name, "FILE_NAME") or name.endswith(("rc", "ignore")) or "." in name[1:]
     base = name.partition(".")[0]

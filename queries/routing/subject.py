@@ -8,6 +8,7 @@ from opora.queries.routing.terms import TermFinder
 from opora.queries.routing.tokens import Token
 
 MAX_NAMES = 12
+MAX_LINE_DIGITS = 9
 EVERYDAY_WORDS_FOR_A_SUBJECT = 3
 _NAME_SHAPES = frozenset({"LATIN", "TITLE", "BARE"})
 _ABOUT_PLACES = ("EXPLAIN", "FIND_TESTS", "FIND_USAGES", "FIND_ENTRYPOINTS")
@@ -50,8 +51,9 @@ class Subject:
 def find_subject(reading: Reading, sub_intent: SubIntent, finder: TermFinder) -> Subject:
     matches = reading.matches
     phrasing = matches.phrasing(sub_intent, "phrasing", f"phrasing:{sub_intent}")
-    slashed = matches.captured("slashed_path") if sub_intent in _ABOUT_PLACES else []
-    phrasing.update(slashed, [at + 1 for at in slashed])
+    slashed = matches.captured("slashed_path") if sub_intent in _ABOUT_PLACES else ()
+    if slashed:
+        phrasing = phrasing.union(slashed, [at + 1 for at in slashed])
     slots = [reading.tokens[at] for at in matches.captured("possible_symbol") if at not in phrasing]
     subject = Subject(
         symbols=_symbols(reading, sub_intent),
@@ -94,7 +96,7 @@ def _symbols(reading: Reading, sub_intent: SubIntent) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*asked_about, *names)))[:MAX_NAMES]
 
 
-def _paths(reading: Reading, sub_intent: SubIntent, slashed: list[int]) -> tuple[str, ...]:
+def _paths(reading: Reading, sub_intent: SubIntent, slashed: tuple[int, ...]) -> tuple[str, ...]:
     paths = reading.texts("path")
     for at in slashed:
         paths += (f"{reading.tokens[at].text}/{reading.tokens[at + 1].text}",)
@@ -107,11 +109,13 @@ def _paths(reading: Reading, sub_intent: SubIntent, slashed: list[int]) -> tuple
 
 
 def _line(reading: Reading) -> int | None:
-    written = next((token.line for token in reading.tokens if token.kind == "path"), None)
-    said = (token.text for token in reading.captured("line"))
-    return written or next(
-        (int(text) for text in said if text.isdecimal() and len(text) < 10), None
-    )
+    written = [token.line for token in reading.tokens if token.kind == "path"]
+    if written and written[0]:
+        return written[0]
+    for token in reading.captured("line"):
+        if token.text.isdecimal() and len(token.text) <= MAX_LINE_DIGITS:
+            return int(token.text)
+    return None
 
 
 def _take_common_files_as_words(subject: Subject, reading: Reading) -> None:

@@ -1,7 +1,7 @@
 """Splits a question into words, names, paths, URLs, quotations and signs."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from opora.queries.routing import shapes
@@ -26,6 +26,7 @@ _SIGNS = {
 _OPENERS, _CLOSERS = "([\"'«“*`", ".?!:…)]\"'»”*`"
 _WORDS = re.compile(r"\d+(?:\.\d+)+|\w+(?:\+\+|#(?!\w))?")
 _ARGUMENTS = re.compile(r"(?<=\w)\((?!s$).*")  # but "test(s)" is no call
+_IDENTIFIER = re.compile(r"[^\W\d]\w*")
 _FLAG = re.compile(r"--?[A-Za-z][\w-]*")
 _KEBAB_NAME = re.compile(r"[a-z]+(?:-(?!by-)[a-z]+){2,}")
 # The possessive of "Cart's", and the Russian ending of "Cart'а" or "handler-ом".
@@ -33,6 +34,7 @@ _CLITIC = re.compile(r"(?<=[A-Za-z_)])(?:['’]s|['’-][а-я]{1,3})$")
 _ENDS_LIKE_PROSE = re.compile(r"..(?:ing|ion|ment|ity|ness|ance|ence|ly|ed|[^s]s)$")
 _LATER_PROTOCOL = re.compile(r"[A-Za-z]{3,5}/[2-9]")
 _SLASHED_PAIR = re.compile(r"([a-z]{2,})/([a-z]{2,})")
+_OWN_RECEIVER = re.compile(r"^(?:self|this|cls)\.")
 _RC_FILE = re.compile(r"\.\w+(?:rc|ignore)")
 _PATH, _COMMON_PATH = frozenset({"PATH"}), frozenset({"PATH", "COMMON_FILE"})
 _DECLARES = ("def", "class", "function", "func")
@@ -97,7 +99,13 @@ class Tokenizer:
         opening = [PAUSE] if piece[0] == "(" else []
         return (*opening, *self._read_core(core, expects_path), *_closing(core, piece[len(body) :]))
 
-    def _read_core(self, core: str, expects_path: bool) -> Iterator[Token]:
+    def _read_core(self, core: str, expects_path: bool) -> Iterable[Token]:
+        # Most pieces are one identifier, which can only be a word, a name or a well-known file.
+        if _IDENTIFIER.fullmatch(core) and not shapes.is_known_file(core, self._lexicon):
+            return (self._word(core),)
+        return self._read_compound(core, expects_path)
+
+    def _read_compound(self, core: str, expects_path: bool) -> Iterator[Token]:
         located, _, member = core.partition("::")
         place, line = shapes.split_line(located)
         callee = _ARGUMENTS.sub("", core)
@@ -131,7 +139,7 @@ class Tokenizer:
     def _code_name(self, text: str, is_marked_as_code: bool = False) -> str | None:
         name = shapes.as_name(text.lstrip("@.$"))
         if name and (is_marked_as_code or shapes.looks_like_code(name, self._lexicon)):
-            return re.sub(r"^(?:self|this|cls)\.", "", name)
+            return _OWN_RECEIVER.sub("", name)
         return None
 
     def _name(self, name: str) -> Token:
@@ -143,7 +151,7 @@ class Tokenizer:
             "TEST_NAME": name.startswith(("test_", "Test")) or name.endswith(("Test", "Tests")),
             name: name.startswith("__"),  # so that a cue can name __main__
         }
-        return token("name", name, "NAME", *(mark for mark, holds in is_shape.items() if holds))
+        return token("name", name, "NAME", *[mark for mark, holds in is_shape.items() if holds])
 
     def _read_word(self, text: str) -> Token:
         if name := self._code_name(text):

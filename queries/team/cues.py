@@ -57,7 +57,7 @@ class _Node(Generic[Value]):
 
 
 # The keys that a word matches, and the nodes of the cues that it begins.
-_Word = tuple[tuple[str, ...], tuple[_Node[Value], ...]]
+_Word = tuple[list[str], list[_Node[Value]]]
 
 
 class Cues(Generic[Value]):
@@ -68,6 +68,7 @@ class Cues(Generic[Value]):
         self._keys: set[str] = set()
         for cue, value in entries:
             self._add(cue, value)
+        self._longest_key = max(map(len, self._keys), default=0)
         self._word = lru_cache(maxsize=50_000)(self._match_word)
 
     def find(self, text: str) -> list[Value]:
@@ -94,11 +95,12 @@ class Cues(Generic[Value]):
     def _match_word(self, word: str) -> _Word[Value]:
         # Only a prefix that has the underscore, such as `test_*`, matches a name from the code.
         shortest = max(word.find("_") + 1, 2)
-        stems = (word[:length] + "*" for length in range(shortest, min(len(word), 24) + 1))
+        longest = min(len(word), self._longest_key)
+        stems = [word[:length] + "*" for length in range(shortest, longest + 1)]
         # The word itself counts as a base, since "систем" only looks as if it had an ending.
         candidates = dict.fromkeys(("=" + word, word, _base(word), *stems))
-        keys = tuple(key for key in candidates if key in self._keys)
-        return keys, tuple(self._root.next[key] for key in keys if key in self._root.next)
+        keys = [key for key in candidates if key in self._keys]
+        return keys, [self._root.next[key] for key in keys if key in self._root.next]
 
 
 def _follow(

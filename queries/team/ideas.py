@@ -1,7 +1,7 @@
 """Whether an idea says enough to be analysed, and what each role looks into."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from opora.data import read_toml
@@ -23,15 +23,16 @@ MIN_RELATED_SCORE = 0.4
 _TECHNICAL: tuple[Role, ...] = ("architect", "developer")
 
 
-def specific_words(idea: str) -> set[str]:
-    return {word for word in words_of(idea) if len(word) > 1 and not _vague().find(word)}
+@lru_cache(maxsize=4096)
+def specific_words(idea: str) -> frozenset[str]:
+    return frozenset(word for word in words_of(idea) if len(word) > 1 and not _vague().find(word))
 
 
 def is_complete(idea: str, earlier_ideas: tuple[str, ...]) -> bool:
     """An idea may add to the conversation's earlier ones, or only point at them."""
     words = specific_words(idea)
     if words or re.search(_ideas()["earlier"], idea, re.IGNORECASE):
-        words.update(*map(specific_words, earlier_ideas))
+        words = words.union(*map(specific_words, earlier_ideas))
     return len(words) >= MIN_SPECIFIC_WORDS
 
 

@@ -22,7 +22,12 @@ _Weights = tuple[tuple[Role, float], ...]
 class RoleChoice(NamedTuple):
     role: Role
     source: RoleSource
-    scores: dict[Role, float]
+    # In the order of ROLES.
+    points: tuple[float, ...]
+
+    @property
+    def scores(self) -> dict[Role, float]:
+        return dict(zip(ROLES, self.points, strict=True))
 
 
 class RoleDetector:
@@ -52,10 +57,10 @@ def _weigh(words: _Weights, context: _Weights, default: Role) -> RoleChoice:
     from_words = max(ROLES, key=scores.__getitem__) if words else None
     for role, weight in context:
         scores[role] = round(scores[role] + weight, 2)
-    best = max(ROLES, key=scores.__getitem__)
+    best, points = max(ROLES, key=scores.__getitem__), tuple(scores.values())
     if not scores[best]:
-        return RoleChoice(default, "default", scores)
-    return RoleChoice(best, "words" if best == from_words else "context", scores)
+        return RoleChoice(default, "default", points)
+    return RoleChoice(best, "words" if best == from_words else "context", points)
 
 
 @lru_cache(maxsize=1024)

@@ -5,7 +5,7 @@ search. So a clause starts a new part only if something shows that it is another
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from opora.data import read_toml
 
@@ -21,6 +21,8 @@ _STOP = re.compile(r"[?;.!)]\s|\n")
 _ITEM_MARK = re.compile(r"(?:^|\s)\d[.)]\s+|(?:^|\n)\s*[-*•]\s+")
 
 
+# Asked when a question is assigned, and again when it is answered.
+@lru_cache(maxsize=1)
 def split_questions(message: str) -> tuple[str, ...]:
     text = message.strip()
     if len(text) > MAX_MESSAGE_CHARS or "```" in text:

@@ -2,12 +2,18 @@
 
 import re
 from functools import cached_property, lru_cache
-from typing import Any
 
 from opora.queries.answers.settings import AnswerSettings
 from opora.queries.contracts.outcome import Finding, Inquiry
 from opora.queries.contracts.routing import Language, RouterResult, SubIntent
-from opora.queries.contracts.team import Addressed, Addressee, Alternative, Assignment, Role
+from opora.queries.contracts.team import (
+    Addressed,
+    Addressee,
+    Alternative,
+    Assignment,
+    Role,
+    SelectedBy,
+)
 from opora.queries.routing.plans import TEAM_TALK
 from opora.queries.team import replies
 from opora.queries.team.addressing import Addressing
@@ -25,8 +31,8 @@ class Team:
         self._registry = Registry(settings)
         self._roles = RoleDetector(settings)
         self._coordinator = Coordinator(self._registry, self._roles, answers or AnswerSettings())
-        # A million questions have only a few dozen combinations of role and sub-intent.
-        self._choose_agent = lru_cache(maxsize=1024)(self._agent_fields)
+        # Most questions share their role scores and sub-intent with an earlier one.
+        self._assignment = lru_cache(maxsize=8192)(self._make_assignment)
 
     def roster(self) -> list[dict[str, object]]:
         """Every agent's introduction, whether it is ready or not."""
@@ -41,17 +47,12 @@ class Team:
         logged_role = named_role(logged) if logged else None
         choice = self._roles.detect(text, inquiry.current_file, route.sub_intent)
         if logged_role:
-            choice = RoleChoice(logged_role, "log", choice.scores)
+            choice = choice._replace(role=logged_role, source="log")
         elif choice.source == "default" and (role := self._role_of(addressee)):
-            choice = RoleChoice(role, "addressee", choice.scores)
+            choice = choice._replace(role=role, source="addressee")
         coordinated = route.sub_intent in TEAM_TALK or len(split_questions(text)) > 1
-        return Assignment(
-            role=choice.role,
-            role_source=choice.source,
-            role_scores=choice.scores,
-            unknown_log_role=logged if logged and not logged_role else None,
-            **self._choose_agent(choice.role, route.sub_intent, addressee, coordinated),
-        )
+        unknown_role = logged if logged and not logged_role else None
+        return self._assignment(choice, unknown_role, route.sub_intent, addressee, coordinated)
 
     def respond(
         self,
@@ -114,24 +115,34 @@ class Team:
         roles = {self._registry.by_name[name].role for name in addressee.agents}
         return named_role(roles.pop()) if len(roles) == 1 else None
 
-    def _agent_fields(
-        self, role: Role, sub_intent: SubIntent, addressee: Addressee | None, coordinated: bool
-    ) -> dict[str, Any]:
-        """The fields of an Assignment that say who takes the question."""
+    def _make_assignment(
+        self,
+        choice: RoleChoice,
+        unknown_log_role: str | None,
+        sub_intent: SubIntent,
+        addressee: Addressee | None,
+        coordinated: bool,
+    ) -> Assignment:
+        selected_by: SelectedBy
         if addressee:
             selected_by, selection = "addressee", self._select_addressee(addressee, sub_intent)
         elif coordinated:
             selected_by, selection = "coordination", Selection(self._registry.coordinator, ())
         else:
-            selected_by, selection = "priority", self._registry.select_for_role(role, sub_intent)
+            selected_by = "priority"
+            selection = self._registry.select_for_role(choice.role, sub_intent)
         agent, others, fallback_reason = selection
         # The coordinator answers nothing itself, so it cannot lack a capability.
         answers_itself = agent is not self._registry.coordinator
-        return {
-            "selected_agent": agent.name,
-            "priority_score": priority(agent, sub_intent),
-            "selected_by": "fallback" if fallback_reason else selected_by,
-            "alternative_agents": tuple(
+        return Assignment(
+            role=choice.role,
+            role_source=choice.source,
+            role_scores=choice.scores,
+            unknown_log_role=unknown_log_role,
+            selected_agent=agent.name,
+            priority_score=priority(agent, sub_intent),
+            selected_by="fallback" if fallback_reason else selected_by,
+            alternative_agents=tuple(
                 Alternative(
                     agent_id=other.name,
                     priority_score=priority(other, sub_intent),
@@ -139,10 +150,10 @@ class Team:
                 )
                 for other in others
             ),
-            "capability_missed": answers_itself and not is_capable(agent, sub_intent),
-            "fallback_reason": fallback_reason,
-            "addressee": addressee,
-        }
+            capability_missed=answers_itself and not is_capable(agent, sub_intent),
+            fallback_reason=fallback_reason,
+            addressee=addressee,
+        )
 
     def _select_addressee(self, addressee: Addressee, sub_intent: SubIntent) -> Selection:
         if addressee.status == "unknown":
