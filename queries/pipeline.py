@@ -55,11 +55,14 @@ class Pipeline:
         text: str,
         previous: RouterResult | None = None,
         route: RouterResult | None = None,
+        answered: bool = True,
     ) -> tuple[RouterResult, Finding]:
         route = route or self.route(text, current_file, previous)
         request = RetrievalRequest(question=text, route=route, current_file=current_file)
         retrieval = retriever.retrieve(request)
         gate = decide(route, retrieval, self.settings.gate)
+        if not answered:
+            return route, Finding(retrieval=retrieval, gate=gate, answer="")
         bundle = assemble_bundle(route, retrieval, gate, self.settings.answers)
         synthesis = AnswerSynthesisInput(question=text, language=route.language, bundle=bundle)
         return route, Finding(

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 from math import isfinite
 from typing import NamedTuple
 
+from opora.layers.search.words import fold
 from opora.queries.routing.lexicon import is_class
-from opora.queries.routing.morphology import fold
 from opora.queries.routing.tokens import SHAPES, WORD_SHAPES
 from opora.queries.routing.vocabulary import Line, Vocabulary
 

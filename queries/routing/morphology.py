@@ -76,7 +76,6 @@ _VERB_OR_ADVERB = re.compile(
     r"|(?:[юя]щ|вш|[ае]нн|[аяу]ем)(?:[ыиоае]..?|ую)$"
 )
 MIN_ROOT_LETTERS = 2
-RUSSIAN_STEM_LETTERS = 5
 LONGEST_ENDING = 8
 MIN_RESPELT_LETTERS = 7
 _SOUNDS_ALIKE = {"а": "о", "о": "а", "е": "иэ", "и": "е", "э": "е", "ы": "и", "ь": "ъ"}
@@ -106,20 +105,9 @@ class _English(threading.local):
 _english = _English()
 
 
-def fold(word: str) -> str:
-    """The spelling under which a word is looked up."""
-    return word.lower().replace("ё", "е")
-
-
 def root(word: str) -> str:
     """A word without its ending. Rough, but enough to know a phrase by."""
     return str(_english.stemmer.stemWord(word)) if word.isascii() else _ANY_ENDING.sub("", word)
-
-
-def stem(word: str) -> str:
-    """Rougher than a root: a Russian word's derivatives mostly share its first letters."""
-    base = root(fold(word))
-    return base if base.isascii() else base[:RUSSIAN_STEM_LETTERS]
 
 
 def is_verb_or_adverb(word: str) -> bool:

@@ -12,6 +12,7 @@ from opora.queries.routing.cues import CueReader, read_classes
 from opora.queries.routing.decision import Decider, Decision
 from opora.queries.routing.glossary import Glossary
 from opora.queries.routing.lexicon import Lexicon, is_class
+from opora.queries.routing.marking import Marker
 from opora.queries.routing.matching import CueMatcher
 from opora.queries.routing.plans import PLANS
 from opora.queries.routing.reading import Reader, Reading
@@ -44,16 +45,16 @@ class IntentRouterV2:
         settings = settings or RouterSettings()
         self._thresholds = settings.thresholds
         self._vocabulary = Vocabulary(settings.vocabulary)
-        self._glossary = Glossary(self._vocabulary)
+        glossary = Glossary(self._vocabulary)
         if settings.vocabulary:
-            self._glossary.check()
+            glossary.check()
         classes = read_classes(self._vocabulary)
         matcher = CueMatcher(CueReader(classes).read(self._vocabulary, SIGNALS))
-        self._lexicon = Lexicon(classes, [mark for mark in matcher.marks if not is_class(mark)])
-        tokenizer = Tokenizer(self._lexicon, self._correct_typo, self._glossary.is_run_together)
+        lexicon = Lexicon(classes, [mark for mark in matcher.marks if not is_class(mark)])
+        tokenizer = Tokenizer(lexicon, Marker(lexicon, glossary, self._thresholds.typo_min_letters))
         self.reader = Reader(tokenizer, matcher, self._thresholds)
         self.decider = Decider(self._thresholds)
-        self._terms = TermFinder(self._glossary, self._thresholds.max_terms)
+        self._terms = TermFinder(glossary, self._thresholds.max_terms)
 
     @cached_property
     def version(self) -> str:
@@ -102,12 +103,6 @@ class IntentRouterV2:
             update["constraints"] = conversation.with_qualifiers(route.constraints, previous)
             update["layers"] = tuple(dict.fromkeys((*route.layers, *previous.layers)))
         return route.model_copy(update=update)
-
-    def _correct_typo(self, word: str) -> str | None:
-        if len(word) < self._thresholds.typo_min_letters:
-            return None
-        meant = self._lexicon.corrected(word)
-        return None if meant is None or self._glossary.lists(word) else meant
 
 
 def _in_file(subject: Subject, current_file: str | None) -> Subject:

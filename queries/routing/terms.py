@@ -4,9 +4,10 @@ from collections.abc import Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
+from opora.layers.search.words import fold
 from opora.queries.contracts.routing import Term
 from opora.queries.routing.glossary import Glossary
-from opora.queries.routing.morphology import fold, is_verb_or_adverb, root
+from opora.queries.routing.morphology import is_verb_or_adverb, root
 from opora.queries.routing.tokens import Token
 from opora.queries.routing.transliteration import spellings
 

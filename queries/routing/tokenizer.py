@@ -1,15 +1,15 @@
 """Splits a question into words, names, paths, URLs, quotations and signs."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from opora.layers.search.words import fold
 from opora.queries.routing import shapes
-from opora.queries.routing.lexicon import Lexicon, Marks
-from opora.queries.routing.morphology import fold
+from opora.queries.routing.lexicon import Lexicon
+from opora.queries.routing.marking import HTTP_METHODS, Marker
 from opora.queries.routing.tokens import ARROW, ASKS, END, PAUSE, Token, token
 
-HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 # Nothing longer is a word, a name or a path: it is a key, a hash or minified code.
 MAX_PIECE_CHARS = 300
 
@@ -31,26 +31,17 @@ _FLAG = re.compile(r"--?[A-Za-z][\w-]*")
 _KEBAB_NAME = re.compile(r"[a-z]+(?:-(?!by-)[a-z]+){2,}")
 # The possessive of "Cart's", and the Russian ending of "Cart'а" or "handler-ом".
 _CLITIC = re.compile(r"(?<=[A-Za-z_)])(?:['’]s|['’-][а-я]{1,3})$")
-_ENDS_LIKE_PROSE = re.compile(r"..(?:ing|ion|ment|ity|ness|ance|ence|ly|ed|[^s]s)$")
 _LATER_PROTOCOL = re.compile(r"[A-Za-z]{3,5}/[2-9]")
 _SLASHED_PAIR = re.compile(r"([a-z]{2,})/([a-z]{2,})")
-_OWN_RECEIVER = re.compile(r"^(?:self|this|cls)\.")
 _RC_FILE = re.compile(r"\.\w+(?:rc|ignore)")
 _PATH, _COMMON_PATH = frozenset({"PATH"}), frozenset({"PATH", "COMMON_FILE"})
 _DECLARES = ("def", "class", "function", "func")
 
 
 class Tokenizer:
-    def __init__(
-        self,
-        lexicon: Lexicon,
-        correct: Callable[[str], str | None],
-        is_run_together: Callable[[str], bool],
-    ) -> None:
-        self._is_run_together = is_run_together
-        self._lexicon, self._correct = lexicon, correct
+    def __init__(self, lexicon: Lexicon, marker: Marker) -> None:
+        self._lexicon, self._marker = lexicon, marker
         self._piece = lru_cache(maxsize=100_000)(self._read_piece)
-        self._word = lru_cache(maxsize=100_000)(self._read_word)
 
     def tokenize(self, text: str) -> list[Token]:
         tokens: list[Token] = []
@@ -82,7 +73,7 @@ class Tokenizer:
             return [token("path", path, "PATH")]
         if name := shapes.as_name(text):
             if as_code and not self._lexicon.has(name.lower(), "LITERAL"):
-                return [self._name(name)]
+                return [self._marker.name(name)]
             return [token("word", name, "WORD", "LATIN", "BARE", "TITLE")]
         # Quoted words belong to the subject, but name nothing that must exist.
         inside = [found for found in self.tokenize(text) if found.kind in ("word", "name")]
@@ -102,7 +93,7 @@ class Tokenizer:
     def _read_core(self, core: str, expects_path: bool) -> Iterable[Token]:
         # Most pieces are one identifier, which can only be a word, a name or a well-known file.
         if _IDENTIFIER.fullmatch(core) and not shapes.is_known_file(core, self._lexicon):
-            return (self._word(core),)
+            return (self._marker.word(core),)
         return self._read_compound(core, expects_path)
 
     def _read_compound(self, core: str, expects_path: bool) -> Iterator[Token]:
@@ -113,60 +104,30 @@ class Tokenizer:
             yield token("url", url, "URL")
         elif callee == core and (path := shapes.as_path(place, self._lexicon, expects_path)):
             if name := shapes.as_name(member.partition("[")[0]):
-                yield self._name(name)
+                yield self._marker.name(name)
             is_common = self._lexicon.has(path.lower(), "COMMON_FILE") or _RC_FILE.fullmatch(path)
             yield Token("path", path, _COMMON_PATH if is_common else _PATH, line)
         elif "->" in core and "$" not in core:
             for index, part in enumerate(core.split("->")):
                 yield from [ARROW] if index else []
                 yield from self._read_core(part, False)
-        elif name := self._code_name(callee.partition("=")[0], callee != core or core[:1] == "@"):
-            yield self._name(name)
+        elif name := self._marker.code_name(
+            callee.partition("=")[0], callee != core or core[:1] == "@"
+        ):
+            yield self._marker.name(name)
         elif _FLAG.fullmatch(flag := core.partition("=")[0]):
             yield token("word", flag, "WORD", "FLAG", flag)
         elif self._lexicon.has(fold(core), "PRODUCT"):
-            yield self._word(core)
+            yield self._marker.word(core)
         elif _LATER_PROTOCOL.fullmatch(core):
             # Code writes HTTP/2 as http2, and "HTTP" alone would be found in any web project.
             yield token("word", core.replace("/", ""), "WORD")
         elif pair := _SLASHED_PAIR.fullmatch(core):
-            first, second = map(self._word, pair.groups())
+            first, second = map(self._marker.word, pair.groups())
             yield from (first.with_marks(first.marks | {"SLASHED"}), second)
         else:
-            words = map(self._word, _WORDS.findall(re.sub("['’]", "", core)))
+            words = map(self._marker.word, _WORDS.findall(re.sub("['’]", "", core)))
             yield from map(Token.without_cues, words) if _KEBAB_NAME.fullmatch(core) else words
-
-    def _code_name(self, text: str, is_marked_as_code: bool = False) -> str | None:
-        name = shapes.as_name(text.lstrip("@.$"))
-        if name and (is_marked_as_code or shapes.looks_like_code(name, self._lexicon)):
-            return _OWN_RECEIVER.sub("", name)
-        return None
-
-    def _name(self, name: str) -> Token:
-        if self._lexicon.has(name.lower(), "BUILT_IN"):
-            return token("name", name, "EXCEPTION")
-        is_shape = {
-            "CONSTANT": name.rpartition(".")[2].isupper(),
-            "EXCEPTION": name.endswith(("Error", "Exception", "Warning")),
-            "TEST_NAME": name.startswith(("test_", "Test")) or name.endswith(("Test", "Tests")),
-            name: name.startswith("__"),  # so that a cue can name __main__
-        }
-        return token("name", name, "NAME", *[mark for mark, holds in is_shape.items() if holds])
-
-    def _read_word(self, text: str) -> Token:
-        if name := self._code_name(text):
-            return self._name(name)
-        if text in HTTP_METHODS:
-            return token("method", text, "METHOD")
-        if text.replace(".", "").isdigit():
-            return token("word", text, "NUMBER")
-        word = fold(text)
-        marks = self._lexicon.marks(word)
-        if not marks and (meant := self._correct(word)):
-            marks = self._lexicon.marks(meant)
-        elif not marks and self._is_run_together(word):
-            return token("word", text, "WORD", "BARE")
-        return token("word", text, *marks, *_word_shapes(text, marks))
 
 
 def _promises_path(tokens: list[Token]) -> bool:
@@ -179,23 +140,6 @@ def _closing(core: str, tail: str) -> list[Token]:
     if core and tail[-1:] in (".", "!") and not shapes.is_abbreviation(core):
         return [END]
     return [PAUSE] if ")" in tail and "(" not in core else []
-
-
-def _word_shapes(text: str, marks: Marks) -> Iterator[str]:
-    is_content = "STOP" not in marks and "FILLER" not in marks and len(text.strip("_")) > 1
-    could_be_name = is_content and "PRODUCT" not in marks
-    is_latin = text.isascii() and "PRODUCT" not in marks
-    is_shape = {
-        "WORD": is_content,
-        "LATIN": is_latin,
-        "INFINITIVE": text.endswith(("ть", "ти", "чь")) and not text.endswith("ости"),
-        "TITLE": could_be_name and text.istitle(),
-        "CAPITALS": could_be_name and is_latin and text.isupper(),
-        "BARE": could_be_name
-        and is_latin
-        and not (text.isupper() or _ENDS_LIKE_PROSE.search(text)),
-    }
-    return (shape for shape, holds in is_shape.items() if holds)
 
 
 def _as_quoted_word(found: Token) -> Token:

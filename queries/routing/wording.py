@@ -3,10 +3,13 @@
 from functools import lru_cache
 from itertools import chain, pairwise
 
-from opora.queries.routing.morphology import stem
+from opora.layers.search.words import fold
+from opora.queries.routing.morphology import root
 from opora.queries.routing.reading import Reading
 from opora.queries.routing.tokens import Token
 
+# A Russian word's derivatives mostly share this many of its first letters.
+RUSSIAN_STEM_LETTERS = 5
 # Marks that nearly every question has.
 _SAYS_NOTHING = frozenset({"WORD", "LATIN", "STOP", "EVERYDAY", "START", "END", "ASKS"})
 _COUNTS_OF_NAMES = ("NO_NAME", "ONE_NAME", "SEVERAL_NAMES")
@@ -28,7 +31,8 @@ def features(reading: Reading) -> set[str]:
 @lru_cache(maxsize=100_000)
 def _of_token(token: Token) -> tuple[str, list[str], list[str]]:
     if token.kind == "word":
-        key = stem(token.text)
+        key = root(fold(token.text))
+        key = key if key.isascii() else key[:RUSSIAN_STEM_LETTERS]
     elif token.kind == "sign":
         key = next((mark for mark in ("END", "START", "ARROW") if mark in token.marks), "PAUSE")
     else:

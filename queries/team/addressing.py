@@ -11,6 +11,7 @@ from opora.data import read_toml
 from opora.queries.contracts.team import Addressed, Addressee
 from opora.queries.team.directory import Directory, Entry, Mention
 from opora.queries.team.names import Case, first_names
+from opora.queries.team.phrases import language_of
 
 # Words deep inside a long message are pasted text, not a request.
 _MAX_SEARCHED_CHARS = 1_000
@@ -22,7 +23,6 @@ _CALL = re.compile(r"\s*(?:[,!]|(?P<colon>:(?!:)|[—–-]\s))")
 _LIST_GOES_ON = re.compile(r",\s*[A-Z]\w+\s*(?:,|(?:and|or|и|или)\b)")
 _CLOSING_NAME = re.compile(r"[,?]\s+@?(?=[A-ZА-ЯЁ]\w+[?!.]*$)")
 _BEFORE_NAME = '(?:(?:агента?|agent) )?[@"«]?'
-_CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
 
 # Where the address starts, where the name starts, and what it names.
 _Found = tuple[int, int, Mention]
@@ -86,7 +86,7 @@ class Addressing:
             return not text.startswith((" for ", " class", " object"), mention.end)
         if mention.kind == "stranger" and name.isascii() and name.isalpha():
             # Among Russian words, a Latin one is a product: "спроси у Consul, кто лидер".
-            plain = plain and not _CYRILLIC.search(words[0])
+            plain = plain and language_of(words[0]) == "en"
         ends_well = self._pattern("boundary").match(text, mention.end) or (
             not name.isascii() or (mention.kind == "title" and text.startswith(" to ", mention.end))
         )

@@ -1,49 +1,40 @@
 """Shares an idea, or a question with several parts, among agents, and merges what they find."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, Protocol
+from typing import Protocol
 
 from opora.queries.answers.bundle import assemble_bundle
-from opora.queries.answers.markdown import code, location
 from opora.queries.answers.merging import merge_for_coordinator
 from opora.queries.answers.settings import AnswerSettings
-from opora.queries.contracts.answers import AnswerSynthesisInput, Contribution
-from opora.queries.contracts.evidence import GateDecision, RetrievalResult, Verdict
+from opora.queries.contracts.answers import AnswerSynthesisInput
+from opora.queries.contracts.evidence import GateDecision, RetrievalResult
 from opora.queries.contracts.outcome import Finding, Inquiry
 from opora.queries.contracts.routing import Language, RouterResult
-from opora.queries.contracts.team import AgentPart, Analysis, Assignment
+from opora.queries.contracts.team import Analysis, Assignment
 from opora.queries.team import ideas
 from opora.queries.team.merging import merge_gates, merge_retrievals
 from opora.queries.team.phrases import say
 from opora.queries.team.registry import COORDINATOR, Registry, Selection, is_capable
 from opora.queries.team.report import one_line, render_report
 from opora.queries.team.roles import ROLES, RoleDetector
+from opora.queries.team.work import Work
 
-_STATUS: dict[Verdict, Literal["done", "partial", "no_evidence"]] = {
-    "sufficient": "done",
-    "partial": "partial",
-    "insufficient": "no_evidence",
-}
-_CREDIT: dict[Verdict, float] = {"sufficient": 1.0, "partial": 0.5, "insufficient": 0.0}
 _CLARIFYING_QUESTIONS = ("ask_problem", "ask_users", "ask_features", "ask_limits")
 
 
 class Investigate(Protocol):
-    """Routes a text after `previous` (or takes `route` as given), and finds its answer."""
+    """Routes a text after `previous` (or takes `route` as given), and finds its answer.
+
+    If it is not to be `answered`, the finding has only the evidence and the verdict.
+    """
 
     def __call__(
-        self, text: str, previous: RouterResult | None = None, route: RouterResult | None = None
+        self,
+        text: str,
+        previous: RouterResult | None = None,
+        route: RouterResult | None = None,
+        answered: bool = True,
     ) -> tuple[RouterResult, Finding]: ...
-
-
-class _Work(NamedTuple):
-    """What one agent was given, and what it came back with."""
-
-    selection: Selection
-    role: str
-    task: str
-    route: RouterResult
-    finding: Finding
 
 
 class Coordinator:
@@ -58,7 +49,7 @@ class Coordinator:
         assignment: Assignment,
         investigate: Investigate,
     ) -> Finding:
-        works: list[_Work] = []
+        works: list[Work] = []
         # The first part of a follow-up leans on the subject that the whole of it inherited.
         previous = route if route.conversation_mode == "CONTINUE" else None
         for question in questions:
@@ -69,17 +60,17 @@ class Coordinator:
             selection = self._addressee(assignment) or self._registry.select_for_role(
                 role, previous.sub_intent
             )
-            works.append(_Work(selection, role, one_line(question), previous, finding))
+            works.append(Work(selection, role, one_line(question), previous, finding))
 
-        parts = tuple(self._part(work, answer=work.finding.answer) for work in works)
+        parts = tuple(work.part(self._registry) for work in works)
         done = sum(part.status == "done" for part in parts)
         analysis = Analysis(
             kind="several_parts",
             summary=say(route.language, "parts_summary", parts=len(parts), done=done),
-            key_aspects=tuple(_aspect(work, route.language) for work in works),
+            key_aspects=tuple(work.aspect(route.language) for work in works),
             recommendations=(),
             agents_involved=self._involved(works),
-            confidence=_mean([_credit(work) * work.route.confidence for work in works]),
+            confidence=_mean([work.credit * work.route.confidence for work in works]),
             parts=parts,
         )
         gate = merge_gates([work.finding.gate for work in works])
@@ -102,13 +93,14 @@ class Coordinator:
         subject = idea
         if not ideas.specific_words(idea):
             subject = next(text for text in reversed(earlier) if ideas.specific_words(text))
-            route = investigate(subject)[0]
+            route = investigate(subject, answered=False)[0]
 
-        works: list[_Work] = []
+        works: list[Work] = []
         for role, selection in self._called_for(subject, assignment).items():
-            search, finding = investigate(subject, route=ideas.search_of(role, route))
+            search = ideas.search_of(role, route)
+            _, finding = investigate(subject, route=search, answered=False)
             task = ideas.task_of(role, language)
-            works.append(_Work(selection, role, task, search, self._related(role, search, finding)))
+            works.append(Work(selection, role, task, search, self._related(role, search, finding)))
 
         supported = sum(bool(work.finding.retrieval.evidence) for work in works)
         analysis = Analysis(
@@ -119,11 +111,11 @@ class Coordinator:
                 parts=len(works),
                 supported=supported,
             ),
-            key_aspects=tuple(_aspect(work, language) for work in works),
+            key_aspects=tuple(work.aspect(language) for work in works),
             recommendations=(),
             agents_involved=self._involved(works),
-            confidence=_mean([_credit(work) for work in works]),
-            parts=tuple(map(self._part, works)),
+            confidence=_mean([work.credit for work in works]),
+            parts=tuple(work.part(self._registry) for work in works),
             earlier_ideas=earlier,
         )
         gate = merge_gates([work.finding.gate for work in works])
@@ -189,11 +181,11 @@ class Coordinator:
         language: Language,
         analysis: Analysis,
         gate: GateDecision,
-        works: Sequence[_Work],
-        for_model: Sequence[_Work],
+        works: Sequence[Work],
+        for_model: Sequence[Work],
     ) -> Finding:
         synthesis = None
-        if contributions := [_contribution(work) for work in for_model]:
+        if contributions := [work.contribution() for work in for_model]:
             synthesis = merge_for_coordinator(
                 question, language, contributions, analysis.earlier_ideas, self._answers
             )
@@ -205,49 +197,10 @@ class Coordinator:
             analysis=analysis,
         )
 
-    def _part(self, work: _Work, answer: str = "") -> AgentPart:
-        agent, verdict = work.selection.agent, work.finding.gate.verdict
-        evidence = work.finding.retrieval.evidence if verdict != "insufficient" else ()
-        return AgentPart(
-            agent=agent.name,
-            display_name=self._registry.display_name(agent),
-            role=work.role,
-            task=work.task,
-            sub_intent=work.route.sub_intent,
-            status=_STATUS[verdict],
-            verdict=verdict,
-            evidence=tuple(dict.fromkeys(map(location, evidence))),
-            answer=answer,
-            fallback_reason=work.selection.fallback_reason,
-        )
-
-    def _involved(self, works: Sequence[_Work]) -> tuple[str, ...]:
+    def _involved(self, works: Sequence[Work]) -> tuple[str, ...]:
         agents = [self._registry.coordinator, *(work.selection.agent for work in works)]
         return tuple(dict.fromkeys(agent.name for agent in agents))
 
 
 def _mean(values: Sequence[float]) -> float:
     return round(sum(values) / len(values), 2)
-
-
-def _credit(work: _Work) -> float:
-    return _CREDIT[work.finding.gate.verdict]
-
-
-def _aspect(work: _Work, language: Language) -> str:
-    task = work.task.rstrip("?.")
-    evidence = work.finding.retrieval.evidence if _credit(work) else ()
-    names = list(dict.fromkeys(code(item.title or item.path) for item in evidence))
-    if not names:
-        return say(language, "nothing_related", task=task)
-    return say(language, "see", task=task, places=", ".join(names[:3]))
-
-
-def _contribution(work: _Work) -> Contribution:
-    synthesis = work.finding.synthesis
-    return Contribution(
-        agent=work.selection.agent.name,
-        role=work.role,
-        task=work.task,
-        bundle=synthesis.bundle if synthesis else None,
-    )

@@ -6,14 +6,18 @@ a bare word also matches its plural or its Russian cases: "баг" finds "баг
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Generic, TypeVar
+
+from opora.layers.search.words import fold
 
 Value = TypeVar("Value")
 
 GAP = ".."
 MAX_GAP_WORDS = 3
+MAX_PREFIX_CHARS = 24
 # Underscores and dots keep a name whole, so that `deploy_config` is not the word "deploy".
 _WORD = re.compile(r"\w+(?:\.\w+)*")
 _FILLERS = frozenset({"a", "an", "the", "please", "пожалуйста", "мне", "же", "бы", "ка"})
@@ -24,7 +28,7 @@ _RUSSIAN_ENDING = re.compile(
 
 
 def words_of(text: str) -> list[str]:
-    return [word for word in _WORD.findall(text.lower().replace("ё", "е")) if word not in _FILLERS]
+    return [word for word in _WORD.findall(fold(text)) if word not in _FILLERS]
 
 
 def _base(word: str) -> str:
@@ -38,14 +42,13 @@ def _base(word: str) -> str:
     return word[:-2] if word.endswith(("sses", "ches", "shes", "xes")) else word[:-1]
 
 
+def _key(word: str) -> str:
+    return word if word == GAP or word[0] == "=" or word[-1] == "*" else _base(word)
+
+
 def _keys(slot: str) -> tuple[str, ...]:
     """The keys of one position in a cue."""
-    keys = (
-        word if word == GAP or word[0] == "=" or word[-1] == "*" else _base(word)
-        for word in slot.split("|")
-        if word
-    )
-    return tuple(dict.fromkeys(keys))
+    return tuple(dict.fromkeys(map(_key, filter(None, slot.split("|")))))
 
 
 class _Node(Generic[Value]):
@@ -66,9 +69,11 @@ class Cues(Generic[Value]):
     def __init__(self, entries: Iterable[tuple[str, Value]]) -> None:
         self._root: _Node[Value] = _Node()
         self._keys: set[str] = set()
+        # Most cues are lone words, and one question needs only those with its words' initials.
+        self._lone_words: dict[str, list[tuple[str, str, Value]]] = defaultdict(list)
+        self._lone_nodes = cache(self._index_lone_words)
         for cue, value in entries:
             self._add(cue, value)
-        self._longest_key = max(map(len, self._keys), default=0)
         self._word = lru_cache(maxsize=50_000)(self._match_word)
 
     def find(self, text: str) -> list[Value]:
@@ -83,24 +88,38 @@ class Cues(Generic[Value]):
         return [value for node in found for value in node.values]
 
     def _add(self, cue: str, value: Value) -> None:
+        written = fold(cue).replace("-", " ").replace("/", " ").split()
+        slots = [slot for slot in written if slot not in _FILLERS]
+        if len(slots) == 1:
+            for word in slots[0].split("|"):
+                self._lone_words[word.lstrip("=")[:1]].append((word, cue, value))
+            return
         nodes = [self._root]
-        for slot in cue.lower().replace("ё", "е").replace("-", " ").replace("/", " ").split():
-            if slot not in _FILLERS:
-                keys = _keys(slot)
-                self._keys.update(keys)
-                nodes = [node.next.setdefault(key, _Node()) for node in nodes for key in keys]
+        for keys in map(_keys, slots):
+            self._keys.update(keys)
+            nodes = [node.next.setdefault(key, _Node()) for node in nodes for key in keys]
         for node in nodes:
             node.values.append(value)
+
+    def _index_lone_words(self, initial: str) -> dict[str, _Node[Value]]:
+        nodes: dict[str, _Node[Value]] = defaultdict(_Node)
+        # Two forms of a word in one cue have one key, and count once.
+        listed = self._lone_words.get(initial, ())
+        for (key, _), value in {(_key(word), cue): value for word, cue, value in listed}.items():
+            nodes[key].values.append(value)
+        return nodes
 
     def _match_word(self, word: str) -> _Word[Value]:
         # Only a prefix that has the underscore, such as `test_*`, matches a name from the code.
         shortest = max(word.find("_") + 1, 2)
-        longest = min(len(word), self._longest_key)
+        longest = min(len(word), MAX_PREFIX_CHARS)
         stems = [word[:length] + "*" for length in range(shortest, longest + 1)]
         # The word itself counts as a base, since "систем" only looks as if it had an ending.
         candidates = dict.fromkeys(("=" + word, word, _base(word), *stems))
         keys = [key for key in candidates if key in self._keys]
-        return keys, [self._root.next[key] for key in keys if key in self._root.next]
+        phrases, lone = self._root.next, self._lone_nodes(word[0])
+        begun = [phrases[key] for key in keys if key in phrases]
+        return keys, begun + [lone[key] for key in candidates if key in lone]
 
 
 def _follow(

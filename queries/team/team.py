@@ -1,6 +1,5 @@
 """The team as the pipeline sees it: who is addressed, who takes the question, who answers."""
 
-import re
 from functools import cached_property, lru_cache
 
 from opora.queries.answers.settings import AnswerSettings
@@ -19,7 +18,7 @@ from opora.queries.team import replies
 from opora.queries.team.addressing import Addressing
 from opora.queries.team.coordinator import Coordinator, Investigate
 from opora.queries.team.directory import Directory
-from opora.queries.team.phrases import say
+from opora.queries.team.phrases import language_of, say
 from opora.queries.team.registry import Registry, Selection, is_capable, priority
 from opora.queries.team.roles import RoleChoice, RoleDetector, named_role
 from opora.queries.team.settings import TeamSettings
@@ -66,7 +65,7 @@ class Team:
         text, addressee = addressed
         if not addressee:
             return self._coordinate(text, inquiry, route, assignment, investigate)
-        language: Language = "ru" if re.search("[а-яё]", inquiry.text, re.I) else "en"
+        language = language_of(inquiry.text)
         if addressee.status == "unknown":
             return replies.report_unknown(self._registry, addressee, language)
         if addressee.status == "ambiguous":
@@ -80,7 +79,7 @@ class Team:
         elif route.sub_intent == "ROLL_CALL" and agent is not self._registry.coordinator:
             finding = replies.introduce(self._registry, agent)
         else:
-            route = route if addressed.text else investigate(text)[0]
+            route = route if addressed.text else investigate(text, answered=False)[0]
             coordinated = self._coordinate(text, inquiry, route, assignment, investigate)
             finding = coordinated or investigate(text, route=route)[1]
         if assignment.fallback_reason:

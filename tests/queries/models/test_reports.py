@@ -32,7 +32,7 @@ def coordinated(text, sub_intent="ANALYZE_IDEA", earlier_ideas=()):
     team, route = Team(TeamSettings()), routed(sub_intent, confidence=1, language="ru")
     inquiry, addressed = Inquiry(text=text, earlier_ideas=earlier_ideas), team.address(text)
 
-    def investigate(text, previous=None, route=None):
+    def investigate(text, previous=None, route=None, answered=True):
         return route or routed("EXPLAIN", confidence=1), finding(question=text, language="ru")
 
     assignment = team.assign(inquiry, addressed, route)

@@ -27,7 +27,7 @@ def as_regex(steps):
 
 def match(patterns, text):
     cues = [Cue(str(number), 1, "", steps) for number, steps in enumerate(patterns)]
-    return CueMatcher(cues).match([frozenset(letter) for letter in text])
+    return CueMatcher(cues).match(tuple(map(frozenset, text)))
 
 
 @given(st.lists(patterns, min_size=1, max_size=4), st.text("abc", max_size=10))
@@ -48,4 +48,4 @@ def test_captures_include_the_last_word_of_every_match(steps, text):
 def test_capture_is_found_across_a_gap():
     gap = Step((), negated=True, optional=True, repeats=True)
     steps = (Step(("a",), captured=True), gap, Step(("c",)))
-    assert match([steps], "babbbc").captured("0") == [1]
+    assert match([steps], "babbbc").captured("0") == (1,)
