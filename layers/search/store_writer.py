@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from opora.layers.search.numbering import numbered, running_total, stable_order
 from opora.layers.search.store import FORMAT_VERSION, TRAILER_BYTES
 
 _ALIGNMENT_BYTES = 8
@@ -57,23 +58,27 @@ class StoreWriter:
 
     def groups(self, name: str, keys: pl.Series, size: int, rows: pl.Series | None = None) -> None:
         """Group rows, by default the keys' positions, by a number below `size`. Order is kept."""
-        pairs = pl.DataFrame(
-            {"key": keys, "row": pl.int_range(len(keys), eager=True) if rows is None else rows}
-        )
-        ordered = pairs.drop_nulls().sort("key", maintain_order=True).cast(pl.Int32)
-        sizes = np.bincount(ordered["key"].to_numpy(), minlength=size)
-        self.array(f"{name}:starts", running_total(sizes))
-        self.array(f"{name}:rows", ordered["row"].to_numpy())
+        has_key = keys.is_not_null()
+        rows = has_key.arg_true() if rows is None else rows.filter(has_key)
+        numbers, kept = keys.drop_nulls().to_numpy(), rows.cast(pl.Int32).to_numpy()
+        if (numbers[1:] < numbers[:-1]).any():
+            kept = kept.take(stable_order(numbers))
+        self.array(f"{name}:starts", running_total(np.bincount(numbers, minlength=size)))
+        self.array(f"{name}:rows", kept)
 
-    def lookup(self, name: str, keys: pl.Series) -> None:
-        """Group positions by a string, or by each string of a list."""
+    def lookup(self, name: str, keys: pl.Series, rows: pl.Series | None = None) -> None:
+        """Group rows, by default the keys' positions, by a string or by each string of a list."""
         pairs = keys.to_frame("key").with_row_index("row")
+        if rows is not None:
+            pairs = pairs.with_columns(row=rows)
         if keys.dtype == pl.List:
             pairs = pairs.with_columns(pl.col("key").list.unique()).explode("key")
-        pairs = pairs.filter(pl.col("key") != "", ~pl.col("key").str.contains("\n", literal=True))
-        distinct, numbers = numbered(pairs["key"])
-        self.strings(f"{name}:keys", distinct)
-        self.groups(name, pl.Series(numbers), len(distinct), pairs["row"])
+        pairs = pairs.drop_nulls()
+        distinct, places = numbered(pairs["key"])
+        is_kept = (distinct != "") & ~distinct.str.contains("\n", literal=True)
+        numbers = (is_kept.cum_sum().cast(pl.Int32) - 1).set(~is_kept, None)
+        self.strings(f"{name}:keys", distinct.filter(is_kept))
+        self.groups(name, numbers.gather(places), int(is_kept.sum()), pairs["row"])
 
     def lines(self, name: str, texts: pl.Series) -> NDArray[np.int64]:
         """Texts, to be read back by line. Returns the number of each text's first line."""
@@ -104,18 +109,3 @@ def _write_plainly(strings: pl.DataFrame, file: BinaryIO) -> None:
 
 def _offsets(strings: pl.Series) -> NDArray[np.int64]:
     return running_total(strings.str.len_bytes().to_numpy() + 1)
-
-
-def numbered(values: pl.Series) -> tuple[pl.Series, NDArray[np.int32]]:
-    """The distinct strings in order, and each value's place among them, hashing each only once."""
-    codes = values.cast(pl.Categorical(pl.Categories.random())).to_physical().to_numpy()
-    examples = np.zeros(int(codes.max()) + 1 if len(codes) else 0, np.int64)
-    examples[codes] = np.arange(len(codes))
-    distinct = values.gather(examples)
-    places = (distinct.rank("dense") - 1).cast(pl.Int32).to_numpy()
-    return distinct.unique().sort(), places[codes]
-
-
-def running_total(sizes: NDArray[Any]) -> NDArray[np.int64]:
-    """Where each item starts and, last, where they all end."""
-    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
