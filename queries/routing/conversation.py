@@ -4,13 +4,11 @@ from dataclasses import replace
 from enum import Enum
 
 from opora.queries.contracts.routing import RetrievalConstraints, RouterResult, SubIntent, Term
-from opora.queries.routing.decision import Decision
+from opora.queries.routing.decision import EXPLICIT_SCORE, Decision
 from opora.queries.routing.plans import TEAM_TALK
 from opora.queries.routing.reading import Reading
 from opora.queries.routing.subject import Subject
 
-# A score above this asks for something in so many words; a bare name or URL scores less.
-EXPLICIT_SCORE = 4.2
 # After this many words of subject, a pronoun more likely stands for one of them.
 OWN_ANTECEDENT_WORDS = 3
 _QUALIFIERS = ("http_methods", "entrypoint_kinds", "relation_kinds", "fact_kinds", "fact_access")

@@ -18,6 +18,10 @@ from opora.queries.routing.wording import features
 CLEAR_LEAD = 2.0
 # Falling back, or going by the wording, says less than any cue that wins.
 FALLBACK_CONFIDENCE = 0.6
+# A score above this asks for something in so many words; a bare name or URL scores less.
+EXPLICIT_SCORE = 4.2
+# What a usual way of asking weighs.
+USUAL_SCORE = 5
 # Many cues describe one phrase, so more of them are no more evidence.
 MAX_FURTHER_CUES = 3
 MAX_REASONS = 3
@@ -37,7 +41,7 @@ class Weighing(NamedTuple):
     """What the cues alone say."""
 
     decision: Decision
-    lead: float
+    is_settled: bool
     # In the order of LEARNT.
     scores: tuple[float, ...]
 
@@ -52,8 +56,7 @@ class Decider:
         return self._weigh(reading.matches.cues(*PLANS))
 
     def decide(self, reading: Reading) -> Decision:
-        by_cues, lead, scores = self.weigh(reading)
-        is_settled = lead >= self._thresholds.settled_lead or by_cues.sub_intent in TEAM_TALK
+        by_cues, is_settled, scores = self.weigh(reading)
         if is_settled or reading.matches.holds("cues_alone"):
             return by_cues
         found = features(reading)
@@ -79,8 +82,12 @@ class Decider:
         scores["GENERAL_QA"] = max(scores["GENERAL_QA"], self._thresholds.fallback_score)
         winner, runner_up, *_ = sorted(scores, key=scores.__getitem__, reverse=True)
         decision = _by_cues(winner, runner_up, scores, found[winner])
-        lead = scores[winner] - scores[runner_up]
-        return Weighing(decision, lead, tuple(scores[name] for name in LEARNT))
+        is_settled = (
+            scores[winner] - scores[runner_up] >= self._thresholds.settled_lead
+            or (scores[winner] >= USUAL_SCORE and scores[runner_up] <= EXPLICIT_SCORE)
+            or winner in TEAM_TALK
+        )
+        return Weighing(decision, is_settled, tuple(scores[name] for name in LEARNT))
 
     def _score(self, cues: Sequence[Cue]) -> float:
         """The strongest cue for, a share of the next few, and the strongest cue against."""

@@ -75,6 +75,7 @@ _VERB_OR_ADVERB = re.compile(
     r"(?:[^с]ть|с[яь]|[юя]т|[уая]е[тм]|[еи]шь|[йиь]те|[аиея]л[аио]|[нк]о|[аеи]н[ыо]|[аяу]й)$"
     r"|(?:[юя]щ|вш|[ае]нн|[аяу]ем)(?:[ыиоае]..?|ую)$"
 )
+_BORROWED_VERB = re.compile(r"...и[рз](?:ова|у[ею])")
 MIN_ROOT_LETTERS = 2
 LONGEST_ENDING = 8
 MIN_RESPELT_LETTERS = 7
@@ -113,6 +114,11 @@ def root(word: str) -> str:
 def is_verb_or_adverb(word: str) -> bool:
     """A guess from the ending of a Russian word. Participles count as verbs."""
     return bool(_VERB_OR_ADVERB.search(word))
+
+
+def is_borrowed_verb(word: str) -> bool:
+    """Like "минифицируется", which is a technical term in a verb's form."""
+    return bool(_BORROWED_VERB.search(word))
 
 
 def dictionary_forms(word: str) -> list[str]:

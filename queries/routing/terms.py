@@ -7,7 +7,7 @@ from typing import NamedTuple
 from opora.layers.search.words import fold
 from opora.queries.contracts.routing import Term
 from opora.queries.routing.glossary import Glossary
-from opora.queries.routing.morphology import is_verb_or_adverb, root
+from opora.queries.routing.morphology import is_borrowed_verb, is_verb_or_adverb, root
 from opora.queries.routing.tokens import Token
 from opora.queries.routing.transliteration import spellings
 
@@ -79,7 +79,8 @@ class TermFinder:
         is_everyday = "EVERYDAY" in token.marks
         is_unlisted = not (word.isascii() or is_everyday or self._glossary.lists(word))
         # An unknown noun may be the very thing that is absent; an unknown verb is just wording.
-        is_wording = is_unlisted and not alternatives and is_verb_or_adverb(word)
+        is_unknown = is_unlisted and not alternatives
+        is_wording = is_unknown and is_verb_or_adverb(word) and not is_borrowed_verb(word)
         return Term(
             word=token.text.lower(),
             alternatives=alternatives,
