@@ -30,35 +30,37 @@ MINIMUM_EVIDENCE: dict[SubIntent, tuple[Rule, ...]] = {
 def decide(route: RouterResult, retrieval: RetrievalResult, settings: GateSettings) -> GateDecision:
     case = Case(route, retrieval, settings)
     verdict: Verdict = "sufficient"
-    checks: list[GateCheck] = []
-    shortfalls: list[Shortfall] = []
-    rules_in_order = (rules.router_confident, *MINIMUM_EVIDENCE[route.sub_intent])
-    for rule in rules_in_order:
-        found = list(rule(case))
-        checks.append(_failed(rule, found) if found else _passed(rule))
-        if found:
-            shortfalls += found
-            is_refused = any(shortfall.verdict == "insufficient" for shortfall in found)
-            verdict = "insufficient" if is_refused else "partial"
-            if is_refused:
+    applied = (rules.router_confident, *MINIMUM_EVIDENCE[route.sub_intent])
+    failed: dict[Rule, list[Shortfall]] = {}
+    for place, rule in enumerate(applied):
+        if found := [*rule(case)]:
+            failed[rule], verdict = found, "partial"
+            if any(shortfall.verdict == "insufficient" for shortfall in found):
+                applied, verdict = applied[: place + 1], "insufficient"
                 break
     support = _support(case, verdict)
     attestation = retrieval.attestation.strength if retrieval.attestation else None
-    if not shortfalls and attestation is None:
-        return _all_passed(rules_in_order, support)
+    if not failed:
+        return _sufficient(applied, support, attestation)
+    shortfalls = [shortfall for found in failed.values() for shortfall in found]
     return GateDecision(
         verdict=verdict,
-        failure_reasons=tuple(dict.fromkeys(shortfall.reason for shortfall in shortfalls)),
-        missing=tuple(dict.fromkeys(name for s in shortfalls for name in s.missing)),
-        checks=tuple(checks),
+        failure_reasons=tuple(dict.fromkeys([shortfall.reason for shortfall in shortfalls])),
+        missing=tuple(dict.fromkeys([name for s in shortfalls for name in s.missing])),
+        checks=tuple([_failed(r, failed[r]) if r in failed else _passed(r) for r in applied]),
         support=support,
         attestation=attestation,
     )
 
 
 @lru_cache(1 << 12)
-def _all_passed(applied: tuple[Rule, ...], support: float) -> GateDecision:
-    return GateDecision(verdict="sufficient", checks=tuple(map(_passed, applied)), support=support)
+def _sufficient(
+    applied: tuple[Rule, ...], support: float, attestation: float | None
+) -> GateDecision:
+    checks = tuple(map(_passed, applied))
+    return GateDecision(
+        verdict="sufficient", checks=checks, support=support, attestation=attestation
+    )
 
 
 @cache

@@ -58,8 +58,9 @@ def coverage_of(concepts: Sequence[Concept], credits: Floats) -> Floats:
         return np.zeros(credits.shape[1], np.float32)
     brevity = min(1, SHORT_QUESTION_TERMS / max(sum([c.distinctive for c in concepts]), 1))
     covered = (credits * np.array(masses, np.float32)[:, None]).sum(axis=0)
-    shares: Floats = np.minimum(covered / (present * brevity), 1)
-    return shares * (present / (present + absent * ABSENT_WEIGHT * brevity**2))
+    ceiling = present / (present + absent * ABSENT_WEIGHT * brevity**2)
+    shares: Floats = np.minimum(covered * (ceiling / (present * brevity)), ceiling)
+    return shares
 
 
 def _mass(concept: Concept) -> float:

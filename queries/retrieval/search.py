@@ -23,8 +23,6 @@ from opora.queries.retrieval.settings import RetrievalSettings
 
 MAX_CANDIDATES = 8
 _TERMS_OF_A_SUBJECT = 3
-# Contracts are frozen, and most questions have the same few counts.
-_layer_hits = lru_cache(1 << 12)(LayerHits)
 
 
 class Search:
@@ -184,13 +182,12 @@ class Search:
 
     def result(self) -> RetrievalResult:
         share, uncovered, unknown, attest = self.coverage or (None, (), (), None)
+        hits = self._hits
         return RetrievalResult(
             targets=tuple(self.targets),
             evidence=tuple(self.evidence),
             layers=tuple(
-                _layer_hits(layer=layer, hits=self._hits[layer])
-                for layer in self.route.layers
-                if layer in self._hits
+                [_layer_hits(layer, hits[layer]) for layer in self.route.layers if layer in hits]
             ),
             totals=self._totals,
             coverage=share and round(share, 3),
@@ -198,3 +195,9 @@ class Search:
             unknown_terms=unknown,
             attestation=attest() if attest and share else None,
         )
+
+
+@lru_cache(1 << 12)
+def _layer_hits(layer: Layer, hits: int) -> LayerHits:
+    """Contracts are frozen, and most questions have the same few counts."""
+    return LayerHits(layer=layer, hits=hits)

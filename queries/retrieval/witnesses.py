@@ -39,8 +39,10 @@ _MANY_PASSAGES = 1_000
 # A word alone has no company to keep, which speaks neither for it nor against it.
 _ALONE = 0.5
 _MAX_ASSOCIATED = 5
+# Two words that each have a tie this close already are not worth comparing.
+_CLOSE_TIE = 0.8
 # Of a common word's passages, an even sample of this many tells as much as all.
-_SAMPLED_PASSAGES = 600
+_SAMPLED_PASSAGES = 400
 # A Russian word has several translations, and so several chances of an accident.
 _TRANSLATED = 0.5
 # So many matched words make a subject half specific.
@@ -118,7 +120,8 @@ class Witnesses:
         # Everyday words can speak for a lone distinctive one, but not against it.
         ties = [0.0 if words[1].distinctive else _ALONE] * len(words)
         for (a, first), (b, second) in combinations(enumerate(words), 2):
-            if first.distinctive or not words[0].distinctive:
+            is_judged = first.distinctive or not words[0].distinctive
+            if is_judged and min(ties[a], ties[b]) < _CLOSE_TIE:
                 tie = self._tie(first, second)
                 ties[a], ties[b] = max(ties[a], tie), max(ties[b], tie)
         judged = sum([word.distinctive for word in words]) or len(words)
