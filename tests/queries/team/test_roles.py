@@ -30,6 +30,11 @@ def test_part_of_a_word_is_no_cue_and_no_cue_is_a_recorded_default(question):
     assert not any(choice.scores.values())
 
 
+def test_a_loose_word_decides_only_when_no_keyword_does():
+    assert detect("что с туннелем?").role == "devops"
+    assert detect("напиши функцию для туннеля").role == "developer"
+
+
 def test_a_bsl_file_adds_two_for_the_developer():
     question = "Где тут баг?"
     assert detect(question).role == "qa_engineer"
