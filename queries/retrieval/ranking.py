@@ -26,6 +26,8 @@ REPEAT_WEIGHT = 0.75
 # In choosing among namesakes, the share of a definition's fit that is its whole file's.
 SURROUNDINGS_SHARE = 0.3
 _CANDIDATES = 48
+# Reading a name costs more than the rest of a candidate's score, and seldom lifts it from lower.
+_NAMES_READ = 12
 
 Places = NDArray[np.intp]
 
@@ -69,8 +71,9 @@ class Ranker:
 
         merits = _pooled(scores, files) * (1 - COVERAGE_SHARE + COVERAGE_SHARE * coverage)
         if field.code:
-            named = self._descriptions.shares(concepts, passages.tolist())
-            merits *= 1 + NAME_BONUS * np.array(named)
+            leaders = (-merits).argsort(kind="stable")[:_NAMES_READ]
+            named = self._descriptions.shares(concepts, passages.take(leaders).tolist())
+            merits[leaders] *= 1 + NAME_BONUS * np.array(named)
         if field.audience in ("demote", "how_to"):
             is_test = self._index.files.where("role", ("test",)).take(files)
             _put_tests_second(merits, coverage, is_test)
