@@ -6,9 +6,9 @@ Opening it parses the directory alone; pages are read when a question touches th
 
 import json
 import mmap
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -74,7 +74,6 @@ class Strings:
 
     def __init__(self, content: mmap.mmap, base: int, offsets: Sequence[int]) -> None:
         self._content, self._base, self._offsets = content, base, offsets
-        self._fences: list[str] | None = None
 
     def __len__(self) -> int:
         return len(self._offsets) - 1
@@ -98,18 +97,32 @@ class Strings:
     # The rest is for strings in sorted order.
 
     def find(self, text: str) -> int | None:
-        number = self._place(text)
-        return number if number < len(self) and self[number] == text else None
+        # Most of the search runs on a plain list, and the rest on the bytes, with no decoding.
+        fence = bisect_right(self._fences, text) - 1
+        if fence < 0:
+            return None
+        first, base, offsets = fence * _FENCE_SPACING, self._base, self._offsets
+        if self._fences[fence] == text:
+            return first
+        stop = min(first + _FENCE_SPACING, len(offsets) - 1)
+        line = f"\n{text}\n".encode(errors="surrogatepass")
+        at = self._content.find(line, base + offsets[first], base + offsets[stop])
+        if at < 0:
+            return None
+        number = bisect_left(offsets, at + 1 - base, first, stop)
+        # A path may hold a line feed of its own.
+        return number if number < stop and self[number] == text else None
 
     def starting_with(self, prefix: str) -> range:
         return range(self._place(prefix), self._place(prefix + "\U0010ffff"))
 
     def _place(self, text: str) -> int:
-        # Most of the search runs on a plain list, which is many times faster to probe.
-        if self._fences is None:
-            self._fences = [self[number] for number in range(0, len(self), _FENCE_SPACING)]
         stop = bisect_left(self._fences, text) * _FENCE_SPACING
         return bisect_left(self, text, max(stop - _FENCE_SPACING, 0), min(stop, len(self)))
+
+    @cached_property
+    def _fences(self) -> list[str]:
+        return [self[number] for number in range(0, len(self), _FENCE_SPACING)]
 
     def listed(self, numbers: range) -> list[str]:
         return self.joined(numbers.start, numbers.stop).split("\n") if numbers else []
@@ -120,6 +133,7 @@ class Rows(Generic[Row]):
 
     def __init__(self, store: Store, name: str, row: type[Row]) -> None:
         self._store, self._name, self._row = store, name, row
+        self.reader = cache(self._reader)
         self._readers = list(map(self.reader, row._fields))  # type: ignore[attr-defined]
         self.column = cache(self._column)
         self.where = cache(self._where)
@@ -127,7 +141,7 @@ class Rows(Generic[Row]):
     def __getitem__(self, number: int) -> Row:
         return tuple.__new__(self._row, [read(number) for read in self._readers])
 
-    def reader(self, field: str) -> Callable[[int], Any]:
+    def _reader(self, field: str) -> Callable[[int], Any]:
         """For reading one field of many rows, without the cost of the others."""
         return self._store.reader(f"{self._name}.{field}")
 

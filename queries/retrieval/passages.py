@@ -53,11 +53,9 @@ def cite_ranking(search: Search, ranking: Ranking) -> None:
         cite_passage(search, hit.passage, hit.score, why)
 
 
-def cite_passage(
-    search: Search, passage: int, score: float, ranked_by: str, line: int | None = None
-) -> None:
+def cite_passage(search: Search, passage: int, score: float, ranked_by: str) -> None:
     record = search.index.passage(passage)
-    lines = _window(search, record, line)
+    lines = _window(search, record)
     if record.is_document:
         search.cite(
             "D0", "doc", record.file, lines, score, title=record.headings, ranked_by=ranked_by
@@ -70,12 +68,12 @@ def cite_passage(
     search.cite("C0", "match", record.file, lines, score, ranked_by=ranked_by, **fields)
 
 
-def _window(search: Search, record: PassageRecord, line: int | None) -> tuple[int, int]:
+def _window(search: Search, record: PassageRecord) -> tuple[int, int]:
     """The whole passage if it fits in an item, else the part from a little before the match."""
     spare = record.end_line - record.start_line + 1 - search.settings.max_lines
     if spare <= 0:
         return record.start_line, record.end_line
-    skipped = (line or _rarest_match(search, record)) - record.start_line - _LINES_BEFORE_MATCH
+    skipped = _rarest_match(search, record) - record.start_line - _LINES_BEFORE_MATCH
     if skipped < search.settings.max_lines // 2:
         return record.start_line, record.end_line
     return record.start_line + min(skipped, spare), record.end_line

@@ -1,14 +1,9 @@
 """EXPLAIN: a definition or a file, with its code and its surroundings."""
 
 import re
-from collections.abc import Sequence
 
-import numpy as np
-
-from opora.layers.search.store import Ints
-from opora.queries.retrieval import related
+from opora.queries.retrieval import related, surroundings
 from opora.queries.retrieval.facts import facts_named
-from opora.queries.retrieval.graph import CALLABLE_KINDS, VALUE_KINDS
 from opora.queries.retrieval.intents.general_qa import search_in_words
 from opora.queries.retrieval.intents.open_file import cite_file, cite_file_list
 from opora.queries.retrieval.places import Place, find_places
@@ -93,10 +88,10 @@ def _explain_symbols(search: Search, subjects: list[Subject]) -> None:
         if other.status == "found" and other.symbols[0] not in owners:
             cite_definition(search, other)
     family = family_of(search, main)
-    _cite_namesakes(search, main, family)
+    surroundings.cite_namesakes(search, main, family)
     if search.reads("C0"):
-        _cite_more_code(search, symbol)
-    _cite_surroundings(search, symbol, family)
+        surroundings.cite_more_code(search, symbol)
+    surroundings.cite_neighbours(search, symbol, family)
 
 
 def _is_one_of_several(search: Search, subject: Subject) -> bool:
@@ -112,87 +107,6 @@ def _cite_in_words(search: Search, subjects: list[Subject]) -> None:
     search.coverage = None
 
 
-def _cite_namesakes(search: Search, subject: Subject, family: Sequence[int]) -> None:
-    """Overrides, and the other things of this name that the question may have meant."""
-    index, chosen = search.index, search.index.symbol(subject.symbols[0])
-    others = [
-        symbol
-        for symbol in dict.fromkeys((*family, *subject.namesakes))
-        if (record := index.symbol(symbol)).qualified_name != chosen.qualified_name
-        and index.file(record.file).role not in ("test", "generated")
-        and search.in_scope(record.file)
-    ]
-    if search.reads("C1"):
-        search.count("C1", "candidate", len(others))
-        for symbol in others[: search.settings.max_related]:
-            why = "overrides it" if symbol in family else "also has this name"
-            search.cite_symbol(symbol, "candidate", 0.7, why, lines=3)
-
-
-def _cite_more_code(search: Search, symbol: int) -> None:
-    """The rest of a long function, which a long docstring may have pushed out of its item."""
-    record = search.index.symbol(symbol)
-    shown = next((e.end_line for e in search.evidence if e.symbol_id == record.symbol_id), None)
-    if record.kind in CALLABLE_KINDS and (shown or 0) < record.end_line:
-        search.count("C0", "match", 1)
-        lines = (shown + 1 if shown else record.start_line, record.end_line)
-        why = "the rest of the definition"
-        search.cite(
-            "C0", "match", record.file, lines, 0.9, ranked_by=why, **search.named_by(symbol)
-        )
-
-
-def _cite_surroundings(search: Search, symbol: int, family: Sequence[int]) -> None:
-    index, graph, limit = search.index, search.repository.graph, search.settings.max_related
-    if search.reads("C1"):
-        _cite_members(search, symbol)
-    inside = graph.with_members(symbol)
-    if search.reads("C3"):
-        entrypoints = index.entrypoints_of.of_all(inside).tolist()
-        related.cite_entrypoints(search, entrypoints, limit, 0.7, "leads to it")
-    if search.reads("C6"):
-        rows = index.facts_of.of_all(inside)
-        if search.asked.fact_kinds:
-            rows = index.facts.having("kind", search.asked.fact_kinds, rows)
-            limit = search.settings.max_items
-        related.cite_facts(search, rows, limit, 0.6, "stated in it")
-        limit = search.settings.max_related
-    if search.reads("C2"):
-        callees = [hop for hop in search.repository.flows.onward(symbol) if hop.kind == "calls"]
-        search.count("C2", "callee", len(callees))
-        related.cite_hops(search, callees[:limit], "callee", "called by it, in order")
-        # The path that the question gave says where the symbol is, not where its callers are.
-        related.cite_uses(search, related.uses_of(search, family, scoped=False), limit, 0.5)
-    if search.reads("D6"):
-        _cite_documents(search, index.notes_on_symbol.of_all(family))
-
-
-def _cite_members(search: Search, symbol: int) -> None:
-    """Those that the question names first, then public definitions by how much they are used."""
-    index = search.index
-    members = index.members[symbol].tolist()
-    search.count("C1", "member", len(members))
-    named = {term.word.lower() for term in search.terms}
-
-    def interest(member: int) -> tuple[bool, bool, bool, int]:
-        record = index.symbol(member)
-        is_private, is_value = record.name.startswith("_"), record.kind in VALUE_KINDS
-        uses = index.relations_to.count(member)
-        return record.name.lower() not in named, is_private, is_value, -uses
-
-    for member in sorted(sorted(members, key=interest)[: 2 * search.settings.max_related]):
-        search.cite_symbol(member, "member", 0.7, "among its most used members", lines=1)
-
-
-def _cite_documents(search: Search, notes: Ints) -> None:
-    """One mention from each of the documents that speak of it most."""
-    files = search.index.notes.column("file")[notes]
-    current = ~search.repository.files_with_role("changelog", "generated")[files]
-    _, firsts, counts = np.unique(files[current], return_index=True, return_counts=True)
-    best = notes[current][firsts[np.argsort(-counts, kind="stable")]]
-    related.cite_notes(search, best.tolist(), search.settings.max_related, 0.5, "mentions it")
-
-
 def _explain_place(search: Search, place: Place) -> None:
     if place.status != "found" or place.is_folder:
         if search.reads("C0"):
@@ -204,9 +118,10 @@ def _explain_place(search: Search, place: Place) -> None:
     if any(concept.distinctive for concept in search.concepts):
         _cite_in_words(search, [])
     for module in search.index.symbols_in_file[file][:1].tolist():
-        _cite_surroundings(search, module, [module])
+        surroundings.cite_neighbours(search, module, [module])
     if search.reads("D6"):
-        _cite_documents(search, search.index.notes_by_name[search.index.paths[file].lower()])
+        notes = search.index.notes_by_name[search.index.paths[file].lower()]
+        surroundings.cite_documents(search, notes)
 
 
 def _cite_package(search: Search, place: Place) -> None:

@@ -56,6 +56,7 @@ def test_sorted_strings_are_found_by_name_and_by_prefix(tmp_path):
     paths = built(tables_of(dict.fromkeys(names, "")), tmp_path).paths
     assert [paths.find(name) for name in names] == list(range(len(names)))
     assert [paths.find(name) for name in ("", "a", "b/99", "яя")] == [None] * 4
+    assert [paths.find(name) for name in ("/1", "a/1\na/10", "a/1\ud800")] == [None] * 3
     assert paths.listed(paths.starting_with("b/")) == names[23:46]
 
 
