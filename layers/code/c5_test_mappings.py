@@ -7,11 +7,10 @@ import polars as pl
 
 from opora.layers.table import Table, Tables
 from opora.layers.test_mapping.evidence import gather_evidence
-from opora.layers.test_mapping.graph import BY_NAME, BY_REQUEST
 from opora.layers.test_mapping.nodes import Nodes
-from opora.layers.test_mapping.reach import has_basis, hops_of
-from opora.layers.test_mapping.rows import Numbers, among_first, pick, sort_rows
+from opora.layers.test_mapping.rows import Numbers, among_first, pick, sort_rows, stack
 from opora.layers.test_mapping.scoring import score
+from opora.layers.test_mapping.ways import BY_NAME, BY_REQUEST, has_basis, hops_of
 
 LEAST_SCORE = 0.015
 TESTS_PER_SYMBOL = 18  # beside those that use it directly
@@ -36,12 +35,12 @@ def map_tests(tables: Tables) -> pl.DataFrame:
     """Each symbol's best tests, and every test that uses it directly. In order of path."""
     nodes = Nodes(tables)
     evidence = gather_evidence(tables, nodes)
-    scores, reason = score(evidence), _reasons(evidence.way)
+    scores, reason = score(evidence, nodes), _reasons(evidence.way)
     doubt = np.rint(1000 * (1 - scores)).astype(np.int32)  # so that the best sort first
     rows = [evidence.node, doubt, evidence.test, reason]
     direct = pick(rows, reason == _DIRECT)
     others = _best(pick(rows, (reason != _DIRECT) & (scores >= LEAST_SCORE)), nodes)
-    rows = [*map(np.concatenate, zip(direct, others, strict=True))]
+    rows = stack(direct, others)
     _, by_path = sort_rows(nodes["file"][rows[2]], np.arange(len(rows[2])))
     node, doubt, test, reason = pick(rows, by_path)
     columns = {

@@ -7,19 +7,22 @@ from numpy.typing import NDArray
 
 from opora.layers.table import Tables
 from opora.layers.test_mapping.graph import find_steps
+from opora.layers.test_mapping.habits import Habits, find_habits
 from opora.layers.test_mapping.nodes import Nodes
-from opora.layers.test_mapping.reach import NO_WAY, reach
-from opora.layers.test_mapping.rows import Numbers, among_first, pick, sort_rows
+from opora.layers.test_mapping.reach import reach
+from opora.layers.test_mapping.rows import Numbers, among_first, pick, sort_rows, stack
+from opora.layers.test_mapping.ways import NO_WAY
 from opora.layers.test_mapping.wording import Wording
 
 
 class Evidence(NamedTuple):
-    """Columns, with a row for each pair."""
+    """Columns with a row for each pair, and then what is known of each test."""
 
     node: Numbers
     test: Numbers
     way: Numbers  # the likeliest
     likeness: NDArray[np.float64]  # of their words, in log-odds
+    habits: Habits
 
 
 def gather_evidence(tables: Tables, nodes: Nodes) -> Evidence:
@@ -27,15 +30,13 @@ def gather_evidence(tables: Tables, nodes: Nodes) -> Evidence:
     test_code = chunks.select(
         "path", "start_line", "text", node=nodes.nodes_of(chunks["symbol_id"])
     ).filter(nodes.at("node", "in_tests"))
-    reached = reach(nodes, find_steps(tables, nodes, test_code))
-    node, test, way = pick(reached, nodes["is_mapped"][reached.node] > 0)
+    habits = find_habits(nodes, test_code)
+    reached = reach(nodes, find_steps(tables, nodes, test_code), habits.is_driven_by_data)
+    node, test, way = pick(reached, nodes.where("is_mapped")[reached.node])
     wording, language = Wording(nodes, test_code), nodes["language"]
     spoken_of, speaker = wording.candidates()
     spoken_of, speaker = pick((spoken_of, speaker), language[spoken_of] == language[speaker])
-    test, node, way = sort_rows(
-        np.concatenate([test, speaker]),
-        np.concatenate([node, spoken_of]),
-        np.concatenate([way, np.full(len(speaker), NO_WAY, np.int32)]),
-    )
+    unreached = speaker, spoken_of, np.full(len(speaker), NO_WAY)
+    test, node, way = sort_rows(*stack((test, node, way), unreached))
     test, node, way = pick((test, node, way), among_first(1, test, node))
-    return Evidence(node, test, way, wording.likeness(test, node))
+    return Evidence(node, test, way, wording.likeness(test, node), habits)

@@ -2,11 +2,12 @@
 
 import polars as pl
 
-from opora.layers.languages.facts import CLASS_KINDS, FUNCTION_KINDS
 from opora.layers.languages.registry import languages
 from opora.layers.table import Tables
-from opora.layers.test_mapping.nodes import IS_CLASS_OR_FUNCTION, Nodes
+from opora.layers.test_mapping.fixtures import implied_fixtures
+from opora.layers.test_mapping.nodes import IS_CLASS, IS_FUNCTION, Nodes
 from opora.layers.test_mapping.requests import requested_handlers
+from opora.layers.test_mapping.ways import BY_MEMBERSHIP, BY_NAME, BY_REQUEST
 
 CERTAIN = 0.95
 CONDITIONAL = 0.6  # for each branch around a call, up to two
@@ -16,16 +17,16 @@ PROPERTY = 0.8
 REFERENCE = 0.35  # a function or class that is passed on, not called
 REFERENCE_IN_TEST = 0.7
 FIXTURE = 0.6  # it runs, but to prepare the test rather than to be tested
+IMPLIED_FIXTURE = 0.3  # and the test does not even use its value
 SUITE = 0.8  # a test's class, which leads on to its set-up and its bases
 INNER = 0.7  # a function defined within a function
 MEMBER = 0.15  # a method of a class that is used
 UNCALLED_MEMBER = 0.3  # one that no code names must be found at run time, as `visit_x` is
+OWNER = 0.6  # a method runs, so there is an object of its class
+SUBCLASS = 0.5  # or of a subclass, as with plugins; less for each further one
 NAMESAKE = 0.6  # a call on an untyped value, shared among the methods of that name
 NAMESAKE_IN_TEST = 0.8
 MAX_NAMESAKES = 6
-
-# What a step, and any way that takes it, rests on besides C2's links. They are bits.
-BY_REQUEST, BY_NAME, BY_MEMBERSHIP = 1, 2, 4
 
 _KIND = pl.col("kind")
 _IN_TESTS = pl.col("in_tests")
@@ -53,6 +54,8 @@ def find_steps(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> pl.Data
             _by_name(nodes, relations, overriding=overrides["source"]),
             _by_nesting(nodes),
             _by_membership(nodes, called),
+            _by_subclassing(nodes, uses),
+            _steps(implied_fixtures(nodes, test_code), "source", "target", pl.lit(IMPLIED_FIXTURE)),
             _by_request(tables, nodes, test_code),
         ]
     )
@@ -125,12 +128,12 @@ def _by_nesting(nodes: Nodes) -> pl.DataFrame:
     """A function runs those defined in it; an object, its constructor; a test, its set-up."""
     first = [n for each in languages().values() for n in each.constructors + each.set_up_methods]
     chance = (
-        pl.when(nodes.at("parent", _KIND.is_in(FUNCTION_KINDS)))
+        pl.when(nodes.at("parent", IS_FUNCTION))
         .then(_in_tests_or_not(CERTAIN, INNER))
-        .when(nodes.at("parent", _KIND.is_in(CLASS_KINDS)) & pl.col("name").is_in(first))
+        .when(nodes.at("parent", IS_CLASS) & pl.col("name").is_in(first))
         .then(CERTAIN)
     )
-    inward = _steps(nodes.rows.filter(IS_CLASS_OR_FUNCTION), "parent", "node", chance)
+    inward = _steps(nodes.rows.filter(IS_CLASS | IS_FUNCTION), "parent", "node", chance)
     in_suites = nodes.rows.filter("is_test", nodes.at("parent", _KIND != "module"))
     return pl.concat([inward, _steps(in_suites, "node", "parent", pl.lit(SUITE))])
 
@@ -138,10 +141,26 @@ def _by_nesting(nodes: Nodes) -> pl.DataFrame:
 def _by_membership(nodes: Nodes, called: pl.Series) -> pl.DataFrame:
     """An object may have any of its methods called. A suite's helpers are called by name."""
     suites = nodes.rows.filter("is_test")["parent"].implode()
-    has_members = _KIND.is_in(CLASS_KINDS) & ~pl.col("node").is_in(suites)
-    members = nodes.rows.filter(IS_CLASS_OR_FUNCTION, nodes.at("parent", has_members))
+    has_members = IS_CLASS & ~pl.col("node").is_in(suites)
+    members = nodes.rows.filter(IS_CLASS | IS_FUNCTION, nodes.at("parent", has_members))
     chance = pl.when(pl.col("node").is_in(called.implode())).then(MEMBER).otherwise(UNCALLED_MEMBER)
     return _steps(members, "parent", "node", chance, BY_MEMBERSHIP)
+
+
+def _by_subclassing(nodes: Nodes, uses: pl.DataFrame) -> pl.DataFrame:
+    """From a base class's method to the plugins that extend the class, which no code names."""
+    named = uses.filter(_KIND != "inherits", ~_IN_TESTS)["target"].implode()
+    plugins = uses.filter(_KIND == "inherits", ~_IN_TESTS, ~pl.col("source").is_in(named))
+    methods = nodes.rows.filter(
+        _KIND == "method", pl.col("parent").is_in(plugins["target"].implode())
+    )
+    chance = SUBCLASS / pl.len().over("target").sqrt()
+    return pl.concat(
+        [
+            _steps(methods, "node", "parent", pl.lit(OWNER), BY_MEMBERSHIP),
+            _steps(plugins, "target", "source", chance, BY_MEMBERSHIP),
+        ]
+    )
 
 
 def _by_request(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> pl.DataFrame:

@@ -1,12 +1,15 @@
 """C1's symbols as numbered nodes."""
 
+from collections.abc import Iterator
+
 import polars as pl
 
 from opora.layers.languages.facts import CLASS_KINDS, FUNCTION_KINDS
 from opora.layers.table import Tables
-from opora.layers.test_mapping.rows import Numbers, numbers
+from opora.layers.test_mapping.rows import Mask, Numbers, numbers
 
-IS_CLASS_OR_FUNCTION = pl.col("kind").is_in(CLASS_KINDS | FUNCTION_KINDS)
+IS_CLASS = pl.col("kind").is_in(CLASS_KINDS)
+IS_FUNCTION = pl.col("kind").is_in(FUNCTION_KINDS)
 
 
 class Nodes:
@@ -39,13 +42,16 @@ class Nodes:
         )
         self.rows = self.rows.with_columns(
             parent=self.nodes_of(self.rows["parent_id"]),
-            is_mapped=IS_CLASS_OR_FUNCTION & ~pl.col("in_tests"),
+            is_mapped=(IS_CLASS | IS_FUNCTION) & ~pl.col("in_tests"),
         )
         self.count = len(self.rows)
         self.test_count = int(self.rows["is_test"].sum())
 
     def __getitem__(self, column: str) -> Numbers:
         return numbers(self.rows[column].fill_null(0))
+
+    def where(self, condition: str | pl.Expr) -> Mask:
+        return self.rows.select(condition).to_series().to_numpy()
 
     def nodes_of(self, symbol_ids: pl.Series) -> pl.Series:
         # Not `replace_strict`, which builds its table anew for each piece of a staged frame.
@@ -56,3 +62,11 @@ class Nodes:
     def at(self, node: str, value: str | pl.Expr) -> pl.Expr:
         """A value from `rows`, for a column of nodes."""
         return pl.lit(self.rows.select(value).to_series()).gather(pl.col(node))
+
+
+def upwards(path: str) -> Iterator[str]:
+    """The path and each folder above it, down to the root's empty name."""
+    yield path
+    while path:
+        path = path.rpartition("/")[0]
+        yield path

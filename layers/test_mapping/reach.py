@@ -4,23 +4,34 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from opora.layers.test_mapping.nodes import Nodes
-from opora.layers.test_mapping.rows import Lookup, Numbers, among_first, numbers, pick, sort_rows
+from opora.layers.test_mapping.rows import (
+    Lookup,
+    Mask,
+    Numbers,
+    among_first,
+    numbers,
+    pick,
+    sort_rows,
+    stack,
+)
+from opora.layers.test_mapping.ways import MAX_HOPS, NO_WAY, eased, followed, hops_of, one_step
 
-MAX_HOPS = 7
-TESTS_PER_NODE = 16
-TESTS_PER_FILE = 3  # of those: the tests of one file mostly go the same way
-LEAST_CHANCE = 0.03
 
-# A way is one number, and the lower the likelier. From the highest bits down it holds its cost
-# (-100 ln chance, so that costs add up), its hops, and the bits of its basis.
-_HOP = 8
-_COST = _HOP * (MAX_HOPS + 1)
-_BASIS = _HOP - 1
-_LEAST_LIKELY = round(-100 * np.log(LEAST_CHANCE)) * _COST
-NO_WAY = _LEAST_LIKELY + _COST
+class Beam(NamedTuple):
+    """How many tests a node keeps and passes on, and how far."""
+
+    tests: int
+    tests_per_file: int  # the tests of one file mostly go the same way
+    hops: int
+    easing: float = 1  # a step's chance is raised to this power
+
+
+ORDINARY = Beam(tests=16, tests_per_file=3, hops=7)
+# A test that runs many inputs takes branches that one input would not. It also starts behind
+# more helpers, so in one beam with the others it would be lost in the first steps.
+DRIVEN_BY_DATA = Beam(tests=4, tests_per_file=3, hops=MAX_HOPS, easing=0.5)
 
 
 class Reached(NamedTuple):
@@ -29,69 +40,63 @@ class Reached(NamedTuple):
     way: Numbers
 
 
-def chance_of(way: Numbers) -> NDArray[np.float64]:
-    chances = np.append(np.exp(np.arange(NO_WAY // _COST) / -100), 0)
-    return chances[way // _COST]
-
-
-def hops_of(way: Numbers) -> Numbers:
-    return way % _COST // _HOP
-
-
-def has_basis(way: Numbers, basis: int) -> NDArray[np.bool_]:
-    return way & basis > 0
-
-
-def reach(nodes: Nodes, steps: pl.DataFrame) -> Reached:
+def reach(nodes: Nodes, steps: pl.DataFrame, is_driven_by_data: Mask) -> Reached:
     """A pair of node and test may come twice, by two ways.
 
-    Every first step of a test is kept. Beyond that a node keeps and passes on only its best few
-    tests, so the work is linear in the steps.
+    Every first step of a test is kept. Beyond that a node keeps only its best few tests, so the
+    work is linear in the steps.
     """
-    cost = (-100 * steps["chance"].log()).round()
-    ways = numbers(cost) * _COST + _HOP + numbers(steps["basis"])
-    sources, targets, ways = sort_rows(numbers(steps["source"]), numbers(steps["target"]), ways)
-    is_useful = among_first(1, sources, targets) & (ways < _LEAST_LIKELY)
-    sources, targets, ways = pick((sources, targets, ways), is_useful)
-    leaving, files = Lookup(sources, nodes.count), nodes["file"]
-
-    first_steps = Reached(*pick((targets, sources, ways), sources < nodes.test_count))
-    best = _best(first_steps, files)
-    for hops in range(1, MAX_HOPS):
-        frontier = Reached(*pick(best, hops_of(best.way) == hops))
-        row, step = leaving.join(frontier.node)
-        further = Reached(
-            targets[step], frontier.test[row], _followed(frontier.way[row], ways[step])
+    graph = _Graph(nodes, steps)
+    first = graph.first_steps()
+    by_data = is_driven_by_data[first.test]
+    return Reached(
+        *stack(
+            first,
+            graph.spread(Reached(*pick(first, ~by_data)), ORDINARY),
+            graph.spread(Reached(*pick(first, by_data)), DRIVEN_BY_DATA),
         )
-        further = Reached(*pick(further, further.way <= _ways_to_beat(best, nodes)[further.node]))
+    )
+
+
+class _Graph:
+    def __init__(self, nodes: Nodes, steps: pl.DataFrame) -> None:
+        self._nodes, self._files = nodes, nodes["file"]
+        ways = one_step(steps["chance"].to_numpy(), numbers(steps["basis"]))
+        rows = sort_rows(numbers(steps["source"]), numbers(steps["target"]), ways)
+        self._sources, self._targets, self._ways = pick(rows, among_first(1, *rows[:2]))
+        self._leaving = Lookup(self._sources, nodes.count)
+
+    def first_steps(self) -> Reached:
+        is_first = (self._sources < self._nodes.test_count) & (self._ways < NO_WAY)
+        return Reached(*pick((self._targets, self._sources, self._ways), is_first))
+
+    def spread(self, start: Reached, beam: Beam) -> Reached:
+        ways = eased(self._ways, beam.easing)
+        best = self._best(start, beam)
+        for hops in range(1, beam.hops):
+            node, test, way = pick(best, hops_of(best.way) == hops)
+            if not len(node):
+                break
+            row, step = self._leaving.join(node)
+            further = Reached(self._targets[step], test[row], followed(way[row], ways[step]))
+            best = self._improved(best, further, beam)
+        return best
+
+    def _improved(self, best: Reached, further: Reached, beam: Beam) -> Reached:
         # Far from the tests few nodes change, and the others need no sorting again.
-        changes = np.bincount(further.node, minlength=nodes.count)[best.node] > 0
-        changed = _best(_together(Reached(*pick(best, changes)), further), files)
-        best = _together(Reached(*pick(best, ~changes)), changed)
-    return _together(best, first_steps)
+        worst_kept = np.full(self._nodes.count, NO_WAY - 1)
+        last = ~among_first(beam.tests - 1, best.node)
+        worst_kept[best.node[last]] = best.way[last]
+        further = Reached(*pick(further, further.way <= worst_kept[further.node]))
+        changes = np.bincount(further.node, minlength=self._nodes.count)[best.node] > 0
+        changed = self._best(Reached(*stack(pick(best, changes), further)), beam)
+        return Reached(*stack(pick(best, ~changes), changed))
 
-
-def _followed(way: Numbers, step: Numbers) -> Numbers:
-    """Costs and hops add up, and bases unite."""
-    return way + step - (way & step & _BASIS)
-
-
-def _ways_to_beat(best: Reached, nodes: Nodes) -> Numbers:
-    """For each node that has its fill of tests, the last one's way."""
-    ways = np.full(nodes.count, _LEAST_LIKELY)
-    last = np.flatnonzero(~among_first(TESTS_PER_NODE - 1, best.node))
-    ways[best.node[last]] = best.way[last]
-    return ways
-
-
-def _best(reached: Reached, files: Numbers) -> Reached:
-    """Each node's best tests, once each and the likeliest first."""
-    node, test, way = sort_rows(*reached)
-    node, test, way = pick((node, test, way), among_first(1, node, test))
-    node, file, way, test = sort_rows(node, files[test], way, test)
-    node, way, test = sort_rows(*pick((node, way, test), among_first(TESTS_PER_FILE, node, file)))
-    return Reached(*pick((node, test, way), among_first(TESTS_PER_NODE, node)))
-
-
-def _together(first: Reached, second: Reached) -> Reached:
-    return Reached(*map(np.concatenate, zip(first, second, strict=True)))
+    def _best(self, reached: Reached, beam: Beam) -> Reached:
+        """Each node's best tests, once each and the likeliest first."""
+        node, test, way = sort_rows(*reached)
+        node, test, way = pick((node, test, way), among_first(1, node, test))
+        node, file, way, test = sort_rows(node, self._files[test], way, test)
+        is_spread = among_first(beam.tests_per_file, node, file)
+        node, way, test = sort_rows(*pick((node, way, test), is_spread))
+        return Reached(*pick((node, test, way), among_first(beam.tests, node)))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from opora.layers.test_mapping.nodes import Nodes
+from opora.layers.test_mapping.nodes import Nodes, upwards
 
 _VERBS = "get|post|put|patch|delete|head|options"
 # client.post("/orders"), NewRequest("POST", "/orders"), client.open(f"/orders/{number}")
@@ -131,20 +131,12 @@ def _segments(url: str) -> tuple[str, ...]:
 def _handlers_by_folder(routes: list[_Route]) -> dict[str, set[int]]:
     handlers = defaultdict(set)
     for route in routes:
-        for folder in _upwards(route.path):
+        for folder in upwards(route.path):
             handlers[folder].add(route.handler)
     return handlers
 
 
 def _nearest(handlers: dict[str, set[int]], test_path: str) -> set[int]:
     """A repository may hold several applications, and a test means the one beside it."""
-    nearest = next(handlers[folder] for folder in _upwards(test_path) if folder in handlers)
+    nearest = next(handlers[folder] for folder in upwards(test_path) if folder in handlers)
     return nearest if len(nearest) <= MAX_HANDLERS else set()
-
-
-def _upwards(path: str) -> Iterator[str]:
-    """The path and each folder above it, down to the root's empty name."""
-    yield path
-    while path:
-        path = path.rpartition("/")[0]
-        yield path

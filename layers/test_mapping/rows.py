@@ -41,6 +41,11 @@ def pick(columns: Sequence[Numbers], rows: Mask | Numbers) -> list[Numbers]:
     return [column[positions] for column in columns]
 
 
+def stack(*tables: Sequence[Numbers]) -> list[Numbers]:
+    """The rows of several tables that have the same columns."""
+    return [np.concatenate(columns, dtype=np.int32) for columns in zip(*tables, strict=True)]
+
+
 def among_first(count: int, *keys: Numbers) -> Mask:
     """Which rows are among the first `count` with their keys. The rows are sorted by the keys."""
     found = np.zeros(len(keys[0]), bool)

@@ -18,10 +18,10 @@ from opora.layers.test_mapping.vocabulary import SymbolPlace, SymbolWords, TestP
 
 # What a word is worth, in log-odds, by where the symbol has it.
 OF_SYMBOL = {
-    SymbolPlace.NAME: 1.6,
-    SymbolPlace.OWNER: 3.0,
-    SymbolPlace.MODULE: 3.6,
-    SymbolPlace.WHOLE_NAME: 1.5,  # shared among namesakes
+    SymbolPlace.NAME: 1.45,
+    SymbolPlace.OWNER: 2.65,
+    SymbolPlace.MODULE: 3.2,
+    SymbolPlace.WHOLE_NAME: 1.35,  # shared among namesakes
 }
 # And how many tenths of that, by where the test has it.
 IN_TEST = {TestPlace.NAME: 10, TestPlace.SUITE: 8, TestPlace.PATH: 7, TestPlace.BODY: 4}
@@ -50,7 +50,7 @@ class Wording:
         among_symbols = np.where(
             place == SymbolPlace.WHOLE_NAME,
             1 / symbols,
-            _rarity(symbols, int(self._nodes["is_mapped"].sum())),
+            _rarity(symbols, int(self._nodes.where("is_mapped").sum())),
         )
         among_tests = np.where(tests > 0, _rarity(tests, self._nodes.test_count), 0)
         by_place = np.array([OF_SYMBOL[each] for each in SymbolPlace])[place]

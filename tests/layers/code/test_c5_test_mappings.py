@@ -12,6 +12,7 @@ from opora.layers.code.c5_test_mappings import TESTS_PER_SYMBOL, map_tests
 from opora.layers.code.coverage_contexts import measured_tests, merge_measured
 from opora.layers.errors import InputError
 from opora.layers.table import Tables
+from opora.layers.test_mapping.graph import MAX_NAMESAKES
 from opora.layers.test_mapping.scoring import RELIABLE
 from tests.layers.linking.repository import Repository, read_folder
 
@@ -78,6 +79,128 @@ def test_every_direct_caller_is_kept_and_the_rest_are_bounded():
     )
     assert len(mapped(*found, "outer")) == 40
     assert 0 < len(mapped(*found, "inner")) <= TESTS_PER_SYMBOL
+
+
+def test_of_two_callers_the_one_that_expects_no_error_comes_first():
+    tests = """
+from core import Refused, charge
+def test_a():
+    with pytest.raises(Refused): charge(-1)
+def test_b(): charge(1)
+"""
+    found = infer({"core.py": "class Refused: ...\ndef charge(n): ...", "test_x.py": tests})
+    reliable = ("direct", True)
+    assert list(mapped(*found, "charge").items()) == [("test_b", reliable), ("test_a", reliable)]
+    assert mapped(*found, "Refused")["test_a"] == reliable
+
+
+@pytest.mark.parametrize(
+    ("call", "namesakes", "expected"),
+    [
+        ("thing.refund()", 1, ("name", True)),
+        ("thing.refund()", 3, ("name", False)),
+        ("thing.refund()", MAX_NAMESAKES + 1, ("wording", False)),
+        ("stripe.refund()", 1, ("wording", False)),
+    ],
+)
+def test_a_call_on_an_untyped_value_leads_to_the_few_methods_of_its_name(call, namesakes, expected):
+    core = "".join(f"class C{n}:\n    def refund(self): ...\n" for n in range(namesakes))
+    found = infer({"core.py": core, "test_x.py": f"import stripe\ndef test_a(thing): {call}"})
+    assert mapped(*found, "refund") == {"test_a": expected}
+
+
+def test_one_long_file_does_not_keep_the_others_from_what_lies_deep():
+    many = "from core import outer\n" + "".join(f"def test_{n}(): outer()\n" for n in range(40))
+    found = infer(
+        {
+            "core.py": "def inner(): ...\ndef outer(): inner()\ndef shell(): outer()",
+            "test_a.py": many,
+            "test_b.py": "from core import shell\ndef test_far(): shell()",
+        }
+    )
+    assert mapped(*found, "inner")["test_far"] == ("indirect", True)
+
+
+LINTER = {
+    "lint/base.py": "class Rule:\n    def walk(self, tree): getattr(self, tree.kind)()",
+    "lint/plugins.py": """
+from lint.base import Rule
+class Tabs(Rule):
+    def on_indent(self): ...
+""",
+    "lint/engine.py": """
+from lint.base import Rule
+def apply(rule: Rule, tree):
+    if tree: rule.walk(tree)
+def lint(text, rules):
+    for rule in rules: apply(rule, text)
+""",
+}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        '@pytest.mark.parametrize("sample_file", found_on_disk())',
+        'def pytest_generate_tests(metafunc): metafunc.parametrize("sample_file", found_on_disk())',
+    ],
+)
+def test_a_test_over_a_corpus_reaches_plugins_past_the_tests_of_single_inputs(header):
+    tests = "from lint.engine import lint\ndef check(text): lint(text, [])\n"
+    tests += "def check_file(file): check(file.read())\n"
+    tests += "".join(f"def test_{number}(): check('')\n" for number in range(20))
+    tests += f"{header}\ndef test_all(sample_file): check_file(sample_file)\n"
+    found = infer(LINTER | {"test_x.py": tests})
+    assert next(iter(mapped(*found, "on_indent").items())) == ("test_all", ("indirect", False))
+
+
+def test_fixtures_run_by_autouse_and_usefixtures_where_they_are_offered():
+    fixtures = """
+from core import connect, seed
+@pytest.fixture(autouse=True)
+def session(): connect()
+@pytest.fixture
+def rows(): seed()
+"""
+    asking = """
+@pytest.mark.usefixtures("other", "rows")
+def test_a(): ...
+@pytest.mark.usefixtures("rows")
+class TestSuite:
+    def test_b(self): ...
+def test_c(): ...
+"""
+    found = infer(
+        {
+            "core.py": "def connect(): ...\ndef seed(): ...",
+            "tests/db/conftest.py": fixtures,
+            "tests/db/deep/test_x.py": asking,
+            "tests/test_y.py": '@pytest.mark.usefixtures("rows")\ndef test_d(): ...',
+        }
+    )
+    weak = ("indirect", False)
+    assert mapped(*found, "connect") == {"test_a": weak, "test_b": weak, "test_c": weak}
+    assert mapped(*found, "seed") == {"test_a": weak, "test_b": weak}
+
+
+def test_a_request_means_the_nearest_application_and_its_most_literal_route():
+    app = """
+from flask import Flask
+app = Flask(__name__)
+@app.get("/orders/<name>")
+def {0}_any(name): ...
+@app.get("/orders/new")
+def {0}_literal(): ...
+"""
+    apps = {f"{name}/app.py": app.format(name) for name in ("east", "west")}
+    found = infer(apps | {"west/tests/test_x.py": "def test_a(c): c.get('/orders/new')"})
+    assert mapped(*found, "west_literal") == {"test_a": ("entrypoint", True)}
+    assert mapped(*found, "west_any") == mapped(*found, "east_literal") == {}
+
+
+def test_the_order_of_the_input_rows_does_not_matter(shop):
+    rows, tables = shop
+    assert map_tests({name: table.reverse() for name, table in tables.items()}).equals(rows)
 
 
 @pytest.mark.parametrize(
