@@ -14,7 +14,7 @@ from opora.layers.test_mapping.ways import BY_NAME, BY_REQUEST, has_basis, hops_
 
 LEAST_SCORE = 0.015
 TESTS_PER_SYMBOL = 18  # beside those that use it directly
-TESTS_PER_FILE = 5  # of those, so that one long test file does not hide the others
+TESTS_PER_FILE = 4  # of those, so that one long test file does not hide the others
 _REASONS = ("direct", "entrypoint", "name", "indirect", "wording")
 _DIRECT = _REASONS.index("direct")
 
