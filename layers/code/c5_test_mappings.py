@@ -17,6 +17,8 @@ TESTS_PER_SYMBOL = 18  # beside those that use it directly
 TESTS_PER_FILE = 4  # of those, so that one long test file does not hide the others
 _REASONS = ("direct", "entrypoint", "name", "indirect", "wording")
 _DIRECT = _REASONS.index("direct")
+# Columns of node, doubt (1000 less the score in thousandths, so the best sort first), test, reason.
+_Rows = list[Numbers]
 
 
 class Coverage(NamedTuple):
@@ -36,13 +38,11 @@ def map_tests(tables: Tables) -> pl.DataFrame:
     nodes = Nodes(tables)
     evidence = gather_evidence(tables, nodes)
     scores, reason = score(evidence, nodes), _reasons(evidence.way)
-    doubt = np.rint(1000 * (1 - scores)).astype(np.int32)  # so that the best sort first
+    doubt = np.rint(1000 * (1 - scores)).astype(np.int32)
     rows = [evidence.node, doubt, evidence.test, reason]
     direct = pick(rows, reason == _DIRECT)
     others = _best(pick(rows, (reason != _DIRECT) & (scores >= LEAST_SCORE)), nodes)
-    rows = stack(direct, others)
-    _, by_path = sort_rows(nodes["file"][rows[2]], np.arange(len(rows[2])))
-    node, doubt, test, reason = pick(rows, by_path)
+    node, doubt, test, reason = _by_path(stack(direct, others), nodes)
     columns = {
         "symbol_id": nodes.rows["symbol_id"].gather(node),
         "test_id": nodes.rows["symbol_id"].gather(test),
@@ -66,9 +66,15 @@ def _reasons(way: Numbers) -> Numbers:
     return np.select([*conditions.values()], [*map(_REASONS.index, conditions)], _DIRECT)
 
 
-def _best(rows: list[Numbers], nodes: Nodes) -> list[Numbers]:
-    """Takes and returns columns of node, doubt, test and reason."""
+def _best(rows: _Rows, nodes: Nodes) -> _Rows:
     node, doubt, test, reason = rows
-    node, file, *rest = sort_rows(node, nodes["file"][test], doubt, test, reason)
+    node, file, *rest = sort_rows(node, nodes.files[test], doubt, test, reason)
     spread = sort_rows(*pick((node, *rest), among_first(TESTS_PER_FILE, node, file)))
     return pick(spread, among_first(TESTS_PER_SYMBOL, spread[0]))
+
+
+def _by_path(rows: _Rows, nodes: Nodes) -> _Rows:
+    """As they are staged. Sorting numbers here spares sorting strings there."""
+    _, _, test, _ = rows
+    _, order = sort_rows(nodes.files[test], np.arange(len(test)))
+    return pick(rows, order)

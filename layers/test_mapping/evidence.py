@@ -33,9 +33,8 @@ def gather_evidence(tables: Tables, nodes: Nodes) -> Evidence:
     habits = find_habits(nodes, test_code)
     reached = reach(nodes, find_steps(tables, nodes, test_code), habits.is_driven_by_data)
     node, test, way = pick(reached, nodes.where("is_mapped")[reached.node])
-    wording, language = Wording(nodes, test_code), nodes["language"]
+    wording = Wording(nodes, test_code)
     spoken_of, speaker = wording.candidates()
-    spoken_of, speaker = pick((spoken_of, speaker), language[spoken_of] == language[speaker])
     unreached = speaker, spoken_of, np.full(len(speaker), NO_WAY)
     test, node, way = sort_rows(*stack((test, node, way), unreached))
     test, node, way = pick((test, node, way), among_first(1, test, node))

@@ -30,36 +30,38 @@ MAX_NAMESAKES = 6
 
 _KIND = pl.col("kind")
 _IN_TESTS = pl.col("in_tests")
+_IS_RESOLVED = pl.col("target").is_not_null()
 # A test's own branches and loops are there to be run.
 _UNBRANCHED = pl.when(_IN_TESTS).then(1).otherwise(CONDITIONAL ** pl.col("conditions").clip(0, 2))
 
 
 def find_steps(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> pl.DataFrame:
     """Rows of source, target, chance and basis. A pair may repeat. None leads to a test."""
-    relations = tables["c2_symbol_relations"]
-    relations = relations.with_columns(source=nodes.nodes_of(relations["source_id"])).with_columns(
-        nodes.at("source", "in_tests")
-    )
-    links = (
-        relations.select("kind", "source", "resolved_by", "conditions", "in_tests")
-        .with_columns(target=nodes.nodes_of(relations["target_id"]))
-        .filter(_KIND != "imports", pl.col("target").is_not_null())
-    )
+    relations = _numbered(tables["c2_symbol_relations"], nodes)
+    links = relations.drop("target_name").filter(_KIND != "imports", _IS_RESOLVED)
     overrides, uses = links.filter(_KIND == "overrides"), links.filter(_KIND != "overrides")
     called = pl.concat([uses.filter(~_IN_TESTS)["target"], overrides["source"]])
+    fixtures = implied_fixtures(nodes, test_code)
+    requests = requested_handlers(tables["c3_entrypoints"], nodes, test_code)
     steps = pl.concat(
         [
             _by_use(nodes, uses, overridden=overrides["target"]),
             _steps(overrides, "target", "source", OVERRIDE / pl.len().over("target").sqrt()),
-            _by_name(nodes, relations, overriding=overrides["source"]),
+            _by_name(nodes, relations.filter(~_IS_RESOLVED), overriding=overrides["source"]),
             _by_nesting(nodes),
             _by_membership(nodes, called),
             _by_subclassing(nodes, uses),
-            _steps(implied_fixtures(nodes, test_code), "source", "target", pl.lit(IMPLIED_FIXTURE)),
-            _by_request(tables, nodes, test_code),
+            _steps(fixtures, "source", "target", pl.lit(IMPLIED_FIXTURE)),
+            _steps(requests, "source", "target", pl.lit(CERTAIN), BY_REQUEST),
         ]
     )
     return steps.drop_nulls().filter(pl.col("target") >= nodes.test_count)
+
+
+def _numbered(relations: pl.DataFrame, nodes: Nodes) -> pl.DataFrame:
+    ends = {end: nodes.nodes_of(relations[f"{end}_id"]) for end in ("source", "target")}
+    kept = relations.select("kind", "target_name", "resolved_by", "conditions", **ends)
+    return kept.with_columns(nodes.at("source", "in_tests"))
 
 
 def _steps(
@@ -93,22 +95,16 @@ def _by_use(nodes: Nodes, uses: pl.DataFrame, overridden: pl.Series) -> pl.DataF
     )
 
 
-def _by_name(nodes: Nodes, relations: pl.DataFrame, overriding: pl.Series) -> pl.DataFrame:
+def _by_name(nodes: Nodes, unresolved: pl.DataFrame, overriding: pl.Series) -> pl.DataFrame:
     """From `x.refund()`, where C2 has no type for x, to the few methods called `refund`."""
-    common = [
-        name
-        for each in languages().values()
-        if each.common_members
-        for name in each.common_members()
-    ]
+    # A language that declares its types has no common members: there, x is of a library's type.
+    untyped = {name: known for name, each in languages().items() if (known := each.common_members)}
+    common = [member for members in untyped.values() for member in members()]
     methods = (
-        nodes.rows.filter(_KIND == "method", ~_IN_TESTS)
+        nodes.rows.filter(_KIND == "method", ~_IN_TESTS, pl.col("language").is_in([*untyped]))
         .filter(~pl.col("name").is_in(common), ~pl.col("node").is_in(overriding.implode()))
         .select("name", "language", "node", namesakes=pl.len().over("name", "language"))
         .filter(pl.col("namesakes") <= MAX_NAMESAKES)
-    )
-    unresolved = relations.select("kind", "source", "target_name", "conditions", "in_tests").filter(
-        relations["target_id"].is_null()
     )
     parts = pl.col("target_name").str.split(".")
     libraries = unresolved.filter(_KIND == "imports").select(parts.list.first()).to_series()
@@ -161,8 +157,3 @@ def _by_subclassing(nodes: Nodes, uses: pl.DataFrame) -> pl.DataFrame:
             _steps(plugins, "target", "source", chance, BY_MEMBERSHIP),
         ]
     )
-
-
-def _by_request(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> pl.DataFrame:
-    requests = requested_handlers(tables["c3_entrypoints"], nodes, test_code)
-    return _steps(requests, "source", "target", pl.lit(CERTAIN), BY_REQUEST)

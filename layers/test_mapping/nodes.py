@@ -6,7 +6,7 @@ import polars as pl
 
 from opora.layers.languages.facts import CLASS_KINDS, FUNCTION_KINDS
 from opora.layers.table import Tables
-from opora.layers.test_mapping.rows import Mask, Numbers, numbers
+from opora.layers.test_mapping.rows import Mask, numbers
 
 IS_CLASS = pl.col("kind").is_in(CLASS_KINDS)
 IS_FUNCTION = pl.col("kind").is_in(FUNCTION_KINDS)
@@ -15,20 +15,20 @@ IS_FUNCTION = pl.col("kind").is_in(FUNCTION_KINDS)
 class Nodes:
     """The tests are the first `test_count` nodes.
 
-    `rows` has C1's columns and, besides: numbers for `node`, `parent`, `file` and `language`;
-    `in_tests`, for any test code; and `is_mapped`, for the symbols that C5 finds tests for.
+    `rows` has some of C1's columns, the `language`, and numbers for `node`, `parent` and `file`;
+    also `in_tests`, for any test code, and `is_mapped`, for the symbols that C5 finds tests for.
     """
 
     def __init__(self, tables: Tables) -> None:
         files = (
             tables["files"]
             .sort("path")
-            .select("path", pl.col("language").rank("dense"), in_tests="is_test")
+            .select("path", "language", in_tests="is_test")
             .with_row_index("file")
         )
         self.rows = (
             tables["c1_symbol_catalog"]
-            .select("symbol_id", "parent_id", "name", "kind", "path", "line", "end_line", "is_test")
+            .select("symbol_id", "parent_id", "name", "kind", "path", "line", "is_test")
             .join(files, on="path")
             .sort("file", "line", "symbol_id")
             # Ties among tests go by node, so this order spreads a symbol's tests over the files.
@@ -44,11 +44,9 @@ class Nodes:
             parent=self.nodes_of(self.rows["parent_id"]),
             is_mapped=(IS_CLASS | IS_FUNCTION) & ~pl.col("in_tests"),
         )
+        self.files = numbers(self.rows["file"])
         self.count = len(self.rows)
         self.test_count = int(self.rows["is_test"].sum())
-
-    def __getitem__(self, column: str) -> Numbers:
-        return numbers(self.rows[column].fill_null(0))
 
     def where(self, condition: str | pl.Expr) -> Mask:
         return self.rows.select(condition).to_series().to_numpy()

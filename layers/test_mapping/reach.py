@@ -60,7 +60,7 @@ def reach(nodes: Nodes, steps: pl.DataFrame, is_driven_by_data: Mask) -> Reached
 
 class _Graph:
     def __init__(self, nodes: Nodes, steps: pl.DataFrame) -> None:
-        self._nodes, self._files = nodes, nodes["file"]
+        self._nodes = nodes
         ways = one_step(steps["chance"].to_numpy(), numbers(steps["basis"]))
         rows = sort_rows(numbers(steps["source"]), numbers(steps["target"]), ways)
         self._sources, self._targets, self._ways = pick(rows, among_first(1, *rows[:2]))
@@ -96,7 +96,7 @@ class _Graph:
         """Each node's best tests, once each and the likeliest first."""
         node, test, way = sort_rows(*reached)
         node, test, way = pick((node, test, way), among_first(1, node, test))
-        node, file, way, test = sort_rows(node, self._files[test], way, test)
+        node, file, way, test = sort_rows(node, self._nodes.files[test], way, test)
         is_spread = among_first(beam.tests_per_file, node, file)
         node, way, test = sort_rows(*pick((node, way, test), is_spread))
         return Reached(*pick((node, test, way), among_first(beam.tests, node)))

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import NamedTuple
 
@@ -16,9 +16,11 @@ _URL = (
     rf"""(?i)({_VERBS}|open|request|fetch|url)["']?\s*[(,=:]\s*"""
     r"""f?["'`](?:https?://[\w.:-]+)?(/[^"'`\s?#]*)"""
 )
+# Much quicker to look for, and most tests have none.
+_START_OF_URL = r"""["'`](?:/|http)"""
 # runner.invoke(cli, ["db", "init"]), call_command("migrate")
 _COMMAND = (
-    r"""(?i)(?:invoke|command|main|run|cli)\w*\([^"'()]{0,80}"""
+    r"""(?:[Ii]nvoke|[Cc]ommand|[Mm]ain|[Rr]un|[Cc]li|CLI)\w*\([^"'()]{0,80}"""
     r"""["'](\w[\w: -]*)["'](?:,\s*["']([\w:-]+)["'])?"""
 )
 _PARAMETER = re.compile(r"\([^()]*\)|<[^>]*>|\$?\{[^}]*\}|(?<=/):\w+|%[sd]|[…*]")
@@ -39,13 +41,17 @@ def requested_handlers(
 ) -> pl.DataFrame:
     """Rows of source and target: the node of a chunk of `test_code`, and that of a handler."""
     pairs: list[tuple[int, int]] = []
-    for kind, pattern, index in (("http", _URL, _Urls), ("cli", _COMMAND, _Commands)):
-        if routes := _routes(entrypoints.filter(kind=kind), nodes):
-            pairs += _requests(test_code, pattern, index(routes).find)
+    if routes := _routes(entrypoints.filter(kind="http"), nodes, _segments):
+        with_urls = test_code.filter(pl.col("text").str.contains(_START_OF_URL))
+        pairs += _requests(with_urls, _URL, _Urls(routes).find)
+    if routes := _routes(entrypoints.filter(kind="cli"), nodes, str.split):
+        pairs += _requests(test_code, _COMMAND, _Commands(routes).find)
     return pl.DataFrame(pairs, {"source": pl.UInt32, "target": pl.UInt32}, orient="row")
 
 
-def _routes(entrypoints: pl.DataFrame, nodes: Nodes) -> list[_Route]:
+def _routes(
+    entrypoints: pl.DataFrame, nodes: Nodes, split: Callable[[str], Iterable[str]]
+) -> list[_Route]:
     if entrypoints.is_empty():
         return []
     actions = nodes.rows.select(symbol_id="parent_id", action="name", action_node="node")
@@ -54,12 +60,9 @@ def _routes(entrypoints: pl.DataFrame, nodes: Nodes) -> list[_Route]:
         .join(actions, on=["symbol_id", "action"], how="left")
         .with_columns(handler=pl.coalesce("action_node", "node"))
         .drop_nulls("handler")
-        .select("kind", "route", "method", "handler", "path")
+        .select("route", "method", "handler", "path")
     )
-    return [
-        _Route(_segments(route) if kind == "http" else tuple(route.split()), *rest)
-        for kind, route, *rest in rows.unique().iter_rows()
-    ]
+    return [_Route(tuple(split(route)), *rest) for route, *rest in rows.unique().iter_rows()]
 
 
 def _requests(

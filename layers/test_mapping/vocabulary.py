@@ -8,7 +8,15 @@ import polars as pl
 
 from opora.layers.search.words import piece_terms
 from opora.layers.test_mapping.nodes import Nodes
-from opora.layers.test_mapping.rows import Lookup, Numbers, among_first, numbers, pick, sort_rows
+from opora.layers.test_mapping.rows import (
+    Lookup,
+    Numbers,
+    among_first,
+    numbers,
+    pick,
+    sort_rows,
+    stack,
+)
 
 # A test shows its subject early, and reading on costs time for no gain.
 BODY_CHARS = 250
@@ -48,33 +56,34 @@ def find_words(nodes: Nodes, test_code: pl.DataFrame) -> tuple[int, TestWords, S
     # The symbols' names come first, and in order, so that words are numbered alike in any run.
     names = pl.concat([of_symbols["name"].unique().sort(), of_tests["name"].unique()])
     names = names.unique(maintain_order=True)
-    of_symbols, of_tests = (
-        rows.join(names.to_frame().with_row_index("number"), on="name")
-        for rows in (of_symbols, of_tests)
-    )
-    split, stems, stem_count = _split(names)
-    stems_of = Lookup(split, len(names))
-
-    def with_words(rows: pl.DataFrame, is_whole: pl.Expr, whole_place: int) -> list[Numbers]:
-        row, item = stems_of.join(numbers(rows["number"]))
-        whole = rows.filter(is_whole)
-        return [
-            np.concatenate([numbers(rows["node"])[row], numbers(whole["node"])]),
-            np.concatenate([stems[item], stem_count + numbers(whole["number"])]),
-            np.concatenate(
-                [numbers(rows["place"])[row], np.full(len(whole), whole_place, np.int32)]
-            ),
-        ]
-
-    place = pl.col("place")
-    node, word, where = with_words(of_symbols, place == SymbolPlace.NAME, SymbolPlace.WHOLE_NAME)
-    is_known = np.bincount(word, minlength=stem_count + len(names)) > 0
+    words = _Words(names)
+    node, word, place = words.of(of_symbols, SymbolPlace.NAME, whole_as=SymbolPlace.WHOLE_NAME)
+    is_known = np.bincount(word, minlength=words.count) > 0
     renumbered = np.cumsum(is_known, dtype=np.int32) - 1
-    symbol_words = SymbolWords(*sort_rows(node, renumbered[word], where))
+    symbol_words = SymbolWords(*sort_rows(node, renumbered[word], place))
     # A symbol's whole name in the body tells as much as a word in the test's own name.
-    test, word, where = with_words(of_tests, place == TestPlace.BODY, TestPlace.NAME)
-    test_words = TestWords(*pick((test, renumbered[word], where), is_known[word]))
+    test, word, place = words.of(of_tests, TestPlace.BODY, whole_as=TestPlace.NAME)
+    test_words = TestWords(*pick((test, renumbered[word], place), is_known[word]))
     return int(is_known.sum()), test_words, symbol_words
+
+
+class _Words:
+    """Numbers the stems of some names, and after them the names themselves."""
+
+    def __init__(self, names: pl.Series) -> None:
+        self._names = names.to_frame("name").with_row_index("number")
+        split, self._stems, self._stem_count = _split(names)
+        self._stems_of = Lookup(split, len(names))
+        self.count = self._stem_count + len(names)
+
+    def of(self, rows: pl.DataFrame, whole_in: int, whole_as: int) -> list[Numbers]:
+        """Columns of node, word and place: every name's stems and, in one place, the name too."""
+        found = rows.join(self._names, on="name").select("node", "number", "place")
+        node, name, place = map(numbers, found)
+        row, item = self._stems_of.join(name)
+        named, whole = pick((node, name), place == whole_in)
+        wholes = named, self._stem_count + whole, np.full(len(whole), whole_as)
+        return stack((node[row], self._stems[item], place[row]), wholes)
 
 
 def _names_in_tests(nodes: Nodes, test_code: pl.DataFrame) -> pl.DataFrame:

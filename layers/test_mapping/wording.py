@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from opora.layers.test_mapping.nodes import Nodes
-from opora.layers.test_mapping.rows import Lookup, Numbers, among_first, pick, sort_rows
+from opora.layers.test_mapping.rows import Lookup, Numbers, among_first, numbers, pick, sort_rows
 from opora.layers.test_mapping.vocabulary import SymbolPlace, SymbolWords, TestPlace, find_words
 
 # What a word is worth, in log-odds, by where the symbol has it.
@@ -25,7 +25,8 @@ OF_SYMBOL = {
 }
 # And how many tenths of that, by where the test has it.
 IN_TEST = {TestPlace.NAME: 10, TestPlace.SUITE: 8, TestPlace.PATH: 7, TestPlace.BODY: 4}
-BEST_WORDS = 2
+# A symbol's candidates are the best tests of its best words.
+BEST_WORDS = 2  # of its name, and as many of its class and module
 TESTS_PER_WORD = 12
 TESTS_PER_FILE = 3  # of those
 # Of the table of tests by words, which is filled for a few tests at a time.
@@ -56,20 +57,21 @@ class Wording:
         by_place = np.array([OF_SYMBOL[each] for each in SymbolPlace])[place]
         return np.asarray(100 * by_place * among_symbols * among_tests, np.int32)
 
-    def candidates(self) -> tuple[Numbers, Numbers]:
+    def candidates(self) -> list[Numbers]:
         """Columns of node and test: those that make most of its best words. Pairs may repeat."""
         test, word, place = self._uses
-        word, file, place, test = sort_rows(word, self._nodes["file"][test], place, test)
-        word, _, test = sort_rows(
-            *pick((word, place, test), among_first(TESTS_PER_FILE, word, file))
-        )
+        word, file, place, test = sort_rows(word, self._nodes.files[test], place, test)
+        is_spread = among_first(TESTS_PER_FILE, word, file)
+        word, _, test = sort_rows(*pick((word, place, test), is_spread))
         word, test = pick((word, test), among_first(TESTS_PER_WORD, word))
         node, best_word = self._best_words()
         row, use = Lookup(word, self._word_count).join(best_word)
-        return node[row], test[use]
+        node, test = node[row], test[use]
+        language = numbers(self._nodes.rows["language"].rank("dense"))
+        return pick((node, test), language[node] == language[test])
 
     def _best_words(self) -> list[Numbers]:
-        """Columns of node and word: the best of its own name, and the best of what is around it."""
+        """Columns of node and word."""
         node, word, place = self._words
         is_around = (place == SymbolPlace.OWNER) | (place == SymbolPlace.MODULE)
         rank = self._worths.max(initial=0) - self._worths

@@ -109,6 +109,16 @@ def test_a_call_on_an_untyped_value_leads_to_the_few_methods_of_its_name(call, n
     assert mapped(*found, "refund") == {"test_a": expected}
 
 
+def test_where_types_are_declared_an_unresolved_call_is_a_librarys():
+    found = infer(
+        {
+            "Cart.java": "class Cart { int length() { return 0; } }",
+            "src/test/TextTest.java": "class TextTest { @Test void a(String s) { s.length(); } }",
+        }
+    )
+    assert mapped(*found, "length") == {"a": ("wording", False)}
+
+
 def test_one_long_file_does_not_keep_the_others_from_what_lies_deep():
     many = "from core import outer\n" + "".join(f"def test_{n}(): outer()\n" for n in range(40))
     found = infer(
