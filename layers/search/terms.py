@@ -162,7 +162,7 @@ def _count_by_passage(words: pl.DataFrame) -> pl.DataFrame:
         pl.DataFrame(
             {
                 "passage": pl.Series(keys >> 32, dtype=pl.UInt32).set_sorted(),
-                "terms": pl.Series(vocabulary, dtype=pl.String).gather(keys & 0xFFFFFFFF),
+                "terms": pl.Series(vocabulary, dtype=pl.Categorical).gather(keys & 0xFFFFFFFF),
                 "counts": np.minimum(counts, 255).astype(np.uint8),
                 "places": np.bitwise_or.reduceat(places, firsts),
             }
