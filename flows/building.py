@@ -29,27 +29,31 @@ class Builder:
         self.build_file = folder / "next.build"
         self.parsed_files = 0
 
-    def build(
+    def link(
         self,
         root: Path,
         plans: Sequence[ShardPlan],
         before: Build | None,
         settings: IndexSettings,
-        coverage: Path | None,
         coverage_id: str,
     ) -> Build:
+        """A build with every layer that is staged shard by shard."""
         extracted = self._extract(root, plans, settings)
         shards = [result.shard for result in extracted]
         contents = (f"{p}\0{state.content_id}" for s in shards for p, state in s.files.items())
         snapshot_id = digest(self.repo, self.version, coverage_id, *contents)
         build = Build(self.repo, self.version, snapshot_id, coverage_id, shards)
         if before and before.snapshot_id == snapshot_id:
-            build = replace(build, derived=before.derived)  # files were touched, not changed
-        else:
-            build = self._derive(self._link(build, plans, extracted), coverage)
-            # What the linker has learnt is of no more use, and is most of the memory.
-            forget_project()
-            self.engine.release()
+            return replace(build, derived=before.derived)  # files were touched, not changed
+        return self._link(build, plans, extracted)
+
+    def finish(self, build: Build, coverage: Path | None) -> Build:
+        """The whole build, which is now the latest."""
+        if not build.derived:
+            build = self._derive(build, coverage)
+        # What the linker has learnt is of no more use, and is most of the memory.
+        forget_project()
+        self.engine.release()
         keep_only(self.folder, build)
         return build
 

@@ -4,10 +4,11 @@ import gc
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
+from functools import partial
 from typing import Protocol, Self
 
 from opora.flows.progress import progress
@@ -63,11 +64,11 @@ class LocalEngine:
         with progress(label, len(jobs)) as advance:
             if workers := self.workers_for(len(jobs), spread):
                 return workers.map(step, jobs, advance)
-            results = []
-            for job in jobs:
-                results.append(run_step(step, job))
-                advance()
-            return results
+            if min(len(jobs), self.worker_count) < 2:
+                return _gathered((run_step(step, job) for job in jobs), advance)
+            # Much of a step is spent in Polars, which lets other threads run.
+            with _collector_paused(), ThreadPoolExecutor(self.worker_count) as threads:
+                return _gathered(threads.map(partial(run_step, step), jobs), advance)
 
     def each(self, function: Callable[[Job], Result], items: Sequence[Job]) -> list[Result]:
         return [function(item) for item in items]
@@ -80,12 +81,26 @@ class LocalEngine:
             return self._workers
 
 
+def _gathered(results: Iterable[Result], advance: Callable[[], object]) -> list[Result]:
+    gathered = []
+    for result in results:
+        gathered.append(result)
+        advance()
+    return gathered
+
+
 def run_step(step: Callable[[Job], Result], job: Job) -> Result:
+    with _collector_paused():
+        return step(job)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
     """Steps make millions of small objects that the collector would walk again and again."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
-        return step(job)
+        yield
     finally:
         if was_enabled:
             gc.enable()

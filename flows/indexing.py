@@ -4,15 +4,18 @@ Polars and DuckDB are imported only once there is work for them: finding that no
 takes less time than importing them does.
 """
 
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from opora.flows.engines import Engine, alongside
+from opora.flows.publication import Publication
 from opora.flows.requests import IndexRequest
-from opora.flows.stopwatch import Stopwatch, utc_now
+from opora.flows.stopwatch import Stopwatch
 from opora.layers.errors import InputError
-from opora.layers.history import History, Snapshot, copied_history, read_history
+from opora.layers.history import copied_history, read_history
 from opora.layers.ids import digest, digest_bytes
 from opora.layers.indexing.build import LATEST, Build, latest_build
 from opora.layers.indexing.planning import ShardPlan, is_worth_spreading, plan_shards
@@ -60,33 +63,36 @@ def index_repository(
         plans = _plan(checkout, settings, build)
         watch.lap("scan")
 
-        parsed_files = 0
-        if not (build and build.coverage_id == coverage_id and all(p.is_unchanged for p in plans)):
+        if build and build.coverage_id == coverage_id and all(p.is_unchanged for p in plans):
+            publication = Publication.of(workspace, build, checkout, parsed_files=0)
+            _publish(publication, build, engine)
+        else:
             if is_worth_spreading(plans):
                 changed_shards = sum(not plan.is_unchanged for plan in plans)
                 engine.prepare("opora.layers.indexing.extraction", changed_shards)
             from opora.flows.building import Builder
 
             builder = Builder(repo, version, folder, engine, watch)
-            build = builder.build(
-                checkout.root, plans, build, settings, request.coverage, coverage_id
+            build = builder.link(checkout.root, plans, build, settings, coverage_id)
+            publication = Publication.of(workspace, build, checkout, builder.parsed_files)
+            _finish_and_publish(
+                publication, partial(builder.finish, build, request.coverage), engine
             )
-            parsed_files = builder.parsed_files
 
-        snapshot = _snapshot(build, checkout, request.ref, parsed_files)
-        history = read_history(workspace, or_empty=True)
-        is_head = _moves_head(history, snapshot, checkout)
-        is_new = _is_new(history, snapshot, is_head)
-        with alongside(partial(_index_for_search, workspace, build, engine)):
-            if is_new:
-                _publish(workspace, build, snapshot, checkout.source, is_head)
+        snapshot = publication.snapshot
         history = read_history(workspace)
         recent = [s.snapshot_id for s in history.snapshots if s.repo == repo][-KEPT_SEARCH_INDEXES:]
         keep_search_indexes(workspace, repo, [snapshot.snapshot_id, history.heads[repo], *recent])
         watch.lap("publish")
     is_head = history.heads[repo] == snapshot.snapshot_id
     return IndexSummary(
-        repo, snapshot.snapshot_id, is_new, is_head, snapshot.files, parsed_files, watch.laps
+        repo,
+        snapshot.snapshot_id,
+        publication.is_new,
+        is_head,
+        snapshot.files,
+        snapshot.parsed_files,
+        watch.laps,
     )
 
 
@@ -112,6 +118,27 @@ def _plan(checkout: Checkout, settings: IndexSettings, before: Build | None) -> 
     return plan_shards(entries, before.shards if before else ())
 
 
+def _finish_and_publish(
+    publication: Publication, finish: Callable[[], Build], engine: Engine
+) -> None:
+    if publication.workspace.warehouse.exists():
+        _publish(publication, finish(), engine)
+        return
+    # A new warehouse has no readers to keep waiting, so its transaction need not be short.
+    whole: Future[Build] = Future()
+    with alongside(partial(publication.publish, whole.result)):
+        try:
+            whole.set_result(finish())
+        finally:
+            whole.cancel()  # if there is no result, the publisher rolls back
+        _index_for_search(publication.workspace, whole.result(), engine)
+
+
+def _publish(publication: Publication, whole: Build, engine: Engine) -> None:
+    with alongside(partial(_index_for_search, publication.workspace, whole, engine)):
+        publication.publish(lambda: whole)
+
+
 def _index_for_search(workspace: Workspace, build: Build, engine: Engine) -> None:
     target = search_folder(workspace, build.repo, build.snapshot_id)
     if not target.exists():
@@ -128,52 +155,3 @@ def _coverage_id(file: Path | None) -> str:
 
     check_coverage_file(file)
     return digest_bytes(file.read_bytes())
-
-
-def _snapshot(build: Build, checkout: Checkout, ref: str | None, parsed_files: int) -> Snapshot:
-    now = utc_now()
-    return Snapshot(
-        snapshot_id=build.snapshot_id,
-        repo=build.repo,
-        ref=checkout.ref,
-        commit=checkout.commit,
-        committed_at=checkout.committed_at,
-        indexed_at=now,
-        current_from=(checkout.committed_at if ref else None) or now,
-        extractor_version=build.version,
-        files=sum(len(shard.files) for shard in build.shards),
-        parsed_files=parsed_files,
-    )
-
-
-def _moves_head(history: History, snapshot: Snapshot, checkout: Checkout) -> bool:
-    """The source's present state always does; another ref only if it is the later one."""
-    head = history.head(snapshot.repo)
-    if head is None or checkout.is_tip or head.ref == snapshot.ref:
-        return True
-    return bool(
-        head.committed_at and snapshot.committed_at and snapshot.committed_at > head.committed_at
-    )
-
-
-def _is_new(history: History, snapshot: Snapshot, is_head: bool) -> bool:
-    since = [s.current_from for s in history.snapshots if s.snapshot_id == snapshot.snapshot_id]
-    if not is_head:
-        return snapshot.current_from not in since
-    # The head's own content counts again if a ref now dates it further back, for --as-of.
-    has_moved = history.heads.get(snapshot.repo) != snapshot.snapshot_id
-    return has_moved or snapshot.current_from < min(since)
-
-
-def _publish(
-    workspace: Workspace, build: Build, snapshot: Snapshot, source: str, is_head: bool
-) -> None:
-    from opora.layers.warehouse import snapshots
-    from opora.layers.warehouse.publisher import publishing
-    from opora.queries.metrics import query_views
-
-    folder = workspace.build_folder(build.repo)
-    with publishing(workspace, query_views()) as db:
-        snapshots.add_snapshot(db, snapshot, lambda layer: build.table_files(folder, layer))
-        if is_head:
-            snapshots.move_head(db, snapshot.repo, source, snapshot.snapshot_id)

@@ -1,6 +1,5 @@
 """The third step: the layers that rest on a whole repository."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,13 +12,13 @@ from opora.layers.code.c5_test_mappings import C5, map_tests
 from opora.layers.code.coverage_contexts import measured_tests, merge_measured
 from opora.layers.documents.d5_doc_relations import D5, relate_documents
 from opora.layers.documents.d6_doc_code_links import D6, link_mentions
-from opora.layers.indexing.projects import open_tables
-from opora.layers.indexing.staged import write_tables
-from opora.layers.linking.project import Project
+from opora.layers.indexing.build import read_build
+from opora.layers.indexing.projects import open_project
+from opora.layers.indexing.staged import StagedTables, write_tables
 from opora.layers.table import Tables
 
 # The layers of one round read those of the rounds before, and not each other.
-ROUNDS = ((C3.name, D5.name), (C5.name, C4.name, D6.name))
+ROUNDS = ((C3.name, D5.name), (C5.name, D6.name, C4.name))
 
 
 @dataclass(frozen=True)
@@ -31,23 +30,23 @@ class LayerJob:
 
 def derive_layer(job: LayerJob) -> str:
     """Stage one layer, and return its folder's name."""
-    build, project, tables = open_tables(job.build_file)
+    build = read_build(job.build_file)
     target = job.build_file.with_name(f"{job.layer}-{build.snapshot_id}")
     if not target.exists():
-        frame = _derive(job, project, tables)
+        frame = _derive(job, build.snapshot_id, StagedTables(job.build_file.parent, build))
         write_tables(target, {job.layer: LAYERS[job.layer].conform(frame)})
     return target.name
 
 
-def _derive(job: LayerJob, project: Project, tables: Tables) -> pl.DataFrame:
-    builders: dict[str, Callable[[], pl.DataFrame]] = {
-        C3.name: lambda: find_entrypoints(project, tables),
-        C4.name: lambda: trace_paths(tables),
-        C5.name: lambda: _tests(tables, job.coverage_file),
-        D5.name: lambda: relate_documents(tables),
-        D6.name: lambda: link_mentions(tables),
-    }
-    return builders[job.layer]()
+def _derive(job: LayerJob, snapshot_id: str, tables: Tables) -> pl.DataFrame:
+    if job.layer == C3.name:
+        with open_project(job.build_file, snapshot_id) as project:
+            return find_entrypoints(project, tables)
+    if job.layer == C5.name:
+        return _tests(tables, job.coverage_file)
+    return {C4.name: trace_paths, D5.name: relate_documents, D6.name: link_mentions}[job.layer](
+        tables
+    )
 
 
 def _tests(tables: Tables, coverage_file: Path | None) -> pl.DataFrame:

@@ -14,7 +14,8 @@ from opora.layers.ids import digest
 from opora.layers.indexing.build import Shard
 from opora.layers.indexing.projects import open_project
 from opora.layers.indexing.staged import scan, with_kept_rows, write_tables
-from opora.layers.table import Table
+from opora.layers.linking.project import Project
+from opora.layers.table import Table, Tables
 
 log = logging.getLogger(__name__)
 
@@ -50,25 +51,28 @@ def link_shard(job: LinkJob) -> Shard:
     if (folder / name).exists():
         return replace(job.shard, linked=name)
 
-    project = open_project(job.build_file, job.snapshot_id)
+    with open_project(job.build_file, job.snapshot_id) as project:
+        parsed = (path for path, state in job.shard.files.items() if state.language)
+        tables = _link_files(project, [path for path in parsed if path in job.paths])
+    kept = job.shard.files.keys() - job.paths
+    write_tables(folder / name, with_kept_rows(tables, folder / job.shard.linked, kept))
+    return replace(job.shard, linked=name)
+
+
+def _link_files(project: Project, paths: list[str]) -> Tables:
     relations: list[Relation] = []
     facts: list[CodeFact] = []
     dependencies: list[tuple[str, str]] = []
-    for path, state in job.shard.files.items():
-        if path in job.paths and state.language:
-            with project.tracking() as used:
-                try:
-                    relations += relate_file(project, path)
-                    facts += state_facts(project, path)
-                except Exception as error:  # no one file may stop the run
-                    log.warning("%s: its names were not resolved: %r", path, error)
-            dependencies.append((path, "\0".join(["", *used, ""])))
-
-    tables = {
+    for path in paths:
+        with project.tracking() as used:
+            try:
+                relations += relate_file(project, path)
+                facts += state_facts(project, path)
+            except Exception as error:  # no one file may stop the run
+                log.warning("%s: its names were not resolved: %r", path, error)
+        dependencies.append((path, "\0".join(["", *used, ""])))
+    return {
         C2.name: C2.frame(relations),
         C6.name: C6.frame(facts),
         DEPENDENCIES.name: DEPENDENCIES.frame(dependencies),
     }
-    kept = job.shard.files.keys() - job.paths
-    write_tables(folder / name, with_kept_rows(tables, folder / job.shard.linked, kept))
-    return replace(job.shard, linked=name)

@@ -9,7 +9,7 @@ import polars as pl
 from opora.layers.catalog import LAYERS
 from opora.layers.indexing.build import read_build
 from opora.layers.indexing.extraction import TERMS
-from opora.layers.indexing.staged import StagedTables
+from opora.layers.indexing.staged import StagedTables, forget_tables
 from opora.layers.search.building import write_search_index
 from opora.layers.search.terms import count_terms
 from opora.layers.table import Tables
@@ -27,7 +27,8 @@ class SearchIndexJob:
 
 
 def index_for_search(job: SearchIndexJob) -> None:
-    tables = StagedTables(job.build_file.parent, read_build(job.build_file), {})
+    tables = StagedTables(job.build_file.parent, read_build(job.build_file))
+    forget_tables()
     _write(tables, tables[TERMS], job.target)
 
 

@@ -1,6 +1,7 @@
 """Reading and writing a build's Parquet files."""
 
 from collections.abc import Collection, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 import polars as pl
@@ -43,9 +44,9 @@ def scan(files: list[Path]) -> pl.LazyFrame:
 class StagedTables(Mapping[str, pl.DataFrame]):
     """A build's tables, each read when it is first asked for."""
 
-    def __init__(self, folder: Path, build: Build, read: dict[str, pl.DataFrame]) -> None:
+    def __init__(self, folder: Path, build: Build) -> None:
         self._folder, self._build = folder, build
-        self._frames = read  # those of this snapshot that have been read already
+        self._frames = _frames_read(folder, build.snapshot_id)
 
     def __getitem__(self, name: str) -> pl.DataFrame:
         if name not in self._frames:
@@ -61,6 +62,16 @@ class StagedTables(Mapping[str, pl.DataFrame]):
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+
+def forget_tables() -> None:
+    _frames_read.cache_clear()
+
+
+@lru_cache(maxsize=1)
+def _frames_read(_folder: Path, _snapshot_id: str) -> dict[str, pl.DataFrame]:
+    """Most layers read the same few tables, so a process keeps them between jobs."""
+    return {}
 
 
 def _with_parts(frame: pl.DataFrame) -> pl.DataFrame:

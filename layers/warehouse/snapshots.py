@@ -1,6 +1,6 @@
 """Which repositories and snapshots a warehouse holds, and how they come and go."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec.structs import asdict
@@ -17,12 +17,14 @@ def stored_history(db: Connection) -> History:
     return History(dict(heads), tuple(Snapshot(*row) for row in rows))
 
 
-def add_snapshot(db: Connection, snapshot: Snapshot, staged: Callable[[str], list[Path]]) -> None:
+def add_snapshot(
+    db: Connection, snapshot: Snapshot, staged: Iterable[tuple[str, list[Path]]]
+) -> None:
     """Record a snapshot, storing only the parts that no other snapshot has brought."""
     known = "SELECT 1 FROM internal.snapshots WHERE snapshot_id = ?"
     if not db.execute(known, [snapshot.snapshot_id]).fetchone():
-        for layer in layer_names(db):
-            files = {"files": file_list(staged(layer))}
+        for layer, paths in staged:
+            files = {"files": file_list(paths)}
             db.execute(sql("add_parts", layer=layer), files)
             db.execute(sql("list_parts", layer=layer), {**files, "snapshot": snapshot.snapshot_id})
     db.execute(sql("add_snapshot"), asdict(snapshot))

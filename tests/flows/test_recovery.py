@@ -71,6 +71,19 @@ def test_a_writer_is_named_and_the_staged_work_is_published_next_time(indexed, s
     assert "vat" in indexed.column(FUNCTIONS)
 
 
+def test_a_first_index_that_fails_in_its_last_layers_leaves_no_warehouse(opora, shop, monkeypatch):
+    def fail(_tables):
+        raise MemoryError
+
+    with monkeypatch.context() as patch:
+        patch.setattr("opora.layers.indexing.derivation.map_tests", fail)
+        assert "MemoryError" in opora("index", shop, exit_code=1).err
+    assert not opora.db.exists()
+    assert not leftovers(opora)
+    opora("index", shop)
+    assert opora.column(FUNCTIONS)
+
+
 def test_a_kill_inside_the_transaction_leaves_the_last_state(indexed, shop):
     before = indexed.layers()
     with other_process(
