@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
+from opora.layers.search.numbering import numbered, running_total
 from opora.layers.search.roles import is_generated
 from opora.layers.search.store import run_starts
 from opora.layers.search.words import word_terms
@@ -17,8 +18,6 @@ IN_SUMMARY = 4  # the first paragraph of its docstring
 IN_FILE_NAME = 8
 
 _WORD = r"\w+"
-# Most of a shard's words were in the shards before it.
-_terms_of = lru_cache(maxsize=1 << 17)(word_terms)
 
 
 def count_terms(tables: Tables) -> pl.DataFrame:
@@ -32,8 +31,8 @@ def count_terms(tables: Tables) -> pl.DataFrame:
         .with_columns(file_name=pl.col("path").str.extract(r"([^/.]*)[^/]*$"))
         .with_row_index("passage")
     )
-    words = pl.concat(
-        _find_words(passages, column, place)
+    texts = pl.concat(
+        passages.select("passage", text=column, place=pl.lit(place, pl.UInt8))
         for column, place in {
             "text": 0,
             "name": IN_NAME,
@@ -41,10 +40,10 @@ def count_terms(tables: Tables) -> pl.DataFrame:
             "summary": IN_SUMMARY,
             "file_name": IN_FILE_NAME,
         }.items()
-    )
+    ).drop_nulls()
     return (
         passages.select("passage", "path", "start_line", "end_line", "is_document")
-        .join(_count_by_passage(words), on="passage")
+        .join(_count_by_passage(texts), on="passage")
         .sort("passage")
         .drop("passage")
     )
@@ -125,35 +124,24 @@ def _joined(*parts: pl.Expr) -> pl.Expr:
     return pl.concat_str(parts, separator=" ", ignore_nulls=True)
 
 
-def _find_words(passages: pl.DataFrame, column: str, place: int) -> pl.DataFrame:
-    return (
-        passages.select("passage", word=pl.col(column).str.extract_all(_WORD))
-        .explode("word")
-        .drop_nulls()
-        .with_columns(place=pl.lit(place, pl.UInt8))
-    )
+def _count_by_passage(texts: pl.DataFrame) -> pl.DataFrame:
+    words = texts["text"].str.extract_all(_WORD)
+    distinct, written = numbered(words.explode(empty_as_null=False))
+    meanings = pl.Series(list(map(_terms_of, distinct.to_list())), dtype=pl.String)
+    terms_of_word = meanings.str.extract_all(r"[^ ]+")
+    vocabulary, terms = numbered(terms_of_word.explode(empty_as_null=False))
 
+    # Each written word stands for the run of `terms` that belongs to its distinct word.
+    sizes = terms_of_word.list.len().cast(pl.Int32).to_numpy()
+    written_sizes = sizes[written]
+    shifts = running_total(sizes)[written] - running_total(written_sizes)[:-1]
+    found = terms[np.repeat(shifts, written_sizes) + np.arange(written_sizes.sum())]
 
-def _count_by_passage(words: pl.DataFrame) -> pl.DataFrame:
-    distinct = words["word"].unique()
-    meanings = list(map(_terms_of, distinct.to_list()))
-    vocabulary = sorted({term for terms in meanings for term in terms})
-    numbers = {term: number for number, term in enumerate(vocabulary)}
-    numbered = pl.DataFrame(
-        {
-            "word": distinct.gather(np.repeat(np.arange(len(distinct)), list(map(len, meanings)))),
-            "term": pl.Series(
-                [numbers[term] for terms in meanings for term in terms], dtype=pl.UInt32
-            ),
-        }
-    )
     # Packed into one number, the occurrences sort and count far faster than they group.
-    packed = (
-        pl.col("passage").cast(pl.Int64) * 2**36
-        + pl.col("term").cast(pl.Int64) * 2**4
-        + pl.col("place")
-    )
-    occurrences = np.sort(words.join(numbered, on="word").select(packed).to_series().to_numpy())
+    whereabouts = texts["passage"].to_numpy().astype(np.int64) << 36 | texts["place"].to_numpy()
+    occurrences = np.repeat(np.repeat(whereabouts, words.list.len()), written_sizes)
+    occurrences |= found.astype(np.int64) << 4
+    occurrences.sort()
     places = (occurrences & 15).astype(np.uint8)
     firsts = run_starts(occurrences >> 4)
     keys = occurrences[firsts] >> 4
@@ -162,7 +150,7 @@ def _count_by_passage(words: pl.DataFrame) -> pl.DataFrame:
         pl.DataFrame(
             {
                 "passage": pl.Series(keys >> 32, dtype=pl.UInt32).set_sorted(),
-                "terms": pl.Series(vocabulary, dtype=pl.Categorical).gather(keys & 0xFFFFFFFF),
+                "terms": vocabulary.cast(pl.Categorical).gather(keys & 0xFFFFFFFF),
                 "counts": np.minimum(counts, 255).astype(np.uint8),
                 "places": np.bitwise_or.reduceat(places, firsts),
             }
@@ -170,3 +158,9 @@ def _count_by_passage(words: pl.DataFrame) -> pl.DataFrame:
         .group_by("passage")
         .agg(pl.all())
     )
+
+
+# Most of a shard's words were in the shards before it.
+@lru_cache(maxsize=1 << 17)
+def _terms_of(word: str) -> str:
+    return " ".join(word_terms(word))

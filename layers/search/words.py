@@ -49,7 +49,7 @@ def word_terms(word: str) -> list[str]:
     if len(word) > MAX_WORD_CHARS:
         return []
     pieces = split_identifier(word)
-    terms = [term for piece in pieces if (term := _piece_term(piece))]
+    terms = list(filter(None, map(_piece_term, pieces)))
     return [*terms, stem("".join(pieces))] if len(pieces) > 1 else terms
 
 
@@ -60,7 +60,7 @@ def whole_terms(text: str) -> list[str]:
 
 def piece_terms(text: str) -> list[str]:
     """One term for each piece of each word of the text."""
-    return [term for piece in split_identifier(text) if (term := _piece_term(piece))]
+    return list(filter(None, map(_piece_term, split_identifier(text))))
 
 
 @lru_cache(maxsize=1 << 16)
