@@ -130,6 +130,8 @@ _STARTING = threading.Lock()
 def _become_worker() -> None:
     # Each core has its worker already, so the libraries' own threads would only contend.
     os.environ.update(POLARS_MAX_THREADS="1", OPENBLAS_NUM_THREADS="1")
+    # Polars would hand freed memory back within a second, and the next job would fault it in again.
+    os.environ["_RJEM_MALLOC_CONF"] = "dirty_decay_ms:10000"
     # Steps keep millions of small objects, such as the linker's memo, and leave no cycles.
     gc.disable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
