@@ -3,6 +3,7 @@
 import json
 import logging
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from typing import Any
 
 from opora.flows.settings import Settings
@@ -76,7 +77,7 @@ def _as_json(outcome: Outcome, finding: Finding, with_diagnostics: bool) -> dict
         **finding.gate.model_dump(mode="json", exclude={"checks"}),
         "answer": finding.answer,
         "answer_source": finding.answer_source,
-        "evidence": [{"rank": rank, **item.model_dump(mode="json")} for rank, item in evidence],
+        "evidence": [{"rank": rank, **asdict(item)} for rank, item in evidence],
         **{name: part.model_dump(mode="json") for name, part in optional.items() if part},
     }
 

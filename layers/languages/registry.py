@@ -46,7 +46,7 @@ _PLAIN_SUFFIXES = {
 }
 
 # Deeper down, `test` and `testing` are often a product's own tools for its users' tests.
-_TEST_FOLDER = r"(?:^|/)(?:tests|__tests__|testdata|\w+_tests|src/test)/|^(?:test|testing|spec)/"
+_TEST_FOLDER = r"(?:^|/)(?:tests|__tests__|testdata|\w+_tests|src/test)/|^(?:t|test|testing|spec)/"
 
 
 @cache

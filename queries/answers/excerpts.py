@@ -1,6 +1,7 @@
 """Chooses which lines of the evidence an answer shows."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from opora.queries.contracts.evidence import Evidence
 from opora.queries.contracts.routing import RetrievalConstraints
@@ -16,12 +17,10 @@ def joined(pieces: Iterable[Evidence]) -> list[Evidence]:
     wholes: list[Evidence] = []
     for piece in pieces:
         if wholes and continues(wholes[-1], piece):
-            longer = {
-                "end_line": piece.end_line,
-                "omitted_lines": piece.omitted_lines,
-                "text": f"{wholes[-1].text}\n{piece.text}",
-            }
-            wholes[-1] = wholes[-1].model_copy(update=longer)
+            text = f"{wholes[-1].text}\n{piece.text}"
+            wholes[-1] = replace(
+                wholes[-1], end_line=piece.end_line, omitted_lines=piece.omitted_lines, text=text
+            )
         else:
             wholes.append(piece)
     return wholes

@@ -1,5 +1,6 @@
 """What retrieval is asked for, what it finds, and what the gate makes of that."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field
@@ -57,7 +58,10 @@ class RetrievalRequest(Contract):
     current_file: str | None = None
 
 
-class Evidence(Contract):
+@dataclass(slots=True, kw_only=True)
+class Evidence:
+    """A plain record: a replay makes a dozen for each question, all from the index's own rows."""
+
     layer: Layer
     part: Part
     path: str

@@ -32,6 +32,7 @@ _SAID_OF_ANY = {
     "cli": "executable shell terminal",
     "script": f"{_OF_ANY_PROGRAM} path python",
     "main": f"{_OF_ANY_PROGRAM} python",
+    "task": "background",
 }
 
 
@@ -96,11 +97,14 @@ def about_subject(search: Search) -> list[int]:
         numbers = _matching(search, numbers, concepts)
     records, file = search.repository.routes.records, search.index.file
 
-    def lateness(number: int) -> tuple[bool, bool, bool]:
+    def lateness(number: int) -> tuple[bool, ...]:
         record = records[number]
         # A library exports far more than it has other ways in, which would be crowded out.
         is_filler = record.kind == "export" and not concepts
-        return is_filler, file(record.file).role == "example", record.kind not in kinds
+        # With no subject, what the package declares to be its programs says the most.
+        is_declared = record.kind == "script" and not concepts
+        is_example = file(record.file).role == "example"
+        return is_filler, is_example, not is_declared, record.kind not in kinds
 
     return sorted(numbers, key=lateness)
 

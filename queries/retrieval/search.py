@@ -147,7 +147,7 @@ class Search:
             end_line=stop - before - 1,
             text=text,
             omitted_lines=max(min(lines[-1], record.line_count) + before + 1 - stop, 0),
-            score=round(score, 3),
+            score=round(float(score), 3),
             **fields,
         )
         self.evidence.append(item)

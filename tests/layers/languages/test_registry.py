@@ -13,6 +13,7 @@ from opora.layers.languages.registry import is_test_path, language_of
         ("shop/tests.py", True),
         ("shop/orders_test.py", True),
         ("testing/tools.py", True),
+        ("t/unit/helpers.py", True),
         ("shop/testing.py", False),
         ("shop/test/client.py", False),
         ("contests/rules.py", False),
