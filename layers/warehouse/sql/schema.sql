@@ -106,7 +106,8 @@ CREATE TABLE internal.evidence_lists (
     text_id UBIGINT
 );
 
-CREATE TABLE internal.texts (text_id UBIGINT, text VARCHAR);
+-- Left to choose, DuckDB takes twice the time and room. A file without this reads the same.
+CREATE TABLE internal.texts (text_id UBIGINT, text VARCHAR USING COMPRESSION zstd);
 
 CREATE TABLE internal.unused_rows (
     run VARCHAR,

@@ -1,5 +1,6 @@
 import re
 import tomllib
+from dataclasses import replace
 from typing import get_args
 
 import pytest
@@ -43,14 +44,14 @@ def test_explanation_tells_what_it_is_and_what_surrounds_it():
 
 
 def test_long_definition_is_cited_whole_and_says_what_is_not_shown():
-    text = answer("EXPLAIN", (TOTAL.model_copy(update={"omitted_lines": 21}),), language="ru")
+    text = answer("EXPLAIN", (replace(TOTAL, omitted_lines=21),), language="ru")
     assert text.startswith("`shop.cart.Cart.total` — метод, `shop/cart.py:10-33`.")
     assert text.endswith("Дальше ещё 21 строка: `shop/cart.py:13-33`.")
 
 
 def test_long_docstring_gives_way_to_the_code_under_it():
     head = item("definition", "a.py", 1, 'def run():\n    """Run.' + "\n    More." * 58)
-    head = head.model_copy(update={"omitted_lines": 5})
+    head = replace(head, omitted_lines=5)
     body = item("match", "a.py", 61, '    """\n    serve()', omitted_lines=3)
     assert answer("EXPLAIN", (head, body)).endswith(
         '    More.\n    [… 51 lines]\n    """\n    serve()\n```\n\n'
@@ -91,7 +92,7 @@ def test_weak_tests_are_not_counted_with_reliable_ones():
 
 
 def test_namesakes_are_not_counted_as_uses():
-    namesake = CHECKOUT.model_copy(update={"kind": "unresolved", "title": "report"})
+    namesake = replace(CHECKOUT, kind="unresolved", title="report")
     certain, unsure = answer("FIND_USAGES", (CHECKOUT, namesake)).split("\n\n")
     assert certain.startswith("Found 1 use of `shop.cart.Cart.total`:")
     assert unsure.startswith("Places that use the same name") and "`report`" in unsure
