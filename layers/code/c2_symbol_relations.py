@@ -1,6 +1,7 @@
 """C2: every site where one symbol refers to another."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -29,11 +30,13 @@ class Relation(NamedTuple):
 
 
 C2 = Table("c2_symbol_relations", Relation)
+# Relation(...) is a Python function, and C2 has more rows than any other layer.
+_as_relation: Callable[[tuple[object, ...]], Relation] = partial(tuple.__new__, Relation)
 
 
 def relate_file(project: Project, path: str) -> list[Relation]:
     file = project.load(path)
-    rows: list[Relation] = []
+    rows: list[tuple[object, ...]] = []
     repeats = Repeats()
     for source in file.definitions if file else ():
         source_id = source.symbol_id
@@ -42,11 +45,11 @@ def relate_file(project: Project, path: str) -> list[Relation]:
         except RecursionError:
             continue  # absurdly nested code costs its own scope's rows, not the file's
         rows += [
-            Relation(kind, source_id, target_id, name, path, line, resolved_by, conditions)
+            (kind, source_id, target_id, name, path, line, resolved_by, conditions)
             for found, line, conditions in places
             for kind, target_id, name, resolved_by in found
         ]
-    return sorted(dict.fromkeys(rows), key=attrgetter("line"))
+    return sorted(map(_as_relation, dict.fromkeys(rows)), key=attrgetter("line"))
 
 
 def _header(project: Project, source: Definition) -> Iterator[Place]:

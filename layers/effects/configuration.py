@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from opora.layers.effects.calls import known_call, named_setting
 from opora.layers.effects.scope import Effect, ScopeView, argument
@@ -46,6 +47,7 @@ def _is_environment(view: ScopeView, holder: ex.Expr) -> bool:
     return ex.dotted_name(holder) in _ENVIRONMENTS
 
 
+@lru_cache(maxsize=4096)
 def _holds_settings(name: str) -> bool:
     return name.rpartition("_")[2].lower() in _HOLDERS
 

@@ -16,8 +16,10 @@ _MODEL_FINDERS = {
 
 def effects_of(view: ScopeView) -> Iterator[Effect]:
     scope = view.scope
-    yield from errors.raised(view)
-    yield from errors.declared_deprecation(view)
+    if scope.raises:
+        yield from errors.raised(view)
+    if scope.decorators or scope.doc:
+        yield from errors.declared_deprecation(view)
     yield from configuration.read_effects(view)
     yield from _call_effects(view)
     if view.definition.is_class and scope.bases:

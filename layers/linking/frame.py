@@ -84,7 +84,7 @@ class Frame:
         if last is not attribute:
             of = attribute.of
             values = _EVALUATORS[type(of)](self, of)
-            if shapes.lacks(self.project, values, attribute.name):
+            if not values or shapes.lacks(self.project, values, attribute.name):
                 self.guesses += 1
                 values = shapes.by_shape(self, attribute) or values
             self._last_receivers = attribute, values

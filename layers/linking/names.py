@@ -83,7 +83,7 @@ def declared(
             found += _top_level(project, scope, value.id, trail)
         else:
             found.append(Slot(scope, name))
-    return tuple(dict.fromkeys(found))
+    return tuple(dict.fromkeys(found) if len(found) > 1 else found)
 
 
 def _is_export(scope: Definition, name: str) -> bool:

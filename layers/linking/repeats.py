@@ -18,6 +18,7 @@ class Repeats:
 
     def enter(self, frame: Frame) -> None:
         self._frame = frame
+        self._in_scope: dict[Hashable, list[Link]] = {}
         scope, language = frame.scope, frame.scope.language
         self._bindings = scope.scope.bindings
         # With overloads, the same name means different things for different arguments.
@@ -48,13 +49,20 @@ class Repeats:
         if type(written) is not Name or self._is_off:
             return find(frame, subject)
         root = written.id
-        own = find, root, chain, frame.scope, written.versions
         if root not in self._bindings:
             shared: Hashable = find, root, chain, self._around
+        elif root == self._receiver:
+            shared = find, root, chain, self._class
         else:
-            shared = (find, root, chain, self._class) if root == self._receiver else own
-        if (found := self._known.get(shared)) is None and (found := self._known.get(own)) is None:
+            shared = None
+        if (found := self._known.get(shared)) is not None:
+            return found
+        own = find, root, chain, written.versions
+        if (found := self._in_scope.get(own)) is None:
             guesses = frame.guesses
             found = find(frame, subject)
-            self._known[shared if frame.guesses == guesses else own] = found
+            if shared and frame.guesses == guesses:
+                self._known[shared] = found
+            else:
+                self._in_scope[own] = found
         return found

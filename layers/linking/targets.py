@@ -28,8 +28,9 @@ def call_targets(frame: Frame, callees: Values) -> list[Definition]:
             found += (function, *(overridden(frame.project, function) if is_guess else ()))[-1:]
         else:
             found += protocol_methods(frame.project, callee, "call")
-    if any("anonymous" in each.scope.traits for each in found):
-        return []  # it has no symbol, and the one around it is not what is called
+    for each in found:
+        if "anonymous" in each.scope.traits:
+            return []  # it has no symbol, and the one around it is not what is called
     if len(found) < 2:
         return found
     found = _generalised(frame.project, list(dict.fromkeys(found)))
