@@ -14,6 +14,9 @@ from opora.layers.documents.d1_document_catalog import D1
 from opora.layers.files import FILES
 from opora.layers.table import Tables
 
+# A regular expression is three times quicker than `contains_any`, but may not be of any size.
+_MAX_ALTERNATIVES = 500
+
 
 class Occurrence(NamedTuple):
     path: str
@@ -70,10 +73,10 @@ class Repository:
             self.tables[C0.name]
             .lazy()
             .filter(pl.col("path").is_in(list(set(sources["path"].to_list()) - self.documents)))
-            .filter(text.str.contains_any(sought))
+            .filter(_holds_any(text, sought))
             .select("path", text.str.split("\n"))
             .explode("text")
-            .filter(text.str.contains_any(sought))
+            .filter(_holds_any(text, sought))
             .with_columns(word=text.str.extract_many(sought, overlapping=True))
             .collect()
         )
@@ -81,6 +84,12 @@ class Repository:
             for word in set(held):
                 occurrences[word].append(Occurrence(path, code))
         return occurrences
+
+
+def _holds_any(text: pl.Expr, words: list[str]) -> pl.Expr:
+    if len(words) > _MAX_ALTERNATIVES:
+        return text.str.contains_any(words)
+    return text.str.contains("|".join(map(pl.escape_regex, words)))
 
 
 def join(folder: str, relative: str) -> str:
