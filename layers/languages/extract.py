@@ -1,5 +1,6 @@
 """One parse of a file's text, giving its facts."""
 
+from collections import defaultdict
 from functools import cache
 from importlib import import_module
 from itertools import count
@@ -66,10 +67,14 @@ def _grammar(language: Language) -> tree_sitter.Language:
 
 @cache
 def _handlers(language: Language) -> Handlers:
-    """Keyed by the grammar's numbers for node types, which are quicker to read than names."""
+    """Keyed by the grammar's numbers for node types, which are quicker to read than names.
+
+    A node of any other type is only looked into.
+    """
     grammar = _grammar(language)
-    return {
+    declared = {
         kind: handler
         for kind in range(grammar.node_kind_count)
         if (handler := language.handlers.get(grammar.node_kind_for_id(kind) or ""))
     }
+    return defaultdict(lambda: Walker.visit_children, declared)

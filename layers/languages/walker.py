@@ -88,17 +88,13 @@ class Walker:
         """Record what a node holds, and return its value."""
         if node is None:
             return None
-        if self._depth >= MAX_DEPTH:
+        depth = self._depth
+        if depth >= MAX_DEPTH:
             self.problem = self.problem or f"nested too deeply at line {line_of(node)}"
             return None
-        self._depth += 1
-        value = None
-        if handler := self._handlers.get(node.kind_id):
-            value = handler(self, node)
-        else:
-            for child in node.named_children:
-                self.visit(child)
-        self._depth -= 1
+        self._depth = depth + 1
+        value = self._handlers[node.kind_id](self, node)
+        self._depth = depth
         return value
 
     def visit_children(self, node: Node) -> Expr:

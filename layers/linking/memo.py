@@ -18,7 +18,7 @@ from msgspec import Struct
 if TYPE_CHECKING:
     from opora.layers.linking.project import Project
 
-FUEL = 7
+FUEL = 6
 
 Step = TypeVar("Step", bound=Callable[..., Any])
 

@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 
 # A name called in more files than this is too common to follow, and only its own file is read.
 MAX_CALLING_FILES = 16
-MAX_CANDIDATE_CALLS = 48
-MAX_CALLS = 6
+MAX_CANDIDATE_CALLS = 24
+MAX_CALLS = 4
 MAX_SUBCLASSES = 8
 _ANY_STRING = String("{}", complete=False)
 
