@@ -9,7 +9,7 @@ from opora.queries.routing import conversation
 from opora.queries.routing.constraints import constrain
 from opora.queries.routing.conversation import Unsaid
 from opora.queries.routing.cues import CueReader, read_classes
-from opora.queries.routing.decision import Decider, Decision
+from opora.queries.routing.decision import FALLBACK_CONFIDENCE, Decider, Decision
 from opora.queries.routing.glossary import Glossary
 from opora.queries.routing.lexicon import Lexicon, is_class
 from opora.queries.routing.marking import Marker
@@ -64,8 +64,8 @@ class IntentRouterV2:
 
     def route(self, question: Question) -> RouterResult:
         reading = self.reader.read(question.text)
-        decision = self.decider.decide(reading)
-        subject = find_subject(reading, decision.sub_intent, self._terms)
+        decision, subject = self._decide(reading)
+        is_bare = subject.is_empty
         if reading.matches.holds("current_file"):
             subject = _in_file(subject, question.current_file)
         unsaid = conversation.what_is_unsaid(reading, decision, subject)
@@ -74,6 +74,10 @@ class IntentRouterV2:
             return follow_up
         if unsaid is Unsaid.SUBJECT and subject.is_empty:
             subject = _in_file(subject, question.current_file)
+        if is_bare and subject.paths and decision.sub_intent == "GENERAL_QA":
+            decision = Decision(
+                "EXPLAIN", 0, FALLBACK_CONFIDENCE, ("no subject but the open file",)
+            )
         route = _route(reading, decision, subject, self_contained=unsaid is Unsaid.NOTHING)
         if previous:
             return route.model_copy(update={"conversation_mode": route.mode_after(previous)})
@@ -84,6 +88,18 @@ class IntentRouterV2:
         reading = self.reader.read(text)
         subject = find_subject(reading, sub_intent, self._terms)
         return _route(reading, Decision(sub_intent, 0, 1, ()), subject, self_contained=False)
+
+    def _decide(self, reading: Reading) -> tuple[Decision, Subject]:
+        decision = self.decider.decide(reading)
+        subject = find_subject(reading, decision.sub_intent, self._terms)
+        is_vague = subject.is_empty and decision.sub_intent == "GENERAL_QA"
+        points = reading.matches.holds("current_file") or reading.matches.holds("pronoun")
+        if not (is_vague or points):
+            return decision, subject
+        # Leanings are learnt on questions that say what they are about, and "this file" does not.
+        by_cues = self.decider.weigh(reading).decision
+        its_subject = find_subject(reading, by_cues.sub_intent, self._terms)
+        return (by_cues, its_subject) if its_subject.is_empty else (decision, subject)
 
     def _follow_up(
         self, previous: RouterResult, reading: Reading, own: Decision, unsaid: Unsaid

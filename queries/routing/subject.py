@@ -102,7 +102,7 @@ def _paths(reading: Reading, sub_intent: SubIntent, slashed: tuple[int, ...]) ->
         paths += (f"{reading.tokens[at].text}/{reading.tokens[at + 1].text}",)
     # Elsewhere a wrong guess would hide all the evidence, and the word still counts as a term.
     if not paths and sub_intent == "OPEN_FILE":
-        paths = tuple(token.text for token in reading.captured("path"))
+        paths = tuple(token.text for token in reading.captured("path") if "STOP" not in token.marks)
     elif not paths and sub_intent == "EXPLAIN" and not reading.texts("name"):
         paths = tuple(token.text for token in reading.captured("folder"))
     return paths[:MAX_NAMES]
