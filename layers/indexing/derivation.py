@@ -19,6 +19,7 @@ from opora.layers.table import Tables
 
 # The layers of one round read those of the rounds before, and not each other.
 ROUNDS = ((C3.name, D5.name), (C5.name, D6.name, C4.name))
+_FROM_TABLES_ALONE = {C4.name: trace_paths, D5.name: relate_documents, D6.name: link_mentions}
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,7 @@ def _derive(job: LayerJob, snapshot_id: str, tables: Tables) -> pl.DataFrame:
             return find_entrypoints(project, tables)
     if job.layer == C5.name:
         return _tests(tables, job.coverage_file)
-    return {C4.name: trace_paths, D5.name: relate_documents, D6.name: link_mentions}[job.layer](
-        tables
-    )
+    return _FROM_TABLES_ALONE[job.layer](tables)
 
 
 def _tests(tables: Tables, coverage_file: Path | None) -> pl.DataFrame:
