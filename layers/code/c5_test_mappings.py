@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from opora.layers.rows import Numbers, among_first, pick, sort_rows, stack
 from opora.layers.table import Table, Tables
 from opora.layers.test_mapping.evidence import gather_evidence
 from opora.layers.test_mapping.nodes import Nodes
-from opora.layers.test_mapping.rows import Numbers, among_first, pick, sort_rows, stack
 from opora.layers.test_mapping.scoring import score
 from opora.layers.test_mapping.ways import BY_NAME, BY_REQUEST, has_basis, hops_of
 

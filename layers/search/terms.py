@@ -5,7 +5,8 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from opora.layers.search.numbering import numbered, running_total
+from opora.layers.rows import Lookup
+from opora.layers.search.numbering import numbered
 from opora.layers.search.roles import is_generated
 from opora.layers.search.store import run_starts
 from opora.layers.search.words import word_terms
@@ -131,16 +132,13 @@ def _count_by_passage(texts: pl.DataFrame) -> pl.DataFrame:
     terms_of_word = meanings.str.extract_all(r"[^ ]+")
     vocabulary, terms = numbered(terms_of_word.explode(empty_as_null=False))
 
-    # Each written word stands for the run of `terms` that belongs to its distinct word.
-    sizes = terms_of_word.list.len().cast(pl.Int32).to_numpy()
-    written_sizes = sizes[written]
-    shifts = running_total(sizes)[written] - running_total(written_sizes)[:-1]
-    found = terms[np.repeat(shifts, written_sizes) + np.arange(written_sizes.sum())]
+    word_of_term = np.repeat(np.arange(len(distinct)), terms_of_word.list.len())
+    written_at, term_at = Lookup(word_of_term, len(distinct)).join(written)
 
     # Packed into one number, the occurrences sort and count far faster than they group.
     whereabouts = texts["passage"].to_numpy().astype(np.int64) << 36 | texts["place"].to_numpy()
-    occurrences = np.repeat(np.repeat(whereabouts, words.list.len()), written_sizes)
-    occurrences |= found.astype(np.int64) << 4
+    occurrences = np.repeat(whereabouts, words.list.len())[written_at]
+    occurrences |= terms[term_at].astype(np.int64) << 4
     occurrences.sort()
     places = (occurrences & 15).astype(np.uint8)
     firsts = run_starts(occurrences >> 4)

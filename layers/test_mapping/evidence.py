@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from opora.layers.rows import Numbers, among_first, pick, sort_rows, stack
 from opora.layers.table import Tables
 from opora.layers.test_mapping.graph import find_steps
 from opora.layers.test_mapping.habits import Habits, find_habits
 from opora.layers.test_mapping.nodes import Nodes
 from opora.layers.test_mapping.reach import reach
-from opora.layers.test_mapping.rows import Numbers, among_first, pick, sort_rows, stack
 from opora.layers.test_mapping.ways import NO_WAY
 from opora.layers.test_mapping.wording import Wording
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from opora.layers.rows import Mask, numbers
 from opora.layers.test_mapping.nodes import Nodes
-from opora.layers.test_mapping.rows import Mask, numbers
 
 # pytest.raises, self.assertRaises, assertThrows, expect(...).toThrow
 _EXPECTS_ERROR = r"[Rr]aises|Throw"

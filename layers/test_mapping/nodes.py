@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from opora.layers.languages.facts import CLASS_KINDS, FUNCTION_KINDS
+from opora.layers.rows import Mask, numbers
 from opora.layers.table import Tables
-from opora.layers.test_mapping.rows import Mask, numbers
 
 IS_CLASS = pl.col("kind").is_in(CLASS_KINDS)
 IS_FUNCTION = pl.col("kind").is_in(FUNCTION_KINDS)

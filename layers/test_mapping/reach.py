@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from opora.layers.test_mapping.nodes import Nodes
-from opora.layers.test_mapping.rows import (
+from opora.layers.rows import (
     Lookup,
     Mask,
     Numbers,
@@ -16,6 +15,7 @@ from opora.layers.test_mapping.rows import (
     sort_rows,
     stack,
 )
+from opora.layers.test_mapping.nodes import Nodes
 from opora.layers.test_mapping.ways import MAX_HOPS, NO_WAY, eased, followed, hops_of, one_step
 
 

@@ -6,9 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from opora.layers.search.words import piece_terms
-from opora.layers.test_mapping.nodes import Nodes
-from opora.layers.test_mapping.rows import (
+from opora.layers.rows import (
     Lookup,
     Numbers,
     among_first,
@@ -17,6 +15,8 @@ from opora.layers.test_mapping.rows import (
     sort_rows,
     stack,
 )
+from opora.layers.search.words import piece_terms
+from opora.layers.test_mapping.nodes import Nodes
 
 # A test shows its subject early, and reading on costs time for no gain.
 BODY_CHARS = 250

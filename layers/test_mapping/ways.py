@@ -7,7 +7,7 @@ hops, and its basis.
 import numpy as np
 from numpy.typing import NDArray
 
-from opora.layers.test_mapping.rows import Mask, Numbers
+from opora.layers.rows import Mask, Numbers
 
 # The bits of a basis: what some step of the way rests on, besides C2's links.
 BY_REQUEST, BY_NAME, BY_MEMBERSHIP = 1, 2, 4

@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from opora.layers.rows import Lookup, Numbers, among_first, numbers, pick, sort_rows
 from opora.layers.test_mapping.nodes import Nodes
-from opora.layers.test_mapping.rows import Lookup, Numbers, among_first, numbers, pick, sort_rows
 from opora.layers.test_mapping.vocabulary import SymbolPlace, SymbolWords, TestPlace, find_words
 
 # What a word is worth, in log-odds, by where the symbol has it.

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from opora.layers.test_mapping.rows import Lookup, among_first, sort_rows
+from opora.layers.rows import Lookup, among_first, sort_rows
 
 
 @pytest.mark.parametrize("highest", [1, 4, 2**21, 2**31 - 1])

@@ -1,7 +1,7 @@
 """Rows of whole numbers, held as one array for each column.
 
-C5 sorts and joins millions of them. Packed into one number, a row sorts several times quicker
-than a data frame's.
+C5 and the search terms sort and join millions of them. Packed into one number, a row sorts several
+times quicker than a data frame's.
 """
 
 from collections.abc import Sequence
