@@ -28,7 +28,7 @@ class SearchIndexJob:
 
 def index_for_search(job: SearchIndexJob) -> None:
     tables = StagedTables(job.build_file.parent, read_build(job.build_file))
-    forget_tables()
+    forget_tables()  # this is their last use, so they go when `tables` does
     _write(tables, tables[TERMS], job.target)
 
 

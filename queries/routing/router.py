@@ -98,6 +98,8 @@ class IntentRouterV2:
             return decision, subject
         # Leanings are learnt on questions that say what they are about, and "this file" does not.
         by_cues = self.decider.weigh(reading).decision
+        if by_cues == decision:
+            return decision, subject
         its_subject = find_subject(reading, by_cues.sub_intent, self._terms)
         return (by_cues, its_subject) if its_subject.is_empty else (decision, subject)
 
