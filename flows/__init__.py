@@ -12,7 +12,7 @@ def __getattr__(name: str) -> object:
     # On demand, because the local engine must never import Prefect.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from opora.flows.prefect_server import silence_telemetry
+    from opora.flows.scheduling.prefect_server import silence_telemetry
 
     silence_telemetry()
     from opora.flows import prefect_flows

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from opora.flows.engines import Engine
-from opora.flows.indexing import IndexSummary, index_repository
-from opora.flows.requests import IndexRequest, ReplayRequest
+from opora.flows.engines.local import Engine
+from opora.flows.index import IndexSummary, index_repository
 from opora.flows.settings import Settings
-from opora.layers.errors import InputError, OporaError, TransientError
-from opora.layers.history import read_history
+from opora.flows.steps.requests import IndexRequest, ReplayRequest
+from opora.layers.core.errors import InputError, OporaError, TransientError
+from opora.layers.core.workspace import Workspace
 from opora.layers.sources.checkout import require_source, source_name
-from opora.layers.workspace import Workspace
+from opora.layers.warehouse.history import read_history
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +61,7 @@ def replay(
         history.choose(request.repo)
     if request.route_only or not settings.providers:
         engine.prepare("opora.queries.replay.answering", request.log_bytes // LOG_BYTES_PER_WORKER)
-    from opora.flows.replaying import prepared_replay
+    from opora.flows.replay import prepared_replay
 
     with prepared_replay(request, workspace, settings, engine) as prepared:
         return prepared.finish()
@@ -75,7 +75,7 @@ def index_and_replay(
     engine: Engine,
 ) -> str | None:
     """The log is read first, so that a bad one changes nothing."""
-    from opora.flows.replaying import prepared_replay
+    from opora.flows.replay import prepared_replay
 
     with prepared_replay(request, workspace, settings, engine) as prepared:
         (indexed,) = index_all([source], workspace, settings, engine)

@@ -15,16 +15,16 @@ from prefect.artifacts import create_table_artifact
 from prefect.states import Failed
 
 from opora.flows import jobs
-from opora.flows.engines import Engine
-from opora.flows.indexing import IndexSummary
-from opora.flows.prefect_engine import prefect_engine
-from opora.flows.requests import ReplayRequest
+from opora.flows.engines.local import Engine
+from opora.flows.engines.prefect_engine import prefect_engine
+from opora.flows.index import IndexSummary
 from opora.flows.settings import Settings, default_warehouse, load_settings
-from opora.layers.errors import OporaError, TransientError
+from opora.flows.steps.requests import ReplayRequest
+from opora.layers.core.errors import OporaError, TransientError
+from opora.layers.core.workspace import Workspace
 from opora.layers.sources.remote import without_credentials
-from opora.layers.warehouse.reading import open_warehouse
-from opora.layers.workspace import Workspace
-from opora.queries.metrics import headline_metrics
+from opora.layers.warehouse.reader import open_warehouse
+from opora.queries.analytics.metrics import headline_metrics
 
 log = logging.getLogger(__name__)
 

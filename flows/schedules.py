@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
-from opora.layers.section import Section, SettingsPath
+from opora.layers.core.settings import SettingsModel, SettingsPath
 from opora.layers.sources.remote import parse_remote
 
 
@@ -18,14 +18,14 @@ def _url_or_beside_the_settings(source: str, info: ValidationInfo) -> str:
 Location = Annotated[str, Field(min_length=1), AfterValidator(_url_or_beside_the_settings)]
 
 
-class RepositorySettings(Section):
+class RepositorySettings(SettingsModel):
     source: Location
     name: str | None = None
     ref: str | None = None
     coverage: SettingsPath | None = None
 
 
-class ScheduleSettings(Section):
+class ScheduleSettings(SettingsModel):
     name: str = Field(pattern=r"^[\w.-]+$")
     flow: Literal["reindex", "reroute"]
     cron: str

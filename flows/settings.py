@@ -9,8 +9,8 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from opora.flows.schedules import RepositorySettings, ScheduleSettings
-from opora.layers.errors import InputError
-from opora.layers.section import defaults
+from opora.layers.core.errors import InputError
+from opora.layers.core.settings import defaults
 from opora.layers.sources.settings import IndexSettings
 from opora.queries.logs.settings import LogSettings
 from opora.queries.settings import QuerySettings

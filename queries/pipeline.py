@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from opora.layers.workspace import Workspace
+from opora.layers.core.workspace import Workspace
 from opora.queries.answers.bundle import assemble_bundle
 from opora.queries.answers.extractive import extractive_answer
 from opora.queries.contracts.answers import AnswerSynthesisInput
 from opora.queries.contracts.evidence import RetrievalRequest
-from opora.queries.contracts.outcome import Finding, Inquiry, Outcome
+from opora.queries.contracts.outcome import Finding, Outcome, Query
 from opora.queries.contracts.routing import Question, RouterResult
 from opora.queries.gate.decision import decide
 from opora.queries.retrieval.retriever import Retriever
@@ -20,7 +20,7 @@ from opora.queries.settings import QuerySettings
 from opora.queries.team.team import Team
 
 if TYPE_CHECKING:
-    from opora.queries.models.chain import ModelChain
+    from opora.queries.llm.chain import ModelChain
 
 
 class Pipeline:
@@ -35,18 +35,18 @@ class Pipeline:
         return self.router.route(Question(text=text, current_file=current_file, previous=previous))
 
     def work_out(
-        self, inquiry: Inquiry, retriever: Retriever | None, route: RouterResult | None = None
+        self, asked: Query, retriever: Retriever | None, route: RouterResult | None = None
     ) -> Outcome:
         """With no retriever, only route. A conversation's turn comes with its route."""
-        addressed = self.team.address(inquiry.text)
-        route = route or self.route(addressed.text, inquiry.current_file)
-        assignment = self.team.assign(inquiry, addressed, route)
+        addressed = self.team.address(asked.text)
+        route = route or self.route(addressed.text, asked.current_file)
+        assignment = self.team.assign(asked, addressed, route)
         finding = None
         if retriever:
-            investigate = partial(self._investigate, retriever, inquiry.current_file)
-            finding = self.team.respond(inquiry, addressed, route, assignment, investigate)
+            investigate = partial(self._investigate, retriever, asked.current_file)
+            finding = self.team.respond(asked, addressed, route, assignment, investigate)
             finding = finding or investigate(addressed.text, route=route)[1]
-        return Outcome(inquiry=inquiry, route=route, assignment=assignment, finding=finding)
+        return Outcome(asked=asked, route=route, assignment=assignment, finding=finding)
 
     def _investigate(
         self,
@@ -74,7 +74,7 @@ class Pipeline:
 
 
 def model_chain(settings: QuerySettings, workspace: Workspace) -> ModelChain:
-    from opora.queries.models.chain import ModelChain
+    from opora.queries.llm.chain import ModelChain
 
     return ModelChain(settings.providers, settings.models, workspace.replies)
 

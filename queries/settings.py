@@ -1,15 +1,15 @@
 """Every setting that can change what a question gets."""
 
-from opora.layers.section import Section, defaults
+from opora.layers.core.settings import SettingsModel, defaults
 from opora.queries.answers.settings import AnswerSettings
 from opora.queries.gate.settings import GateSettings
-from opora.queries.models.settings import ModelSettings, ProviderSettings
+from opora.queries.llm.settings import ModelSettings, ProviderSettings
 from opora.queries.retrieval.settings import RetrievalSettings
 from opora.queries.routing.settings import RouterSettings
 from opora.queries.team.settings import TeamSettings
 
 
-class QuerySettings(Section):
+class QuerySettings(SettingsModel):
     router: RouterSettings = defaults(RouterSettings)
     retrieval: RetrievalSettings = defaults(RetrievalSettings)
     gate: GateSettings = defaults(GateSettings)

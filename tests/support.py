@@ -14,9 +14,9 @@ from pathlib import Path
 from textwrap import dedent
 
 from opora.data import DATA
-from opora.flows.cli import main
-from opora.layers.catalog import LAYERS
-from opora.layers.warehouse.reading import open_warehouse
+from opora.flows.cli.main import main
+from opora.layers.warehouse.reader import open_warehouse
+from opora.layers.warehouse.tables import LAYERS
 
 SAMPLE = DATA / "sample"
 

@@ -1,1 +1,1 @@
-"""The code layers, C0 to C6: one module for each."""
+"""The code layers, C0 to C6, each with its own machinery."""

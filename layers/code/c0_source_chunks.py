@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from opora.layers.languages.facts import FUNCTION_KINDS, FileFacts, Scope
-from opora.layers.languages.naming import symbol_names
-from opora.layers.source_file import SourceFile
-from opora.layers.table import Table
+from opora.layers.core.source_file import SourceFile
+from opora.layers.core.table import Table
+from opora.layers.syntax.facts import FUNCTION_KINDS, FileFacts, Scope
+from opora.layers.syntax.naming import symbol_names
 
 MAX_CHUNK_LINES = 120
 # Lines can be of any length, so counting them cannot bound a chunk. One line is never split.

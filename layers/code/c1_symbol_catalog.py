@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from opora.layers.languages.facts import FileFacts
-from opora.layers.languages.naming import SymbolNames, symbol_names
-from opora.layers.languages.registry import is_test_path, languages
-from opora.layers.source_file import SourceFile
-from opora.layers.table import Table
+from opora.layers.core.source_file import SourceFile
+from opora.layers.core.table import Table
+from opora.layers.syntax.facts import FileFacts
+from opora.layers.syntax.naming import SymbolNames, symbol_names
+from opora.layers.syntax.registry import is_test_path, languages
 
 
 class Symbol(NamedTuple):

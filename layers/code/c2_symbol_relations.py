@@ -5,14 +5,15 @@ from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
-from opora.layers.languages.expressions import Attribute, Expr, Name, Result, Subscript
-from opora.layers.linking import links
-from opora.layers.linking.definitions import Definition
-from opora.layers.linking.frame import Frame
-from opora.layers.linking.links import Link
-from opora.layers.linking.project import Project
-from opora.layers.linking.repeats import Repeats
-from opora.layers.table import Table
+from opora.layers.core.table import Table
+from opora.layers.semantics import links
+from opora.layers.semantics.definitions import Definition
+from opora.layers.semantics.frame import Frame
+from opora.layers.semantics.languages.pytest_fixtures import fixture_for
+from opora.layers.semantics.links import Link
+from opora.layers.semantics.project import Project
+from opora.layers.semantics.repeats import Repeats
+from opora.layers.syntax.expressions import Attribute, Expr, Name, Result, Subscript
 
 # The links of one place in the source, with its line and its conditions.
 Place = tuple[list[Link], int, int]
@@ -61,9 +62,11 @@ def _header(project: Project, source: Definition) -> Iterator[Place]:
         found = links.decorator_links(project.frame(outer), decorator)
         yield found, _line(decorator) or scope.line, 0
     yield links.override_links(project, source), scope.line, 0
-    if find := source.language.injected:
+    if source.language.pytest_fixtures:
         for parameter in scope.parameters:
-            if parameter.kind != "receiver" and (provider := find(project, source, parameter.name)):
+            if parameter.kind != "receiver" and (
+                provider := fixture_for(project, source, parameter.name)
+            ):
                 yield [links.link_to("references", provider, "injection")], scope.line, 0
 
 

@@ -4,9 +4,9 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from opora.layers.core.source_file import SourceFile
+from opora.layers.core.table import Table
 from opora.layers.documents.outline import Block, Outline
-from opora.layers.source_file import SourceFile
-from opora.layers.table import Table
 
 # A section is cited whole, so a long one is split: by choice before a declared object, else
 # before a paragraph, and in the middle of a block only when there is no other way.

@@ -4,10 +4,10 @@ import re
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from opora.layers.core.source_file import SourceFile
+from opora.layers.core.table import Table
 from opora.layers.documents.outline import Outline
 from opora.layers.documents.vocabulary import pattern
-from opora.layers.source_file import SourceFile
-from opora.layers.table import Table
 
 # Russian technical prose is full of English names, so a minority of Cyrillic is enough.
 RUSSIAN_SHARE = 0.25

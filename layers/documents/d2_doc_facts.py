@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from opora.layers.core.table import Table
 from opora.layers.documents.columns import cells_by_meaning, row_name
 from opora.layers.documents.d1_document_catalog import CataloguedDocument
 from opora.layers.documents.outline import Block, Outline, one_line
 from opora.layers.documents.sentences import sentences, statement
 from opora.layers.documents.vocabulary import entry, pattern, words
-from opora.layers.table import Table
 
 _CODE = re.compile(r"`([^`]+)`")
 # "The `timeout` option ...": a name among a sentence's first words is what it is about.

@@ -3,13 +3,13 @@
 import re
 from typing import NamedTuple
 
+from opora.layers.core.table import Table
 from opora.layers.documents.columns import cells_by_meaning, row_name
 from opora.layers.documents.commands import is_inline_command
 from opora.layers.documents.d1_document_catalog import CataloguedDocument
 from opora.layers.documents.outline import Block, Outline, one_line
 from opora.layers.documents.sentences import statement
 from opora.layers.documents.vocabulary import first_match, pattern
-from opora.layers.table import Table
 
 MAX_TERM_WORDS = 4
 

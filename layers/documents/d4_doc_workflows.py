@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from opora.layers.core.table import Table
 from opora.layers.documents.commands import commands_in, is_inline_command
 from opora.layers.documents.d1_document_catalog import CataloguedDocument
 from opora.layers.documents.outline import Block, Outline, one_line
 from opora.layers.documents.sentences import sentences, statement
 from opora.layers.documents.vocabulary import pattern, words
-from opora.layers.table import Table
 
 # "Locally:" before a block is a caption; a longer sentence must say that a step follows.
 MAX_CAPTION_WORDS = 3

@@ -12,9 +12,9 @@ from urllib.parse import unquote
 import polars as pl
 from rapidfuzz import fuzz, process
 
+from opora.layers.core.table import Table, Tables
 from opora.layers.documents.links import DOC_ANCHORS, DOC_LINKS, WrittenLink, fragment_key
 from opora.layers.documents.repository import Repository, folders_above, join
-from opora.layers.table import Table, Tables
 
 PAGE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".ipynb")
 INDEX_PAGES = ("index.md", "index.mdx", "README.md", "_index.md", "index.rst", "README.rst")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from opora.layers.code.c1_symbol_catalog import C1
+from opora.layers.core.table import Table, Tables
 from opora.layers.documents.code_links.entrypoints import CommandFinder, RouteFinder
 from opora.layers.documents.code_links.lookup import Definition, Lookup, Missing, Suspect
 from opora.layers.documents.code_links.namespace import Namespace
@@ -15,7 +16,6 @@ from opora.layers.documents.code_links.symbols import COMPOUND, Name, SymbolFind
 from opora.layers.documents.examples import DOC_EXAMPLES
 from opora.layers.documents.mentions import DOC_MENTIONS, Mention
 from opora.layers.documents.repository import Repository
-from opora.layers.table import Table, Tables
 
 
 class CodeLink(NamedTuple):

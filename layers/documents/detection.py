@@ -3,8 +3,8 @@
 import re
 from pathlib import PurePosixPath
 
+from opora.layers.core.source_file import SourceFile
 from opora.layers.documents.vocabulary import pattern, words
-from opora.layers.source_file import SourceFile
 
 FORMATS = {".md": "markdown", ".markdown": "markdown", ".mdx": "mdx", ".rst": "rst", ".rest": "rst"}
 SAMPLE_CHARS = 20_000

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from opora.layers.core.table import Table
 from opora.layers.documents.outline import Block, Outline
-from opora.layers.table import Table
 
 _DEFINITION = re.compile(
     r"^[ >.]*(?:(?:export |async |public )*(?:def|class|function|func|interface|const|let|"

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from opora.layers.core.table import Table
 from opora.layers.documents.outline import Outline
-from opora.layers.table import Table
 
 # A URL, a label in another Sphinx project, or an address that a template fills in.
 _ELSEWHERE = re.compile(r"[a-zA-Z][\w+.-]*:|//|www\.|.*(?:[{}$|]|%7B|%s)")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from opora.layers.core.table import Table
 from opora.layers.documents.commands import commands_in, is_inline_command
 from opora.layers.documents.d1_document_catalog import CataloguedDocument
 from opora.layers.documents.examples import imports_in
 from opora.layers.documents.outline import Block, Outline, Span, one_line
 from opora.layers.documents.vocabulary import entry, pattern, words
-from opora.layers.table import Table
 
 _METHODS = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
 _ROUTE = re.compile(rf"(?:({_METHODS}) +)?(/[\w/{{}}<>():.-]*)(?:\?\S*)?(?: HTTP/\S+)?")

@@ -61,7 +61,7 @@ class Span(NamedTuple):
     after: str = ""
 
 
-class Link(NamedTuple):
+class Hyperlink(NamedTuple):
     line: int
     kind: str  # link, image, doc, ref, toctree or include
     target: str
@@ -77,7 +77,7 @@ class Outline:
     title: str = ""
     blocks: list[Block] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
+    links: list[Hyperlink] = field(default_factory=list)
     anchors: list[Anchor] = field(default_factory=list)
     module: str = ""
     _top_level: list[Block] = field(default_factory=list)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import polars as pl
 
 from opora.layers.code.c0_source_chunks import C0
+from opora.layers.core.files import FILES
+from opora.layers.core.table import Tables
 from opora.layers.documents import vocabulary
 from opora.layers.documents.d1_document_catalog import D1
-from opora.layers.files import FILES
-from opora.layers.table import Tables
 
 # A regular expression is three times quicker than `contains_any`, but may not be of any size.
 _MAX_ALTERNATIVES = 500

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
+from opora.layers.core.table import Tables
 from opora.layers.search import records
 from opora.layers.search.notes import document_notes
 from opora.layers.search.numbering import RowNumbers, coded, numbered
@@ -12,7 +13,6 @@ from opora.layers.search.roles import file_role
 from opora.layers.search.store import FILE_NAME
 from opora.layers.search.store_writer import StoreWriter
 from opora.layers.search.terms import first_paragraph
-from opora.layers.table import Tables
 
 MAX_SUMMARY_CHARS = 400
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from opora.layers.table import Tables
+from opora.layers.core.table import Tables
 
 _TEXT_COLUMNS = ("layer", "kind", "title", "detail", "name", "symbol_id", "target_path")
 

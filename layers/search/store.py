@@ -15,7 +15,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from opora.layers.errors import OporaError
+from opora.layers.core.errors import OporaError
 
 # Raised whenever the file's layout or the meaning of a term changes.
 FORMAT_VERSION = 1

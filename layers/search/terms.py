@@ -5,12 +5,12 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from opora.layers.rows import Lookup
+from opora.layers.core.rows import Lookup
+from opora.layers.core.table import Tables
+from opora.layers.core.words import word_terms
 from opora.layers.search.numbering import numbered
 from opora.layers.search.roles import is_generated
 from opora.layers.search.store import run_starts
-from opora.layers.search.words import word_terms
-from opora.layers.table import Tables
 
 # The places, beside its text, where a term may stand in a passage. They are bits of one byte.
 IN_NAME = 1  # the name of what it defines, or its own heading

@@ -9,8 +9,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from opora.layers.errors import InputError, OporaError
-from opora.layers.ids import digest
+from opora.layers.core.errors import InputError, OporaError
+from opora.layers.core.ids import digest
 from opora.layers.sources.export import export_tree
 from opora.layers.sources.git import Commit, Git, is_bare_repository
 from opora.layers.sources.mirror import update_mirror

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from opora.layers.errors import OporaError, TransientError
+from opora.layers.core.errors import OporaError, TransientError
 
 TIME_LIMIT_S = 3600
 SUBMODULE_MODE = "160000"

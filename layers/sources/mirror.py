@@ -5,8 +5,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from opora.layers.errors import InputError, OporaError, TransientError
-from opora.layers.masking import MASK, mask_secrets
+from opora.layers.core.errors import InputError, OporaError, TransientError
+from opora.layers.core.masking import MASK, mask_secrets
 from opora.layers.sources.git import Git, GitError
 from opora.layers.sources.remote import Remote
 

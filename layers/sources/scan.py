@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.layers.sources import file_kinds, reasons
 from opora.layers.sources.export import read_listing
 from opora.layers.sources.ignore import GIT_IGNORE, OPORA_IGNORE, IgnoreRules

@@ -2,10 +2,10 @@
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
-from opora.layers.section import Section
+from opora.layers.core.settings import SettingsModel
 
 
-class IndexSettings(Section):
+class IndexSettings(SettingsModel):
     # Patterns in the syntax of .gitignore. An empty `include` means every file.
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 import duckdb
 
-from opora.layers.errors import InputError, TransientError
-from opora.layers.sql_files import SqlFolder, quoted
+from opora.layers.core.errors import InputError, TransientError
+from opora.layers.core.sql_files import SqlFolder, quoted
 
 log = logging.getLogger(__name__)
 sql = SqlFolder(__file__)

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
-from opora.layers.errors import TransientError
-from opora.layers.sql_files import quoted
+from opora.layers.core.errors import TransientError
+from opora.layers.core.sql_files import quoted
+from opora.layers.core.workspace import Workspace, delete, log_of
 from opora.layers.warehouse import schema
 from opora.layers.warehouse.connections import (
     ONE_THREAD,
@@ -17,7 +18,6 @@ from opora.layers.warehouse.connections import (
     attach,
     patiently,
 )
-from opora.layers.workspace import Workspace, delete, log_of
 
 PUBLISHING = "writing to the warehouse"
 

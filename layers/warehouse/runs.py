@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 
-from opora.layers.errors import InputError
-from opora.layers.sql_files import file_list, quoted
+from opora.layers.core.errors import InputError
+from opora.layers.core.sql_files import file_list, quoted
 from opora.layers.warehouse.connections import Connection, sql
 
 # The tables whose rows are named by their content and shared between runs, with their keys.

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import duckdb
 
-from opora.layers.errors import InputError
-from opora.layers.ids import digest
+from opora.layers.core.errors import InputError
+from opora.layers.core.ids import digest
 from opora.layers.warehouse.connections import Connection, sql
 
 # Each file in sql/migrations is named after the version that it leads to: 2.sql, 3.sql, ...
@@ -47,7 +47,7 @@ def stored_version(db: Connection, file: Path) -> int:
 
 
 def create(db: Connection) -> None:
-    from opora.layers.catalog import LAYERS
+    from opora.layers.warehouse.tables import LAYERS
 
     db.execute(sql("schema"))
     for name, table in LAYERS.items():

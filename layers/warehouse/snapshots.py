@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from opora.layers.history import History, Snapshot
-from opora.layers.sql_files import file_list
+from opora.layers.core.sql_files import file_list
 from opora.layers.warehouse.connections import Connection, sql
+from opora.layers.warehouse.history import History, Snapshot
 from opora.layers.warehouse.schema import layer_names
 
 

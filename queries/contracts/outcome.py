@@ -7,7 +7,7 @@ from opora.queries.contracts.routing import RouterResult
 from opora.queries.contracts.team import Analysis, Assignment
 
 
-class Inquiry(Contract):
+class Query(Contract):
     """A question as the log or the command line gave it."""
 
     text: str
@@ -35,7 +35,7 @@ class Finding(Contract):
 
 
 class Outcome(Contract):
-    inquiry: Inquiry
+    asked: Query
     route: RouterResult
     assignment: Assignment
     finding: Finding | None = None  # none with --route-only

@@ -2,10 +2,10 @@
 
 from pydantic import Field, model_validator
 
-from opora.layers.section import Section
+from opora.layers.core.settings import SettingsModel
 
 
-class GateSettings(Section):
+class GateSettings(SettingsModel):
     # Below this the router was guessing, and the verdict is at best partial.
     min_router_confidence: float = Field(default=0.3, ge=0, le=1)
     # The share of a subject in words, weighted by rarity, that the best evidence must cover.

@@ -7,8 +7,8 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from opora.layers.errors import InputError
-from opora.layers.masking import mask_secrets
+from opora.layers.core.errors import InputError
+from opora.layers.core.masking import mask_secrets
 from opora.queries.logs.settings import FIELDS, LogField, LogSettings
 from opora.queries.logs.vocabulary import vocabulary
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.queries.logs.settings import DateOrder
 
 

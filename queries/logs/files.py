@@ -15,7 +15,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.queries.logs.columns import Columns
 from opora.queries.logs.settings import LogSettings
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from opora.layers.masking import SECRET_PREFILTER, mask_secrets
-from opora.queries.frames import masked_column
+from opora.layers.core.frames import masked_column
+from opora.layers.core.masking import SECRET_PREFILTER, mask_secrets
 from opora.queries.logs.decoding import UNDECODABLE
 from opora.queries.logs.values import parse_json, to_json, unescaped
 

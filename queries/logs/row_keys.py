@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from opora.layers.sql_files import SqlFolder, file_list, quoted
+from opora.layers.core.sql_files import SqlFolder, file_list, quoted
 from opora.layers.warehouse.connections import Connection, connect
 
 sql = SqlFolder(__file__)

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import PositiveInt, field_validator
 
-from opora.layers.section import Section
+from opora.layers.core.settings import SettingsModel
 
 LogField = Literal[
     "query",
@@ -26,7 +26,7 @@ DateOrder = Literal["day-first", "month-first"]
 FIELDS: tuple[LogField, ...] = get_args(LogField)
 
 
-class LogSettings(Section):
+class LogSettings(SettingsModel):
     # The log's own name for a field. An empty name leaves the field unread.
     columns: dict[LogField, str] = {}  # noqa: RUF012 (pydantic copies it)
     format: LogFormat | None = None

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.queries.logs.batch import BATCH_BYTES, BATCH_ROWS, Batch, Unused, merged
 from opora.queries.logs.columns import Columns
 from opora.queries.logs.date_orders import DateOrders
 from opora.queries.logs.files import find_files
-from opora.queries.logs.reading import read_file
+from opora.queries.logs.readers import read_file
 from opora.queries.logs.redaction import masked_rows
 from opora.queries.logs.row_keys import RowKeys, open_row_keys
 from opora.queries.logs.rules import judge

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from opora.queries.frames import json_text
+from opora.layers.core.frames import json_text
 from opora.queries.logs.batch import EMPTY_ROW, Reading, batch_of, skip
 from opora.queries.logs.columns import no_question_column, plain
 from opora.queries.logs.exports.registry import exports_with

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from typing import IO, Any
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.queries.logs.files import OpenLog, is_real_file
 from opora.queries.logs.settings import LogSettings
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import msgspec
 import polars as pl
 
-from opora.layers.ids import digest
-from opora.layers.table import Key
-from opora.queries.contracts.outcome import Inquiry, Outcome
+from opora.layers.core.ids import digest
+from opora.layers.core.table import Key
+from opora.queries.contracts.outcome import Outcome, Query
 from opora.queries.contracts.routing import RouterResult
 from opora.queries.pipeline import with_replies
 from opora.queries.replay.conversations import Context
@@ -20,13 +20,13 @@ from opora.queries.replay.records import Records
 from opora.queries.replay.workers import Recipe, worker_for
 
 if TYPE_CHECKING:
-    from opora.queries.models.chain import ModelChain
+    from opora.queries.llm.chain import ModelChain
 
 
 @dataclass(frozen=True)
 class AnswerJob:
     recipe: Recipe
-    inquiries: Path
+    queries: Path
     start: int
     count: int
     search_folders: Mapping[str, Path]  # by snapshot; none for routing alone
@@ -35,17 +35,17 @@ class AnswerJob:
 
 def answer_shard(job: AnswerJob, chain: ModelChain | None = None) -> Path:
     """Stage the shard's outcomes, unless an interrupted attempt has already."""
-    inquiries = _read(job)
-    target = job.folder / digest(job.recipe.fingerprint, *inquiries["inquiry_id"])
+    queries = _read(job)
+    target = job.folder / digest(job.recipe.fingerprint, *queries["query_key"])
     if not target.exists():
-        outcomes = _work_out(job, inquiries)
+        outcomes = _work_out(job, queries)
         records = Records()
-        for inquiry_id, outcome in zip(
-            inquiries["inquiry_id"],
+        for query_key, outcome in zip(
+            queries["query_key"],
             with_replies(outcomes, chain) if chain else outcomes,
             strict=True,
         ):
-            records.add(Key(inquiry_id), outcome)
+            records.add(Key(query_key), outcome)
         records.write(target)
     return target
 
@@ -55,15 +55,15 @@ def shard_outcomes(job: AnswerJob) -> Iterator[Outcome]:
 
 
 def _read(job: AnswerJob) -> pl.DataFrame:
-    shard = pl.scan_parquet(job.inquiries, glob=False, hive_partitioning=False)
+    shard = pl.scan_parquet(job.queries, glob=False, hive_partitioning=False)
     return shard.slice(job.start, job.count).collect()
 
 
-def _work_out(job: AnswerJob, inquiries: pl.DataFrame) -> Iterator[Outcome]:
+def _work_out(job: AnswerJob, queries: pl.DataFrame) -> Iterator[Outcome]:
     worker = worker_for(job.recipe)
-    for _, snapshot_id, query, current_file, role, route, context in inquiries.iter_rows():
+    for _, snapshot_id, query, current_file, role, route, context in queries.iter_rows():
         past = msgspec.json.decode(context, type=Context) if context else Context()
-        inquiry = Inquiry(
+        asked = Query(
             text=query,
             current_file=current_file,
             role=role,
@@ -74,4 +74,4 @@ def _work_out(job: AnswerJob, inquiries: pl.DataFrame) -> Iterator[Outcome]:
             worker.retriever(job.search_folders[snapshot_id]) if job.search_folders else None
         )
         routed = RouterResult.model_validate_json(route) if route else None
-        yield worker.pipeline.work_out(inquiry, retriever, routed)
+        yield worker.pipeline.work_out(asked, retriever, routed)

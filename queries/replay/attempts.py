@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from opora.layers.workspace import Workspace, written_whole
+from opora.layers.core.workspace import Workspace, written_whole
 
 _FILE = "attempt.json"
 

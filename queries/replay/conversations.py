@@ -10,8 +10,8 @@ from typing import NamedTuple
 import msgspec
 import polars as pl
 
-from opora.layers.table import Key, Table
-from opora.layers.workspace import written_whole
+from opora.layers.core.table import Key, Table
+from opora.layers.core.workspace import written_whole
 from opora.queries.contracts.routing import RouterResult
 from opora.queries.replay.records import key_of
 from opora.queries.replay.workers import Recipe, Worker, worker_for

@@ -4,10 +4,10 @@ import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from opora.layers.errors import InputError
-from opora.layers.history import Snapshot
-from opora.layers.sql_files import SqlFolder, file_list, quoted
+from opora.layers.core.errors import InputError
+from opora.layers.core.sql_files import SqlFolder, file_list, quoted
 from opora.layers.warehouse.connections import Connection, column_names
+from opora.layers.warehouse.history import Snapshot
 from opora.queries.logs.staging import StagedLog
 from opora.queries.team.roles import named_role
 
@@ -19,12 +19,12 @@ TURNS_PER_SHARD = 200_000
 
 
 class Plan:
-    """Writes a run's rows, its inquiries and its unused rows as Parquet files in a folder."""
+    """Writes a run's rows, its queries and its unused rows as Parquet files in a folder."""
 
     def __init__(self, db: Connection, staged: StagedLog, folder: Path) -> None:
         self.db, self.folder = db, folder
         self.rows = folder / "rows.parquet"
-        self.inquiries = folder / "inquiries.parquet"
+        self.queries = folder / "queries.parquet"
         self.unused = folder / "unused.parquet"
         self._set(log_files=file_list(staged.rows), unused_files=file_list([staged.unused]))
         db.execute(sql("start"))
@@ -87,11 +87,11 @@ class Plan:
             self.db.execute(sql("followed"))
         self._copy("rows", self.rows)
         self._set(row_files=file_list([self.rows]))
-        self._copy("inquiries", self.inquiries, ", ROW_GROUP_SIZE 10240")
+        self._copy("queries", self.queries, ", ROW_GROUP_SIZE 10240")
         self._copy("unused", self.unused)
 
     def counts(self) -> dict[str, int]:
-        self._set(inquiry_files=file_list([self.inquiries]), left_files=file_list([self.unused]))
+        self._set(inquiry_files=file_list([self.queries]), left_files=file_list([self.unused]))
         result = self.db.execute(sql("counts"))
         return dict(zip(column_names(result), result.fetchall()[0], strict=True))
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from opora.layers.table import Key, Table
-from opora.layers.workspace import written_whole
+from opora.layers.core.table import Key, Table
+from opora.layers.core.workspace import written_whole
 from opora.queries.contracts.base import Contract
 from opora.queries.contracts.evidence import Evidence
 from opora.queries.contracts.outcome import Finding, Outcome
@@ -64,8 +64,8 @@ class Text(NamedTuple):
     text: str
 
 
-class Link(NamedTuple):
-    inquiry_id: Key
+class QueryOutcome(NamedTuple):
+    query_key: Key
     outcome_id: Key
 
 
@@ -81,13 +81,13 @@ class Records:
         self._evidence: dict[Key, list[tuple[Any, ...]]] = {}
         self._text_keys: dict[str, Key] = {}
 
-    def add(self, inquiry_id: Key, outcome: Outcome) -> None:
-        inquiry, route, assignment = outcome.inquiry, outcome.route, outcome.assignment
+    def add(self, query_key: Key, outcome: Outcome) -> None:
+        asked, route, assignment = outcome.asked, outcome.route, outcome.assignment
         # The ranking is the `evidence` view.
         diagnostics = diagnose(outcome).model_dump_json(exclude={"ranking"})
         fields: tuple[Any, ...] = (
-            inquiry.text,
-            inquiry.current_file,
+            asked.text,
+            asked.current_file,
             route.language,
             route.domain,
             route.intent,
@@ -106,12 +106,12 @@ class Records:
         )
         outcome_id = key_of(msgspec.msgpack.encode(fields))
         self._outcomes[outcome_id] = OutcomeRow(outcome_id, *fields)
-        self._links.append((inquiry_id, outcome_id))
+        self._links.append((query_key, outcome_id))
 
     def write(self, folder: Path) -> None:
         evidence = ((key, *item) for key, items in self._evidence.items() for item in items)
         tables = {
-            Table("links", Link): self._links,
+            Table("links", QueryOutcome): self._links,
             Table("outcomes", OutcomeRow): self._outcomes.values(),
             Table("evidence_lists", EvidenceRow): evidence,
             Table("texts", Text): ((key, text) for text, key in self._text_keys.items()),

@@ -6,16 +6,16 @@ from typing import Any, TypeVar, cast
 
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.store import Mask
-from opora.queries.retrieval.concepts import Lexicon
-from opora.queries.retrieval.flows import FlowFinder
-from opora.queries.retrieval.graph import Graph
-from opora.queries.retrieval.mentions import MentionFinder
-from opora.queries.retrieval.names import NameFinder
-from opora.queries.retrieval.occurrences import Occurrences
-from opora.queries.retrieval.paths import PathFinder
-from opora.queries.retrieval.ranking import Ranker
-from opora.queries.retrieval.routes import RouteFinder
-from opora.queries.retrieval.witnesses import Witnesses
+from opora.queries.retrieval.lookup.flows import FlowFinder
+from opora.queries.retrieval.lookup.graph import Graph
+from opora.queries.retrieval.lookup.mentions import MentionFinder
+from opora.queries.retrieval.lookup.names import NameFinder
+from opora.queries.retrieval.lookup.occurrences import Occurrences
+from opora.queries.retrieval.lookup.paths import PathFinder
+from opora.queries.retrieval.lookup.routes import RouteFinder
+from opora.queries.retrieval.rank.concepts import Lexicon
+from opora.queries.retrieval.rank.ranking import Ranker
+from opora.queries.retrieval.rank.support import Witnesses
 
 Result = TypeVar("Result")
 

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from opora.layers.search.index import SearchIndex
 from opora.queries.contracts.evidence import RetrievalRequest, RetrievalResult
 from opora.queries.contracts.routing import SubIntent
-from opora.queries.retrieval.adapting import in_this_repository
 from opora.queries.retrieval.intents.explain import explain
 from opora.queries.retrieval.intents.find_docs import find_docs
 from opora.queries.retrieval.intents.find_entrypoints import find_entrypoints
@@ -15,6 +14,7 @@ from opora.queries.retrieval.intents.general_qa import general_qa
 from opora.queries.retrieval.intents.open_file import open_file
 from opora.queries.retrieval.intents.trace_flow import trace_flow
 from opora.queries.retrieval.repository import Repository
+from opora.queries.retrieval.resolve.adapting import in_this_repository
 from opora.queries.retrieval.search import Search
 from opora.queries.retrieval.settings import RetrievalSettings
 

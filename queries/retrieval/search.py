@@ -16,8 +16,8 @@ from opora.queries.contracts.evidence import (
     TargetStatus,
 )
 from opora.queries.contracts.routing import Layer, Term
-from opora.queries.retrieval.concepts import Concept
-from opora.queries.retrieval.coverage import Coverage
+from opora.queries.retrieval.rank.concepts import Concept
+from opora.queries.retrieval.rank.coverage import Coverage
 from opora.queries.retrieval.repository import Repository
 from opora.queries.retrieval.settings import RetrievalSettings
 

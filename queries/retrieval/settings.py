@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from opora.layers.section import Section
+from opora.layers.core.settings import SettingsModel
 
 
-class RetrievalSettings(Section):
+class RetrievalSettings(SettingsModel):
     # Of a list that is the answer itself: uses, tests, entrypoints, hops.
     max_items: int = Field(default=12, ge=1)
     # Of the passages that are ranked for a subject in words.

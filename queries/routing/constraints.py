@@ -3,7 +3,7 @@
 from typing import Literal
 
 from opora.queries.contracts.routing import RetrievalConstraints, SubIntent
-from opora.queries.routing.reading import Reading
+from opora.queries.routing.parsing import Reading
 from opora.queries.routing.subject import Subject
 
 

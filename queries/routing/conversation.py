@@ -5,8 +5,8 @@ from enum import Enum
 
 from opora.queries.contracts.routing import RetrievalConstraints, RouterResult, SubIntent, Term
 from opora.queries.routing.decision import EXPLICIT_SCORE, Decision
+from opora.queries.routing.parsing import Reading
 from opora.queries.routing.plans import TEAM_TALK
-from opora.queries.routing.reading import Reading
 from opora.queries.routing.subject import Subject
 
 # After this many words of subject, a pronoun more likely stands for one of them.

@@ -7,12 +7,12 @@ from operator import add
 from typing import NamedTuple
 
 from opora.queries.contracts.routing import SubIntent
-from opora.queries.leanings.table import Leanings
-from opora.queries.routing.cues import Cue
+from opora.queries.routing.classifier.weights import Weights
+from opora.queries.routing.features import features
+from opora.queries.routing.parsing import Reading
 from opora.queries.routing.plans import PLANS, TEAM_TALK
-from opora.queries.routing.reading import Reading
 from opora.queries.routing.settings import Thresholds
-from opora.queries.routing.wording import features
+from opora.queries.text.cues import Cue
 
 # A lead of this many points over the runner-up gives a confidence of about 0.8.
 CLEAR_LEAD = 2.0
@@ -48,7 +48,7 @@ class Weighing(NamedTuple):
 
 class Decider:
     def __init__(self, thresholds: Thresholds) -> None:
-        self.leanings = Leanings("routing", LEARNT)
+        self.weights = Weights("routing", LEARNT)
         self._thresholds = thresholds
         self._weigh = lru_cache(maxsize=20_000)(self._weigh_cues)
 
@@ -60,12 +60,12 @@ class Decider:
         if is_settled or reading.matches.holds("cues_alone"):
             return by_cues
         found = features(reading)
-        totals = list(map(add, scores, self.leanings.totals(found)))
+        totals = list(map(add, scores, self.weights.totals(found)))
         best = totals.index(max(totals))
         if LEARNT[best] == by_cues.sub_intent:
             return by_cues
         winner, loser = LEARNT[best], by_cues.sub_intent
-        leads = self.leanings.strongest(found, winner, loser)[:MAX_REASONS]
+        leads = self.weights.strongest(found, winner, loser)[:MAX_REASONS]
         won, lost = totals[best], totals[LEARNT.index(loser)]
         reasons = (
             *(f"{weight:+g} wording: {feature}" for weight, feature in leads),

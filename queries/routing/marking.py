@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from opora.layers.search.words import fold
+from opora.layers.core.words import fold
 from opora.queries.routing import shapes
-from opora.queries.routing.glossary import Glossary
-from opora.queries.routing.lexicon import Lexicon, Marks
-from opora.queries.routing.tokens import Token, token
+from opora.queries.text.glossary import Glossary
+from opora.queries.text.lexicon import Lexicon, Marks
+from opora.queries.text.tokens import Token, token
 
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _ENDS_LIKE_PROSE = re.compile(r"..(?:ing|ion|ment|ity|ness|ance|ence|ly|ed|[^s]s)$")

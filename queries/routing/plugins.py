@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.queries.contracts.routing import Question, RetrievalConstraints, RouterResult
 from opora.queries.routing.router import IntentRouterV2
 from opora.queries.routing.settings import RouterSettings

@@ -3,25 +3,25 @@
 from dataclasses import replace
 from functools import cached_property
 
-from opora.layers.ids import digest
+from opora.layers.core.ids import digest
 from opora.queries.contracts.routing import Question, RouterResult, SubIntent
 from opora.queries.routing import conversation
 from opora.queries.routing.constraints import constrain
 from opora.queries.routing.conversation import Unsaid
-from opora.queries.routing.cues import CueReader, read_classes
 from opora.queries.routing.decision import FALLBACK_CONFIDENCE, Decider, Decision
-from opora.queries.routing.glossary import Glossary
-from opora.queries.routing.lexicon import Lexicon, is_class
 from opora.queries.routing.marking import Marker
-from opora.queries.routing.matching import CueMatcher
+from opora.queries.routing.parsing import Reader, Reading
 from opora.queries.routing.plans import PLANS
-from opora.queries.routing.reading import Reader, Reading
 from opora.queries.routing.settings import RouterSettings
 from opora.queries.routing.shapes import tidy_path
 from opora.queries.routing.subject import Subject, find_subject
 from opora.queries.routing.terms import TermFinder
 from opora.queries.routing.tokenizer import Tokenizer
-from opora.queries.routing.vocabulary import Vocabulary
+from opora.queries.text.cues import CueReader, read_classes
+from opora.queries.text.glossary import Glossary
+from opora.queries.text.lexicon import Lexicon, is_class
+from opora.queries.text.matching import CueMatcher
+from opora.queries.text.vocabulary import Vocabulary
 
 NAME = "IntentRouterV2"
 # What a [cues SIGNAL] section may speak for. docs/routing.md explains each.
@@ -58,8 +58,8 @@ class IntentRouterV2:
 
     @cached_property
     def version(self) -> str:
-        leanings = self.decider.leanings.path.read_text("utf-8")
-        rules = digest(self._vocabulary.digest(), leanings, self._thresholds.model_dump())
+        weights = self.decider.weights.path.read_text("utf-8")
+        rules = digest(self._vocabulary.digest(), weights, self._thresholds.model_dump())
         return f"{NAME}+{rules[:12]}"
 
     def route(self, question: Question) -> RouterResult:
@@ -96,7 +96,7 @@ class IntentRouterV2:
         points = reading.matches.holds("current_file") or reading.matches.holds("pronoun")
         if not (is_vague or points):
             return decision, subject
-        # Leanings are learnt on questions that say what they are about, and "this file" does not.
+        # Weights are learnt on questions that say what they are about, and "this file" does not.
         by_cues = self.decider.weigh(reading).decision
         if by_cues == decision:
             return decision, subject

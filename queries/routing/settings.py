@@ -4,15 +4,15 @@ from pathlib import Path
 
 from pydantic import Field
 
-from opora.layers.section import Section, SettingsPath, defaults
+from opora.layers.core.settings import SettingsModel, SettingsPath, defaults
 
 
-class Thresholds(Section):
+class Thresholds(SettingsModel):
     # What a sub-intent's cues must outweigh, or the question is GENERAL_QA.
     fallback_score: float = Field(default=2, gt=0)
     # The share of its weight that each cue adds after the strongest: cues often overlap.
     further_cue_share: float = Field(default=0.15, ge=0, le=1)
-    # With a smaller lead than this, the learnt leanings of the words are added. 0 is never.
+    # With a smaller lead than this, the learnt weights of the words are added. 0 is never.
     settled_lead: float = Field(default=3, ge=0)
     # A question is LONG when its first clause has this many words, and an ESSAY by its first
     # sentence. One word counts for little in either.
@@ -23,7 +23,7 @@ class Thresholds(Section):
     max_terms: int = Field(default=32, ge=1)
 
 
-class RouterSettings(Section):
+class RouterSettings(SettingsModel):
     # Read after the bundled vocabulary, in this order.
     vocabulary: tuple[SettingsPath, ...] = ()
     thresholds: Thresholds = defaults(Thresholds)

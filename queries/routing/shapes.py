@@ -2,7 +2,7 @@
 
 import re
 
-from opora.queries.routing.lexicon import Lexicon
+from opora.queries.text.lexicon import Lexicon
 
 _IDENTIFIER = r"(?:[^\W\d]|\$)[\w$]*"
 _QUALIFIED = re.compile(rf"{_IDENTIFIER}(?:(?:\.|::|#|->){_IDENTIFIER})*")

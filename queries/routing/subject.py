@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from opora.queries.contracts.routing import Frame, SubIntent, Term
-from opora.queries.routing.reading import Reading
+from opora.queries.routing.parsing import Reading
 from opora.queries.routing.terms import TermFinder
-from opora.queries.routing.tokens import Token
+from opora.queries.text.tokens import Token
 
 MAX_NAMES = 12
 MAX_LINE_DIGITS = 9

@@ -4,12 +4,12 @@ from collections.abc import Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
-from opora.layers.search.words import fold
+from opora.layers.core.words import fold
 from opora.queries.contracts.routing import Term
-from opora.queries.routing.glossary import Glossary
-from opora.queries.routing.morphology import is_borrowed_verb, is_verb_or_adverb, root
-from opora.queries.routing.tokens import Token
-from opora.queries.routing.transliteration import spellings
+from opora.queries.text.glossary import Glossary
+from opora.queries.text.morphology import is_borrowed_verb, is_verb_or_adverb, root
+from opora.queries.text.tokens import Token
+from opora.queries.text.transliteration import spellings
 
 MAX_PHRASE_WORDS = 4
 MAX_ALTERNATIVES = 8

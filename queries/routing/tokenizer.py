@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from opora.layers.search.words import fold
+from opora.layers.core.words import fold
 from opora.queries.routing import shapes
-from opora.queries.routing.lexicon import Lexicon
 from opora.queries.routing.marking import HTTP_METHODS, Marker
-from opora.queries.routing.tokens import ARROW, ASKS, END, PAUSE, Token, token
+from opora.queries.text.lexicon import Lexicon
+from opora.queries.text.tokens import ARROW, ASKS, END, PAUSE, Token, token
 
 # Nothing longer is a word, a name or a path: it is a key, a hash or minified code.
 MAX_PIECE_CHARS = 300

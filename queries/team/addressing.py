@@ -9,7 +9,7 @@ from functools import cached_property
 
 from opora.data import read_toml
 from opora.queries.contracts.team import Addressed, Addressee
-from opora.queries.team.directory import Directory, Entry, Mention
+from opora.queries.team.directory import AgentReference, Directory, Entry
 from opora.queries.team.names import Case, first_names
 from opora.queries.team.phrases import language_of
 
@@ -25,7 +25,7 @@ _CLOSING_NAME = re.compile(r"[,?]\s+@?(?=[A-ZА-ЯЁ]\w+[?!.]*$)")
 _BEFORE_NAME = '(?:(?:агента?|agent) )?[@"«]?'
 
 # Where the address starts, where the name starts, and what it names.
-_Found = tuple[int, int, Mention]
+_Found = tuple[int, int, AgentReference]
 
 
 class Addressing:
@@ -62,7 +62,7 @@ class Addressing:
                 return words.start(), words.end(), self._with_others(text, mention, request["case"])
         return None
 
-    def _with_others(self, text: str, mention: Mention, case: Case) -> Mention:
+    def _with_others(self, text: str, mention: AgentReference, case: Case) -> AgentReference:
         """As in «Спроси Елену и Игоря»: the better of them answers, as for a selector."""
         while joint := self._pattern("joint").match(text, mention.end):
             other = self._directory.look_up(text, joint.end(), case)
@@ -70,13 +70,15 @@ class Addressing:
                 break
             if len(mention.entries) == len(other.entries) == 1:
                 entries = (Entry((), mention.entries[0].agents + other.entries[0].agents),)
-                mention = Mention(mention.kind, other.end, entries)
+                mention = AgentReference(mention.kind, other.end, entries)
             else:
                 in_doubt = other if len(mention.entries) == 1 else mention
                 mention = in_doubt._replace(end=other.end)
         return mention
 
-    def _is_asked(self, text: str, words: re.Match[str], mention: Mention, plain: bool) -> bool:
+    def _is_asked(
+        self, text: str, words: re.Match[str], mention: AgentReference, plain: bool
+    ) -> bool:
         name = text[words.end() : mention.end]
         if mention.kind in ("identifier", "person"):
             return True
@@ -109,7 +111,9 @@ class Addressing:
                 break
         return None
 
-    def _is_called(self, text: str, mention: Mention, sign: str, case: Case, name: str) -> bool:
+    def _is_called(
+        self, text: str, mention: AgentReference, sign: str, case: Case, name: str
+    ) -> bool:
         call = _CALL.match(text, mention.end)
         if call and _LIST_GOES_ON.match(text, mention.end) and name.isascii():
             return False
@@ -152,7 +156,7 @@ class Addressing:
         return re.compile(rf"{start}(?:{requests})\s+{_BEFORE_NAME}", re.IGNORECASE)
 
 
-def _addressee(written: str, mention: Mention) -> Addressee:
+def _addressee(written: str, mention: AgentReference) -> Addressee:
     groups = dict.fromkeys(entry.agents for entry in mention.entries)
     agents = tuple(sorted({name for group in groups for name in group}))
     if not agents:

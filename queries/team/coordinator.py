@@ -8,7 +8,7 @@ from opora.queries.answers.merging import merge_for_coordinator
 from opora.queries.answers.settings import AnswerSettings
 from opora.queries.contracts.answers import AnswerSynthesisInput
 from opora.queries.contracts.evidence import GateDecision, RetrievalResult
-from opora.queries.contracts.outcome import Finding, Inquiry
+from opora.queries.contracts.outcome import Finding, Query
 from opora.queries.contracts.routing import Language, RouterResult
 from opora.queries.contracts.team import Analysis, Assignment
 from opora.queries.team import ideas
@@ -44,7 +44,7 @@ class Coordinator:
     def answer_parts(
         self,
         questions: Sequence[str],
-        inquiry: Inquiry,
+        asked: Query,
         route: RouterResult,
         assignment: Assignment,
         investigate: Investigate,
@@ -54,7 +54,7 @@ class Coordinator:
         previous = route if route.conversation_mode == "CONTINUE" else None
         for question in questions:
             previous, finding = investigate(question, previous)
-            choice = self._roles.detect(question, inquiry.current_file, previous.sub_intent)
+            choice = self._roles.detect(question, asked.current_file, previous.sub_intent)
             unsure = choice.source == "default" and assignment.role_source == "log"
             role = assignment.role if unsure else choice.role
             selection = self._addressee(assignment) or self._registry.select_for_role(
@@ -82,12 +82,12 @@ class Coordinator:
     def analyse_idea(
         self,
         idea: str,
-        inquiry: Inquiry,
+        asked: Query,
         route: RouterResult,
         assignment: Assignment,
         investigate: Investigate,
     ) -> Finding:
-        language, earlier = route.language, inquiry.earlier_ideas
+        language, earlier = route.language, asked.earlier_ideas
         if not ideas.is_complete(idea, earlier):
             return self._ask_for_more(idea, earlier, language)
         subject = idea

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import Generic, TypeVar
 
-from opora.layers.search.words import fold
+from opora.layers.core.words import fold
 
 Value = TypeVar("Value")
 

@@ -34,7 +34,7 @@ class Entry(NamedTuple):
     agents: tuple[str, ...]
 
 
-class Mention(NamedTuple):
+class AgentReference(NamedTuple):
     kind: Kind
     end: int
     # No entry means that nobody is called so; several mean namesakes.
@@ -51,11 +51,13 @@ class Directory:
         token = _TOKEN.match(text, start)
         return bool((token and self._is_known(token[1])) or SELECTOR.match(text, start))
 
-    def look_up(self, text: str, start: int, case: Case) -> Mention | None:
+    def look_up(self, text: str, start: int, case: Case) -> AgentReference | None:
         """What the text names at `start`, where grammar expects a name in `case`."""
         if selector := SELECTOR.match(text, start):
             agents = self._registry.matching(selector[0])
-            return Mention("selector", selector.end(), (Entry((), agents),) if agents else ())
+            return AgentReference(
+                "selector", selector.end(), (Entry((), agents),) if agents else ()
+            )
         tokens = _tokens(text, start)
         if not tokens:
             return None
@@ -72,14 +74,14 @@ class Directory:
         names = (self._people, self._titles, first_names())
         return word.lower() in self._identifiers or any(index.find(word) for index in names)
 
-    def _by_identifier(self, token: re.Match[str]) -> Mention | None:
+    def _by_identifier(self, token: re.Match[str]) -> AgentReference | None:
         word = token[1]
         if not (names := self._identifiers.get(word.lower())):
             return None
         kind: Kind = _kind_of_name(word) if word.replace("_", "").isalpha() else "identifier"
-        return Mention(kind, token.end(), tuple(Entry((), (name,)) for name in names))
+        return AgentReference(kind, token.end(), tuple(Entry((), (name,)) for name in names))
 
-    def _by_display_name(self, tokens: list[re.Match[str]], case: Case) -> Mention | None:
+    def _by_display_name(self, tokens: list[re.Match[str]], case: Case) -> AgentReference | None:
         word = tokens[0][1]
         # The case tells "спроси Александра" from "спроси Александру"; a wrong one is forgiven
         # only where it cannot be somebody else's name.
@@ -95,7 +97,7 @@ class Directory:
         entries = [e for e in entries if len(e.words) <= length or _is_personal(e)]
         if not entries:
             return None
-        return Mention(_kind_of_name(word), tokens[length - 1].end(), tuple(entries))
+        return AgentReference(_kind_of_name(word), tokens[length - 1].end(), tuple(entries))
 
     def _by_other_form(self, word: str, case: Case) -> list[Entry]:
         """Елена for "Лену" or "Helen"."""
@@ -106,21 +108,21 @@ class Directory:
             if any(name in full_names for name in first_names().find(entry.words[0], "nominative"))
         ]
 
-    def _by_title(self, tokens: list[re.Match[str]], case: Case) -> Mention | None:
+    def _by_title(self, tokens: list[re.Match[str]], case: Case) -> AgentReference | None:
         for length in range(min(len(tokens), 2), 0, -1):
             title = " ".join(token[1] for token in tokens[:length])
             for role in self._titles.find(title, case):
                 agents = self._registry.with_role(role)
                 entries = (Entry((), tuple(agent.name for agent in agents)),) if agents else ()
-                return Mention("title", tokens[length - 1].end(), entries)
+                return AgentReference("title", tokens[length - 1].end(), entries)
         return None
 
-    def _by_untrusted_name(self, token: re.Match[str]) -> Mention | None:
+    def _by_untrusted_name(self, token: re.Match[str]) -> AgentReference | None:
         """A name that an agent gave itself reaches nobody, but it is no word of the question."""
         claimed = any(agent.display_name == token[1] for agent in self._registry.agents)
-        return Mention("word", token.end()) if claimed else None
+        return AgentReference("word", token.end()) if claimed else None
 
-    def _qualified(self, mention: Mention, text: str) -> Mention:
+    def _qualified(self, mention: AgentReference, text: str) -> AgentReference:
         """Settle namesakes by what follows in brackets: "Елена (architect)"."""
         if not (qualifier := _QUALIFIER.match(text, mention.end)):
             return mention
@@ -129,7 +131,7 @@ class Directory:
             for entry in mention.entries
             if any(_describes(qualifier[1], self._registry.by_name[name]) for name in entry.agents)
         )
-        return Mention(mention.kind, qualifier.end(), entries) if entries else mention
+        return AgentReference(mention.kind, qualifier.end(), entries) if entries else mention
 
     @cached_property
     def _identifiers(self) -> dict[str, list[str]]:
@@ -169,14 +171,14 @@ def _tokens(text: str, start: int) -> list[re.Match[str]]:
     return tokens
 
 
-def _unlisted(token: re.Match[str], case: Case) -> Mention | None:
+def _unlisted(token: re.Match[str], case: Case) -> AgentReference | None:
     word = token[1]
     if _UNLISTED_IDENTIFIER.fullmatch(word):
-        return Mention("stranger", token.end())
+        return AgentReference("stranger", token.end())
     if word.istitle() and first_names().find(word, case):
-        return Mention("person", token.end())
+        return AgentReference("person", token.end())
     if looks_like_a_name(word) or first_names().find(word, case):
-        return Mention("stranger", token.end())
+        return AgentReference("stranger", token.end())
     return None
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.queries.team.settings import Agent
 
 _SUFFIXES = (".yaml", ".yml", ".json")

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from opora.data import read_toml
-from opora.layers.errors import InputError
-from opora.layers.ids import digest
+from opora.layers.core.errors import InputError
+from opora.layers.core.ids import digest
 from opora.queries.contracts.routing import SubIntent
 from opora.queries.contracts.team import FallbackReason
 from opora.queries.team.passports import is_ready_phase, read_passports

@@ -4,11 +4,11 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from opora.layers.section import Section, SettingsPath
+from opora.layers.core.settings import SettingsModel, SettingsPath
 from opora.queries.contracts.team import Role
 
 
-class Agent(Section):
+class Agent(SettingsModel):
     name: str = ""  # stable across restarts, unlike the uid; the uid if left out
     role: str = Field(min_length=1)  # one of the five, or any other, such as "organizer"
     uid: str = ""  # derived from the name if left out
@@ -30,7 +30,7 @@ class Agent(Section):
         return self
 
 
-class TeamSettings(Section):
+class TeamSettings(SettingsModel):
     # These three are top-level keys of opora.toml.
     agents: tuple[Agent, ...] = ()
     agents_file: SettingsPath | None = None  # a file of passports, or a folder of them

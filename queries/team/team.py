@@ -3,7 +3,7 @@
 from functools import cached_property, lru_cache
 
 from opora.queries.answers.settings import AnswerSettings
-from opora.queries.contracts.outcome import Finding, Inquiry
+from opora.queries.contracts.outcome import Finding, Query
 from opora.queries.contracts.routing import Language, RouterResult, SubIntent
 from opora.queries.contracts.team import (
     Addressed,
@@ -40,11 +40,11 @@ class Team:
     def address(self, text: str) -> Addressed:
         return self._addressing.address(text)
 
-    def assign(self, inquiry: Inquiry, addressed: Addressed, route: RouterResult) -> Assignment:
+    def assign(self, asked: Query, addressed: Addressed, route: RouterResult) -> Assignment:
         text, addressee = addressed
-        logged = (inquiry.role or "").strip()
+        logged = (asked.role or "").strip()
         logged_role = named_role(logged) if logged else None
-        choice = self._roles.detect(text, inquiry.current_file, route.sub_intent)
+        choice = self._roles.detect(text, asked.current_file, route.sub_intent)
         if logged_role:
             choice = choice._replace(role=logged_role, source="log")
         elif choice.source == "default" and (role := self._role_of(addressee)):
@@ -55,7 +55,7 @@ class Team:
 
     def respond(
         self,
-        inquiry: Inquiry,
+        asked: Query,
         addressed: Addressed,
         route: RouterResult,
         assignment: Assignment,
@@ -64,8 +64,8 @@ class Team:
         """The team's own answer; None for an ordinary question, which takes the usual path."""
         text, addressee = addressed
         if not addressee:
-            return self._coordinate(text, inquiry, route, assignment, investigate)
-        language = language_of(inquiry.text)
+            return self._coordinate(text, asked, route, assignment, investigate)
+        language = language_of(asked.text)
         if addressee.status == "unknown":
             return replies.report_unknown(self._registry, addressee, language)
         if addressee.status == "ambiguous":
@@ -73,14 +73,14 @@ class Team:
 
         agent = self._registry.by_name[assignment.selected_agent]
         # A bare "спроси Елену" passes the previous question on to her.
-        text = text or next((self.address(turn).text for turn in inquiry.history[-1:]), "")
+        text = text or next((self.address(turn).text for turn in asked.history[-1:]), "")
         if not text:
             finding = replies.await_question(self._registry, agent, language)
         elif route.sub_intent == "ROLL_CALL" and agent is not self._registry.coordinator:
             finding = replies.introduce(self._registry, agent)
         else:
             route = route if addressed.text else investigate(text, answered=False)[0]
-            coordinated = self._coordinate(text, inquiry, route, assignment, investigate)
+            coordinated = self._coordinate(text, asked, route, assignment, investigate)
             finding = coordinated or investigate(text, route=route)[1]
         if assignment.fallback_reason:
             return self._with_apology(finding, addressee, language)
@@ -89,7 +89,7 @@ class Team:
     def _coordinate(
         self,
         text: str,
-        inquiry: Inquiry,
+        asked: Query,
         route: RouterResult,
         assignment: Assignment,
         investigate: Investigate,
@@ -97,9 +97,9 @@ class Team:
         if route.sub_intent == "ROLL_CALL":
             return replies.roll_call(self._registry, route.language)
         if route.sub_intent == "ANALYZE_IDEA":
-            return self._coordinator.analyse_idea(text, inquiry, route, assignment, investigate)
+            return self._coordinator.analyse_idea(text, asked, route, assignment, investigate)
         if len(parts := split_questions(text)) > 1:
-            return self._coordinator.answer_parts(parts, inquiry, route, assignment, investigate)
+            return self._coordinator.answer_parts(parts, asked, route, assignment, investigate)
         return None
 
     def _with_apology(self, finding: Finding, addressee: Addressee, language: Language) -> Finding:

@@ -90,7 +90,7 @@ class Project:
 
     def index(self, warehouse):
         opora = Opora(self.folder / warehouse)
-        with patch("opora.flows.indexing.extractor_version", lambda: str(self.extractor)):
+        with patch("opora.flows.index.extractor_version", lambda: str(self.extractor)):
             done = opora("index", self.root, "--config", self.folder / "opora.toml")
         assert len(done.err.splitlines()) == 1, done.err
         return opora
@@ -104,7 +104,7 @@ class Project:
 @example([[("edit", "web/lib.js", None)], [("rename", "app/store.py", "app/store/__init__.py")]])
 def test_reindexing_equals_a_clean_rebuild(rounds):
     # Shards of a few files, so that they split, empty, and depend on one another.
-    small_shards = patch("opora.layers.indexing.planning.SHARD_BYTES", 3_000)
+    small_shards = patch("opora.layers.build.planning.SHARD_BYTES", 3_000)
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder))
         project.index("kept.duckdb")

@@ -87,7 +87,7 @@ def test_a_fault_in_an_extractor_costs_only_that_file(opora, shop, monkeypatch):
     def failing(source, markup):
         raise ValueError("odd markup")
 
-    monkeypatch.setattr("opora.layers.indexing.extraction.document_rows", failing)
+    monkeypatch.setattr("opora.layers.build.extraction.document_rows", failing)
     opora("index", shop)
     assert opora.rows("SELECT path, reason FROM files WHERE status = 'partial'") == [
         ("README.md", "not parsed: ValueError: odd markup")
@@ -142,8 +142,8 @@ def test_one_unreachable_repository_does_not_stop_the_others(opora, shop, tmp_pa
 
 
 def test_worker_processes_give_the_same_rows(sample_warehouse, opora, monkeypatch):
-    monkeypatch.setattr("opora.layers.indexing.planning.SHARD_BYTES", 12_000)
-    monkeypatch.setattr("opora.layers.indexing.planning.SPREAD_FROM_BYTES", 0)
+    monkeypatch.setattr("opora.layers.build.planning.SHARD_BYTES", 12_000)
+    monkeypatch.setattr("opora.layers.build.planning.SPREAD_FROM_BYTES", 0)
     opora("index", sample_warehouse.value("SELECT source FROM repositories"), "--workers", "2")
     assert opora.layers() == sample_warehouse.layers()
 

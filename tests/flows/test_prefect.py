@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from opora.flows.prefect_server import configured_api_url
+from opora.flows.scheduling.prefect_server import configured_api_url
 from tests.support import SAMPLE, Opora, free_port, wait_until, write_files, write_log
 
 SCHEDULES = """

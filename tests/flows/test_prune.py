@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from opora.flows.pruning import Retention, find_outdated
-from opora.flows.stopwatch import utc_now
-from opora.layers.workspace import Workspace
+from opora.flows.steps.pruning import Retention, find_outdated
+from opora.flows.steps.stopwatch import utc_now
+from opora.layers.core.workspace import Workspace
 from tests.support import write_files, write_log
 
 

@@ -76,7 +76,7 @@ def test_a_first_index_that_fails_in_its_last_layers_leaves_no_warehouse(opora, 
         raise MemoryError
 
     with monkeypatch.context() as patch:
-        patch.setattr("opora.layers.indexing.derivation.map_tests", fail)
+        patch.setattr("opora.layers.build.derivation.map_tests", fail)
         assert "MemoryError" in opora("index", shop, exit_code=1).err
     assert not opora.db.exists()
     assert not leftovers(opora)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from opora.flows.requests import ReplayRequest
+from opora.flows.steps.requests import ReplayRequest
 from opora.queries.replay import answering
 from tests.support import SAMPLE, commit, write_files, write_log
 
@@ -80,7 +80,7 @@ def test_a_follow_up_leans_on_its_own_conversation_in_order_of_time(indexed, log
 
 
 def test_shards_and_workers_do_not_change_the_rows(sample, monkeypatch):
-    monkeypatch.setattr("opora.flows.replaying.QUESTIONS_PER_SHARD", 17)
+    monkeypatch.setattr("opora.flows.replay.QUESTIONS_PER_SHARD", 17)
     monkeypatch.setattr("opora.queries.replay.plan.TURNS_PER_SHARD", 5)
     sample("replay", SAMPLE / "questions.jsonl", "--run", "sharded", "--workers", "2")
     assert sample.replayed("sharded") == sample.replayed("sample")
@@ -89,14 +89,14 @@ def test_shards_and_workers_do_not_change_the_rows(sample, monkeypatch):
 def test_an_interrupted_run_resumes_on_its_own_snapshot(indexed, shop, log, monkeypatch):
     questions = log("explain discount", "explain checkout", "who calls discount?")
     indexed("replay", questions, "--run", "unbroken")
-    monkeypatch.setattr("opora.flows.replaying.QUESTIONS_PER_SHARD", 1)
+    monkeypatch.setattr("opora.flows.replay.QUESTIONS_PER_SHARD", 1)
     shards, work_out = [], answering._work_out
 
-    def counted(job, inquiries):
+    def counted(job, queries):
         shards.append(job.start)
         if shards == [0, 1]:
             raise KeyboardInterrupt
-        return work_out(job, inquiries)
+        return work_out(job, queries)
 
     monkeypatch.setattr(answering, "_work_out", counted)
     indexed("replay", questions, "--run", "broken", "--workers", "1", exit_code=130)
@@ -167,9 +167,9 @@ def test_as_of_answers_from_the_code_of_that_day(opora, shop, log):
 
 def test_a_schedule_takes_only_new_rows_and_remembers_their_conversations(indexed, log):
     from opora.flows import jobs
-    from opora.flows.engines import LocalEngine
+    from opora.flows.engines.local import LocalEngine
     from opora.flows.settings import Settings
-    from opora.layers.workspace import Workspace
+    from opora.layers.core.workspace import Workspace
 
     def fire(*rows):
         request = ReplayRequest((str(log(*rows)),), schedule="nightly")

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opora.flows import engines
-from opora.flows.workers import Stretches, Workers
-from opora.layers.errors import TransientError
+from opora.flows.engines import local
+from opora.flows.engines.workers import Stretches, Workers
+from opora.layers.core.errors import TransientError
 from tests.support import SAMPLE
 
 FIXTURES = Path(__file__).parents[1] / "layers"
@@ -58,7 +58,7 @@ def test_a_dead_worker_is_a_fault_that_may_clear(workers):
 @pytest.mark.parametrize(
     "command",
     [
-        ("index", FIXTURES / "linking/fixtures"),
+        ("index", FIXTURES / "semantics/fixtures"),
         ("index", FIXTURES / "documents/fixtures/shop"),
         ("replay", SAMPLE / "questions.jsonl"),
     ],
@@ -66,7 +66,7 @@ def test_a_dead_worker_is_a_fault_that_may_clear(workers):
 )
 def test_steps_for_each_shard_leave_no_cycles(sample, monkeypatch, command):
     """Workers run without the collector, so cycles would grow with the repository or the log."""
-    run_step, garbage = engines.run_step, []
+    run_step, garbage = local.run_step, []
 
     def run_and_collect(step, job):
         gc.collect()
@@ -80,7 +80,7 @@ def test_steps_for_each_shard_leave_no_cycles(sample, monkeypatch, command):
 
     # Imports and first uses leave some, once.
     sample(*command, *(["--name", "first"] if command[0] == "index" else []))
-    monkeypatch.setattr(engines, "run_step", run_and_collect)
+    monkeypatch.setattr(local, "run_step", run_and_collect)
     sample(*command)
     assert garbage
     assert not any(garbage)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from opora.layers.code.c1_symbol_catalog import C1
-from opora.layers.code.c3_entrypoints import C3
+from opora.layers.code.c3_entrypoints.layer import C3
 from opora.layers.documents.code_links.lookup import Definition, Lookup, Missing
 from opora.layers.documents.repository import Repository
 from opora.layers.documents.vocabulary import pattern

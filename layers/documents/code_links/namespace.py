@@ -7,10 +7,10 @@ import polars as pl
 
 from opora.layers.code.c1_symbol_catalog import C1
 from opora.layers.code.c2_symbol_relations import C2
+from opora.layers.core.files import FILES
+from opora.layers.core.table import Tables
 from opora.layers.documents.code_links.lookup import Definition, Lookup, Missing
 from opora.layers.documents.vocabulary import words
-from opora.layers.files import FILES
-from opora.layers.table import Tables
 
 CALLABLE_KINDS = ("function", "method", "constructor", "procedure")
 VALUE_KINDS = ("variable", "constant", "field", "property")

@@ -11,7 +11,7 @@ from opora.layers.documents.formats import sphinx
 from opora.layers.documents.formats.markdown_dialects import split_front_matter, to_commonmark
 from opora.layers.documents.formats.markdown_inline import InlineReader
 from opora.layers.documents.formats.rst import RstReader
-from opora.layers.documents.outline import Anchor, Block, Link, Outline, Span
+from opora.layers.documents.outline import Anchor, Block, Hyperlink, Outline, Span
 
 _ALERT = re.compile(r"\[!([\w-]+)\] *(.*)\n?")
 _EXPLICIT_ID = re.compile(r"\{(?:/\*|:)? *#([\w.:-]+)[^{}]*\}")
@@ -36,7 +36,7 @@ def read_markdown(lines: list[str], is_mdx: bool = False) -> Outline:
     references = environment.get("references", {})
     _MarkdownReader(outline, InlineReader(outline, references)).read(tokens)
     outline.links += [
-        Link(reference["map"][0] + 1, "link", reference["href"])
+        Hyperlink(reference["map"][0] + 1, "link", reference["href"])
         for label, reference in references.items()
         if not label.startswith("^")  # a footnote
     ]

@@ -6,7 +6,7 @@ from html import unescape
 
 from opora.layers.documents.formats.rst import CONTEXT_CHARS
 from opora.layers.documents.formats.sphinx import read_role
-from opora.layers.documents.outline import Anchor, Block, LineCounter, Link, Outline, Span
+from opora.layers.documents.outline import Anchor, Block, Hyperlink, LineCounter, Outline, Span
 
 _INLINE = re.compile(
     r"\\(?P<escaped>[!-/:-@\[-`{-~])"
@@ -54,14 +54,16 @@ class InlineReader:
             if name in ("id", "name"):
                 self.outline.anchors.append(Anchor(value, "fragment"))
             else:
-                self.outline.links.append(Link(line, "image" if name == "src" else "link", value))
+                self.outline.links.append(
+                    Hyperlink(line, "image" if name == "src" else "link", value)
+                )
         return match["escaped"] or ""
 
     def _read_link(self, block: Block, match: re.Match[str], line: int) -> str:
         title, address = match["title"], match["address"]
         if address is not None:
             kind = "image" if match["image"] else "link"
-            self.outline.links.append(Link(line, kind, address.strip("<>")))
+            self.outline.links.append(Hyperlink(line, kind, address.strip("<>")))
             return self.read(block, title, line)
         label = (match["reference"] or title).strip("`")
         if " ".join((match["reference"] or title).upper().split()) in self.references:
@@ -73,5 +75,5 @@ class InlineReader:
         follows_a_word = match.string[: match.start()][-1:].isalnum()
         if follows_a_word or "`" in title or not _WORDY_LABEL.fullmatch(label):
             return f"[{self.read(block, title, line)}][{match['reference']}]"
-        self.outline.links.append(Link(line, "reference", label))
+        self.outline.links.append(Hyperlink(line, "reference", label))
         return title

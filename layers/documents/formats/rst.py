@@ -8,7 +8,15 @@ import re
 
 from opora.layers.documents.formats import sphinx
 from opora.layers.documents.formats.rst_tables import make_rows, read_table, starts_table
-from opora.layers.documents.outline import Anchor, Block, LineCounter, Link, Outline, Span, one_line
+from opora.layers.documents.outline import (
+    Anchor,
+    Block,
+    Hyperlink,
+    LineCounter,
+    Outline,
+    Span,
+    one_line,
+)
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1+")
 _DIRECTIVE = re.compile(r"\.\. +(?:\|[^|]+\| +)?([\w:+.-]+?) ?::(?: +(.*))?")
@@ -157,7 +165,7 @@ class RstReader:
             if not address:
                 self.outline.anchors.append(Anchor(name, "label"))
             elif "://" not in address and not address.endswith("_") and self._is_referred_to(name):
-                self.outline.links.append(Link(at + self.first_line, "link", address))
+                self.outline.links.append(Hyperlink(at + self.first_line, "link", address))
         return end
 
     def _is_referred_to(self, target_name: str) -> bool:
@@ -258,5 +266,5 @@ class RstReader:
     def _read_reference(self, line: int, text: str) -> str:
         title, target = sphinx.split_title(text)
         if title and not target.endswith("_"):
-            self.outline.links.append(Link(line, "link", target.replace(" ", "")))
+            self.outline.links.append(Hyperlink(line, "link", target.replace(" ", "")))
         return title or text

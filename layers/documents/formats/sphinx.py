@@ -2,7 +2,7 @@
 
 import re
 
-from opora.layers.documents.outline import Anchor, Block, Link, Outline, Span, one_line
+from opora.layers.documents.outline import Anchor, Block, Hyperlink, Outline, Span, one_line
 
 CODE_DIRECTIVES = {
     "code", "code-block", "code-cell", "sourcecode", "console", "prompt", "parsed-literal",
@@ -52,7 +52,7 @@ def read_role(outline: Outline, block: Block, line: int, role: str, text: str) -
     title, target = split_title(text)
     if role in LINK_ROLES:
         if not elsewhere:
-            outline.links.append(Link(line, LINK_ROLES[role], target))
+            outline.links.append(Hyperlink(line, LINK_ROLES[role], target))
         return title or target
     if role in PROSE_ROLES:
         return title or text
@@ -71,7 +71,7 @@ def read_entries(outline: Outline, directive: Block, entries: list[tuple[int, st
         if not entry or entry.startswith((":", "..")) or entry == "self":
             continue
         if directive.label == "toctree":
-            outline.links.append(Link(line, "toctree", split_title(entry)[1]))
+            outline.links.append(Hyperlink(line, "toctree", split_title(entry)[1]))
         else:
             outline.spans.append(Span(directive, line, entry.lstrip("~"), "obj"))
 
@@ -83,7 +83,7 @@ def read_directive(
     if name in ("module", "automodule", "currentmodule"):
         outline.module = "" if argument == "None" else argument
     elif name in FILE_DIRECTIVES and not argument.startswith("<"):
-        outline.links.append(Link(line, FILE_DIRECTIVES[name], argument))
+        outline.links.append(Hyperlink(line, FILE_DIRECTIVES[name], argument))
     if name.removeprefix("auto") in CODE_OBJECTS:
         return _declare_code(outline, line, parent, name, argument)
     declares = argument and not (

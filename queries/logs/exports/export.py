@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from opora.layers.ids import digest
+from opora.layers.core.ids import digest
 from opora.queries.logs.exports.messages import Turn
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.values import Record

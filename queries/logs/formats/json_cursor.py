@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.queries.logs.batch import Unused, reject
 from opora.queries.logs.decoding import CHUNK_BYTES
 from opora.queries.logs.files import OpenLog

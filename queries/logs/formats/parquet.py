@@ -5,7 +5,7 @@ from typing import IO
 
 import polars as pl
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.queries.logs.batch import Reading
 from opora.queries.logs.decoding import MARK_ERRORS
 from opora.queries.logs.files import OpenLog

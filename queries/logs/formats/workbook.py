@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.queries.logs.batch import BATCH_ROWS, EMPTY_ROW, Reading, skip
 from opora.queries.logs.columns import listed, no_question_column
 from opora.queries.logs.files import OpenLog

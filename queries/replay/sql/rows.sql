@@ -1,4 +1,4 @@
--- Rows with the same inquiry_id get the same outcome, which is worked out once.
+-- Rows with the same query_key get the same outcome, which is worked out once.
 SELECT
     p.* EXCLUDE (source, line) REPLACE (coalesce(roles.role, p.expected_role) AS expected_role),
     t.route_id,
@@ -6,7 +6,7 @@ SELECT
     md5_number_lower(concat_ws(
         chr(0), p.query, coalesce(p.current_file, ''), coalesce(p.role, ''),
         coalesce(p.snapshot_id, ''), t.route_id::VARCHAR, t.context
-    )) AS inquiry_id
+    )) AS query_key
 FROM placed AS p
 LEFT JOIN turns AS t USING (position)
 LEFT JOIN roles ON roles.spelling = p.expected_role

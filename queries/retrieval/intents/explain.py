@@ -2,13 +2,12 @@
 
 import re
 
-from opora.queries.retrieval import related, surroundings
-from opora.queries.retrieval.facts import facts_named
+from opora.queries.retrieval.cite import related, surroundings
+from opora.queries.retrieval.cite.facts import facts_named
 from opora.queries.retrieval.intents.general_qa import search_in_words
 from opora.queries.retrieval.intents.open_file import cite_file, cite_file_list
-from opora.queries.retrieval.places import Place, find_places
-from opora.queries.retrieval.search import Search
-from opora.queries.retrieval.subjects import (
+from opora.queries.retrieval.resolve.places import Place, find_places
+from opora.queries.retrieval.resolve.subjects import (
     Subject,
     cite_definition,
     family_of,
@@ -16,6 +15,7 @@ from opora.queries.retrieval.subjects import (
     find_subjects,
     written_form,
 )
+from opora.queries.retrieval.search import Search
 
 _FRONT_FILE = re.compile(r"/(?:readme[^/]*|__init__\.py|index\.[jt]sx?|mod\.rs|doc\.go)$", re.I)
 _MAX_PACKAGE_FILES = 500

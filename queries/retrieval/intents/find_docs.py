@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from opora.layers.search.words import piece_terms
-from opora.queries.retrieval import related
-from opora.queries.retrieval.audiences import Field, audience_of
-from opora.queries.retrieval.concepts import Concept
+from opora.layers.core.words import piece_terms
+from opora.queries.retrieval.cite import related
+from opora.queries.retrieval.cite.passages import cite_passage, cite_ranking, rank_passages
 from opora.queries.retrieval.intents.general_qa import phrase_concepts
-from opora.queries.retrieval.passages import cite_passage, cite_ranking, rank_passages
-from opora.queries.retrieval.places import Place, find_places
+from opora.queries.retrieval.rank.concepts import Concept
+from opora.queries.retrieval.rank.priors import Field, audience_of
+from opora.queries.retrieval.resolve.places import Place, find_places
+from opora.queries.retrieval.resolve.subjects import find_name, written_form
 from opora.queries.retrieval.search import Search
-from opora.queries.retrieval.subjects import find_name, written_form
 
 # Facts, steps and links are taken from this many of the best sections.
 _LEADING_SECTIONS = 2

@@ -1,10 +1,10 @@
 """FIND_ENTRYPOINTS: the ways in that have the kind, method, URL, place or subject asked for."""
 
-from opora.queries.retrieval import related
-from opora.queries.retrieval.entrypoints import about_subject, at_url, eligible
-from opora.queries.retrieval.places import find_places
+from opora.queries.retrieval.cite import related
+from opora.queries.retrieval.cite.entrypoints import about_subject, at_url, eligible
+from opora.queries.retrieval.resolve.places import find_places
+from opora.queries.retrieval.resolve.subjects import family_of, find_name
 from opora.queries.retrieval.search import Search
-from opora.queries.retrieval.subjects import family_of, find_name
 
 
 def find_entrypoints(search: Search) -> None:

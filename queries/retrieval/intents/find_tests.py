@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from opora.layers.search.words import piece_terms
+from opora.layers.core.words import piece_terms
 from opora.queries.contracts.routing import Layer
-from opora.queries.retrieval.audiences import Field
-from opora.queries.retrieval.names import name_parts
-from opora.queries.retrieval.passages import described_symbols, rank_passages
-from opora.queries.retrieval.places import Place, find_places
-from opora.queries.retrieval.search import Search
-from opora.queries.retrieval.subjects import (
+from opora.queries.retrieval.cite.passages import described_symbols, rank_passages
+from opora.queries.retrieval.lookup.names import name_parts
+from opora.queries.retrieval.rank.priors import Field
+from opora.queries.retrieval.resolve.places import Place, find_places
+from opora.queries.retrieval.resolve.subjects import (
     Subject,
     cite_candidates,
     cite_definition,
@@ -19,6 +18,7 @@ from opora.queries.retrieval.subjects import (
     find_subjects,
     written_form,
 )
+from opora.queries.retrieval.search import Search
 
 # C5 calls a mapping reliable from this score. A test that has the name as written is as good.
 RELIABLE = 0.5

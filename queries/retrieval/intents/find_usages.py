@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 
+from opora.layers.core.words import fold
 from opora.layers.search.store import Ints
-from opora.layers.search.words import fold
-from opora.queries.retrieval import related
-from opora.queries.retrieval.facts import answer_from_facts, answer_from_own_facts, similar_values
-from opora.queries.retrieval.graph import CALLABLE_KINDS, VALUE_KINDS
-from opora.queries.retrieval.names import name_parts
-from opora.queries.retrieval.passages import cite_described, cite_mentions
-from opora.queries.retrieval.places import find_places
-from opora.queries.retrieval.search import Search
-from opora.queries.retrieval.subjects import (
+from opora.queries.retrieval.cite import related
+from opora.queries.retrieval.cite.facts import (
+    answer_from_facts,
+    answer_from_own_facts,
+    similar_values,
+)
+from opora.queries.retrieval.cite.passages import cite_described, cite_mentions
+from opora.queries.retrieval.lookup.graph import CALLABLE_KINDS, VALUE_KINDS
+from opora.queries.retrieval.lookup.names import name_parts
+from opora.queries.retrieval.resolve.places import find_places
+from opora.queries.retrieval.resolve.subjects import (
     Subject,
     cite_candidates,
     cite_definition,
@@ -19,6 +22,7 @@ from opora.queries.retrieval.subjects import (
     find_subjects,
     written_form,
 )
+from opora.queries.retrieval.search import Search
 
 _READINGS = frozenset({"reads_env", "reads_config"})
 _COMMENT = ("# ", "//", "* ", "/*")

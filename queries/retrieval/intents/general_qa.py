@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from opora.layers.search.words import whole_terms
-from opora.queries.retrieval.audiences import Field, audience_of, is_about_internals
-from opora.queries.retrieval.concepts import Concept
-from opora.queries.retrieval.coverage import Coverage
-from opora.queries.retrieval.facts import answer_from_facts
-from opora.queries.retrieval.namesakes import choose_symbol
-from opora.queries.retrieval.passages import cite_ranking, rank_passages
-from opora.queries.retrieval.places import find_places
+from opora.layers.core.words import whole_terms
+from opora.queries.retrieval.cite.facts import answer_from_facts
+from opora.queries.retrieval.cite.passages import cite_ranking, rank_passages
+from opora.queries.retrieval.rank.concepts import Concept
+from opora.queries.retrieval.rank.coverage import Coverage
+from opora.queries.retrieval.rank.priors import Field, audience_of, is_about_internals
+from opora.queries.retrieval.resolve.namesakes import choose_symbol
+from opora.queries.retrieval.resolve.places import find_places
+from opora.queries.retrieval.resolve.subjects import Subject, find_name
 from opora.queries.retrieval.search import Search
-from opora.queries.retrieval.subjects import Subject, find_name
 
 # So many namesakes are a common word rather than a pointer to one place.
 _MAX_POINTED_AT = 5

@@ -1,9 +1,9 @@
 """OPEN_FILE: the file's text, from the top or round the line asked for."""
 
-from opora.queries.retrieval.namesakes import choose_file
-from opora.queries.retrieval.places import Place, find_places
+from opora.queries.retrieval.resolve.namesakes import choose_file
+from opora.queries.retrieval.resolve.places import Place, find_places
+from opora.queries.retrieval.resolve.subjects import find_name
 from opora.queries.retrieval.search import MAX_CANDIDATES, Search
-from opora.queries.retrieval.subjects import find_name
 
 _MAX_PIECES = 3
 _LINES_BEFORE = 10

@@ -5,18 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from opora.layers.core.words import fold
 from opora.layers.search.records import StepRecord
-from opora.layers.search.words import fold
-from opora.queries.retrieval import related
-from opora.queries.retrieval.coverage import coverage_of
-from opora.queries.retrieval.entrypoints import about_subject, at_url
-from opora.queries.retrieval.flows import Hop
-from opora.queries.retrieval.graph import CALLABLE_KINDS
-from opora.queries.retrieval.names import name_parts
-from opora.queries.retrieval.passages import cite_described
-from opora.queries.retrieval.places import find_places
-from opora.queries.retrieval.search import MAX_CANDIDATES, Search
-from opora.queries.retrieval.subjects import (
+from opora.queries.retrieval.cite import related
+from opora.queries.retrieval.cite.entrypoints import about_subject, at_url
+from opora.queries.retrieval.cite.passages import cite_described
+from opora.queries.retrieval.lookup.flows import Hop
+from opora.queries.retrieval.lookup.graph import CALLABLE_KINDS
+from opora.queries.retrieval.lookup.names import name_parts
+from opora.queries.retrieval.rank.coverage import coverage_of
+from opora.queries.retrieval.resolve.places import find_places
+from opora.queries.retrieval.resolve.subjects import (
     Subject,
     cite_candidates,
     cite_definition,
@@ -24,6 +23,7 @@ from opora.queries.retrieval.subjects import (
     find_name,
     find_subjects,
 )
+from opora.queries.retrieval.search import MAX_CANDIDATES, Search
 
 # Words stand for an entrypoint or a callee only if it has nearly all of them.
 _MIN_COVERAGE = 0.75

@@ -7,14 +7,14 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from opora.layers.code.c3_entrypoints import C3, find_entrypoints
-from opora.layers.code.c5_test_mappings import TESTS_PER_SYMBOL, map_tests
-from opora.layers.code.coverage_contexts import measured_tests, merge_measured
-from opora.layers.errors import InputError
-from opora.layers.table import Tables
-from opora.layers.test_mapping.graph import MAX_NAMESAKES
-from opora.layers.test_mapping.scoring import RELIABLE
-from tests.layers.linking.repository import Repository, read_folder
+from opora.layers.code.c3_entrypoints.layer import C3, find_entrypoints
+from opora.layers.code.c5_test_mappings.coverage_contexts import measured_tests, merge_measured
+from opora.layers.code.c5_test_mappings.graph import MAX_NAMESAKES
+from opora.layers.code.c5_test_mappings.layer import TESTS_PER_SYMBOL, map_tests
+from opora.layers.code.c5_test_mappings.scoring import RELIABLE
+from opora.layers.core.errors import InputError
+from opora.layers.core.table import Tables
+from tests.layers.semantics.repository import Repository, read_folder
 
 SHOP = read_folder(Path(__file__).with_name("fixtures") / "tested_shop")
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from opora.layers.code.c0_source_chunks import MAX_CHUNK_CHARS, MAX_CHUNK_LINES, chunk_file
 from opora.layers.code.c1_symbol_catalog import Symbol, catalog_file
-from opora.layers.languages.extract import extract
-from opora.layers.source_file import SourceFile
+from opora.layers.core.source_file import SourceFile
+from opora.layers.syntax.extract import extract
 
 ORDERS = '''"""Заказы 🛒."""
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from opora.layers.core.source_file import SourceFile
 from opora.layers.documents.d0_doc_chunks import D0, MAX_LINES
 from opora.layers.documents.detection import detect_format
-from opora.layers.documents.reading import DOCUMENT_TABLES, document_rows
-from opora.layers.source_file import SourceFile
+from opora.layers.documents.extraction import DOCUMENT_TABLES, document_rows
 
 FIXTURES = Path(__file__).with_name("fixtures")
 CASES = tomllib.loads((FIXTURES / "documents.toml").read_text("utf-8"))["case"]

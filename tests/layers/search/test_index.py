@@ -5,16 +5,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opora.layers.catalog import LAYERS
 from opora.layers.code.c0_source_chunks import C0, chunk_file
-from opora.layers.errors import OporaError
-from opora.layers.files import FILES, File
+from opora.layers.core.errors import OporaError
+from opora.layers.core.files import FILES, File
+from opora.layers.core.source_file import SourceFile
 from opora.layers.search.building import write_search_index
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.store import FILE_NAME
 from opora.layers.search.terms import count_terms
-from opora.layers.source_file import SourceFile
-from opora.layers.warehouse.reading import open_warehouse
+from opora.layers.warehouse.reader import open_warehouse
+from opora.layers.warehouse.tables import LAYERS
 
 
 def tables_of(texts, reasons=None):

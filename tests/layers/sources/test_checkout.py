@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.layers.sources.checkout import check_out, forget_source, require_source, source_name
 from opora.layers.sources.scan import scan
 from opora.layers.sources.settings import IndexSettings

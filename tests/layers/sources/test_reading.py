@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opora.layers.sources import reasons
+from opora.layers.sources.content import Content, read_text
 from opora.layers.sources.decoding import decode
-from opora.layers.sources.reading import Content, read_text
 from opora.layers.sources.scan import scan
 from opora.layers.sources.settings import IndexSettings
 from tests.layers.sources.repositories import write

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 import pytest
 
-from opora.layers.errors import InputError, TransientError
+from opora.layers.core.errors import InputError, TransientError
 from opora.layers.sources.checkout import check_out
 from opora.layers.sources.remote import parse_remote, without_credentials
 from tests.layers.sources.repositories import commit, contents, write

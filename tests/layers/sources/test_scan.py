@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.layers.sources.file_kinds import MAX_FOLDER_DEPTH
 from opora.layers.sources.scan import scan
 from opora.layers.sources.settings import IndexSettings

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opora.layers.errors import InputError
-from opora.queries.logs import decoding, reading
+from opora.layers.core.errors import InputError
+from opora.queries.logs import decoding, readers
 
 FIXTURES = Path(__file__).parent / "fixtures"
 few_examples = settings(max_examples=25)
@@ -27,7 +27,7 @@ def cases(name):
 def tiny_chunks(monkeypatch):
     """Puts the edge of a chunk inside every row, quoted cell and letter."""
     monkeypatch.setattr(decoding, "CHUNK_BYTES", 7)
-    monkeypatch.setattr(reading, "HEAD_CHARS", 30)
+    monkeypatch.setattr(readers, "HEAD_CHARS", 30)
 
 
 @cases("damage.toml")

@@ -13,7 +13,7 @@ import openpyxl
 import polars as pl
 import pytest
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 
 LOG = [
     {

@@ -3,8 +3,8 @@ import re
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from opora.queries.routing.cues import Cue, Step
-from opora.queries.routing.matching import CueMatcher
+from opora.queries.text.cues import Cue, Step
+from opora.queries.text.matching import CueMatcher
 
 kinds = st.tuples(st.sampled_from("abc"), st.booleans(), st.booleans())
 required = kinds.map(lambda kind: Step((kind[0],), negated=kind[1], captured=True))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.queries.routing.loading import load_router
 from opora.queries.routing.settings import RouterSettings
 from tests.queries.routing.support import ask

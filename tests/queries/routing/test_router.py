@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opora.queries.contracts.routing import RouterResult
-from opora.queries.leanings.examples import example_files, labelled_questions
+from opora.queries.routing.classifier.examples import example_files, labelled_questions
 from opora.queries.routing.loading import load_router
 from opora.queries.routing.plans import PLANS
 from opora.queries.routing.settings import RouterSettings, Thresholds

@@ -1,7 +1,7 @@
 import pytest
 
-from opora.queries.routing.glossary import Glossary
-from opora.queries.routing.vocabulary import Vocabulary
+from opora.queries.text.glossary import Glossary
+from opora.queries.text.vocabulary import Vocabulary
 from tests.queries.routing.support import ask
 
 

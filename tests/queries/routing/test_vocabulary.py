@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.queries.routing.loading import load_router
 from opora.queries.routing.plans import PLANS
 from opora.queries.routing.router import SIGNALS
 from opora.queries.routing.settings import RouterSettings, Thresholds
-from opora.queries.routing.tokens import SHAPES
+from opora.queries.text.tokens import SHAPES
 from tests.queries.routing.support import ask
 
 MANUAL = (Path(__file__).parents[3] / "docs/routing.md").read_text("utf-8")

@@ -6,7 +6,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from tests.queries.models.servers import Server, chat
+from tests.queries.llm.servers import Server, chat
 from tests.support import Opora, write_log
 
 FIXTURES = Path(__file__).parent / "fixtures"

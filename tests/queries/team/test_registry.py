@@ -3,7 +3,7 @@ from itertools import permutations
 
 import pytest
 
-from opora.layers.errors import InputError
+from opora.layers.core.errors import InputError
 from opora.queries.team.registry import Registry, priority
 from opora.queries.team.settings import Agent, TeamSettings
 

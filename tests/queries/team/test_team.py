@@ -4,7 +4,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from opora.queries.contracts.outcome import Inquiry
+from opora.queries.contracts.outcome import Query
 from opora.queries.routing.plans import routed
 from opora.queries.team.settings import Agent, TeamSettings
 from opora.queries.team.team import Team
@@ -15,7 +15,7 @@ SCHEMA = json.loads(
 
 
 def assign(team, text, sub_intent="EXPLAIN", **context):
-    return team.assign(Inquiry(text=text, **context), team.address(text), routed(sub_intent))
+    return team.assign(Query(text=text, **context), team.address(text), routed(sub_intent))
 
 
 def test_the_best_agent_is_selected_and_the_rest_are_alternatives(team):

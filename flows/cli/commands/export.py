@@ -1,0 +1,75 @@
+"""opora export"""
+
+import logging
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import get_args
+
+from opora.flows.cli.options.numbers import share
+from opora.flows.cli.terminal import printable
+from opora.flows.settings import Settings
+from opora.layers.core.workspace import Workspace
+from opora.queries.analytics.export.dataset import export_dataset
+from opora.queries.analytics.export.request import ExportRequest, Format
+from opora.queries.contracts.evidence import Verdict
+
+log = logging.getLogger(__name__)
+
+VERDICTS = get_args(Verdict)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN")
+    parser.add_argument("out", metavar="OUT", help="a file, or a folder if it ends with /")
+    parser.add_argument("--format", choices=get_args(Format), help="default: by OUT's suffix")
+    parser.add_argument(
+        "--verdict",
+        type=_verdicts,
+        action="extend",
+        default=[],
+        help=f"keep only these, of {','.join(VERDICTS)} (chat leaves out the last unless asked)",
+    )
+    parser.add_argument("--where", metavar="SQL", help="keep only the `results` that meet this")
+    parser.add_argument("--dedupe", action="store_true", help="keep a repeated question once")
+    parser.add_argument(
+        "--test-share",
+        type=share,
+        metavar="SHARE",
+        help="split into train and test by conversation, with this share in test, such as 0.2",
+    )
+    parser.add_argument(
+        "--mask-contacts", action="store_true", help="mask e-mail addresses and phone numbers too"
+    )
+    parser.add_argument("--no-card", action="store_true", help="write no dataset card")
+
+
+def _verdicts(text: str) -> list[str]:
+    verdicts = [verdict.strip().lower() for verdict in text.split(",")]
+    if not set(verdicts) <= set(VERDICTS):
+        raise ArgumentTypeError(f"the verdicts are {', '.join(VERDICTS)}")
+    return verdicts
+
+
+def run(args: Namespace, settings: Settings) -> int:
+    request = ExportRequest(
+        run=args.run,
+        out=args.out,
+        format=args.format,
+        verdicts=tuple(dict.fromkeys(args.verdict)),
+        where=args.where,
+        dedupe=args.dedupe,
+        test_share=args.test_share,
+        mask_contacts=args.mask_contacts,
+        card=not args.no_card,
+    )
+    layout, selection = export_dataset(Workspace.at(args.db), request)
+    for split, file in layout.files.items():
+        print(printable(f"{file}: {selection.rows_by_split[split]:,} rows"))
+    if request.card:
+        print(printable(f"{layout.card}: the dataset card"))
+    if selection.filtered_out or selection.duplicates:
+        log.info(
+            "%s",
+            f"Of {selection.questions:,} questions, {selection.filtered_out:,} were filtered out "
+            f"and {selection.duplicates:,} dropped as duplicates.",
+        )
+    return 0

@@ -1,0 +1,1 @@
+"""The schedules of opora.toml, and the Prefect server that fires them."""

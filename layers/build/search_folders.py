@@ -1,0 +1,38 @@
+"""Where each snapshot's search index lives, and for how long."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from opora.layers.core.versions import LAYERS, code_version
+from opora.layers.core.workspace import BusyError, Workspace, delete_all_but
+
+_SEARCHING = "searching"
+
+
+def search_folder(workspace: Workspace, repo: str, snapshot_id: str) -> Path:
+    return workspace.search_indexes(repo) / f"{snapshot_id}-{code_version(LAYERS / 'search')}"
+
+
+def ready_search_folder(workspace: Workspace, repo: str, snapshot_id: str) -> Path:
+    """The folder, rebuilt first if it was dropped, or the warehouse was copied without it."""
+    folder = search_folder(workspace, repo, snapshot_id)
+    if not folder.exists():
+        from opora.layers.build.search_indexes import restore_search_index
+
+        restore_search_index(workspace, snapshot_id, folder)
+    return folder
+
+
+@contextmanager
+def searching(workspace: Workspace) -> Iterator[None]:
+    """Keep every search index in place meanwhile."""
+    with workspace.lock(_SEARCHING, shared=True):
+        yield
+
+
+def keep_search_indexes(workspace: Workspace, repo: str, snapshot_ids: list[str]) -> None:
+    """Drop the repository's others, unless a replay is under way. Any can be rebuilt."""
+    keep = {search_folder(workspace, repo, snapshot_id).name for snapshot_id in snapshot_ids}
+    with suppress(BusyError), workspace.lock(_SEARCHING, wait=False):
+        delete_all_but(workspace.search_indexes(repo), keep)

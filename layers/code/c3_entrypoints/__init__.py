@@ -1,0 +1,1 @@
+"""C3: the routes, commands and tasks that frameworks register. `layer.py` declares its rows."""

@@ -1,0 +1,157 @@
+"""What readings share: the project, and look-ups across it that C1 and C2 make cheap."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import polars as pl
+
+from opora.layers.code.c3_entrypoints.evaluation.literals import Gathered, gather
+from opora.layers.code.c3_entrypoints.evaluation.values import Activation, Invocation, Value
+from opora.layers.core.table import Tables
+from opora.layers.semantics.definitions import Definition, LoadedFile
+from opora.layers.semantics.hierarchy import class_of, descendants
+from opora.layers.semantics.project import Project
+from opora.layers.semantics.values import Slot
+from opora.layers.syntax.expressions import Expr, Imported, Name, Result, last_name
+
+MAX_CALLERS = 400
+MAX_UNRESOLVED = 200
+MAX_SUBCLASSES = 40
+
+
+class Caller(NamedTuple):
+    call: Invocation
+    callee: Expr
+    line: int
+
+
+class Codebase:
+    def __init__(self, project: Project, tables: Tables, is_library: Callable[[str], bool]) -> None:
+        """`is_library` knows a framework's own names, for when the repository is that framework."""
+        self.project, self.tables = project, tables
+        self.is_library = cache(is_library)
+        self.callers = cache(self._callers)
+        self.unresolved_calls = cache(self._unresolved_calls)
+        self.callees: dict[Invocation, list[Definition]] = {}  # of unresolved calls, once known
+        self.constants: dict[Hashable, Value] = {}  # what names stand for in every reading
+        self.settings_named = cache(self._settings_named)
+        self.applications = cache(_applications)
+        self._gathered: dict[Hashable, Gathered | None] = {}
+
+    @cached_property
+    def uses(self) -> pl.DataFrame:
+        """Calls and decorators. `verb` is the last part of the target's name."""
+        relations = self.tables["c2_symbol_relations"]
+        columns = relations.select(
+            "kind", "target_id", "target_name", "resolved_by", "path", "line"
+        )
+        uses = columns.filter(pl.col("kind").is_in(["calls", "decorates"]))
+        return uses.with_columns(verb=last_part("target_name"))
+
+    @cached_property
+    def imports(self) -> pl.DataFrame:
+        """`target_id` is null for a library's name."""
+        columns = self.tables["c2_symbol_relations"].select(
+            "kind", "target_id", "target_name", "path"
+        )
+        return columns.filter(pl.col("kind") == "imports")
+
+    @cached_property
+    def _product_uses(self) -> pl.DataFrame:
+        tests = self.tables["files"].filter("is_test")["path"]
+        return self.uses.select("verb", "target_id", "path", "line").filter(
+            ~pl.col("path").is_in(tests.implode())
+        )
+
+    def entries(self, key: Hashable, written: Iterable[tuple[Definition, Expr]]) -> Gathered | None:
+        if key not in self._gathered:
+            self._gathered[key] = gather(written)
+        return self._gathered[key]
+
+    def _callers(self, function: Definition) -> list[Caller]:
+        """Tests call the product in ways of their own, so only a test's helper has them."""
+        targets = [function]
+        cls = class_of(self.project, function)
+        if cls and function.name in function.language.constructors:
+            targets += [cls, *descendants(self.project, cls, MAX_SUBCLASSES)]
+        uses = self.uses if function.file.is_test else self._product_uses
+        rows = uses.filter(pl.col("target_id").is_in([each.symbol_id for each in targets]))
+        found = self._calls(rows, {each.name for each in targets})
+        return [each for each in found if each.call.caller.scope is not function]
+
+    def _unresolved_calls(self, name: str) -> list[Caller]:
+        """Of a name, where the linker found no target, or too many to name."""
+        rows = self._product_uses.filter(pl.col("verb") == name, pl.col("target_id").is_null())
+        return self._calls(rows, {name}) if len(rows) <= MAX_UNRESOLVED else []
+
+    def _calls(self, rows: pl.DataFrame, names: set[str]) -> list[Caller]:
+        lines: dict[str, set[int]] = {}
+        for path, line in rows.select("path", "line").sort("path").iter_rows():
+            lines.setdefault(path, set()).add(line)
+        found: list[Caller] = []
+        for path in lines:
+            if len(found) < MAX_CALLERS and (file := self.project.load(path)):
+                found += _calls_at(file, lines[path], names)
+        return found
+
+    def _settings_named(self, name: str) -> list[Slot]:
+        """The constants that may give a setting its default: `URL_PREFIX` of a config class."""
+        if not name.isupper():
+            return []
+        paths = self.tables["c1_symbol_catalog"].filter(pl.col("name") == name)["path"]
+        return [
+            Slot(scope, name)
+            for file in map(self.project.load, sorted(set(paths)))
+            if file and not file.is_test
+            for scope in file.definitions
+            if not scope.is_function and scope.variable(name)
+        ]
+
+
+def last_part(column: str) -> pl.Expr:
+    return pl.col(column).str.split(".").list.last()
+
+
+def calls_in(file: LoadedFile, is_wanted: Callable[[Expr, int], bool]) -> Iterator[Caller]:
+    """Those with a wanted callee and line. A decorator without parentheses is a call, too."""
+    for scope in file.definitions:
+        for position, call in enumerate(scope.scope.calls):
+            if is_wanted(call.callee, call.line):
+                yield Caller(Invocation(Activation(scope), position), call.callee, call.line)
+        for decorator in scope.scope.decorators:
+            if (line := getattr(decorator, "line", 0)) and is_wanted(decorator, line):
+                yield Caller(Invocation(Activation(scope.outer), ~scope.position), decorator, line)
+
+
+def _calls_at(file: LoadedFile, lines: set[int], names: set[str]) -> list[Caller]:
+    there = list(calls_in(file, lambda _callee, line: line in lines))
+    named = {each.line for each in there if last_name(each.callee) in names}
+    # Where no call has the name, it was imported under another or is held in a variable.
+    return [
+        each
+        for each in there
+        if last_name(each.callee) in names
+        or (each.line not in named and isinstance(each.callee, Name | Imported))
+    ]
+
+
+def _applications(scope: Definition) -> dict[int, list[int]]:
+    """For each call that makes a decorator, the positions of the invocations that apply it."""
+    found: dict[int, list[int]] = {}
+    applied = [(call.callee, n) for n, call in enumerate(scope.scope.calls) if call.arguments]
+    for inner in scope.file.definitions:
+        if inner.parent is scope:
+            applied += [(decorator, ~inner.position) for decorator in inner.scope.decorators]
+    for decorator, position in applied:
+        for made in results_in(scope, decorator):
+            found.setdefault(made, []).append(position)
+    return found
+
+
+def results_in(scope: Definition, expression: Expr) -> list[int]:
+    """The calls whose result an expression is, directly or through a local variable."""
+    values = [expression]
+    if type(expression) is Name:
+        values = [scope.scope.bindings[expression.id][n].value for n in expression.versions]
+    return [each.call for each in values if type(each) is Result]

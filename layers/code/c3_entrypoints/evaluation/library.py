@@ -1,0 +1,102 @@
+"""What the library functions that build routes return. Any other gives an opaque object."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from opora.layers.code.c3_entrypoints.evaluation import attributes, calls, collections, strings
+from opora.layers.code.c3_entrypoints.evaluation.values import (
+    ABSENT,
+    UNKNOWN,
+    Arg,
+    Entry,
+    Invocation,
+    Items,
+    Made,
+    Member,
+    Passed,
+    Value,
+    as_text,
+)
+from opora.layers.semantics.values import External
+from opora.layers.syntax.expressions import Text
+
+if TYPE_CHECKING:
+    from opora.layers.code.c3_entrypoints.evaluation.evaluator import Reading
+
+
+def result(reading: Reading, callee: Value, call: Invocation) -> Value:
+    if type(callee) is External and (rule := _RULES.get(callee.name)):
+        return rule(reading, call)
+    if type(callee) is Member:
+        if isinstance(callee.of, str):
+            return strings.method(reading, callee.of, callee.name, call)
+        if callee.name in ("get", "pop") and isinstance(callee.of, Items | Passed | Member):
+            key = calls.argument(reading, call, Arg(0))
+            found = collections.item(reading, callee.of, key, ABSENT)
+            if found is not ABSENT or type(callee.of) is not Member:
+                return calls.argument(reading, call, Arg(1)) if found is ABSENT else found
+            return _default(reading, call)
+    return Made(callee, call)
+
+
+def _same(reading: Reading, call: Invocation) -> Value:
+    return calls.argument(reading, call, Arg(0, "default"))
+
+
+def _default(reading: Reading, call: Invocation) -> Value:
+    found = calls.argument(reading, call, Arg(1, "default"))
+    return None if found is ABSENT else found
+
+
+def _imported(reading: Reading, call: Invocation) -> Value:
+    name = as_text(calls.argument(reading, call, Arg(0, "name")))
+    return None if UNKNOWN in name else attributes.named(reading, call.caller, name)
+
+
+def _named_attribute(reading: Reading, call: Invocation) -> Value:
+    holder, name = (calls.argument(reading, call, Arg(position)) for position in (0, 1))
+    found = attributes.attribute(reading, holder, name) if isinstance(name, str) else None
+    has_default = len(call.written.arguments) > 2
+    return calls.argument(reading, call, Arg(2)) if found is None and has_default else found
+
+
+def _joined_path(reading: Reading, call: Invocation) -> Value:
+    parts = [as_text(reading.evaluate(call.caller, each)) for each in call.written.arguments]
+    return re.sub("/+", "/", "/".join(filter(None, parts)))
+
+
+def _formatted(reading: Reading, call: Invocation) -> Value:
+    text = as_text(calls.argument(reading, call, Arg(0)))
+    return strings.percent_format(reading, text, Passed(call, 1))
+
+
+def _chained(reading: Reading, call: Invocation) -> Value:
+    scope = call.caller.scope
+    return Items(call.caller, tuple(Entry(scope, None, e, True) for e in call.written.arguments))
+
+
+def _dictionary(reading: Reading, call: Invocation) -> Value:
+    scope, written = call.caller.scope, call.written
+    entries = [Entry(scope, None, each, True) for each in written.arguments]
+    entries += [Entry(scope, Text(k), v, k == "**") for k, v in written.keywords.items()]
+    return Items(call.caller, tuple(entries), is_mapping=True)
+
+
+_Rule = Callable[["Reading", Invocation], Value]
+_NAMES: dict[_Rule, str] = {
+    _same: """builtins.str builtins.reversed builtins.sorted re.escape re.compile pydantic.Field
+        dataclasses.field django.utils.translation.gettext_lazy django.utils.translation.gettext
+        Object.freeze""",
+    _chained: "builtins.list builtins.tuple builtins.set builtins.frozenset itertools.chain",
+    _default: "os.getenv os.environ.get typing.cast",
+    _imported: """importlib.import_module django.utils.module_loading.import_string
+        werkzeug.utils.import_string""",
+    _named_attribute: "builtins.getattr",
+    _joined_path: "os.path.join posixpath.join path.join path.Join path.posix.join",
+    _formatted: "fmt.Sprintf",
+    _dictionary: "builtins.dict",
+}
+_RULES = {name: rule for rule, names in _NAMES.items() for name in names.split()}

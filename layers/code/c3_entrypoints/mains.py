@@ -1,0 +1,60 @@
+"""Python's `__main__` modules and blocks, and the `main` functions of other languages."""
+
+import posixpath
+from collections.abc import Iterator
+
+import polars as pl
+
+from opora.layers.code.c3_entrypoints.evaluation.codebase import Codebase
+from opora.layers.code.c3_entrypoints.graph import Handler, Place, Registration, standalone
+from opora.layers.semantics.definitions import Definition, LoadedFile
+
+_STARTS_AT_MAIN = ("go", "java", "kotlin", "rust", "c", "cpp", "csharp")
+_MAIN_GUARD = r"__name__ *== *.__main__|__main__. *== *__name__"
+
+
+def python_command(file: LoadedFile) -> str | None:
+    """What runs a file as a program, if it is meant to be one."""
+    if file.path.endswith("/__main__.py"):
+        return f"python -m {file.module.qualified_name.removesuffix('.__main__')}"
+    return f"python {file.path}" if file.module.scope.main_lines else None
+
+
+def mains(code: Codebase) -> Iterator[Registration]:
+    project = code.project
+    chunks = code.tables["c0_source_chunks"].select("path", "text")
+    guarded = chunks.filter(pl.col("text").str.contains(_MAIN_GUARD))["path"]
+    for path in sorted({*guarded, *project.files.ending("__main__.py")}):
+        if file := project.load(path):
+            yield from _python_main(file)
+    named = code.tables["c1_symbol_catalog"].filter(pl.col("name").is_in(["main", "Main"]))
+    for path in sorted(set(named["path"])):
+        file = project.load(path) if project.languages.get(path) in _STARTS_AT_MAIN else None
+        for function in filter(_is_main, file.definitions if file else ()):
+            place, language = Place(path, function.scope.line), function.language.name
+            yield standalone(_command(function), Handler(function), "main", language, place)
+
+
+def _python_main(file: LoadedFile) -> Iterator[Registration]:
+    if command := python_command(file):
+        lines = file.module.scope.main_lines
+        handler = Handler(file.module, None, None if file.path.endswith("__main__.py") else lines)
+        place = Place(file.path, lines[0] if lines else 1)
+        yield standalone(command, handler, "main", "python", place)
+
+
+def _is_main(function: Definition) -> bool:
+    language, scope = function.language.name, function.scope
+    if not function.is_function or scope.name != ("Main" if language == "csharp" else "main"):
+        return False
+    if language in ("java", "csharp"):
+        return "static" in scope.signature.split() or not scope.parameters[1:]
+    return scope.kind == "function" and not function.outer.parent
+
+
+def _command(main: Definition) -> str:
+    if main.language.name == "go":
+        return f"go run ./{posixpath.dirname(main.path)}".removesuffix("/")
+    if main.language.name == "java":
+        return f"java {main.outer.qualified_name}"
+    return main.path

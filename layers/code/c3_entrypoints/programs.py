@@ -1,0 +1,112 @@
+"""Ways in that no framework registers: console scripts, and package and container commands."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from opora.layers.code.c3_entrypoints import manifests
+from opora.layers.code.c3_entrypoints.evaluation.choices import Choices, each_reading
+from opora.layers.code.c3_entrypoints.evaluation.codebase import Codebase
+from opora.layers.code.c3_entrypoints.evaluation.evaluator import Reading
+from opora.layers.code.c3_entrypoints.evaluation.values import (
+    Activation,
+    Function,
+    Invocation,
+    Made,
+    Value,
+)
+from opora.layers.code.c3_entrypoints.framework import Framework
+from opora.layers.code.c3_entrypoints.graph import ROOT, Finding, Mount, Node, Place, standalone
+from opora.layers.code.c3_entrypoints.handlers import handler_in
+from opora.layers.code.c3_entrypoints.site import Site
+from opora.layers.code.c3_entrypoints.targets import python_target, started_by
+from opora.layers.semantics.definitions import Definition
+from opora.layers.syntax.expressions import Attribute, last_name
+from opora.layers.syntax.registry import is_test_path
+
+_CONSOLE_SCRIPTS = {
+    "pyproject.toml": manifests.pyproject_scripts,
+    "setup.cfg": manifests.setup_cfg_scripts,
+    "setup.py": manifests.setup_py_scripts,
+}
+_DOCKERFILE = re.compile(r"(?i)(?:docker|container)file(?:\.[\w.-]+)?|.+\.dockerfile")
+# A script's function may leave it to others to run the command line.
+MAX_FUNCTIONS_SEARCHED = 12
+
+
+def programs(code: Codebase, frameworks: Sequence[Framework]) -> Iterator[Finding]:
+    command_lines = [each for each in frameworks if each.kind == "cli"]
+    read = code.project.files.read
+    for path in sorted(code.project.languages):
+        name = path.rpartition("/")[2]
+        if scripts_in := _CONSOLE_SCRIPTS.get(name):
+            for script in scripts_in(read(path)):
+                yield from _console_script(code, command_lines, path, script)
+        elif name == "package.json":
+            yield from _commands(code, path, manifests.package_scripts(read(path)), "script", "npm")
+        elif "file" in name.lower() and _DOCKERFILE.fullmatch(name):
+            commands = manifests.dockerfile_commands(read(path))
+            yield from _commands(code, path, commands, "container", "docker")
+
+
+def _console_script(
+    code: Codebase, frameworks: Sequence[Framework], path: str, script: manifests.Declared
+) -> Iterator[Finding]:
+    target = python_target(code, path, script.target)
+    handler = handler_in(Reading.first(code), target)
+    yield standalone(script.name, handler, "script", "console_scripts", Place(path, script.line))
+    for node in _command_lines_run(code, frameworks, target) if frameworks else ():
+        yield Mount(ROOT, node, script.name, replaces=True, in_test=is_test_path(path))
+
+
+def _command_lines_run(
+    code: Codebase, frameworks: Sequence[Framework], target: Value
+) -> list[Node]:
+    """The command line that a script's target is, or else the first that it leads to running."""
+    reading = Reading.first(code)
+    if type(target) is not Function:
+        call = target.call if type(target) is Made else None
+        return _nodes(reading, frameworks, call, target) if call else []
+    functions = [target.definition]
+    found = _nodes(reading, frameworks, Invocation(Activation(target.definition), 0), target)
+    for function in functions:
+        for position in range(len(function.scope.calls)):
+            call = Invocation(Activation(function), position)
+            for each in each_reading(partial(_run_by, code, frameworks, call)):
+                if isinstance(each, Node):
+                    found.append(each)
+                elif each not in functions and len(functions) < MAX_FUNCTIONS_SEARCHED:
+                    functions.append(each)
+        # Any decorated function might be a command, so only an object settles the search.
+        if any(node.prefix is not None for node in found):
+            break
+    return found
+
+
+def _run_by(
+    code: Codebase, frameworks: Sequence[Framework], call: Invocation, choices: Choices
+) -> Iterator[Node | Definition]:
+    """The command lines that a call runs, or the function that it calls."""
+    reading = Reading(code, choices)
+    written = call.written.callee
+    runs = [each for each in frameworks if last_name(written) in each.runners.split()]
+    if runs and type(written) is Attribute:
+        yield from _nodes(reading, runs, call, reading.evaluate(call.caller, written.of))
+    callee = reading.evaluate(call.caller, written)
+    yield from _nodes(reading, frameworks, call, callee)
+    if type(callee) is Function:
+        yield callee.definition
+
+
+def _nodes(
+    reading: Reading, frameworks: Sequence[Framework], call: Invocation, value: Value
+) -> list[Node]:
+    return [node for each in frameworks if (node := Site(reading, each, call).node(value))]
+
+
+def _commands(
+    code: Codebase, path: str, commands: Iterator[manifests.Declared], kind: str, source: str
+) -> Iterator[Finding]:
+    for command in commands:
+        handler = started_by(code, path, command.target)
+        yield standalone(command.name, handler, kind, source, Place(path, command.line))

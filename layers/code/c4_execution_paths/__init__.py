@@ -1,0 +1,1 @@
+"""C4: paths from entrypoints to effects. `layer.py` declares its rows."""

@@ -1,0 +1,70 @@
+"""C1's symbols as numbered nodes."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from opora.layers.core.rows import Mask, numbers
+from opora.layers.core.table import Tables
+from opora.layers.syntax.facts import CLASS_KINDS, FUNCTION_KINDS
+
+IS_CLASS = pl.col("kind").is_in(CLASS_KINDS)
+IS_FUNCTION = pl.col("kind").is_in(FUNCTION_KINDS)
+
+
+class Nodes:
+    """The tests are the first `test_count` nodes.
+
+    `rows` has some of C1's columns, the `language`, and numbers for `node`, `parent` and `file`;
+    also `in_tests`, for any test code, and `is_mapped`, for the symbols that C5 finds tests for.
+    """
+
+    def __init__(self, tables: Tables) -> None:
+        files = (
+            tables["files"]
+            .sort("path")
+            .select("path", "language", in_tests="is_test")
+            .with_row_index("file")
+        )
+        self.rows = (
+            tables["c1_symbol_catalog"]
+            .select("symbol_id", "parent_id", "name", "kind", "path", "line", "is_test")
+            .join(files, on="path")
+            .sort("file", "line", "symbol_id")
+            # Ties among tests go by node, so this order spreads a symbol's tests over the files.
+            .sort(
+                pl.when("is_test").then(pl.col("is_test").cum_sum().over("file")),
+                nulls_last=True,
+                maintain_order=True,
+            )
+            .with_row_index("node")
+            .with_columns(in_tests=pl.col("in_tests") | pl.col("is_test"))
+        )
+        self.rows = self.rows.with_columns(
+            parent=self.nodes_of(self.rows["parent_id"]),
+            is_mapped=(IS_CLASS | IS_FUNCTION) & ~pl.col("in_tests"),
+        )
+        self.files = numbers(self.rows["file"])
+        self.count = len(self.rows)
+        self.test_count = int(self.rows["is_test"].sum())
+
+    def where(self, condition: str | pl.Expr) -> Mask:
+        return self.rows.select(condition).to_series().to_numpy()
+
+    def nodes_of(self, symbol_ids: pl.Series) -> pl.Series:
+        # Not `replace_strict`, which builds its table anew for each piece of a staged frame.
+        known = self.rows.select("symbol_id", "node")
+        wanted = symbol_ids.to_frame("symbol_id")
+        return wanted.join(known, on="symbol_id", how="left", maintain_order="left")["node"]
+
+    def at(self, node: str, value: str | pl.Expr) -> pl.Expr:
+        """A value from `rows`, for a column of nodes."""
+        return pl.lit(self.rows.select(value).to_series()).gather(pl.col(node))
+
+
+def upwards(path: str) -> Iterator[str]:
+    """The path and each folder above it, down to the root's empty name."""
+    yield path
+    while path:
+        path = path.rpartition("/")[0]
+        yield path

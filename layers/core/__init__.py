@@ -1,0 +1,1 @@
+"""What every layer stands on: errors, ids, tables, the workspace, the base of settings."""

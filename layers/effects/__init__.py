@@ -1,1 +1,0 @@
-"""What code does to the world outside it: the makings of C6."""

@@ -1,1 +1,0 @@
-"""How frameworks register routes, commands and tasks: the makings of C3."""

@@ -1,0 +1,1 @@
+"""Linking rules that only some languages have. A `Language` switches each on."""

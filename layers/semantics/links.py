@@ -1,0 +1,185 @@
+"""What one written name, call or import is linked to, and on what ground."""
+
+from typing import NamedTuple
+
+from opora.layers.semantics import members
+from opora.layers.semantics.calling import unbind
+from opora.layers.semantics.definitions import Definition
+from opora.layers.semantics.frame import Frame
+from opora.layers.semantics.hierarchy import classes_named, overridden
+from opora.layers.semantics.languages.go_interfaces import implements
+from opora.layers.semantics.names import imported, locate, look_up
+from opora.layers.semantics.project import Project
+from opora.layers.semantics.targets import call_targets
+from opora.layers.semantics.values import (
+    Declaration,
+    External,
+    Instance,
+    Module,
+    Slot,
+    Super,
+    Value,
+    Values,
+)
+from opora.layers.syntax.expressions import (
+    Attribute,
+    Expr,
+    Imported,
+    Name,
+    Result,
+    Subscript,
+    last_name,
+)
+from opora.layers.syntax.facts import Import
+
+
+class Link(NamedTuple):
+    kind: str
+    target_id: str | None
+    target_name: str
+    resolved_by: str | None
+
+
+def link_to(kind: str, target: Definition, resolved_by: str) -> Link:
+    return Link(kind, target.symbol_id, target.qualified_name, resolved_by)
+
+
+def import_links(project: Project, scope: Definition, statement: Import) -> list[Link]:
+    file, name = scope.file, statement.module
+    if name.startswith(".") and (module := locate(project, file, name)):
+        place = next(iter(module.namespace.paths), f"{module.namespace.place}.")
+        name = file.language.module_name(place)
+    if statement.name:
+        name = f"{name.removesuffix('.')}.{statement.name}"
+    found = imported(project, file, Imported(statement.module, statement.name))
+    symbols = [symbol for each in found if (symbol := _symbol(project, each))]
+    links = [Link("imports", symbol_id, name, "import") for symbol_id, _ in symbols]
+    if file.language.exports and statement.name == file.language.exports.default:
+        name = next((each.name for each in found if type(each) is External), name)
+    return links or [Link("imports", None, name, None)]
+
+
+def base_links(frame: Frame, base: Expr) -> list[Link]:
+    written = base.of if type(base) is Subscript else base
+    if type(written) is Imported and written.module.startswith("<"):
+        return []  # a type spelt with syntax, as in Go's `type Users []User`
+    classes = classes_named(frame.project, frame.scope, base)
+    targets = [each for each in classes if type(each) is Definition]
+    return _links("inherits", frame, written, targets, tuple(classes))
+
+
+def decorator_links(frame: Frame, decorator: Expr) -> list[Link]:
+    values = frame.evaluate(decorator)
+    return _links("decorates", frame, decorator, call_targets(frame, values), values)
+
+
+def override_links(project: Project, source: Definition) -> list[Link]:
+    """The nearest method in each line of inheritance, and interfaces that are merely fitted."""
+    links = []
+    hidden: set[Definition] = set()
+    for base in overridden(project, source) if source.scope.kind == "method" else ():
+        if base not in hidden:
+            links.append(link_to("overrides", base, "inheritance"))
+            hidden.update(overridden(project, base))
+    if source.language.structural_interfaces:
+        kind = "inherits" if source.is_class else "overrides"
+        links += [link_to(kind, each, "shape") for each in implements(project, source)]
+    return links
+
+
+def call_links(frame: Frame, position: int) -> list[Link]:
+    callee = frame.scope.scope.calls[position].callee
+    values = frame.callees(position)
+    targets = call_targets(frame, values)
+    links = _links("calls", frame, callee, targets, values)
+    is_variable = not targets or targets[0].name != last_name(callee)
+    if is_variable and (type(callee) is Name or type(callee) is Attribute):
+        links += read_links(frame, callee, only_variables=True)
+    return links
+
+
+def protocol_links(frame: Frame, protocol: str, subject: Expr) -> list[Link]:
+    return [
+        link_to("calls", method, "protocol")
+        for value in frame.evaluate(subject)
+        for method in members.protocol_methods(frame.project, value, protocol)
+    ]
+
+
+def read_links(frame: Frame, read: Name | Attribute, only_variables: bool = False) -> list[Link]:
+    project = frame.project
+    found: list[tuple[Declaration, str | None]]
+    if isinstance(read, Name):
+        found = [(each, None) for each in look_up(project, frame.scope, read)]
+    else:
+        found = [
+            (each, _basis(receiver))
+            for receiver in frame.receivers(read)
+            for each in members.declarations(project, receiver, read.name)
+        ]
+    links = []
+    for declaration, how in found:
+        home = declaration.owner if type(declaration) is Slot else declaration
+        if type(home) is not Definition or (only_variables and home is declaration):
+            continue
+        if home is declaration and "property" in home.scope.traits:
+            how = "property"
+        if symbol := _symbol(project, declaration):
+            links.append(Link("references", *symbol, how or _nearness(frame, home)))
+    return links
+
+
+def _links(
+    kind: str, frame: Frame, written: Expr, targets: list[Definition], values: Values
+) -> list[Link]:
+    if not targets:
+        return [Link(kind, None, _outside_name(values) or _spelling(frame.scope, written), None)]
+    return [link_to(kind, target, _ground(frame, written, target)) for target in targets]
+
+
+def _ground(frame: Frame, written: Expr, target: Definition) -> str:
+    if type(written) is Attribute and (receivers := frame.receivers(written)):
+        return _basis(receivers[0])
+    if type(written) is Name and target in look_up(frame.project, frame.scope, written):
+        return _nearness(frame, target)
+    return "value"
+
+
+def _nearness(frame: Frame, target: Definition) -> str:
+    return "scope" if target.file is frame.scope.file else "import"
+
+
+def _symbol(project: Project, declaration: Declaration) -> tuple[str, str] | None:
+    """The id and qualified name, if it is in C1."""
+    if type(declaration) is Module:
+        files = (project.load(path) for path in declaration.namespace.paths)
+        return next((_symbol(project, file.module) for file in files if file), None)
+    if type(declaration) is Slot:
+        return declaration.owner.variable(declaration.name)
+    if type(declaration) is Definition and "anonymous" not in declaration.scope.traits:
+        return declaration.symbol_id, declaration.qualified_name
+    return None
+
+
+def _basis(receiver: Value) -> str:
+    if type(receiver) is Instance:
+        return receiver.basis
+    return {Module: "import", Super: "super", Definition: "class"}.get(type(receiver), "value")
+
+
+def _outside_name(values: Values) -> str | None:
+    names = {each.name if type(each) is External else None for each, _ in map(unbind, values)}
+    return names.pop() if len(names) == 1 else None
+
+
+def _spelling(scope: Definition, written: Expr, depth: int = 0) -> str:
+    """An unresolved target as it is written, without arguments: `load().items`."""
+    if depth > 4:
+        return "…"
+    if type(written) is Attribute:
+        return f"{_spelling(scope, written.of, depth + 1)}.{written.name}"
+    if type(written) is Result:
+        return f"{_spelling(scope, scope.scope.calls[written.call].callee, depth + 1)}()"
+    if type(written) is Subscript:
+        return f"{_spelling(scope, written.of, depth + 1)}[]"
+    return written.id if type(written) is Name else "…"

@@ -1,0 +1,123 @@
+"""A repository's code, loaded as it is needed: the way in to linking."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property
+from typing import Literal
+
+from opora.layers.semantics import members
+from opora.layers.semantics.definitions import Definition, LoadedFile
+from opora.layers.semantics.files import TrackedFiles
+from opora.layers.semantics.frame import Frame
+from opora.layers.semantics.hierarchy import field_bindings
+from opora.layers.semantics.keys import name_key, outline_key
+from opora.layers.semantics.memo import Memo
+from opora.layers.semantics.names import bindings_of, look_up, visible_bindings
+from opora.layers.semantics.values import Declarations, Slot, Value, Values
+from opora.layers.syntax.expressions import Attribute, Expr, Name
+from opora.layers.syntax.facts import FileFacts
+from opora.layers.syntax.registry import is_parsed, is_test_path
+
+OutlinePart = Literal["called", "members", "bases"]
+MAX_ORIGIN_STEPS = 8
+
+
+class Project:
+    def __init__(
+        self,
+        repo: str,
+        languages: Mapping[str, str | None],
+        load_facts: Callable[[str], FileFacts | None],
+        read_text: Callable[[str], str],
+    ) -> None:
+        self.repo, self.languages = repo, languages
+        self.memo = Memo()
+        self.files = TrackedFiles(repo, languages, read_text, self.memo)
+        self._load_facts = load_facts
+        self._loaded: dict[str, LoadedFile | None] = {}
+
+    def tracking(self) -> AbstractContextManager[set[str]]:
+        """When the block ends, the set holds the keys that it depended on; see changes.py."""
+        return self.memo.tracking()
+
+    def load(self, path: str) -> LoadedFile | None:
+        """None for a file that is absent or was not parsed."""
+        if path not in self._loaded:
+            facts = self._load_facts(path) if is_parsed(self.languages.get(path)) else None
+            has_code = facts and facts.scopes
+            self._loaded[path] = LoadedFile(self.repo, path, facts) if facts and has_code else None
+        if self._loaded[path] is None:
+            self.memo.depend_on(name_key(path, ""))
+        return self._loaded[path]
+
+    def frame(
+        self,
+        scope: Definition,
+        receiver: Value | None = None,
+        arguments: Mapping[str, Values] | None = None,
+    ) -> Frame:
+        """Evaluates many expressions of one scope. Use it within one `tracking` block."""
+        return Frame(self, scope, receiver, arguments)
+
+    def evaluate(self, scope: Definition, expression: Expr) -> Values:
+        """What an expression, written in `scope`, may stand for."""
+        return Frame(self, scope).evaluate(expression)
+
+    def attribute(self, value: Value, name: str) -> Values:
+        return members.attribute(self, value, name)
+
+    def declarations(self, scope: Definition, expression: Expr) -> Declarations:
+        """Where a name or attribute is declared. A variable comes as a Slot, not as its value."""
+        if type(expression) is Name:
+            return look_up(self, scope, expression)
+        if type(expression) is not Attribute:
+            return ()
+        holders = self.evaluate(scope, expression.of)
+        return tuple(
+            d for each in holders for d in members.declarations(self, each, expression.name)
+        )
+
+    def origins(
+        self, scope: Definition, expression: Expr, steps: int = MAX_ORIGIN_STEPS
+    ) -> Iterator[tuple[Definition, Expr]]:
+        """Follow variables, across files, to the expressions assigned to them and their scopes.
+
+        Anything that is not a variable is its own origin. What `append` or `extend` adds comes
+        as `Operation("add", [collection])`.
+        """
+        if type(expression) is Name and expression.versions:
+            own = bindings_of(self, scope, expression.id)
+            assigned = [(scope, own[version]) for version in expression.versions]
+        else:
+            assigned = [
+                (slot.owner, binding)
+                for slot in self.declarations(scope, expression)
+                if type(slot) is Slot
+                for binding in visible_bindings(self, slot.owner, slot.name)
+                + field_bindings(self, slot.owner, slot.name)
+            ]
+        if not assigned or not steps:
+            yield scope, expression
+            return
+        for owner, binding in assigned:
+            yield from self.origins(owner.file.definitions[binding.scope], binding.value, steps - 1)
+
+    def paths_with(self, part: OutlinePart, name: str) -> Sequence[str]:
+        """The files, tests aside, that call this name, have such a member, or such a base."""
+        self.memo.depend_on(outline_key(part, name))
+        return self._outlines[part].get(name, ())
+
+    def files_with(self, part: OutlinePart, name: str) -> list[LoadedFile]:
+        return [file for file in map(self.load, self.paths_with(part, name)) if file]
+
+    @cached_property
+    def _outlines(self) -> dict[str, dict[str, list[str]]]:
+        parts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for path in sorted(self.languages):
+            is_product = is_parsed(self.languages[path]) and not is_test_path(path)
+            if is_product and (facts := self._load_facts(path)):
+                for part in facts.outline.__struct_fields__:
+                    for name in getattr(facts.outline, part):
+                        parts[part][name].append(path)
+        return parts

@@ -1,0 +1,82 @@
+"""Reading one scanned file: its text, safe to store, or the reason why there is none."""
+
+import errno
+import os
+import stat
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from opora.layers.core.masking import mask_secrets
+from opora.layers.sources import file_kinds, reasons
+from opora.layers.sources.decoding import decode
+from opora.layers.sources.scan import Entry
+from opora.layers.sources.settings import IndexSettings
+from opora.layers.syntax.languages.notebook.cells import cell_text
+
+# Since the scan, a file may have given way to a link, or to a pipe that never ends.
+_OPEN_FLAGS = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+
+
+class Content(NamedTuple):
+    """No text means skipped. Text with a reason is to be kept searchable, but not parsed."""
+
+    text: str | None
+    reason: str | None
+
+
+def read_text(root: Path, entry: Entry, settings: IndexSettings) -> Content:
+    """Decoded, with line feeds for line ends, and with secrets masked on their own lines."""
+    if entry.skip_reason:
+        return Content(None, entry.skip_reason)
+    data = _bytes_or_reason(f"{root}/{entry.path}", settings.max_file_bytes)
+    if isinstance(data, str):
+        return Content(None, data)
+    text = decode(data)
+    if text is None:
+        return Content(None, reasons.BINARY)
+    name = entry.path.rpartition("/")[2]
+    if reason := file_kinds.skipped_by_content(name, text):
+        return Content(None, reason)
+    size = len(data)
+    if name.lower().endswith(".ipynb"):
+        # Its bulk is output, which is neither searched nor parsed.
+        text = cell_text(text)
+        size = len(text)
+    reason = file_kinds.left_unparsed(name, text)
+    if size > settings.max_parse_bytes:
+        reason = reason or reasons.TOO_LARGE_TO_PARSE
+    return Content(mask_secrets(text), reason)
+
+
+def read_ahead(root: Path, entries: Iterable[Entry]) -> None:
+    """Have the system fetch these from the disk while the first of them are being parsed."""
+    if sys.platform == "linux":
+        for path in (entry.path for entry in entries if not entry.skip_reason):
+            with suppress(OSError):
+                descriptor = os.open(f"{root}/{path}", _OPEN_FLAGS)
+                try:
+                    os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_WILLNEED)
+                finally:
+                    os.close(descriptor)
+
+
+def _bytes_or_reason(path: str, max_bytes: int) -> bytes | str:
+    try:
+        descriptor = os.open(path, _OPEN_FLAGS)
+    except OSError as error:
+        return reasons.SYMLINK if error.errno == errno.ELOOP else reasons.of_failure(error)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            return reasons.SPECIAL_FILE
+        if status.st_size > max_bytes:
+            return reasons.TOO_LARGE
+        with os.fdopen(descriptor, "rb", buffering=0, closefd=False) as file:
+            return file.readall()
+    except OSError as error:
+        return reasons.of_failure(error)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,1 @@
+"""One folder for each language: its declaration and the handlers of its grammar."""

@@ -1,0 +1,168 @@
+"""Which file an import means: relative paths, tsconfig aliases and the packages of a workspace."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from opora.layers.syntax.language import Files, Namespace
+from opora.layers.syntax.languages.javascript.exports import OWN_MODULE
+
+_SOURCE_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts")
+_SUFFIX = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
+_BUILT = re.compile(r"^(?:\./)?(?:dist|build|lib|out)/(?:(?:esm?|cjs|types)/)?")
+# JSON with comments and trailing commas, as tsconfig.json is written.
+_NOT_JSON = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+_TRAILING_COMMA = re.compile(r",(?=\s*[}\]])")
+MAX_EXTENDS = 6
+
+Manifest = dict[str, Any]
+
+
+def module_name(path: str) -> str:
+    stem = _SUFFIX.sub("", path).removeprefix("src/").removesuffix("/index")
+    return stem.replace("/", ".")
+
+
+def locate(files: Files, path: str, module: str) -> Namespace | None:
+    found = path if module == OWN_MODULE else files.remember(_find, posixpath.dirname(path), module)
+    return Namespace(_SUFFIX.sub("", found), (found,)) if found else None
+
+
+def _find(files: Files, folder: str, module: str) -> str | None:
+    if module.startswith("."):
+        place = _joined(folder, module)
+        return _source_at(files, place) or _in_package(files, place, "")
+    if module.startswith(("<", "node:")):
+        return None
+    sources = (_source_at(files, place) for place in _aliased(files, folder, module))
+    return next(filter(None, sources), None) or _in_workspace(files, module)
+
+
+def _joined(folder: str, relative: str) -> str:
+    place = posixpath.normpath(posixpath.join(folder, relative))
+    return "" if place == "." else place
+
+
+def _source_at(files: Files, place: str) -> str | None:
+    """TypeScript has `./cart.js` mean cart.ts, so a written suffix is only the first guess."""
+    stem = _SUFFIX.sub("", place)
+    stems = (stem, posixpath.join(place, "index"))
+    guesses = [place] if stem != place else []
+    guesses += [each + suffix for each in stems for suffix in _SOURCE_SUFFIXES]
+    return next(filter(files.exists, guesses), None)
+
+
+def _aliased(files: Files, folder: str, module: str) -> Iterator[str]:
+    """The places that the nearest configuration gives for a module."""
+    for above in _upwards(folder):
+        if module.startswith("#"):
+            imports = _table(_manifest(files, _joined(above, "package.json")), "imports")
+            yield from (_joined(above, each) for each in _mapped(imports, module))
+        for name in ("tsconfig.json", "tsconfig.app.json", "jsconfig.json"):
+            if files.exists(config := _joined(above, name)):
+                yield from _configured(files, config, module)
+        # Bundlers have these mean the sources, in configuration that is code.
+        if module.startswith(("@/", "~/")) and files.exists(_joined(above, "package.json")):
+            yield _joined(above, f"src/{module[2:]}")
+
+
+def _upwards(folder: str) -> Iterator[str]:
+    while folder:
+        yield folder
+        folder = posixpath.dirname(folder)
+    yield ""
+
+
+def _configured(files: Files, config: str, module: str) -> Iterator[str]:
+    chain = [
+        (posixpath.dirname(each), _table(_manifest(files, each), "compilerOptions"))
+        for each in _extended(files, config)
+    ]
+    bases = [_joined(at, url) for at, options in chain for url in _texts(options.get("baseUrl"))]
+    for at, options in chain:
+        if paths := _table(options, "paths"):
+            yield from (_joined((*bases, at)[0], each) for each in _mapped(paths, module))
+            break
+    yield from (_joined(base, module) for base in bases[:1])
+
+
+def _extended(files: Files, config: str) -> list[str]:
+    """A configuration, and then those that it extends."""
+    chain = [config]
+    for each in chain:
+        for parent in _texts(_manifest(files, each).get("extends")):
+            if parent.startswith(".") and len(chain) < MAX_EXTENDS:
+                stem = _joined(posixpath.dirname(each), parent).removesuffix(".json")
+                chain.append(f"{stem}.json")
+    return chain
+
+
+def _mapped(patterns: Manifest, module: str) -> Iterator[str]:
+    """The targets of the patterns that match, the longest prefix first."""
+    for pattern in sorted(patterns, key=lambda each: -len(each.partition("*")[0])):
+        prefix, star, suffix = pattern.partition("*")
+        if module == pattern or (star and module.startswith(prefix) and module.endswith(suffix)):
+            middle = module.removeprefix(prefix).removesuffix(suffix)
+            yield from (each.replace("*", middle) for each in _texts(patterns[pattern]))
+
+
+def _in_workspace(files: Files, module: str) -> str | None:
+    parts_in_name = 2 if module.startswith("@") else 1
+    name = "/".join(module.split("/")[:parts_in_name])
+    folder = files.remember(_packages).get(name)
+    return None if folder is None else _in_package(files, folder, module[len(name) + 1 :])
+
+
+def _packages(files: Files) -> dict[str, str]:
+    """The folder of each package, by its name. Of namesakes, the one nearest the root is kept."""
+    manifests = sorted(files.ending("package.json"), key=lambda path: -path.count("/"))
+    return {
+        name: posixpath.dirname(path)
+        for path in manifests
+        for name in _texts(_manifest(files, path).get("name"))
+    }
+
+
+def _in_package(files: Files, folder: str, subpath: str) -> str | None:
+    """A manifest names built files, which a repository rarely holds: their sources are sought."""
+    manifest = _manifest(files, _joined(folder, "package.json"))
+    if not manifest:
+        return None
+    exported = _table(manifest, "exports")
+    entries = list(_mapped(exported, f"./{subpath}".removesuffix("/")))
+    if not subpath:
+        whole = None if "." in exported else manifest.get("exports")
+        entries += _texts([whole, *map(manifest.get, ("source", "module", "main", "types"))])
+    sources = [_BUILT.sub("src/", entry) for entry in entries]
+    guesses = (*sources, *entries, f"src/{subpath}", subpath)
+    return next(filter(None, (_source_at(files, _joined(folder, each)) for each in guesses)), None)
+
+
+def _manifest(files: Files, path: str) -> Manifest:
+    return files.remember(_parsed, path)
+
+
+def _parsed(files: Files, path: str) -> Manifest:
+    text = files.read(path)
+    try:
+        parsed = json.loads(_TRAILING_COMMA.sub("", _NOT_JSON.sub(r"\1", text)))
+    except (ValueError, RecursionError):
+        return {}
+    return parsed if isinstance(parsed, dict) else {}
+
+
+def _table(manifest: Manifest, key: str) -> Manifest:
+    value = manifest.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def _texts(value: object) -> list[str]:
+    """Every string in a value, such as the files under the conditions of an export."""
+    if isinstance(value, dict | list):
+        inner = value.values() if isinstance(value, dict) else value
+        return [text for each in inner for text in _texts(each)]
+    return [value] if isinstance(value, str) else []

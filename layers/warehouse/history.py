@@ -1,0 +1,83 @@
+"""A warehouse's repositories and snapshots, read without DuckDB while the file is unchanged.
+
+Importing DuckDB and opening the file would be a third of the time that one `ask` takes.
+"""
+
+from contextlib import suppress
+from datetime import datetime
+
+import msgspec
+
+from opora.layers.core.errors import InputError
+from opora.layers.core.versions import LAYERS, code_version
+from opora.layers.core.workspace import Workspace, log_of, written_whole
+
+
+class Snapshot(msgspec.Struct, frozen=True):
+    snapshot_id: str
+    repo: str
+    ref: str | None
+    commit: str | None
+    committed_at: datetime | None
+    indexed_at: datetime
+    current_from: datetime
+    extractor_version: str
+    files: int
+    parsed_files: int
+
+
+class History(msgspec.Struct, frozen=True):
+    heads: dict[str, str] = {}  # each repository's snapshot id
+    snapshots: tuple[Snapshot, ...] = ()  # in the order of indexing
+
+    def head(self, repo: str) -> Snapshot | None:
+        """Of the times that the head's content was current, the latest."""
+        times = (s for s in reversed(self.snapshots) if s.snapshot_id == self.heads.get(repo))
+        return max(times, key=lambda snapshot: snapshot.current_from, default=None)
+
+    def choose(self, repo: str | None) -> str:
+        """The repository that was named, or else the only one."""
+        if repo in self.heads or (repo is None and len(self.heads) == 1):
+            return repo or next(iter(self.heads))
+        if not self.heads:
+            raise InputError("the warehouse has no repositories", "Run `opora index SOURCE`.")
+        problem = f"no repository is named {repo!r}" if repo else "there are several repositories"
+        raise InputError(problem, f"Give --repo one of: {', '.join(self.heads)}.")
+
+
+class _Copy(msgspec.Struct):
+    state: str
+    history: History
+
+
+def read_history(workspace: Workspace, *, or_empty: bool = False) -> History:
+    if or_empty and not workspace.warehouse.exists():
+        return History()
+    if copy := copied_history(workspace):
+        return copy
+
+    from opora.layers.warehouse.reader import open_warehouse
+    from opora.layers.warehouse.snapshots import stored_history
+
+    with open_warehouse(workspace.warehouse) as db:
+        # While it is open, no writer can come between the two.
+        fresh = _Copy(_state(workspace), stored_history(db))
+    with suppress(OSError), written_whole(workspace.history) as draft:
+        draft.write_bytes(msgspec.msgpack.encode(fresh))
+    return fresh.history
+
+
+def copied_history(workspace: Workspace) -> History | None:
+    """The history as this release last read it, if the warehouse has not changed since."""
+    with suppress(OSError, msgspec.DecodeError):
+        copy = msgspec.msgpack.decode(workspace.history.read_bytes(), type=_Copy)
+        if copy.state == _state(workspace):
+            return copy.history
+    return None
+
+
+def _state(workspace: Workspace) -> str:
+    files = (workspace.warehouse, log_of(workspace.warehouse))
+    stats = (file.stat() for file in files if file.exists())
+    stamps = [(stat.st_ino, stat.st_size, stat.st_ctime_ns) for stat in stats]
+    return f"{code_version(LAYERS / 'warehouse')} {stamps}"

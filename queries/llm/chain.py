@@ -1,0 +1,170 @@
+"""Sends each answerable question down the providers, in their configured order."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from multiprocessing.pool import AsyncResult, ThreadPool
+from pathlib import Path
+from typing import Self
+
+from opora.layers.core.ids import digest
+from opora.queries.contracts.answers import ModelReply
+from opora.queries.contracts.outcome import Finding
+from opora.queries.llm.attempts import Attempts
+from opora.queries.llm.budget import Estimate, TokenBudget, estimate_tokens
+from opora.queries.llm.cache import ReplyCache
+from opora.queries.llm.client import Client
+from opora.queries.llm.faults import ProviderError
+from opora.queries.llm.keys import Secrets
+from opora.queries.llm.prompts import Prompt, build_prompt
+from opora.queries.llm.providers.registry import open_provider
+from opora.queries.llm.review import review
+from opora.queries.llm.settings import ModelSettings, ProviderSettings
+
+log = logging.getLogger(__name__)
+
+
+class ModelChain:
+    """Make one for a run: it remembers the tokens spent and which providers are down."""
+
+    def __init__(
+        self, providers: Sequence[ProviderSettings], settings: ModelSettings, cache_folder: Path
+    ) -> None:
+        self._providers, self._settings = providers, settings
+        self._cache = ReplyCache(cache_folder, settings)
+        self._budget = TokenBudget(settings.token_budget)
+        self._links: list[Client] = []
+        self._estimated: set[str] = set()
+        self._budget_ran_out = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def check(self) -> None:
+        """Raises InputError for a missing key or CA file. Sends nothing."""
+        if not self._links:
+            secrets = Secrets()
+            opened = [open_provider(provider, secrets) for provider in self._providers]
+            self._links = [Client(provider, self._settings) for provider in opened]
+
+    def keep_ledger(self, file: Path) -> None:
+        """Record the tokens spent in a file, so that all the attempts at a run share one budget."""
+        if earlier := self._budget.keep_ledger(file):
+            log.info("%s", f"Earlier attempts at this run spent {earlier:,} tokens.")
+
+    def close(self) -> None:
+        for link in self._links:
+            link.close()
+
+    def answer(self, findings: Sequence[Finding]) -> list[Finding]:
+        """The same findings, in order; each that a model may see now has its `reply`."""
+        self.check()
+        prompts = [self._prompt_for(finding) for finding in findings]
+        replies = self._replies(dict.fromkeys(filter(None, prompts)))
+        return [
+            review(finding, finding.synthesis, replies[prompt], self._settings)
+            if prompt and finding.synthesis
+            else finding
+            for finding, prompt in zip(findings, prompts, strict=True)
+        ]
+
+    def estimate(self, findings: Sequence[Finding]) -> Estimate:
+        """What `answer` would cost, less the prompts of earlier estimates. Needs no key."""
+        total = Estimate()
+        for prompt in filter(None, map(self._prompt_for, findings)):
+            if (prompt_id := digest(*prompt)) in self._estimated:
+                continue
+            self._estimated.add(prompt_id)
+            if self._recall(prompt):
+                total += Estimate(cached=1)
+            else:
+                total += Estimate(
+                    requests=1,
+                    prompt_tokens=estimate_tokens(*prompt),
+                    max_completion_tokens=self._settings.max_tokens,
+                )
+        return total
+
+    def _prompt_for(self, finding: Finding) -> Prompt | None:
+        synthesis = finding.synthesis
+        if not self._providers or synthesis is None:
+            return None
+        refused = "insufficient" in (finding.gate.verdict, synthesis.bundle.gate.verdict)
+        return None if refused else build_prompt(synthesis)
+
+    def _replies(self, prompts: Iterable[Prompt]) -> dict[Prompt, ModelReply]:
+        # Unlike an executor's, these threads do not keep the process alive after a second Ctrl-C.
+        with ThreadPool(sum(provider.concurrency for provider in self._providers) or 1) as pool:
+            try:
+                return self._gather(prompts, pool)
+            except KeyboardInterrupt:
+                for link in self._links:
+                    link.stop()
+                log.warning("Caching the replies already paid for. Interrupt again to drop them.")
+                pool.close()
+                pool.join()
+                raise
+
+    def _gather(self, prompts: Iterable[Prompt], pool: ThreadPool) -> dict[Prompt, ModelReply]:
+        replies: dict[Prompt, ModelReply] = {}
+        under_way: dict[Prompt, AsyncResult[ModelReply]] = {}
+        for prompt in prompts:
+            if recalled := self._recall(prompt):
+                replies[prompt] = recalled
+            elif self._budget.hold(cost := self._highest_cost(prompt)):
+                under_way[prompt] = pool.apply_async(self._send, (prompt, cost))
+            else:
+                passage = Attempts(prompt)
+                passage.note_error(self._providers[0], self._over_budget())
+                replies[prompt] = passage.reply()
+        return replies | {prompt: reply.get() for prompt, reply in under_way.items()}
+
+    def _recall(self, prompt: Prompt) -> ModelReply | None:
+        """The reply, if the cache settles it. A fallback's counts, though the first may be back."""
+        passage, all_were_asked = Attempts(prompt), True
+        for place, provider in enumerate(self._providers):
+            if completion := self._cache.get(provider, prompt):
+                passage.note_completion(provider, completion, is_first=place == 0, cached=True)
+                if passage.is_answered:
+                    return passage.reply()
+            else:
+                all_were_asked = False
+        return passage.reply() if all_were_asked else None
+
+    def _send(self, prompt: Prompt, held_tokens: int) -> ModelReply:
+        passage = Attempts(prompt)
+        try:
+            for place, provider in enumerate(self._providers):
+                try:
+                    self._ask(place, passage)
+                except ProviderError as error:
+                    passage.note_error(provider, error)
+                if passage.is_answered:
+                    break
+            return passage.reply()
+        finally:
+            self._budget.release(held_tokens)
+
+    def _ask(self, place: int, passage: Attempts) -> None:
+        provider, prompt = self._providers[place], passage.prompt
+        completion = cached = self._cache.get(provider, prompt)
+        if completion is None:
+            # The tokens held were for one reply, and an unusable one has been paid for since.
+            if passage.paid_tokens and self._budget.is_overdrawn():
+                raise self._over_budget()
+            completion = self._links[place].ask(prompt)
+            self._cache.put(provider, prompt, completion)
+            self._budget.spend(completion.tokens)
+        passage.note_completion(provider, completion, is_first=place == 0, cached=bool(cached))
+
+    def _highest_cost(self, prompt: Prompt) -> int:
+        return estimate_tokens(*prompt) + self._settings.max_tokens
+
+    def _over_budget(self) -> ProviderError:
+        budget = f"the token budget of {self._settings.token_budget:,}"
+        if not self._budget_ran_out:
+            self._budget_ran_out = True
+            log.warning("Questions that do not fit %s keep their extractive answers.", budget)
+        return ProviderError("over_budget", f"not asked: the request does not fit {budget}")

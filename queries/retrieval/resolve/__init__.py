@@ -1,0 +1,1 @@
+"""From the names and paths in a question to definitions and files."""

@@ -1,0 +1,1 @@
+"""Russian and English words: their forms, their translations, and the cue language."""

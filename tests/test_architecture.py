@@ -1,0 +1,64 @@
+"""Imports go down the tree, and the names that releases made public stay importable."""
+
+import ast
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+# From the top down: each may import only those after it. docs/internals/architecture.md draws it.
+ORDER = {
+    "": "flows queries layers data",
+    "flows": """cli api scheduling prefect_flows jobs index replay steps engines settings
+        schedules""",
+    "queries": """analytics replay pipeline diagnostics settings llm audit team answers gate
+        retrieval routing logs text contracts""",
+    "queries/retrieval": "retriever intents cite resolve search repository rank lookup settings",
+    "layers": "errors build warehouse services search documents code semantics sources syntax core",
+}
+
+RELEASED = {
+    "opora.flows": "reindex reroute",
+    "opora.flows.cli": "program",
+    "opora.flows.prefect_flows": "reindex reroute",
+    "opora.layers.errors": "OporaError InputError TransientError",
+    "opora.queries.contracts.routing": "Router Question RouterResult RetrievalConstraints",
+    "opora.queries.routing.plans": "routed",
+    "opora.queries.routing.router": "IntentRouterV2",
+}
+
+
+def imported_names(file):
+    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+@pytest.mark.parametrize("folder", ORDER)
+def test_imports_go_down_the_tree(folder):
+    order = ORDER[folder].split()
+    package = ".".join(["opora", *Path(folder).parts, ""])
+    upward = [
+        f"{file.relative_to(ROOT)} imports {name}"
+        for at, part in enumerate(order)
+        for file in [*(ROOT / folder).glob(f"{part}.py"), *(ROOT / folder / part).rglob("*.py")]
+        for name in imported_names(file)
+        if name.startswith(package) and name.removeprefix(package).split(".")[0] in order[:at]
+    ]
+    assert upward == []
+
+
+@pytest.mark.parametrize("folder", [folder for folder in ORDER if folder])
+def test_every_part_has_a_place_in_the_order(folder):
+    parts = {path.stem for path in (ROOT / folder).iterdir() if not path.name.startswith("_")}
+    assert parts - set(ORDER[folder].split()) == set()
+
+
+@pytest.mark.parametrize("module", RELEASED)
+def test_released_names_are_importable(module):
+    for name in RELEASED[module].split():
+        assert callable(getattr(import_module(module), name))
