@@ -7,13 +7,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from opora.layers.core.workspace import Workspace
-from opora.queries.answers.bundle import assemble_bundle
-from opora.queries.answers.extractive import extractive_answer
-from opora.queries.contracts.answers import AnswerSynthesisInput
 from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.outcome import Finding, Outcome, Query
 from opora.queries.contracts.routing import Question, RouterResult
-from opora.queries.gate.decision import decide
+from opora.queries.investigation import Investigator
 from opora.queries.retrieval.retriever import Retriever
 from opora.queries.routing.loading import load_router
 from opora.queries.settings import QuerySettings
@@ -27,6 +24,7 @@ class Pipeline:
     def __init__(self, settings: QuerySettings) -> None:
         self.settings = settings
         self.router = load_router(settings.router)
+        self.investigator = Investigator(settings)
         self.team = Team(settings.team, settings.answers)
 
     def route(
@@ -59,18 +57,8 @@ class Pipeline:
     ) -> tuple[RouterResult, Finding]:
         route = route or self.route(text, current_file, previous)
         request = RetrievalRequest(question=text, route=route, current_file=current_file)
-        retrieval = retriever.retrieve(request)
-        gate = decide(route, retrieval, self.settings.gate)
-        if not answered:
-            return route, Finding(retrieval=retrieval, gate=gate, answer="")
-        bundle = assemble_bundle(route, retrieval, gate, self.settings.answers)
-        synthesis = AnswerSynthesisInput(question=text, language=route.language, bundle=bundle)
-        return route, Finding(
-            retrieval=retrieval,
-            gate=gate,
-            answer=extractive_answer(synthesis),
-            synthesis=None if gate.verdict == "insufficient" else synthesis,
-        )
+        finding = self.investigator.examine(retriever, request)
+        return route, self.investigator.answer(request, finding) if answered else finding
 
 
 def model_chain(settings: QuerySettings, workspace: Workspace) -> ModelChain:

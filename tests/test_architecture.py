@@ -13,8 +13,8 @@ ORDER = {
     "": "flows queries layers data",
     "flows": """cli api scheduling prefect_flows jobs index replay steps engines settings
         schedules""",
-    "queries": """analytics replay pipeline diagnostics settings llm audit team answers gate
-        retrieval routing logs text contracts""",
+    "queries": """analytics replay pipeline company diagnostics assisted investigation settings llm
+        audit team answers gate retrieval routing logs text contracts""",
     "queries/retrieval": "retriever intents cite resolve search repository rank lookup settings",
     "layers": "errors build warehouse services search documents code semantics sources syntax core",
 }

@@ -49,6 +49,8 @@ FailureReason = Literal[
     "docs_not_found",
     "terms_not_covered",
     "subject_not_attested",
+    "lines_not_found",
+    "no_lines_chosen",
 ]
 
 
@@ -56,6 +58,8 @@ class RetrievalRequest(Contract):
     question: str
     route: RouterResult
     current_file: str | None = None
+    # What a model says that the code would call the subject.
+    search_terms: tuple[str, ...] = ()
 
 
 @dataclass(slots=True, kw_only=True)
@@ -77,6 +81,10 @@ class Evidence:
     signature: str = ""  # of a definition, member or candidate
     omitted_lines: int = 0  # after end_line, of the definition, section or file
     chain: int = 0  # hops with the same number are one path, in order
+    # Empty for the repository that was asked, and its snapshot.
+    repo: str = ""
+    snapshot_id: str = ""
+    features: dict[str, float] | None = None  # that the ranker scored, by name; zeros are left out
 
 
 class Target(Contract):
@@ -137,3 +145,5 @@ class GateDecision(Contract):
     # The figure, 0 to 1, that the gate held against its threshold; 0 or 1 where it has none.
     support: float = 0
     attestation: float | None = None  # its strength, for a subject in words
+    # The estimated chance that the leading evidence answers the question, whatever the verdict.
+    p_right: float | None = None

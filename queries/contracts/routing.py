@@ -21,6 +21,11 @@ SubIntent = Literal[
     "GENERAL_QA",
     "ANALYZE_IDEA",
     "ROLL_CALL",
+    "FIND_OWNERS",
+    "FIND_CHANGES",
+    "FIND_IMPACT",
+    "CHANGE_CODE",
+    "CHATTER",
 ]
 Layer = Literal["C0", "C1", "C2", "C3", "C4", "C5", "C6", "D0", "D1", "D2", "D3", "D4", "D5", "D6"]
 ConversationMode = Literal["START", "CONTINUE", "SWITCH"]

@@ -24,6 +24,11 @@ MINIMUM_EVIDENCE: dict[SubIntent, tuple[Rule, ...]] = {
     "GENERAL_QA": (*_IN_WORDS, rules.code_found),
     "ANALYZE_IDEA": (*_IN_WORDS, rules.code_found),
     "ROLL_CALL": (),
+    "FIND_OWNERS": (*_NAMED, rules.code_found),
+    "FIND_CHANGES": (rules.targets_exist, rules.code_found),
+    "FIND_IMPACT": (*_NAMED, rules.use_resolved),
+    "CHANGE_CODE": (*_NAMED, *_COVERED, rules.code_found),
+    "CHATTER": (rules.code_found,),
 }
 
 
@@ -50,6 +55,22 @@ def decide(route: RouterResult, retrieval: RetrievalResult, settings: GateSettin
         checks=tuple([_failed(r, failed[r]) if r in failed else _passed(r) for r in applied]),
         support=support,
         attestation=attestation,
+        p_right=support / 2,
+    )
+
+
+def decide_on_chosen(chosen: int, found: int, before: GateDecision) -> GateDecision:
+    """The verdict once a model has pointed at so many spans, of which so many are really there."""
+    if chosen and found == chosen:
+        check = GateCheck(name="chosen_lines_exist", passed=True)
+        return GateDecision(verdict="sufficient", checks=(check,), support=1, p_right=None)
+    reason = "lines_not_found" if chosen else "no_lines_chosen"
+    detail = f"{found} of {chosen} chosen spans are among the candidates"
+    return GateDecision(
+        verdict="partial" if found else "insufficient",
+        failure_reasons=(reason,),
+        missing=before.missing,
+        checks=(GateCheck(name="chosen_lines_exist", passed=False, detail=detail),),
     )
 
 
@@ -59,7 +80,11 @@ def _sufficient(
 ) -> GateDecision:
     checks = tuple(map(_passed, applied))
     return GateDecision(
-        verdict="sufficient", checks=checks, support=support, attestation=attestation
+        verdict="sufficient",
+        checks=checks,
+        support=support,
+        attestation=attestation,
+        p_right=support,
     )
 
 

@@ -28,6 +28,7 @@ STRATEGIES: dict[SubIntent, Callable[[Search], None]] = {
     "FIND_DOCS": find_docs,
     "GENERAL_QA": general_qa,
     "ANALYZE_IDEA": general_qa,
+    "CHANGE_CODE": explain,
 }
 
 

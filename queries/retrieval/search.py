@@ -31,7 +31,7 @@ class Search:
     ) -> None:
         self.repository, self.index, self.settings = repository, repository.index, settings
         self.route, self.asked = request.route, request.route.constraints
-        self.question = request.question
+        self.question, self.search_terms = request.question, request.search_terms
         self._current_path = request.current_file
         self.scope: Mask | None = None  # by file; none is the whole repository
         self.targets: list[Target] = []
@@ -55,6 +55,7 @@ class Search:
         ]
         said = {term.word.lower() for term in terms}
         names = (*self.asked.symbols, *self.asked.possible_symbols, *self.asked.phrases)
+        names += self.search_terms
         return terms + [Term(word=name) for name in names if name.lower() not in said]
 
     @cached_property

@@ -10,7 +10,7 @@ from opora.queries.contracts.routing import SubIntent
 from opora.queries.routing.classifier.weights import Weights
 from opora.queries.routing.features import features
 from opora.queries.routing.parsing import Reading
-from opora.queries.routing.plans import PLANS, TEAM_TALK
+from opora.queries.routing.plans import BY_CUES_ALONE, PLANS
 from opora.queries.routing.settings import Thresholds
 from opora.queries.text.cues import Cue
 
@@ -25,8 +25,7 @@ USUAL_SCORE = 5
 # Many cues describe one phrase, so more of them are no more evidence.
 MAX_FURTHER_CUES = 3
 MAX_REASONS = 3
-# An idea or a roll call gets no ordinary answer, so only a cue may choose one.
-LEARNT: tuple[SubIntent, ...] = tuple(name for name in PLANS if name not in TEAM_TALK)
+LEARNT: tuple[SubIntent, ...] = tuple(name for name in PLANS if name not in BY_CUES_ALONE)
 
 
 class Decision(NamedTuple):
@@ -85,7 +84,7 @@ class Decider:
         is_settled = (
             scores[winner] - scores[runner_up] >= self._thresholds.settled_lead
             or (scores[winner] >= USUAL_SCORE and scores[runner_up] <= EXPLICIT_SCORE)
-            or winner in TEAM_TALK
+            or winner in BY_CUES_ALONE
         )
         return Weighing(decision, is_settled, tuple(scores[name] for name in LEARNT))
 

@@ -23,9 +23,16 @@ PLANS: dict[SubIntent, Plan] = {
     "OPEN_FILE": Plan("code", "CODE_QA", ("C0",)),
     "EXPLAIN": Plan("code", "CODE_QA", ("C1", "C0", "C2", "C3", "C6", "D6", "D0")),
     "ANALYZE_IDEA": Plan("general", "IDEA_ANALYSIS", ("C0", "C1", "D0")),
+    "FIND_OWNERS": Plan("general", "CODE_QA", ("C0", "C1")),
+    "FIND_CHANGES": Plan("general", "CODE_QA", ("C0", "C1")),
+    "FIND_IMPACT": Plan("code", "CODE_QA", ("C1", "C2", "C3", "C5")),
+    "CHANGE_CODE": Plan("code", "CODE_QA", ("C1", "C0", "C2", "C3", "C5", "C6", "D6", "D0")),
+    "CHATTER": Plan("general", "TEAM", ()),
 }
 # Talk with the team, as against questions about the repository.
-TEAM_TALK: tuple[SubIntent, ...] = ("ANALYZE_IDEA", "ROLL_CALL")
+TEAM_TALK: tuple[SubIntent, ...] = ("ANALYZE_IDEA", "ROLL_CALL", "CHATTER")
+# Too rare among the router's examples to be learnt, so only a cue chooses one.
+BY_CUES_ALONE = (*TEAM_TALK, "FIND_OWNERS", "FIND_CHANGES", "FIND_IMPACT", "CHANGE_CODE")
 
 
 def routed(sub_intent: SubIntent, **fields: Any) -> RouterResult:
