@@ -44,7 +44,8 @@ class Builder:
         snapshot_id = digest(self.repo, self.version, coverage_id, *contents)
         build = Build(self.repo, self.version, snapshot_id, coverage_id, shards)
         if before and before.snapshot_id == snapshot_id:
-            return replace(build, derived=before.derived)  # files were touched, not changed
+            # Files were touched, not changed. A shard that was split still needs its own links.
+            build = replace(build, derived=before.derived)
         return self._link(build, plans, extracted)
 
     def finish(self, build: Build, coverage: Path | None) -> Build:

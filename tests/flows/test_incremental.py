@@ -102,6 +102,8 @@ class Project:
     [[("edit", "app/store.py", VERSIONS["app/store.py"][2])], [("edit", "app/cache.py", None)]]
 )
 @example([[("edit", "web/lib.js", None)], [("rename", "app/store.py", "app/store/__init__.py")]])
+# A file is touched but not changed while the shards split.
+@example([[("edit", "app/__init__.py", text)] for text in VERSIONS["app/__init__.py"][:2]])
 def test_reindexing_equals_a_clean_rebuild(rounds):
     # Shards of a few files, so that they split, empty, and depend on one another.
     small_shards = patch("opora.layers.build.planning.SHARD_BYTES", 3_000)
