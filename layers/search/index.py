@@ -4,6 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from opora.layers.search import records
 from opora.layers.search.store import Floats, Groups, Ints, Lookup, Rows, Store
@@ -20,6 +21,17 @@ class Postings(Groups):
 
     def weighted(self, term: int) -> tuple[Ints, Floats]:
         return self[term], self._weights[self._starts[term] : self._starts[term + 1]]
+
+
+class PassagePostings(Postings):
+    def __init__(self, store: Store, name: str) -> None:
+        super().__init__(store, name)
+        self._places, self._lines = store.array(f"{name}:places"), store.array(f"{name}:lines")
+
+    def positions(self, term: int) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
+        """For each of its passages, the term's places and lines there, as `terms.py` has them."""
+        own = slice(self._starts[term], self._starts[term + 1])
+        return self._places[own], self._lines[own]
 
 
 class SearchIndex:
@@ -68,7 +80,7 @@ class SearchIndex:
         self.passages_in_file = Groups(store, "passages_in_file")
         self.passages_of = lru_cache(_CACHED_ROWS)(self._passages_of)
         self.vocabulary = store.strings("vocabulary")
-        self.passage_postings = Postings(store, "passage_postings")
+        self.passage_postings = PassagePostings(store, "passage_postings")
         self.file_postings = Postings(store, "file_postings")
 
     def text(self, file: int, start_line: int, end_line: int) -> str:

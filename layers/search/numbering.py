@@ -54,7 +54,7 @@ def coded(strings: pl.Series) -> pl.Series:
     return strings.cast(pl.Categorical(pl.Categories.random()))
 
 
-def running_total(sizes: NDArray[np.integer]) -> NDArray[np.int64]:
+def running_total(sizes: NDArray[np.integer | np.bool_]) -> NDArray[np.int64]:
     """Where each item starts and, last, where they all end."""
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 

@@ -49,6 +49,8 @@ def write_postings(
     by_passage = _Postings(starts, owners.take(order), counts.take(order), places.take(order))
     writer.strings("vocabulary", vocabulary)
     _write(writer, "passage_postings", by_passage, lengths)
+    writer.array("passage_postings:places", by_passage.places)
+    writer.array("passage_postings:lines", passages["lines"].explode().to_numpy().take(order))
     file_lengths = np.bincount(files, lengths, minlength=file_count)
     _write(writer, "file_postings", _by_file(by_passage, files), file_lengths)
 

@@ -4,13 +4,14 @@ from functools import lru_cache
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from opora.layers.core.rows import Lookup
 from opora.layers.core.table import Tables
 from opora.layers.core.words import word_terms
-from opora.layers.search.numbering import numbered
+from opora.layers.search.numbering import numbered, running_total
 from opora.layers.search.roles import is_generated
-from opora.layers.search.store import run_starts
+from opora.layers.search.store import Mask, run_starts
 
 # The places, beside its text, where a term may stand in a passage. They are bits of one byte.
 IN_NAME = 1  # the name of what it defines, or its own heading
@@ -18,11 +19,15 @@ IN_CONTEXT = 2  # its folders, the class around it, or the headings above it
 IN_SUMMARY = 4  # the first paragraph of its docstring
 IN_FILE_NAME = 8
 
-_WORD = r"\w+"
+# The lines on which a term stands in a passage are the bits of one number. In a longer passage,
+# neighbouring lines share a bit.
+LINE_BITS = 64
+
+_WORD_OR_LINE_END = r"\w+|\n"
 
 
 def count_terms(tables: Tables) -> pl.DataFrame:
-    """One row for each passage: its `terms`, with their `counts` in its text and their `places`.
+    """One row for each passage: its `terms`, with their `counts`, `places` and `lines` in it.
 
     A file's rows depend on that file alone, so they are counted again only when it changes.
     """
@@ -126,7 +131,7 @@ def _joined(*parts: pl.Expr) -> pl.Expr:
 
 
 def _count_by_passage(texts: pl.DataFrame) -> pl.DataFrame:
-    words = texts["text"].str.extract_all(_WORD)
+    words = texts["text"].str.extract_all(_WORD_OR_LINE_END)
     distinct, written = numbered(words.explode(empty_as_null=False))
     meanings = pl.Series(list(map(_terms_of, distinct.to_list())), dtype=pl.String)
     terms_of_word = meanings.str.extract_all(r"[^ ]+")
@@ -136,26 +141,40 @@ def _count_by_passage(texts: pl.DataFrame) -> pl.DataFrame:
     written_at, term_at = Lookup(word_of_term, len(distinct)).join(written)
 
     # Packed into one number, the occurrences sort and count far faster than they group.
-    whereabouts = texts["passage"].to_numpy().astype(np.int64) << 36 | texts["place"].to_numpy()
-    occurrences = np.repeat(whereabouts, words.list.len())[written_at]
-    occurrences |= terms[term_at].astype(np.int64) << 4
+    sizes = words.list.len().to_numpy()
+    whereabouts = texts["passage"].to_numpy().astype(np.int64) << 38 | texts["place"].to_numpy()
+    is_line_end = (distinct == "\n").to_numpy()[written]
+    occurrences = (np.repeat(whereabouts, sizes) | _line_bits(is_line_end, sizes) << 4)[written_at]
+    occurrences |= terms[term_at].astype(np.int64) << 10
     occurrences.sort()
     places = (occurrences & 15).astype(np.uint8)
-    firsts = run_starts(occurrences >> 4)
-    keys = occurrences[firsts] >> 4
-    counts = np.add.reduceat(places == 0, firsts, dtype=np.int32)
+    firsts = run_starts(occurrences >> 10)
+    keys = occurrences[firsts] >> 10
+    in_text = places == 0
+    counts = np.add.reduceat(in_text, firsts, dtype=np.int32)
+    lines = in_text.astype(np.uint64) << (occurrences >> 4 & 63).astype(np.uint64)
     return (
         pl.DataFrame(
             {
-                "passage": pl.Series(keys >> 32, dtype=pl.UInt32).set_sorted(),
-                "terms": vocabulary.cast(pl.Categorical).gather(keys & 0xFFFFFFFF),
+                "passage": pl.Series(keys >> 28, dtype=pl.UInt32).set_sorted(),
+                "terms": vocabulary.cast(pl.Categorical).gather(keys & 0xFFFFFFF),
                 "counts": np.minimum(counts, 255).astype(np.uint8),
                 "places": np.bitwise_or.reduceat(places, firsts),
+                "lines": np.bitwise_or.reduceat(lines, firsts),
             }
         )
         .group_by("passage")
         .agg(pl.all())
     )
+
+
+def _line_bits(is_line_end: Mask, sizes: NDArray[np.uint32]) -> NDArray[np.int64]:
+    """The bit of each word's line, given how many words each text has."""
+    ends_before = running_total(is_line_end)
+    bounds = ends_before[running_total(sizes)]
+    lines_per_bit = np.diff(bounds) // LINE_BITS + 1
+    line = ends_before[:-1] - np.repeat(bounds[:-1], sizes)
+    return np.asarray(line // np.repeat(lines_per_bit, sizes), np.int64)
 
 
 # Most of a shard's words were in the shards before it.
