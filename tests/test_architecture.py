@@ -11,8 +11,8 @@ ROOT = Path(__file__).parent.parent
 # From the top down: each may import only those after it. docs/internals/architecture.md draws it.
 ORDER = {
     "": "flows queries layers data",
-    "flows": """cli api scheduling prefect_flows jobs index replay steps engines settings
-        schedules""",
+    "flows": """cli mcp_server api scheduling prefect_flows jobs index replay steps engines
+        settings schedules""",
     "queries": """analytics replay pipeline company diagnostics assisted investigation settings llm
         audit team answers gate retrieval routing logs text contracts""",
     "queries/retrieval": "retriever intents cite resolve search repository rank lookup settings",
