@@ -45,6 +45,7 @@ class Columns:
 
     def __init__(self, settings: LogSettings) -> None:
         self.mapped = {field: name for field, name in settings.columns.items() if name}
+        self.rates_in_stars = False
         self._unmet = dict(self.mapped)
         self._seen: dict[str, None] = {}
         self._meanings: dict[str, Meaning] = {}
@@ -84,6 +85,9 @@ class Columns:
             rivals = bound.setdefault(meaning.field, [])
             if meaning.certainty < Certainty.VAGUE or not rivals or self._is_vague(rivals[0]):
                 rivals.append(name)
+        if "feedback" in bound:
+            stars = map(plain, vocabulary().feedback.star_columns)
+            self.rates_in_stars |= plain(bound["feedback"][0]) in stars
         return bound
 
     def _is_vague(self, name: str) -> bool:

@@ -12,7 +12,7 @@ from opora.queries.logs.exports.export import Memory
 from opora.queries.logs.exports.messages import Passed, Turn, question_in
 from opora.queries.logs.exports.registry import exports_with
 from opora.queries.logs.files import OpenLog
-from opora.queries.logs.settings import FIELDS, LogField
+from opora.queries.logs.settings import ALSO_EXTRA, FIELDS, LogField
 from opora.queries.logs.values import Record, as_record, json_series, text_series, to_json
 
 MAX_REMEMBERED_KEYS = 100
@@ -125,9 +125,10 @@ class RecordReader:
         given: list[Any],
         lines: Sequence[int],
     ) -> list[Any]:
-        """Remove a field from each record, under the likeliest key that the record has."""
+        """A field of each record, under the likeliest key that the record has."""
+        take = dict.get if field in ALSO_EXTRA else dict.pop
         if len(keys) == 1 and not given:
-            return list(map(dict.pop, records, repeat(keys[0]), repeat(None)))
+            return list(map(take, records, repeat(keys[0]), repeat(None)))
         values = given or [None] * len(records)
         for index, record in enumerate(records):
             present = [key for key in keys if record.get(key) is not None]
@@ -135,7 +136,7 @@ class RecordReader:
                 if field == "query" and len(present) > 1:
                     where = f"{self._log.name}:{lines[index]}"
                     self._columns.refuse_a_tie(present[0], present[1], where)
-                values[index] = record.pop(present[0])
+                values[index] = take(record, present[0])
         return values
 
 

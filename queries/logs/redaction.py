@@ -18,7 +18,16 @@ _UNPRINTABLE = re.compile(f"[\x00\ud800-\udfff{UNDECODABLE}]")
 # The same questions come again in batch after batch.
 _REMEMBERED_CHARS = 500
 _remembered = lru_cache(maxsize=20_000)(mask_secrets)
-_FREE_TEXT = ("query", "id", "repo", "conversation_id", "user", "role", "current_file")
+_FREE_TEXT = (
+    "query",
+    "id",
+    "repo",
+    "conversation_id",
+    "user",
+    "role",
+    "current_file",
+    "logged_answer",
+)
 
 
 def masked_rows(rows: pl.DataFrame) -> pl.DataFrame:

@@ -1,16 +1,17 @@
 """What makes a row a question, in any format: its fields tidied, or the reason why not."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from opora.queries.logs.batch import Batch, Kind, Unused
 from opora.queries.logs.decoding import UNDECODABLE
+from opora.queries.logs.feedback import read_ratings
+from opora.queries.logs.labels import paths_named, verdict_named
 from opora.queries.logs.settings import FIELDS, LogField, LogSettings
 from opora.queries.logs.times import read_times
-from opora.queries.logs.values import as_text, embedded
 from opora.queries.logs.vocabulary import vocabulary
 
 ID_FIELDS = ("id", "conversation_id", "user")
@@ -18,7 +19,6 @@ ID_FIELDS = ("id", "conversation_id", "user")
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff]"
 # Anything but ASCII and plain Russian letters may need tidying; most batches have none.
 _UNUSUAL = r"[^\t\n\x20-\x7eЁА-яё]"
-_PATH_SEPARATOR = r"\s*[;,|\n]\s*"
 
 
 class Rule(NamedTuple):
@@ -103,31 +103,24 @@ def _as_typed(texts: pl.Series) -> pl.Series:
 def _finished(rows: pl.DataFrame) -> pl.DataFrame:
     role, extra = pl.col("role"), pl.col("extra")
     return rows.with_columns(
+        *read_ratings(rows["feedback"]),
         # In a log of chat turns, "user" says who speaks; it is no team role.
         role=pl.when(~role.str.to_lowercase().is_in(vocabulary().askers)).then(role),
         expected_sub_intent=pl.col("expected_sub_intent")
         .str.to_uppercase()
         .str.replace_all(r"[\s-]+", "_"),
-        expected_paths=_path_lists(rows["expected_paths"]),
+        expected_paths=_each_distinct(rows["expected_paths"], paths_named, pl.List(pl.String)),
+        expected_verdict=_each_distinct(rows["expected_verdict"], verdict_named, pl.String()),
         extra=pl.when(extra != "{}").then(
             extra.str.replace_all(UNDECODABLE, "\ufffd", literal=True)
         ),
     )
 
 
-def _path_lists(texts: pl.Series) -> pl.Series:
+def _each_distinct(texts: pl.Series, read: Callable[[str], Any], dtype: pl.DataType) -> pl.Series:
     """Labels repeat, so each distinct one is read once."""
     distinct = texts.drop_nulls().unique()
-    lists = pl.Series([_paths(text) for text in distinct], dtype=pl.List(pl.String))
-    known = pl.DataFrame({"text": distinct, "paths": lists})
-    return texts.to_frame("text").join(known, on="text", how="left", maintain_order="left")["paths"]
-
-
-def _paths(text: str) -> list[str] | None:
-    """From a JSON list, a Python list as pandas writes one, or a separated string."""
-    items: Any = embedded(text)
-    if not isinstance(items, list):
-        is_printed = text.startswith("['") and text.endswith("']")
-        items = re.findall("'([^']*)'", text) if is_printed else re.split(_PATH_SEPARATOR, text)
-    paths = ((as_text(item) or "").strip().replace("\\", "/").removeprefix("./") for item in items)
-    return [path for path in paths if path] or None
+    known = pl.DataFrame(
+        {"text": distinct, "read": pl.Series(list(map(read, distinct)), dtype=dtype)}
+    )
+    return texts.to_frame("text").join(known, on="text", how="left", maintain_order="left")["read"]

@@ -1,5 +1,7 @@
 """The `[log]` section of the settings: what a log cannot say about itself, and the limits."""
 
+import math
+from contextlib import suppress
 from typing import Literal, get_args
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -19,11 +21,16 @@ LogField = Literal[
     "expected_sub_intent",
     "expected_role",
     "expected_paths",
+    "expected_verdict",
+    "logged_answer",
+    "feedback",
 ]
 LogFormat = Literal["jsonl", "json", "csv", "parquet", "xlsx", "lines"]
 DateOrder = Literal["day-first", "month-first"]
 
 FIELDS: tuple[LogField, ...] = get_args(LogField)
+# These columns had no meaning in the first release, whose users' queries read them from `extra`.
+ALSO_EXTRA: tuple[LogField, ...] = ("expected_verdict", "logged_answer", "feedback")
 
 
 class LogSettings(SettingsModel):
@@ -36,6 +43,7 @@ class LogSettings(SettingsModel):
     date_order: DateOrder | None = None
     timezone: str = "UTC"  # of times written without an offset
     skip_users: tuple[str, ...] = ()
+    feedback_scale: tuple[float, float] | None = None  # the worst rating and the best
 
     max_question_chars: PositiveInt = 200_000
     max_row_chars: PositiveInt = 32_000_000  # a row may be a whole chat, with pasted images
@@ -60,6 +68,18 @@ class LogSettings(SettingsModel):
         if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
             raise ValueError("a delimiter is one character, such as ';', or the word tab")
         return delimiter
+
+    @field_validator("feedback_scale", mode="before")
+    @classmethod
+    def _two_ends(cls, scale: object) -> object:
+        if scale is None:
+            return None
+        ends = scale.split("..") if isinstance(scale, str) else scale
+        with suppress(TypeError, ValueError):
+            worst, best = map(float, ends)  # type: ignore[call-overload]
+            if worst != best and math.isfinite(worst - best):
+                return worst, best
+        raise ValueError("a scale is the worst rating and the best, such as 1..5")
 
     @field_validator("timezone")
     @classmethod

@@ -16,6 +16,7 @@ from opora.layers.core.errors import InputError
 from opora.queries.logs.batch import BATCH_BYTES, BATCH_ROWS, Batch, Unused, merged
 from opora.queries.logs.columns import Columns
 from opora.queries.logs.date_orders import DateOrders
+from opora.queries.logs.feedback import FeedbackScale
 from opora.queries.logs.files import find_files
 from opora.queries.logs.readers import read_file
 from opora.queries.logs.redaction import masked_rows
@@ -40,6 +41,9 @@ SHARD_COLUMNS = (
     "expected_sub_intent",
     "expected_role",
     "expected_paths",
+    "expected_verdict",
+    "logged_answer",
+    "feedback",
     "extra",
     "source",
     "line",
@@ -69,7 +73,7 @@ def stage_log(sources: Sequence[str], settings: LogSettings, folder: Path) -> St
             columns.require_mapped(where)
         if not draft.questions:
             raise _nothing_to_replay(draft.unused, where)
-        shards = draft.finish(folder)
+        shards = draft.finish(folder, columns.rates_in_stars)
         unused = draft.unused.write(folder / "unused.parquet")
     counts = draft.unused.counts
     return StagedLog(shards, unused, draft.questions, counts["reject"], counts["skip"])
@@ -84,6 +88,7 @@ class _Draft:
         self._settings, self._keys = settings, keys
         self._spool = Spool(scratch / "draft", settings.shard_rows)
         self._date_orders = DateOrders()
+        self._scale = FeedbackScale(settings.feedback_scale)
         self._held: list[tuple[str, Batch]] = []
         self._held_rows = self._held_bytes = 0
 
@@ -109,6 +114,7 @@ class _Draft:
 
     def _keep(self, rows: pl.DataFrame) -> None:
         self._date_orders.observe(rows)
+        self._scale.observe(rows)
         first, self.questions = self.questions + 1, self.questions + len(rows)
         rows = rows.drop("timestamp").with_columns(
             position=pl.int_range(first, first + len(rows), dtype=pl.Int64),
@@ -116,7 +122,7 @@ class _Draft:
         )
         self._spool.add(masked_rows(rows))
 
-    def finish(self, folder: Path) -> list[Path]:
+    def finish(self, folder: Path, rates_in_stars: bool) -> list[Path]:
         is_month_first = pl.col("source").is_in(self._date_orders.month_first_sources())
         day, month = pl.col("day_first"), pl.col("month_first")
         asked_at = pl.coalesce(pl.when(is_month_first).then(month), day, month)
@@ -130,7 +136,11 @@ class _Draft:
         shards = [folder / f"rows-{number:05}.parquet" for number in range(len(parts))]
         for shard, rows in zip(shards, dated("*"), strict=True):
             query_id = pl.coalesce("id", pl.col("position").cast(pl.String))
-            rows = rows.with_columns(row_key=self._keys.keys(rows), query_id=query_id)
+            rows = rows.with_columns(
+                row_key=self._keys.keys(rows),
+                query_id=query_id,
+                feedback=self._scale.feedback(rates_in_stars),
+            )
             rows.select(SHARD_COLUMNS).write_parquet(shard, compression="lz4")
         return shards
 

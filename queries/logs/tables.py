@@ -12,6 +12,7 @@ from opora.queries.logs.exports.registry import exports_with
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.headers import nested_fields
 from opora.queries.logs.records import RecordReader
+from opora.queries.logs.settings import ALSO_EXTRA
 from opora.queries.logs.values import as_text, text_series, to_json
 
 CLOCK_COLUMNS = ("time", "время")
@@ -56,7 +57,8 @@ class TableReader:
             yield from self._records.read(lines, cells.to_dicts(), raw)
             return
         fields = {field: _as_text(cells.get_column(name)) for field, name in self._sources.items()}
-        others = [column for column in cells if column.name not in self._sources.values()]
+        taken = {name for field, name in self._sources.items() if field not in ALSO_EXTRA}
+        others = [column for column in cells if column.name not in taken]
         clock = next((column for column in others if plain(column.name) in CLOCK_COLUMNS), None)
         if clock is not None and "timestamp" in fields:
             fields["timestamp"] = _with_clock(fields["timestamp"], _as_text(clock))

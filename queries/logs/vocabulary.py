@@ -7,6 +7,14 @@ import msgspec
 from opora.data import read_toml
 
 
+class FeedbackWords(msgspec.Struct, frozen=True):
+    liked: list[str]
+    disliked: list[str]
+    neutral: list[str]
+    keys: list[str]
+    star_columns: list[str]
+
+
 class Vocabulary(msgspec.Struct, frozen=True):
     placeholders: list[str]
     totals: list[str]
@@ -17,6 +25,8 @@ class Vocabulary(msgspec.Struct, frozen=True):
     wrappers: frozenset[str]
     names: dict[str, list[str]]
     vague_names: dict[str, list[str]]
+    feedback: FeedbackWords
+    verdicts: dict[str, list[str]]
     dates: dict[str, list[str]]
 
 

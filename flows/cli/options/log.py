@@ -27,6 +27,7 @@ def add_log_arguments(parser: ArgumentParser) -> None:
     add("--sheet", metavar="NAME", help="the one sheet of a workbook to read")
     add("--date-order", choices=get_args(DateOrder), help="how to read 01/02/2025")
     add("--timezone", metavar="ZONE", help="of times written without an offset (default: UTC)")
+    add("--feedback-scale", metavar="WORST..BEST", help="of ratings in numbers, such as 1..5")
     add(
         "--skip-user",
         action="append",
@@ -49,6 +50,7 @@ def log_settings(args: Namespace, configured: LogSettings) -> LogSettings:
         "sheet": args.sheet,
         "date_order": args.date_order,
         "timezone": args.timezone,
+        "feedback_scale": args.feedback_scale,
         "skip_users": (*configured.skip_users, *args.skip_user),
     }
     given = {name: value for name, value in flags.items() if value is not None}
@@ -57,7 +59,7 @@ def log_settings(args: Namespace, configured: LogSettings) -> LogSettings:
     except ValidationError as error:
         problem = error.errors()[0]
         what = problem["msg"].removeprefix("Value error, ")
-        raise InputError(what, where=f"--{problem['loc'][0]}") from None
+        raise InputError(what, where=f"--{problem['loc'][0]}".replace("_", "-")) from None
 
 
 def _field_and_name(flag: str) -> tuple[str, str]:

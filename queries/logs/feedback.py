@@ -1,0 +1,98 @@
+"""Thumbs, stars and words as one number, from -1 (disliked) to 1 (liked).
+
+A word or "4/5" says its own scale. A bare number does not: 1 is a thumb up in one log and the
+worst of five stars in another, so bare numbers are settled once the whole log has been seen.
+"""
+
+import re
+from typing import NamedTuple
+
+import polars as pl
+
+from opora.queries.logs.columns import plain
+from opora.queries.logs.values import as_text, embedded, first
+from opora.queries.logs.vocabulary import vocabulary
+
+_NUMBER = r"[+-]?\d{1,6}(?:[.,]\d+)?"
+_OUT_OF = re.compile(rf"({_NUMBER})\s*(?:/|out of|of|из)\s*(\d{{1,3}})\b")
+_STARS = re.compile(rf"({_NUMBER})\s*(?:stars?|зв[её]зд\w*|[★⭐*])")
+_EMOJI_VARIANTS = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]|::skin-tone-\\d")
+# The tops of the scales that people rate on. One that tops at 1 or 100 starts at 0.
+USUAL_TOPS = (1, 5, 10, 100)
+
+
+class Rating(NamedTuple):
+    feedback: float | None = None
+    bare_number: float | None = None
+
+
+def read_rating(text: str) -> Rating:
+    """Neither, for a comment in free words."""
+    if isinstance(record := embedded(text), dict):
+        inner = first(record, *vocabulary().feedback.keys)
+        return Rating() if inner is None else read_rating(as_text(inner) or "")
+    text = _EMOJI_VARIANTS.sub("", text).strip().lower().replace("−", "-")
+    if text in ("+1", ":+1:", ":-1:"):
+        return Rating(-1.0 if "-" in text else 1.0)
+    if re.fullmatch(_NUMBER, text):
+        return Rating(bare_number=_number(text))
+    if match := _OUT_OF.match(text):
+        return Rating(_out_of(_number(match[1]), int(match[2])))
+    if match := _STARS.fullmatch(text):
+        return Rating(_out_of(_number(match[1]), 5))
+    if re.fullmatch("[★⭐]+☆*", text):
+        return Rating(_out_of(len(text.rstrip("☆")), max(len(text), 5)))
+    words = vocabulary().feedback
+    for value, spellings in (1.0, words.liked), (-1.0, words.disliked), (0.0, words.neutral):
+        if plain(text) in map(plain, spellings):
+            return Rating(value)
+    return Rating()
+
+
+def _number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def _out_of(score: float, top: int) -> float | None:
+    bottom = 1 if 1 < top < 100 else 0
+    if not 0 <= score <= top or top == 0:
+        return None
+    return max(-1.0, 2 * (score - bottom) / (top - bottom) - 1)
+
+
+def read_ratings(texts: pl.Series) -> pl.DataFrame:
+    """The columns of `Rating` for each text. Ratings repeat, so each distinct one is read once."""
+    distinct = texts.drop_nulls().unique()
+    schema = dict.fromkeys(Rating._fields, pl.Float64)
+    known = pl.DataFrame(list(map(read_rating, distinct)), schema, orient="row")
+    known = known.with_columns(text=distinct)
+    rated = texts.to_frame("text").join(known, on="text", how="left", maintain_order="left")
+    return rated.drop("text")
+
+
+class FeedbackScale:
+    """What a log's bare numbers mean: as stated, or else the least usual scale that holds them."""
+
+    def __init__(self, stated: tuple[float, float] | None) -> None:
+        self._stated = stated
+        self._least = self._most = 0.0
+
+    def observe(self, rows: pl.DataFrame) -> None:
+        numbers = pl.col("bare_number").fill_null(0)
+        least, most = rows.select(least=numbers.min(), most=numbers.max()).row(0)
+        self._least, self._most = min(self._least, least or 0), max(self._most, most or 0)
+
+    def feedback(self, are_stars: bool) -> pl.Expr:
+        number = pl.col("bare_number")
+        worst, best = self._stated or self._guess(are_stars)
+        scaled = (2 * (number - worst) / (best - worst) - 1).round(6)
+        # Off the scale is no rating: five-star widgets write 0 for "not rated".
+        return pl.coalesce("feedback", pl.when(scaled.is_between(-1, 1)).then(scaled))
+
+    def _guess(self, are_stars: bool) -> tuple[float, float]:
+        if self._least < 0:
+            reach = max(-self._least, self._most, 1)
+            return -reach, reach
+        most = max(self._most, 5 if are_stars else 0)
+        top = next((top for top in USUAL_TOPS if most <= top), USUAL_TOPS[-1])
+        return 1 if top in (5, 10) else 0, top
