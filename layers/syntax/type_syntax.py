@@ -1,5 +1,8 @@
 """Declared types that several languages spell alike: arrays, generics and constraints."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 from opora.layers.syntax.expressions import (
     Choice,
     Collection,
@@ -16,6 +19,20 @@ from opora.layers.syntax.language import TypeForm
 _SYNTAX = "<syntax>"
 _FORMS: tuple[TypeForm, ...] = ("list", "dict", "tuple", "callable", "self", "class")
 SYNTAX_FORMS: dict[str, TypeForm] = {f"{_SYNTAX}.{form}": form for form in _FORMS}
+
+
+class LibraryTypes(NamedTuple):
+    """What choosing an overload needs to know of a standard library. Types go by simple names."""
+
+    top: str  # the type of every value
+    text: str  # the type of a string
+    # The types that a value converts to unasked, the nearest first. Any other listed type is wrong.
+    supertypes: Mapping[str, tuple[str, ...]]
+    primitives: frozenset[str]  # never null
+    functions: Mapping[str, int | None]  # the types of lambdas, with their count of parameters
+    results: Mapping[str, str]  # a member's type, by "Type.member" or, on any type, by "member"
+    # Rules of semantics/library.py for the members of containers that are read and not called.
+    properties: Mapping[str, str]
 
 
 def type_form(form: TypeForm, *arguments: Expr) -> Expr:
