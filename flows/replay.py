@@ -22,6 +22,7 @@ from opora.layers.warehouse.connections import connect
 from opora.layers.warehouse.history import read_history
 from opora.layers.warehouse.publisher import publishing
 from opora.layers.warehouse.reader import open_warehouse
+from opora.layers.warehouse.storage import Run
 from opora.queries.analytics import metrics
 from opora.queries.logs.staging import stage_log
 from opora.queries.pipeline import Pipeline, model_chain
@@ -199,7 +200,7 @@ class Replay:
             if request.schedule:
                 runs.remember_replayed(db, request.schedule, [plan.rows, plan.unused])
             self.watch.lap("publish")
-            run = runs.Run(
+            run = Run(
                 run=self.run,
                 started_at=attempt.started_at,
                 finished_at=utc_now(),

@@ -1,6 +1,6 @@
 """Read-only access to a warehouse."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -12,8 +12,10 @@ from opora.layers.warehouse.publisher import publishing
 
 
 @contextmanager
-def open_warehouse(path: Path, spill_folder: Path | None = None) -> Iterator[Connection]:
-    """A read-only connection. A warehouse of an earlier format is migrated first."""
+def open_warehouse(
+    path: Path, spill_folder: Path | None = None, views: Mapping[str, str] | None = None
+) -> Iterator[Connection]:
+    """A read-only connection. An earlier format is migrated first, and then given `views`."""
     workspace = Workspace.at(path)
     if not workspace.warehouse.exists():
         raise InputError(
@@ -26,10 +28,11 @@ def open_warehouse(path: Path, spill_folder: Path | None = None) -> Iterator[Con
         return attach(workspace.warehouse, read_only=True, spill_folder=spill_folder)
 
     with ONE_THREAD, patiently(attempt) as db:
-        if schema.stored_version(db, path) == schema.current_version():
+        is_current = schema.stored_version(db, path) == schema.current_version()
+        if is_current and (views is None or schema.has_views(db)):
             yield db
             return
-    with publishing(workspace):
+    with publishing(workspace, views):
         pass  # publishing nothing still migrates
     with ONE_THREAD, patiently(attempt) as db:
         yield db

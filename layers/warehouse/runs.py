@@ -1,35 +1,20 @@
 """Which runs a warehouse holds, and how they come and go."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from opora.layers.core.errors import InputError
 from opora.layers.core.sql_files import file_list, quoted
 from opora.layers.warehouse.connections import Connection, sql
 
+if TYPE_CHECKING:
+    from opora.layers.warehouse.storage import Run
+
 # The tables whose rows are named by their content and shared between runs, with their keys.
 _SHARED = {"outcomes": "outcome_id", "evidence_lists": "evidence_id", "texts": "text_id"}
-
-
-@dataclass(frozen=True)
-class Run:
-    run: str
-    started_at: datetime
-    finished_at: datetime
-    engine: str
-    log: str
-    schedule: str | None
-    route_only: bool
-    router_version: str
-    settings: str
-    agents: str
-    questions: int
-    distinct_questions: int
-    rejected: int
-    skipped: int
-    timings: str
 
 
 def finish_times(db: Connection) -> dict[str, datetime]:
@@ -59,16 +44,28 @@ def add_rows(db: Connection, run: str, rows: Path, unused: Path, shards: Sequenc
         for table, key in _SHARED.items():
             db.execute(sql("add_shared", table=table, key=key), {"files": staged(table)})
         files = {"rows": file_list([rows]), "links": staged("links")}
-        db.execute(sql("add_log_rows"), {"run": run, **files})
+        columns = "|".join(db.table("internal.log_rows").columns)
+        db.execute(sql("add_log_rows", columns=columns), {"run": run, **files})
     db.execute(sql("add_unused_rows"), {"run": run, "files": file_list([unused])})
 
 
-def add_run(db: Connection, run: Run) -> None:
-    db.execute(sql("add_run"), asdict(run))
+def add_run(db: Connection, run: "Run") -> None:
+    fields = asdict(run)
+    values = ", ".join(f"${name} AS {name}" for name in fields)
+    db.execute(f"INSERT INTO internal.runs BY NAME SELECT {values}", fields)
+
+
+def add_labels(db: Connection, run: str, labels: Path) -> int:
+    """Attach a Parquet file of labels, one for each row_key; count those that the run has rows for.
+
+    It has the columns of `storage.Label` but `run`. A null leaves an earlier label as it was.
+    """
+    added = db.execute(sql("add_labels"), {"run": run, "files": file_list([labels])})
+    return int(added.fetchall()[0][0])
 
 
 def drop_runs(db: Connection, runs: Sequence[str]) -> None:
-    for table in ("runs", "log_rows", "unused_rows"):
+    for (table,) in db.execute(sql("run_tables")).fetchall():
         db.execute(f"DELETE FROM internal.{table} WHERE list_contains(?, run)", [list(runs)])
     db.execute(sql("drop_unshared"))
 

@@ -10,7 +10,7 @@ import duckdb
 
 from opora.layers.warehouse.connections import Connection, column_names
 from opora.layers.warehouse.reader import open_warehouse
-from opora.queries.analytics.metrics import subquery
+from opora.queries.analytics.metrics import query_views, subquery
 
 Record = dict[str, Any]
 
@@ -20,7 +20,10 @@ MAX_THREADS = 4
 
 @contextmanager
 def open_for_analysis(warehouse: Path) -> Iterator[Connection]:
-    with TemporaryDirectory(prefix="opora-") as spill, open_warehouse(warehouse, Path(spill)) as db:
+    with (
+        TemporaryDirectory(prefix="opora-") as spill,
+        open_warehouse(warehouse, Path(spill), query_views()) as db,
+    ):
         db.execute(f"SET threads = least(current_setting('threads'), {MAX_THREADS})")
         try:
             yield db

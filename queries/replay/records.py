@@ -1,5 +1,6 @@
 """Outcomes as rows of the storage tables. Each is named by its content, and kept once."""
 
+from collections.abc import Mapping
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,65 +9,24 @@ import msgspec
 
 from opora.layers.core.table import Key, Table
 from opora.layers.core.workspace import written_whole
+from opora.layers.warehouse.storage import EvidenceRow, OutcomeRow, Text
 from opora.queries.contracts.base import Contract
 from opora.queries.contracts.evidence import Evidence
 from opora.queries.contracts.outcome import Finding, Outcome
 from opora.queries.diagnostics import diagnose
 
-
-class OutcomeRow(NamedTuple):
-    outcome_id: Key
-    query: str
-    current_file: str | None
-    language: str
-    domain: str
-    intent: str
-    sub_intent: str
-    confidence: float
-    keyword_hints: tuple[str, ...]
-    path_scope: tuple[str, ...]
-    layers: tuple[str, ...]
-    conversation_mode: str
-    role: str
-    selected_agent: str
-    priority_score: float
-    diagnostics_id: Key
-    assignment_id: Key
-    # The rest stay empty with --route-only.
-    verdict: str | None = None
-    failure_reasons: tuple[str, ...] = ()
-    missing: tuple[str, ...] = ()
-    support: float | None = None
-    answer_source: str | None = None
-    answer_id: Key | None = None
-    evidence_id: Key | None = None
-    analysis_id: Key | None = None
-    reply_id: Key | None = None
-
-
-class EvidenceRow(NamedTuple):
-    evidence_id: Key
-    rank: int
-    layer: str
-    part: str
-    path: str
-    start_line: int
-    end_line: int
-    symbol_id: str | None
-    title: str
-    score: float
-    ranked_by: str
-    text_id: Key
-
-
-class Text(NamedTuple):
-    text_id: Key
-    text: str
+# DuckDB stores short decimals in a quarter of the room.
+FEATURE_DIGITS = 4
 
 
 class QueryOutcome(NamedTuple):
     query_key: Key
     outcome_id: Key
+
+
+def _features(features: Mapping[str, float | None]) -> tuple[str | None, list[float | None]]:
+    values = [None if v is None else round(float(v), FEATURE_DIGITS) for v in features.values()]
+    return ",".join(features) or None, values
 
 
 def key_of(content: str | bytes) -> Key:
@@ -134,6 +94,7 @@ class Records:
             self._evidence_list(finding.retrieval.evidence),
             self._json(finding.analysis),
             self._json(finding.reply),
+            gate.p_right,
         )
 
     def _evidence_list(self, evidence: tuple[Evidence, ...]) -> Key | None:
@@ -152,6 +113,9 @@ class Records:
                 item.score,
                 item.ranked_by,
                 self._text(item.text),
+                item.repo or None,
+                item.snapshot_id or None,
+                *_features(item.features or {}),
             )
             for rank, item in enumerate(evidence, 1)
         ]

@@ -29,7 +29,7 @@ def run(args: Namespace, settings: Settings) -> int:
     if args.query is None:
         _list_metrics(args.format)
         return 0
-    with open_warehouse(args.db) as db:
+    with open_warehouse(args.db, views=metrics.query_views()) as db:
         try:
             print_result(_execute(db, args.query.strip(), args.run), args.format)
         except duckdb.InterruptException:

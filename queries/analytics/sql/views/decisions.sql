@@ -17,7 +17,7 @@ SELECT
     upper(l.expected_sub_intent) AS expected_sub_intent,
     lower(l.expected_role) AS expected_role,
     CASE WHEN len(l.expected_paths) > 0 THEN l.expected_paths END AS expected_paths
-FROM internal.log_rows AS l
+FROM internal.labelled_rows AS l
 JOIN internal.outcomes AS o USING (outcome_id)
 LEFT JOIN top_files USING (evidence_id)
 LEFT JOIN internal.evidence_lists AS top ON top.evidence_id = o.evidence_id AND top.rank = 1
