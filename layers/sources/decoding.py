@@ -4,6 +4,8 @@ import codecs
 import re
 from contextlib import suppress
 
+from opora.layers.sources.code_pages import guess_code_page
+
 # UTF-32 comes first: its little-endian mark begins with that of UTF-16.
 BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -20,10 +22,6 @@ _DECLARATION = re.compile(
     rb"""[ \t"']*([-\w.]+)""",
     re.MULTILINE,
 )
-_CYRILLIC_ENCODINGS = ("cp1251", "koi8-r", "cp866")
-_COMMON_RUSSIAN_LETTERS = "оеаинтсрвл"
-_HIGH_BYTES = re.compile(rb"[\x80-\xff]+")
-_ACCENT = re.compile(rb"[A-Za-z][\xc0-\xff]|[\xc0-\xff][A-Za-z]")
 
 
 def decode(data: bytes) -> str | None:
@@ -46,7 +44,11 @@ def _decode(data: bytes) -> str | None:
     # Valid UTF-8 is hardly ever an accident, while a declaration often outlives a conversion.
     with suppress(UnicodeDecodeError):
         return data.decode()
-    return _unless_binary(_as_declared(data) or _damaged_utf8(data) or _single_byte(data))
+    if _unless_binary(data[:_SAMPLE_BYTES].decode("latin-1")) is None:
+        return None
+    return (
+        _as_declared(data) or _damaged_utf8(data) or data.decode(guess_code_page(data), "replace")
+    )
 
 
 def _unless_binary(text: str) -> str | None:
@@ -80,20 +82,5 @@ def _damaged_utf8(data: bytes) -> str | None:
     text = data.decode(errors="replace")
     damaged = text.count("\ufffd")
     sound = len(text) - len(text.encode("ascii", "ignore")) - damaged
-    return text if sound > damaged else None
-
-
-def _single_byte(data: bytes) -> str:
-    runs = _HIGH_BYTES.findall(data)
-    # Russian fills whole words with high bytes; a Western accent stands among ASCII letters.
-    if len(_ACCENT.findall(data)) > sum(len(run) - 1 for run in runs):
-        return data.decode("cp1252", "replace")
-    letters = b"".join(runs)
-
-    def likeness(encoding: str) -> float:
-        text = letters.decode(encoding, "replace")
-        common = sum(map(text.lower().count, _COMMON_RUSSIAN_LETTERS))
-        # A few words prove little, so the rarer encodings must win clearly.
-        return common * 1.25 + 3 if encoding == "cp1251" else common
-
-    return data.decode(max(_CYRILLIC_ENCODINGS, key=likeness), "replace")
+    # By chance, a good part of any East Asian code page is valid UTF-8.
+    return text if sound > 2 * damaged else None
