@@ -1,17 +1,24 @@
-"""Prefect flows, schedules, the command line and settings: thin wrappers over the steps."""
+"""The public face: `Assistant`, the Prefect flows, schedules, the command line and settings."""
 
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from opora.flows.api import Assistant, Lines, Reply
     from opora.flows.prefect_flows import reindex, reroute
 
-__all__ = ["reindex", "reroute"]
+__all__ = ["Assistant", "Lines", "Reply", "reindex", "reroute"]
+_FLOWS = ("reindex", "reroute")
 
 
 def __getattr__(name: str) -> object:
-    # On demand, because the local engine must never import Prefect.
+    # On demand, because every command starts here, and most must never import Prefect.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _FLOWS:
+        from opora.flows import api
+
+        return getattr(api, name)
+
     from opora.flows.scheduling.prefect_server import silence_telemetry
 
     silence_telemetry()

@@ -1,0 +1,365 @@
+"""`Assistant`: the pipeline that a replay evaluates, one live question at a time.
+
+One `opora ask` is mostly start-up, so nothing here imports Prefect, Polars or DuckDB unless the
+warehouse has changed.
+"""
+
+from __future__ import annotations
+
+import json
+import logging
+import os
+import re
+import threading
+import unicodedata
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+from opora.flows.settings import Settings, default_warehouse, load_settings
+from opora.layers.build.search_folders import ready_search_folder
+from opora.layers.core.errors import InputError
+from opora.layers.core.masking import mask_secrets
+from opora.layers.core.workspace import Workspace
+from opora.layers.search.index import SearchIndex
+from opora.layers.warehouse.history import History, copied_history, read_history
+from opora.queries.contracts.evidence import Evidence, Verdict
+from opora.queries.contracts.outcome import Outcome, Query
+from opora.queries.contracts.routing import RouterResult, SubIntent
+from opora.queries.diagnostics import diagnose, explain
+from opora.queries.pipeline import Pipeline, model_chain, with_replies
+from opora.queries.replay.turns import Past
+from opora.queries.retrieval.retriever import Retriever
+
+log = logging.getLogger(__name__)
+
+# A conversation keeps its last route and a few questions: some 5 KB.
+MAX_CONVERSATIONS = 10_000
+# Colour codes, controls other than tab and newline, and zero-width spaces.
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff]")
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The fields are those of `results`, and `evidence` has that view's rows, best first."""
+
+    query: str
+    repo: str
+    snapshot_id: str
+    sub_intent: SubIntent
+    verdict: Verdict
+    p_right: float | None
+    failure_reasons: tuple[str, ...]
+    answer: str
+    answer_source: str
+    evidence: tuple[Evidence, ...]
+    outcome: Outcome = field(repr=False)  # every stage's decision; its shape may change
+
+    @classmethod
+    def of(cls, outcome: Outcome, repo: str, snapshot_id: str) -> Self:
+        finding = outcome.finding
+        assert finding, "a retriever was given"
+        return cls(
+            query=outcome.asked.text,
+            repo=repo,
+            snapshot_id=snapshot_id,
+            sub_intent=outcome.route.sub_intent,
+            verdict=finding.gate.verdict,
+            p_right=finding.gate.p_right,
+            failure_reasons=finding.gate.failure_reasons,
+            answer=finding.answer,
+            answer_source=finding.answer_source,
+            evidence=tuple(
+                replace(item, repo=item.repo or repo, snapshot_id=item.snapshot_id or snapshot_id)
+                for item in finding.retrieval.evidence
+            ),
+            outcome=outcome,
+        )
+
+    def explain(self) -> str:
+        return explain(self.outcome)
+
+    def as_dict(self, *, diagnostics: bool = False) -> dict[str, Any]:
+        """What `opora ask --json` prints."""
+        outcome, finding = self.outcome, self.outcome.finding
+        assert finding
+        optional = {
+            "analysis": finding.analysis,
+            "reply": finding.reply,
+            "diagnostics": diagnose(outcome) if diagnostics else None,
+        }
+        return {
+            "repo": self.repo,
+            "snapshot_id": self.snapshot_id,
+            "query": self.query,
+            **outcome.route.model_dump(
+                mode="json", exclude={"constraints", "reasons", "self_contained"}
+            ),
+            **outcome.assignment.model_dump(mode="json"),
+            **finding.gate.model_dump(mode="json", exclude={"checks"}),
+            "answer": self.answer,
+            "answer_source": self.answer_source,
+            "evidence": [{"rank": n, **asdict(item)} for n, item in enumerate(self.evidence, 1)],
+            **{name: part.model_dump(mode="json") for name, part in optional.items() if part},
+        }
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Lines of a file as they were indexed, secrets masked."""
+
+    repo: str
+    snapshot_id: str
+    path: str
+    start_line: int
+    end_line: int
+    line_count: int  # of the whole file
+    text: str
+
+
+class Assistant:
+    """Answers as a replay of the same questions would, from each repository's latest snapshot.
+
+    Keep one for the life of the process, and share it between threads. It holds no lock on the
+    warehouse between questions, so an index may run at any time.
+    """
+
+    def __init__(
+        self,
+        db: Path | str | None = None,
+        config: Path | str | Settings | None = None,
+        *,
+        log: Path | str | None = None,
+        max_conversations: int = MAX_CONVERSATIONS,
+    ) -> None:
+        """`db` and `config` default as on the command line. Questions are appended to `log`."""
+        if max_conversations < 1:
+            raise InputError("max_conversations must be at least 1")
+        self._settings = config if isinstance(config, Settings) else load_settings(config)
+        self._workspace = Workspace.at(db or default_warehouse())
+        self._history = read_history(self._workspace)
+        self._pipeline = Pipeline(self._settings)
+        self._log = _QuestionLog(Path(log)) if log else None
+        self._retrievers: dict[str, Retriever] = {}  # by snapshot
+        self._conversations: OrderedDict[str, Past] = OrderedDict()  # least recent first
+        self._max_conversations = max_conversations
+        # The pipeline is bound by the interpreter's lock anyway; only models are awaited outside.
+        self._lock = threading.Lock()
+        self._is_closed = False
+        self._chain = None
+        if self._settings.providers:
+            self._chain = model_chain(self._settings, self._workspace)
+            self._chain.check()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            self._retrievers.clear()
+            self._conversations.clear()
+        if self._chain:
+            self._chain.close()
+
+    def ask(
+        self,
+        question: str,
+        *,
+        conversation: str | None = None,
+        previous: Sequence[str] = (),
+        repo: str | None = None,
+        current_file: str | None = None,
+        role: str | None = None,
+        user: str | None = None,
+    ) -> Reply:
+        """Answer a question, as the next turn of `conversation` if that is given.
+
+        A caller that keeps the turns itself gives them as `previous`, oldest first; they then
+        stand for all that the conversation remembers. `user` only goes to the log.
+        """
+        current_file = _as_typed(current_file)
+        asked = Query(
+            text=self._question(question), current_file=current_file, role=_as_typed(role)
+        )
+        with self._lock:
+            history = self._latest_history()
+            chosen = history.choose(repo)
+            snapshot_id = history.heads[chosen]
+            past = self._past(conversation, previous, current_file)
+            asked, route, past = self._turn(asked, past)
+            outcome = self._pipeline.work_out(asked, self._retriever(chosen, snapshot_id), route)
+            if conversation:
+                self._remember(conversation, past)
+            # Taken in turn, since a replay orders a conversation by it.
+            asked_at = datetime.now(UTC)
+        if self._chain:
+            (outcome,) = with_replies([outcome], self._chain)
+        reply = Reply.of(outcome, chosen, snapshot_id)
+        if self._log:
+            self._log.append(reply, asked_at, repo=repo, conversation_id=conversation, user=user)
+        return reply
+
+    def read_lines(
+        self,
+        path: str,
+        start_line: int = 1,
+        end_line: int | None = None,
+        *,
+        repo: str | None = None,
+        snapshot_id: str | None = None,
+    ) -> Lines:
+        """Lines of an indexed file. A reply's `snapshot_id` keeps its line numbers true."""
+        with self._lock:
+            history = self._latest_history()
+        if snapshot_id is None:
+            repo = history.choose(repo)
+            snapshot_id = history.heads[repo]
+        elif not (repo := {s.snapshot_id: s.repo for s in history.snapshots}.get(snapshot_id)):
+            raise InputError(
+                f"there is no snapshot {snapshot_id!r}", "Leave it out for the latest."
+            )
+        index = self._index(repo, snapshot_id)
+        file = _file_at(index, path)
+        count = index.file(file).line_count
+        last = count if end_line is None else min(end_line, count)
+        if not 1 <= start_line <= last:
+            raise InputError("no such lines", f"The file has lines 1 to {count}.", where=path)
+        text = index.text(file, start_line, last)
+        return Lines(repo, snapshot_id, index.paths[file], start_line, last, count, text)
+
+    def _question(self, question: str) -> str:
+        limit = self._settings.log.max_question_chars
+        if len(question) > limit:
+            raise InputError(
+                f"the question is over {limit:,} characters", "Raise [log] max_question_chars."
+            )
+        if not (text := _as_typed(question)):
+            raise InputError("the question is empty", 'Try: "where is main defined?"')
+        return text
+
+    def _past(
+        self, conversation: str | None, previous: Sequence[str], current_file: str | None
+    ) -> Past:
+        if not previous:
+            return self._conversations.get(conversation or "", Past())
+        past = Past()
+        for question in [previous] if isinstance(previous, str) else previous:
+            earlier = Query(text=self._question(question), current_file=current_file)
+            *_, past = self._turn(earlier, past)
+        return past
+
+    def _turn(self, asked: Query, past: Past) -> tuple[Query, RouterResult, Past]:
+        """The question with its context, its route, and the conversation after it."""
+        text = self._pipeline.team.address(asked.text).text
+        route = self._pipeline.route(text, asked.current_file, past.route)
+        context = past.context(text, route)
+        update = {"history": context.history, "earlier_ideas": context.earlier_ideas}
+        return asked.model_copy(update=update), route, past.after(text, route)
+
+    def _remember(self, conversation: str, past: Past) -> None:
+        self._conversations[conversation] = past
+        self._conversations.move_to_end(conversation)
+        if len(self._conversations) > self._max_conversations:
+            self._conversations.popitem(last=False)
+
+    def _latest_history(self) -> History:
+        if self._is_closed:
+            raise InputError("this assistant is closed", "Make another.")
+        history = copied_history(self._workspace) or _history_unless_held(self._workspace)
+        if history and history != self._history:
+            self._history, heads = history, set(history.heads.values())
+            self._retrievers = {key: kept for key, kept in self._retrievers.items() if key in heads}
+        return self._history
+
+    def _retriever(self, repo: str, snapshot_id: str) -> Retriever:
+        if snapshot_id not in self._retrievers:
+            index = self._index(repo, snapshot_id)
+            self._retrievers[snapshot_id] = Retriever(index, self._settings.retrieval)
+        return self._retrievers[snapshot_id]
+
+    def _index(self, repo: str, snapshot_id: str) -> SearchIndex:
+        return SearchIndex(ready_search_folder(self._workspace, repo, snapshot_id))
+
+
+class _QuestionLog:
+    """A JSONL log that `replay` reads. Opened for each row, so that it can be rotated."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file.expanduser().absolute()
+        try:
+            self._file.open("ab").close()
+        except OSError as error:
+            raise InputError(str(error.strerror), "Name another log.", where=file) from None
+
+    def append(self, reply: Reply, asked_at: datetime, **fields: str | None) -> None:
+        asked = reply.outcome.asked
+        row = {
+            "id": os.urandom(8).hex(),
+            "timestamp": asked_at.isoformat(),
+            "query": asked.text,
+            **{name: _as_typed(value) for name, value in fields.items()},
+            "current_file": asked.current_file,
+            "role": asked.role,
+            "sub_intent": reply.sub_intent,
+            "verdict": reply.verdict,
+            "logged_answer": reply.answer,
+        }
+        line = json.dumps({name: value for name, value in row.items() if value}, ensure_ascii=False)
+        try:
+            # One unbuffered write, so that rows from several threads or processes never mix.
+            with self._file.open("a+b", buffering=0) as file:
+                size = file.tell()
+                is_torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
+                file.write((b"\n" if is_torn else b"") + line.encode() + b"\n")
+        except OSError as error:
+            # The asker has a good answer, and should not lose it to a full disk.
+            log.warning("%s: a question was not logged: %s.", self._file, error.strerror)
+
+
+def _as_typed(text: str | None) -> str | None:
+    """Tidied and masked, as the cells of a log are when it is read."""
+    if not text:
+        return None
+    text = re.sub(r"\r\n?", "\n", str(text).encode(errors="replace").decode())
+    text = re.sub("[\u00a0\u202f]", " ", _INVISIBLE.sub("", text))
+    return mask_secrets(unicodedata.normalize("NFC", text).strip()) or None
+
+
+def _history_unless_held(workspace: Workspace) -> History | None:
+    """None while a writer has the warehouse: the snapshots that we know go on answering."""
+    from opora.layers.warehouse.connections import ONE_THREAD, HeldError, attach
+
+    if not ONE_THREAD.acquire(blocking=False):
+        return None
+    try:
+        attach(workspace.warehouse, read_only=True).close()
+        return read_history(workspace)
+    except HeldError:
+        return None
+    finally:
+        ONE_THREAD.release()
+
+
+def _file_at(index: SearchIndex, path: str) -> int:
+    """By its whole path, or by an ending that only one file has."""
+    asked = (_as_typed(path) or "").replace("\\", "/").removeprefix("./")
+    file = index.paths.find(asked)
+    if file is None:
+        named = index.files_by_name[asked.rpartition("/")[2].lower()].tolist()
+        ending = [other for other in named if index.paths[other].endswith(f"/{asked}")]
+        if len(ending) != 1:
+            near = ", ".join(index.paths[other] for other in (ending or named)[:5])
+            problem = "several files end so" if ending else "no indexed file has this path"
+            hint = f"Try one of: {near}." if near else "Give a path from the evidence."
+            raise InputError(problem, hint, where=asked)
+        file = ending[0]
+    if (record := index.file(file)).is_skipped:
+        raise InputError(f"its text was not indexed: {record.reason}", where=asked)
+    return file
