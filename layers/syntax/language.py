@@ -84,6 +84,9 @@ class Language:
     handlers: Mapping[str, Handler]  # by node type; any other node only has its children visited
     # Turns the text into what the grammar reads, keeping every line in its place.
     prepare: Callable[[str], str] | None = None
+    # Reads the walker's source itself, for a language that has no grammar and no handlers.
+    scan: Callable[[Walker], None] | None = None
+    interpreters: tuple[str, ...] = ()  # a script with no suffix names one in its `#!` line
 
     # Naming.
     # From a path; it starts qualified names. Where it is empty, the repository's name does.

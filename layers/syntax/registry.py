@@ -44,6 +44,7 @@ _PLAIN_SUFFIXES = {
     "xml": ".xml",
     "yaml": ".yaml .yml",
 }
+_SHELLS = ("sh", "bash", "dash", "ksh", "zsh")
 
 # Deeper down, `test` and `testing` are often a product's own tools for its users' tests.
 _TEST_FOLDER = r"(?:^|/)(?:tests|__tests__|testdata|\w+_tests|src/test)/|^(?:t|test|testing|spec)/"
@@ -59,14 +60,32 @@ def languages() -> dict[str, Language]:
     return {language.name: language for language in declared}
 
 
-def language_of(path: str, overrides: Mapping[str, str] | None = None) -> str | None:
-    """The language's name, by the path's suffix. `overrides` maps suffixes to names."""
+def language_of(
+    path: str, overrides: Mapping[str, str] | None = None, text: str | None = None
+) -> str | None:
+    """The language's name, by the path's suffix or else by the text's `#!` line.
+
+    `overrides` maps suffixes to names.
+    """
     mapped = overrides or {}
     for suffix, name in mapped.items():
         _check_name(suffix, name)
     if matching := [suffix for suffix in mapped if path.lower().endswith(suffix)]:
         return mapped[max(matching, key=len)]
-    return _names_by_suffix().get(path[path.rfind(".") :].lower())
+    return _names_by_suffix().get(path[path.rfind(".") :].lower()) or _run_by(text or "")
+
+
+def _run_by(script: str) -> str | None:
+    """`python` for `#!/usr/bin/env -S python3.12 -u`, whatever stands before the interpreter."""
+    words = script[:200].partition("\n")[0][2:].split() if script.startswith("#!") else ()
+    for word in words:
+        program = word.rpartition("/")[2].rstrip("0123456789.")
+        if program in _SHELLS:
+            return "shell"
+        for name, language in languages().items():
+            if program in language.interpreters:
+                return name
+    return None
 
 
 def _check_name(suffix: str, name: str) -> None:

@@ -9,6 +9,7 @@ from opora.layers.code.c3_entrypoints.evaluation.evaluator import Reading
 from opora.layers.code.c3_entrypoints.evaluation.values import Activation, Function, Value
 from opora.layers.code.c3_entrypoints.graph import Handler
 from opora.layers.syntax.expressions import Name
+from opora.layers.syntax.languages.python.modules import locate
 
 _INTERPRETER = re.compile(
     r"python[\d.]*|(?:ts-|babel-)?node(?:mon|-dev)?|tsx|bun|deno|streamlit|pm2"
@@ -23,6 +24,8 @@ def python_target(code: Codebase, manifest: str, reference: str) -> Value:
     paths = [p for tail in (".py", "/__init__.py") for p in code.project.files.ending(stem + tail)]
     folder = posixpath.dirname(manifest)
     paths.sort(key=lambda path: (not path.startswith(folder), len(path)))
+    if not paths and (mapped := locate(code.project.files, manifest, module)):
+        paths = list(mapped.paths)
     file = code.project.load(paths[0]) if paths else None
     if not file:
         return None

@@ -24,7 +24,7 @@ def read_folder(folder: Path) -> dict[str, str]:
 class Repository:
     def __init__(self, texts: Mapping[str, str]) -> None:
         self.sources = {path: SourceFile("repo", path, text) for path, text in texts.items()}
-        self.languages = {path: language_of(path) for path in texts}
+        self.languages = {path: language_of(path, text=text) for path, text in texts.items()}
         self.facts = {
             path: decode_facts(encode_facts(extract(texts[path], language)))
             for path, language in self.languages.items()

@@ -26,6 +26,6 @@ def test_the_worked_example_passes_its_fixture(monkeypatch, tmp_path):
     declared = {}
     exec(code_block("python"), declared)
     monkeypatch.setitem(languages(), "sketch", declared["SKETCH"])
-    monkeypatch.setattr(repository, "language_of", lambda path: "sketch")
+    monkeypatch.setattr(repository, "language_of", lambda path, text: "sketch")
     (tmp_path / "prices.sketch").write_text(code_block("rust"))
     test_markers.test_markers_hold(tmp_path)

@@ -43,3 +43,20 @@ def test_the_longest_mapped_suffix_wins():
 def test_a_suffix_mapped_to_no_known_language_is_refused():
     with pytest.raises(InputError, match=r'(?s)"\.es6": no language is called "js".*javascript'):
         language_of("README.md", {".es6": "js"})
+
+
+@pytest.mark.parametrize(
+    ("first_line", "language"),
+    [
+        ("#!/usr/bin/python3.12 -u", "python"),
+        ("#! /usr/bin/env -S uv run --script", "python"),
+        ("#!/usr/bin/env node\r", "javascript"),
+        ("#!/usr/bin/env -S npx tsx", "typescript"),
+        ("#!/bin/bash -e", "shell"),
+        ("#!/usr/bin/perl", None),
+        ("# python", None),
+    ],
+)
+def test_a_script_is_known_by_its_interpreter(first_line, language):
+    assert language_of("bin/sweep", text=f"{first_line}\npython x\n") == language
+    assert language_of("notes.md", text=first_line) == "markdown"

@@ -24,6 +24,7 @@ _TEST_SUFFIXES = (".[jt]s", ".[jt]sx", ".[cm][jt]s")
 JAVASCRIPT = Language(
     name="javascript",
     suffixes=(".js", ".jsx", ".mjs", ".cjs"),
+    interpreters=("node", "nodejs", "zx"),
     grammar="tree_sitter_javascript:language",
     handlers={
         "program": exports.program,
@@ -94,6 +95,7 @@ TYPESCRIPT = replace(
     name="typescript",
     suffixes=(".ts", ".mts", ".cts"),
     grammar="tree_sitter_typescript:language_typescript",
+    interpreters=("ts-node", "tsx", "deno", "bun"),
     prepare=types.prepare,
     common_members=None,  # where types are written, an untyped value is not guessed at
     handlers={

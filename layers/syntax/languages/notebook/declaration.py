@@ -65,6 +65,7 @@ NOTEBOOK = replace(
     PYTHON,
     name="notebook",
     suffixes=(".ipynb",),
+    interpreters=(),
     prepare=_as_python,
     handlers={**PYTHON.handlers, "module": _module},
     test_globs=(),

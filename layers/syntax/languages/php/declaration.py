@@ -157,6 +157,7 @@ def _new(walker: Walker, node: Node) -> Expr:
 PHP = Language(
     name="php",
     suffixes=(".php",),
+    interpreters=("php",),
     grammar="tree_sitter_php:language_php",
     handlers={
         "namespace_definition": _namespace,

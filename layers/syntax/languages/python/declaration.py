@@ -17,6 +17,7 @@ PYTHON = Language(
     name="python",
     suffixes=(".py", ".pyi", ".pyw"),
     grammar="tree_sitter_python:language",
+    interpreters=("python", "pypy", "uv"),
     prepare=within_the_indent_limit,
     handlers={
         "module": definitions.module,

@@ -179,6 +179,7 @@ def _string(walker: Walker, node: Node) -> Expr:
 RUBY = Language(
     name="ruby",
     suffixes=(".rb", ".rake"),
+    interpreters=("ruby",),
     grammar="tree_sitter_ruby:language",
     handlers={
         "class": _class,
