@@ -20,6 +20,7 @@ class Name(_Node, tag=0):
     line: int
     # Which of the scope's bindings of this name can reach here. Empty if none is in force yet.
     versions: tuple[int, ...] = ()
+    is_type: bool = False  # written where only a type can stand, so no member or variable hides it
 
 
 class Attribute(_Node, tag=1):

@@ -25,7 +25,21 @@ FUNCTION_KINDS = frozenset({"function", "method"})
 # static: takes no receiver. classmethod: its receiver is the class. property: runs when read.
 # context: a generator that is entered with `with`. test: a test case. anonymous: not in C1.
 # private: a top-level definition that other files cannot reach.
-Trait = Literal["static", "classmethod", "property", "context", "test", "anonymous", "private"]
+# extension: its receiver is of the type that its first parameter declares.
+# partial: one part of a type.
+Trait = Literal[
+    "static",
+    "classmethod",
+    "property",
+    "context",
+    "test",
+    "anonymous",
+    "private",
+    "extension",
+    "partial",
+]
+# A module binds "Shop.Billing::Ledger" for what it puts in a namespace that it declares.
+IN_NAMESPACE = "::"
 
 
 class _Record(Struct, array_like=True, gc=False):
@@ -38,6 +52,7 @@ class Call(_Record):
     keywords: dict[str, Expr]  # a spread dictionary is under "**"
     line: int  # of the called name, which in a chain is not where the expression starts
     conditions: int = 0  # the branches and loops around it, and one more after an early return
+    type_arguments: tuple[Expr, ...] = ()  # as in `Get<Order>()`
 
 
 class Binding(_Record):
@@ -145,6 +160,7 @@ class Outline(_Record):
     called: list[str]
     members: list[str]
     bases: list[str]
+    offered: list[str]
 
 
 class FileFacts(Struct, array_like=True, dict=True):
@@ -188,4 +204,9 @@ def _outline(scopes: list[Scope]) -> Outline:
     }
     members = {name for scope in classes for name in (*scope.bindings, *scope.fields)}
     bases = {last_name(base) for scope in classes for base in scope.bases}
-    return Outline(sorted(filter(None, called)), sorted(members), sorted(filter(None, bases)))
+    offered = sorted(
+        name for scope in scopes[:1] for name in scope.bindings if IN_NAMESPACE in name
+    )
+    return Outline(
+        sorted(filter(None, called)), sorted(members), sorted(filter(None, bases)), offered
+    )

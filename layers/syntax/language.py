@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
     from opora.layers.syntax.expressions import Expr
+    from opora.layers.syntax.type_syntax import LibraryTypes
     from opora.layers.syntax.walker import Walker
 
     # Records what a node says through the walker, and returns the node's value if it has one.
@@ -108,6 +109,7 @@ class Language:
     # The module that a name stands for when nothing binds it.
     ambient: Callable[[Files, str, str], Namespace | None] | None = None
     exports: Exports | None = None
+    declared_namespaces: bool = False  # files say what they put in which: syntax/namespaces.py
     file_per_name: bool = False  # a package's top-level name is in the file named after it
     reexports: int | None = None  # through how many files an import passes on, if that is limited
     export_list: str | None = None  # the variable that limits what `*` imports
@@ -130,5 +132,6 @@ class Language:
     # Libraries, by external dotted name. `results` names rules of linking/library.py.
     type_forms: Mapping[str, TypeForm] = field(default_factory=dict)
     results: Mapping[str, str] = field(default_factory=dict)
+    library_types: LibraryTypes | None = None  # what choosing an overload needs to know of them
     # Members of the standard library's types. Using one says nothing about a receiver's class.
     common_members: Callable[[], frozenset[str]] | None = None
