@@ -92,6 +92,7 @@ class Label(NamedTuple):
     expected_role: str | None
     expected_paths: tuple[str, ...] | None
     expected_verdict: str | None
+    wrong_paths: tuple[str, ...] | None  # places that do not answer the question
 
 
 class ClaimRow(NamedTuple):
