@@ -95,7 +95,9 @@ def read_commits(
 def _bounded(paths: list[str]) -> tuple[str, ...]:
     depth = max((path.count("/") for path in paths), default=0)
     while len(paths) > MAX_PATHS and depth:
-        cut = ("/".join(path.split("/")[:depth]) + "/" * (path.count("/") >= depth) for path in paths)
+        cut = (
+            "/".join(path.split("/")[:depth]) + "/" * (path.count("/") >= depth) for path in paths
+        )
         paths, depth = list(dict.fromkeys(cut)), depth - 1
     return tuple(paths)
 
