@@ -64,7 +64,7 @@ def read_tags(git: Git, repo: str) -> list[Tag]:
 def read_commits(
     git: Git, prefix: str, repo: str, tips: Collection[str], known: Collection[str]
 ) -> list[CommitRecord]:
-    """The latest commits that lead to the tips, but for the known ones. Paths count from `prefix`."""
+    """The latest commits behind the tips, but for the known ones. Paths count from `prefix`."""
     recent = git.run("rev-list", f"--max-count={MAX_COMMITS}", *tips, "--").split()
     wanted = [commit for commit in recent if commit not in known]
     if not wanted:
