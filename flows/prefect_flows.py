@@ -16,7 +16,7 @@ from prefect.states import Failed
 
 from opora.flows import jobs
 from opora.flows.engines.local import Engine
-from opora.flows.engines.prefect_engine import prefect_engine
+from opora.flows.engines.prefect_engine import Retries, prefect_engine
 from opora.flows.index import IndexSummary
 from opora.flows.settings import Settings, default_warehouse, load_settings
 from opora.flows.steps.requests import ReplayRequest
@@ -117,7 +117,7 @@ def run_as_flow(
 
 
 def _perform(job: Callable[[Engine], T], workspace: Workspace, settings: Settings) -> T:
-    with prefect_engine(settings.index.workers, settings.dask_scheduler) as engine:
+    with prefect_engine(settings.index.workers, settings.dask_scheduler, Retries()) as engine:
         result = job(engine)
     if isinstance(result, str):
         _publish_metrics(workspace, run=result)

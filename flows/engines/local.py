@@ -14,14 +14,34 @@ from typing import Protocol, Self
 from opora.flows.engines.progress import progress
 from opora.flows.engines.workers import Job, Result, Workers
 
+# The names of the steps whose results a step uses. None stands for the step before it.
+After = Sequence[str] | None
+
 
 class Engine(Protocol):
+    """Under Prefect, each `run` and each job of a `map` is a task that bears the step's name.
+
+    A task that raises TransientError may be retried, so doing it twice must do no harm.
+    """
+
     name: str
 
+    def run(self, name: str, work: Callable[[], Result], *, after: After = None) -> Result:
+        """A step that stays in this thread, such as one that opens the warehouse."""
+
     def map(
-        self, label: str, step: Callable[[Job], Result], jobs: Sequence[Job], *, spread: bool = True
+        self,
+        name: str,
+        step: Callable[[Job], Result],
+        jobs: Sequence[Job],
+        *,
+        spread: bool = True,
+        after: After = None,
     ) -> list[Result]:
         """Results in the order of the jobs. Work too small to `spread` need not start workers."""
+
+    def about(self, subject: str) -> "Engine":
+        """The same engine, for a line of steps of its own, such as one repository's."""
 
     def each(self, function: Callable[[Job], Result], items: Sequence[Job]) -> list[Result]:
         """Call a function that itself uses `map` on each item, side by side if that helps."""
@@ -58,10 +78,22 @@ class LocalEngine:
             self._workers.stop()
             self._workers = None
 
+    def about(self, subject: str) -> Self:
+        return self
+
+    def run(self, name: str, work: Callable[[], Result], *, after: After = None) -> Result:
+        return work()
+
     def map(
-        self, label: str, step: Callable[[Job], Result], jobs: Sequence[Job], *, spread: bool = True
+        self,
+        name: str,
+        step: Callable[[Job], Result],
+        jobs: Sequence[Job],
+        *,
+        spread: bool = True,
+        after: After = None,
     ) -> list[Result]:
-        with progress(label, len(jobs)) as advance:
+        with progress(name, len(jobs)) as advance:
             if workers := self.workers_for(len(jobs), spread):
                 return workers.map(step, jobs, advance)
             if min(len(jobs), self.worker_count) < 2:

@@ -27,13 +27,10 @@ class Workers:
     """A process starts with its first job."""
 
     def __init__(self, count: int) -> None:
-        self._pools = [
-            ProcessPoolExecutor(1, _WorkerContext(), initializer=_become_worker)
-            for _ in range(count)
-        ]
-        self._idle: LifoQueue[ProcessPoolExecutor] = LifoQueue()
-        for pool in reversed(self._pools):
-            self._idle.put(pool)
+        self._pools = [_pool_of_one() for _ in range(count)]
+        self._idle: LifoQueue[int] = LifoQueue()
+        for worker in reversed(range(count)):
+            self._idle.put(worker)
 
     def load(self, module: str, count: int) -> None:
         """Have some of them start, and import a module, while the caller goes on."""
@@ -65,12 +62,15 @@ class Workers:
 
     def run(self, step: Callable[[Job], Result], job: Job) -> Result:
         """One job, on whichever worker is idle. Several threads may call this at once."""
-        pool = self._idle.get()
-        try:
-            with _deaths_explained():
-                return pool.submit(step, job).result()
-        finally:
-            self._idle.put(pool)
+        worker = self._idle.get()
+        with _deaths_explained():
+            try:
+                return self._pools[worker].submit(step, job).result()
+            except BrokenExecutor:
+                self._pools[worker] = _pool_of_one()  # for a retry
+                raise
+            finally:
+                self._idle.put(worker)
 
     def stop(self) -> None:
         # Whatever they are doing is either done or no longer wanted, and safe to cut short.
@@ -96,6 +96,10 @@ class Stretches:
             return own.popleft()
         longest = max(self._left, key=len)
         return longest.pop() if longest else None
+
+
+def _pool_of_one() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, _WorkerContext(), initializer=_become_worker)
 
 
 @contextmanager

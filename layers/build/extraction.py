@@ -89,7 +89,7 @@ _TABLES = (FILES, C0, C1, *DOCUMENT_TABLES)
 
 
 def _state_of(path: str, stamp: str, content: Content, settings: IndexSettings) -> FileState:
-    language = language_of(path, settings.languages)
+    language = language_of(path, settings.languages, content.text)
     if content.text is None or content.reason or not is_parsed(language):
         language = None
     return FileState(stamp, digest(language, content.reason, content.text), language)
@@ -105,7 +105,7 @@ class _FileReader:
         self.parsed_files = 0
 
     def add(self, path: str, content: Content, state: FileState) -> None:
-        language = language_of(path, self.job.settings.languages)
+        language = language_of(path, self.job.settings.languages, content.text)
         file = File(path, language, is_test_path(path), "skipped", content.reason, 0)
         if content.text is None:
             self.rows[FILES].append(file)

@@ -8,7 +8,13 @@ from msgspec import Struct
 from opora.layers.semantics import keys
 from opora.layers.semantics.definitions import tracked_name
 from opora.layers.syntax.expressions import Defined, Result, last_name
-from opora.layers.syntax.facts import CLASS_KINDS, FUNCTION_KINDS, Binding, FileFacts, Scope
+from opora.layers.syntax.facts import (
+    CLASS_KINDS,
+    FUNCTION_KINDS,
+    Binding,
+    FileFacts,
+    Scope,
+)
 
 Digests = dict[str, list[object]]
 
@@ -22,6 +28,8 @@ def changed_keys(path: str, old: FileFacts | None, new: FileFacts | None) -> set
             *folders, _ = path.split("/")
             changed |= {keys.listing_key("/".join(folders)), *map(keys.folder_key, folders)}
             changed.add(keys.name_key(path, ""))
+    offered, now_offered = (set(facts.outline.offered if facts else ()) for facts in (old, new))
+    changed |= {keys.outline_key("offered", name) for name in offered ^ now_offered}
     before, after = _digests(path, old), _digests(path, new)
     return changed | {key for key in before.keys() | after.keys() if before[key] != after[key]}
 

@@ -19,7 +19,7 @@ from opora.layers.syntax.expressions import Attribute, Expr, Name
 from opora.layers.syntax.facts import FileFacts
 from opora.layers.syntax.registry import is_parsed, is_test_path
 
-OutlinePart = Literal["called", "members", "bases"]
+OutlinePart = Literal["called", "members", "bases", "offered"]
 MAX_ORIGIN_STEPS = 8
 
 
@@ -104,7 +104,10 @@ class Project:
             yield from self.origins(owner.file.definitions[binding.scope], binding.value, steps - 1)
 
     def paths_with(self, part: OutlinePart, name: str) -> Sequence[str]:
-        """The files, tests aside, that call this name, have such a member, or such a base."""
+        """The files that call this name, have such a member or base, or put it in a namespace.
+
+        Tests count only for the last.
+        """
         self.memo.depend_on(outline_key(part, name))
         return self._outlines[part].get(name, ())
 
@@ -115,9 +118,8 @@ class Project:
     def _outlines(self) -> dict[str, dict[str, list[str]]]:
         parts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for path in sorted(self.languages):
-            is_product = is_parsed(self.languages[path]) and not is_test_path(path)
-            if is_product and (facts := self._load_facts(path)):
-                for part in facts.outline.__struct_fields__:
+            if is_parsed(self.languages[path]) and (facts := self._load_facts(path)):
+                for part in ("offered",) if is_test_path(path) else facts.outline.__struct_fields__:
                     for name in getattr(facts.outline, part):
                         parts[part][name].append(path)
         return parts

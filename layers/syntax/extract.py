@@ -25,30 +25,42 @@ def extract(text: str, language: str, time_limit_s: float = 10.0) -> FileFacts:
         return pack_facts(language, [])
     source = (declared.prepare(text) if declared.prepare else text).encode("utf-8", "replace")
     line_count = text.count("\n") + (not text.endswith("\n"))
+    if declared.scan:
+        walker = Walker(declared, {}, source, line_count)
+        declared.scan(walker)
+        return pack_facts(language, walker.scopes, walker.problem)
     walker = Walker(declared, _handlers(declared), source, line_count)
     tree = _parse(source, declared, time_limit_s)
     if tree is None:
-        return pack_facts(language, walker.scopes, f"parsing took over {time_limit_s:g} s")
+        return pack_facts(language, walker.scopes, too_slow(time_limit_s))
     walker.walk(tree.root_node)
     return pack_facts(language, walker.scopes, _syntax_error(tree.root_node) or walker.problem)
+
+
+def too_slow(time_limit_s: float) -> str:
+    return f"parsing took over {time_limit_s:g} s"
 
 
 def _parse(source: bytes, language: Language, time_limit_s: float) -> tree_sitter.Tree | None:
     # CPU time, so that a busy machine gives the same facts as an idle one.
     deadline = thread_time() + time_limit_s
     reports = count(1)
+    was_cut = False
 
     def out_of_time(_offset: int, _has_error: bool) -> bool:
         return next(reports) % _REPORTS_PER_CLOCK_READ == 0 and thread_time() > deadline
 
+    def read(offset: int, _point: object) -> bytes:
+        # A grammar's scanner may read far ahead for every token, and reports no progress meanwhile.
+        nonlocal was_cut
+        was_cut = was_cut or thread_time() > deadline
+        return b"" if was_cut else source[offset : offset + _READ_BYTES]
+
     try:
-        # Progress is reported only for a source that is read through a callback.
-        return tree_sitter.Parser(_grammar(language)).parse(
-            lambda offset, _point: source[offset : offset + _READ_BYTES],
-            progress_callback=out_of_time,
-        )
+        tree = tree_sitter.Parser(_grammar(language)).parse(read, progress_callback=out_of_time)
     except ValueError:
         return None
+    return None if was_cut else tree
 
 
 def _syntax_error(node: tree_sitter.Node) -> str | None:
