@@ -14,7 +14,11 @@ LINES_BEFORE_AN_OBJECT = 40
 LINES_BEFORE_PROSE = 80
 MAX_LINES = 200
 
-_LABEL = re.compile(r"\.\. (?:_[^:]+:|(?!image|include|literalinclude|auto)[\w-]+:: \S+)|\(\S+\)=")
+_LABEL = re.compile(
+    r"\.\. (?:_[^:]+:|(?!image|include|literalinclude|auto)[\w-]+:: \S+)"  # reStructuredText
+    r"|\(\S+\)="  # MyST
+    r"|\[(?:\[.+\]|#\S+)\]"  # AsciiDoc
+)
 
 
 class DocChunk(NamedTuple):

@@ -24,7 +24,7 @@ class CataloguedDocument(NamedTuple):
     kind: str  # readme, guide, reference, decision or changelog
     language: str  # ru or en
     line_count: int
-    format: str  # markdown, mdx, rst, text or openapi
+    format: str  # markdown, mdx, rst, asciidoc, html, docx, text or openapi
 
 
 D1 = Table("d1_document_catalog", CataloguedDocument)

@@ -5,8 +5,18 @@ from pathlib import PurePosixPath
 
 from opora.layers.core.source_file import SourceFile
 from opora.layers.documents.vocabulary import pattern, words
+from opora.layers.sources.pages import HTML_SUFFIXES, is_page_text
 
-FORMATS = {".md": "markdown", ".markdown": "markdown", ".mdx": "mdx", ".rst": "rst", ".rest": "rst"}
+FORMATS = {
+    ".adoc": "asciidoc",
+    ".asciidoc": "asciidoc",
+    ".docx": "docx",
+    ".markdown": "markdown",
+    ".md": "markdown",
+    ".mdx": "mdx",
+    ".rest": "rst",
+    ".rst": "rst",
+}
 SAMPLE_CHARS = 20_000
 MIN_PROSE_SHARE = 0.3
 
@@ -22,10 +32,12 @@ _RUN_OF_WORDS = re.compile(r"(?:\b[^\W\d_]{1,20},? ){2}[^\W\d_]+")
 
 
 def detect_format(source: SourceFile) -> str | None:
-    """markdown, mdx, rst, text or openapi; None for a file that is not a document."""
+    """One of FORMATS' values, html, text or openapi; None for a file that is not a document."""
     path = PurePosixPath(source.path.lower())
     if path.suffix in FORMATS:
         return FORMATS[path.suffix]
+    if path.name.endswith(HTML_SUFFIXES):
+        return "html" if is_page_text(source.text) else None
     if path.suffix in (".yaml", ".yml", ".json"):
         return "openapi" if _is_openapi(source.text) else None
     if path.suffix in (".txt", ".text") or path.name in words("files.bare_names"):

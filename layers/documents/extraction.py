@@ -10,6 +10,7 @@ from opora.layers.documents.d2_doc_facts import D2, state_facts
 from opora.layers.documents.d3_doc_entities import D3, list_entities
 from opora.layers.documents.d4_doc_workflows import D4, list_steps
 from opora.layers.documents.examples import DOC_EXAMPLES, list_example_names
+from opora.layers.documents.formats.page_text import read_page_text
 from opora.layers.documents.formats.plain import read_plain
 from opora.layers.documents.formats.rst import read_rst
 from opora.layers.documents.links import DOC_ANCHORS, DOC_LINKS, list_anchors, list_links
@@ -48,4 +49,10 @@ def read_outline(lines: list[str], format: str) -> Outline:
         from opora.layers.documents.formats.openapi import read_openapi
 
         return read_openapi(lines)
+    if format == "asciidoc":
+        from opora.layers.documents.formats.asciidoc import read_asciidoc
+
+        return read_asciidoc(lines)
+    if format in ("html", "docx"):
+        return read_page_text(lines)
     return read_rst(lines) if format == "rst" else read_plain(lines)

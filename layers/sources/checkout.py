@@ -1,6 +1,7 @@
 """From a source and a ref to a folder that can be scanned."""
 
 import fcntl
+import logging
 import os
 import shutil
 from collections.abc import Iterator
@@ -12,10 +13,12 @@ from typing import NamedTuple
 from opora.layers.core.errors import InputError, OporaError
 from opora.layers.core.ids import digest
 from opora.layers.sources.export import export_tree
-from opora.layers.sources.git import Commit, Git, is_bare_repository
+from opora.layers.sources.git import Commit, Git, GitError, find_git, is_bare_repository
 from opora.layers.sources.mirror import update_mirror
 from opora.layers.sources.remote import Remote, parse_remote, without_credentials
-from opora.layers.sources.work_tree import find_work_tree
+from opora.layers.sources.work_tree import WorkTree, find_work_tree
+
+log = logging.getLogger(__name__)
 
 
 class Checkout(NamedTuple):
@@ -26,6 +29,8 @@ class Checkout(NamedTuple):
     commit: str | None
     committed_at: datetime | None  # naive UTC
     is_tip: bool  # false for a ref that is not where the source's HEAD stands
+    git: Git | None = None
+    prefix: str = ""  # the folder's path from the top of its repository
 
 
 def check_out(source: str, ref: str | None, mirrors: Path) -> Checkout:
@@ -75,14 +80,26 @@ def _check_out_folder(path: Path, ref: str | None, mirrors: Path) -> Checkout:
     else:
         work_tree = find_work_tree(path)
         if ref is None:
-            head = work_tree and work_tree.git.commit("HEAD")
-            commit, committed_at = head or (None, None)
-            return Checkout(path, name, source, None, commit, committed_at, is_tip=True)
+            return _in_place(Checkout(path, name, source, None, None, None, is_tip=True), work_tree)
         if work_tree is None:
             raise InputError(f"not under git, so it has no ref {ref!r}.", "Omit the ref.", source)
         git, prefix = work_tree.git, work_tree.prefix
     with _locked_folder(source, mirrors) as folder:
         return _export(git, prefix, name, source, ref, folder)
+
+
+def _in_place(checkout: Checkout, work_tree: WorkTree | None) -> Checkout:
+    if work_tree is None:
+        return checkout
+    try:
+        find_git()
+    except GitError as error:
+        log.warning("%s is read as a folder without git: %s", checkout.source, error)
+        return checkout
+    commit, committed_at = work_tree.git.commit("HEAD") or (None, None)
+    return checkout._replace(
+        commit=commit, committed_at=committed_at, git=work_tree.git, prefix=work_tree.prefix
+    )
 
 
 def _export(
@@ -97,7 +114,8 @@ def _export(
     if tree_id is None:
         raise InputError(f"this folder does not exist at {ref!r}.", "Try a later ref.", source)
     root = export_tree(git, tree_id, folder / "exports")
-    return Checkout(root, name, source, ref, *commit, is_tip=head in (None, commit))
+    is_tip = head in (None, commit)
+    return Checkout(root, name, source, ref, *commit, is_tip, git, prefix)
 
 
 def _likely_head(git: Git) -> Commit | None:

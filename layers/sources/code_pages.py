@@ -23,7 +23,7 @@ STRANGE_BITS = 20
 UNDECODABLE_BITS = 30
 
 # No code page uses a space or a control character as the second byte of a letter.
-_WORD = re.compile(rb"[A-Za-z]?[\x80-\xff][\x21-\xff]{0,60}")
+_WORD = re.compile(rb"(?:(?<!\\)[A-Za-z])?[\x80-\xff][\x21-\xff]{0,60}")
 _SIGNS = "\xa0–—‘’“”„«»…•·№°©®™€£§±×µ²\u3000、。，．：；！？（）「」『』【】《》～・々"
 _LETTER = r"[^\W\d_\x00-\x7f]"
 _ALONE = rf"(?<!\w){_LETTER}(?!\w)"

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from opora.layers.core.masking import mask_secrets
 from opora.layers.sources import file_kinds, reasons
 from opora.layers.sources.decoding import decode
+from opora.layers.sources.pages import HTML_SUFFIXES
 from opora.layers.sources.scan import Entry
 from opora.layers.sources.settings import IndexSettings
 from opora.layers.syntax.languages.notebook.cells import cell_text
@@ -34,21 +35,37 @@ def read_text(root: Path, entry: Entry, settings: IndexSettings) -> Content:
     data = _bytes_or_reason(f"{root}/{entry.path}", settings.max_file_bytes)
     if isinstance(data, str):
         return Content(None, data)
-    text = decode(data)
+    name = entry.path.rpartition("/")[2].lower()
+    text = _word_text(data) if name.endswith(".docx") else decode(data)
     if text is None:
         return Content(None, reasons.BINARY)
-    name = entry.path.rpartition("/")[2]
-    if reason := file_kinds.skipped_by_content(name, text):
+    if (readable := _readable_part(entry.path, text)) is not None:
+        text, size = readable, len(readable)
+    elif reason := file_kinds.skipped_by_content(name, text):
         return Content(None, reason)
-    size = len(data)
-    if name.lower().endswith(".ipynb"):
-        # Its bulk is output, which is neither searched nor parsed.
-        text = cell_text(text)
-        size = len(text)
+    else:
+        size = len(data)
     reason = file_kinds.left_unparsed(name, text)
     if size > settings.max_parse_bytes:
         reason = reason or reasons.TOO_LARGE_TO_PARSE
     return Content(mask_secrets(text), reason)
+
+
+def _word_text(data: bytes) -> str | None:
+    from opora.layers.sources.pages.word import word_text
+
+    return word_text(data)
+
+
+def _readable_part(path: str, text: str) -> str | None:
+    """Of a file whose bulk is markup or output, which is neither searched nor parsed."""
+    if path.lower().endswith(HTML_SUFFIXES):
+        from opora.layers.sources.pages.html import page_text
+
+        return page_text(path, text)
+    if path.lower().endswith(".ipynb") and text.lstrip().startswith("{"):
+        return cell_text(text)
+    return text if path.lower().endswith(".docx") else None
 
 
 def read_ahead(root: Path, entries: Iterable[Entry]) -> None:

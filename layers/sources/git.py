@@ -1,17 +1,22 @@
 """Running git so that it asks nothing, and runs nothing that a repository supplies."""
 
 import os
+import re
+import shutil
 import signal
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from opora.layers.core.errors import OporaError, TransientError
 
+# An older git ignores settings given in the environment, such as those of _CONFIG.
+MIN_VERSION = (2, 31)
 TIME_LIMIT_S = 3600
 SUBMODULE_MODE = "160000"
 SYMLINK_MODE = "120000"
@@ -27,7 +32,6 @@ _CONFIG = (
 _ENVIRONMENT = {
     "GCM_INTERACTIVE": "never",
     "GIT_ALLOW_PROTOCOL": "",
-    "GIT_ASKPASS": "",
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
@@ -101,19 +105,16 @@ class Git:
     def start(
         self, *arguments: str, stdin: IO[bytes] | int = subprocess.DEVNULL
     ) -> Iterator["subprocess.Popen[bytes]"]:
-        try:
-            process = subprocess.Popen(
-                ["git", *arguments],
-                cwd=self.git_dir.parent,
-                env=self._whole_environment(),
-                stdin=stdin,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                # With no terminal, ssh cannot stop to ask for a passphrase.
-                start_new_session=True,
-            )
-        except FileNotFoundError:
-            raise GitError("git is not installed.", "Install it to index a URL or a ref.") from None
+        process = subprocess.Popen(
+            [find_git(), *arguments],
+            cwd=self.git_dir.parent,
+            env=self._whole_environment(),
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            # With no terminal, ssh cannot stop to ask for a passphrase.
+            start_new_session=True,
+        )
         with process:
             try:
                 yield process
@@ -126,6 +127,8 @@ class Git:
     def _whole_environment(self) -> dict[str, str]:
         variables = {k: v for k, v in os.environ.items() if k not in _INHERITED_LOCATIONS}
         variables |= {**_ENVIRONMENT, **self.environment, "GIT_DIR": str(self.git_dir)}
+        # A CI server lends its credentials this way. Left unset, git would look for a dialog.
+        variables.setdefault("GIT_ASKPASS", "")
         # Unlike `-c`, the environment is not shown to the machine's other users.
         count = int(variables.get("GIT_CONFIG_COUNT") or 0)
         for key, value in _CONFIG + self.config:
@@ -133,6 +136,24 @@ class Git:
             variables[f"GIT_CONFIG_VALUE_{count}"] = value
             count += 1
         return variables | {"GIT_CONFIG_COUNT": str(count)}
+
+
+def find_git() -> str:
+    """The program, provided that it is new enough to heed our settings."""
+    program = shutil.which("git")
+    if program is None:
+        raise GitError("git is not installed.", "Install it to index a URL or a ref.")
+    if (version := _version_of(program)) < MIN_VERSION:
+        found, needed = (".".join(map(str, each)) for each in (version, MIN_VERSION))
+        raise GitError(f"git {found} is too old.", f"Install git {needed} or later.", program)
+    return program
+
+
+@cache
+def _version_of(program: str) -> tuple[int, ...]:
+    printed = subprocess.run([program, "--version"], capture_output=True, check=False).stdout
+    version = re.search(rb"(\d+)\.(\d+)", printed)
+    return tuple(map(int, version.groups())) if version else (0,)
 
 
 def is_bare_repository(folder: Path) -> bool:

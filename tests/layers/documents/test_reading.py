@@ -74,6 +74,7 @@ MARKUP = [
     *["`", "``a_b``", ":ref:`", "[a](b.md)", "[a]: b", "[", "]", "<Note>", "!!! tip", ":::note"],
     *[".. class:: A", ".. note::", ".. toctree::", ".. _a:", ".. list-table::", "* - ", ":a:"],
     *["{eval-rst}", "paths:", "/a:", "get:", "&x", "*x"],
+    *["== ", "|===", "|", "----", ". ", "+", "[cols=0]", "[NOTE]", "NOTE: ", "<<a.adoc>>", "////"],
 ]
 
 
@@ -82,7 +83,7 @@ MARKUP = [
 def test_any_text_gives_sections_that_hold_every_line_once(text):
     source = SourceFile("shop", "a.txt", text)
     filled = [number for number, line in enumerate(source.lines, 1) if line.strip()]
-    for format in ("markdown", "mdx", "rst", "text", "openapi"):
+    for format in ("markdown", "mdx", "rst", "text", "openapi", "asciidoc", "html"):
         rows = document_rows(source, format)
         held = [n for chunk in rows[D0] for n in range(chunk.start_line, chunk.end_line + 1)]
         assert [n for n in held if n in filled] == filled
