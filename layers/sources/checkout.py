@@ -14,7 +14,7 @@ from opora.layers.core.errors import InputError, OporaError
 from opora.layers.core.ids import digest
 from opora.layers.sources.export import export_tree
 from opora.layers.sources.git import Commit, Git, GitError, find_git, is_bare_repository
-from opora.layers.sources.mirror import update_mirror
+from opora.layers.sources.mirror import discard_mirror, update_mirror
 from opora.layers.sources.remote import Remote, parse_remote, without_credentials
 from opora.layers.sources.work_tree import WorkTree, find_work_tree
 
@@ -66,11 +66,21 @@ def _remote_of(source: str) -> Remote | None:
 
 
 def _check_out_remote(remote: Remote, ref: str | None, mirrors: Path) -> Checkout:
+    find_git()
     with _locked_folder(remote.url, mirrors) as folder:
-        git = update_mirror(remote, ref, folder)
-        if ref and ref.startswith("origin/") and git.object_id(ref) is None:
-            ref = ref.removeprefix("origin/")
-        return _export(git, "", remote.name, remote.url, ref, folder)
+        try:
+            return _fetch_and_export(remote, ref, folder)
+        except GitError:
+            # Fetching looks only at what is new, so older damage shows when the files are read.
+            discard_mirror(folder)
+            return _fetch_and_export(remote, ref, folder)
+
+
+def _fetch_and_export(remote: Remote, ref: str | None, folder: Path) -> Checkout:
+    git = update_mirror(remote, ref, folder)
+    if ref and ref.startswith("origin/") and git.object_id(ref) is None:
+        ref = ref.removeprefix("origin/")
+    return _export(git, "", remote.name, remote.url, ref, folder)
 
 
 def _check_out_folder(path: Path, ref: str | None, mirrors: Path) -> Checkout:
@@ -111,6 +121,8 @@ def _export(
         what = f"no branch, tag or commit {ref!r}." if ref else "no commit on its default branch."
         raise InputError(what, _suggest_refs(git), source)
     tree_id = git.object_id(f"{commit.id}:{prefix}")
+    if tree_id is None and not prefix:
+        raise GitError(f"git does not have the files of {commit.id}.", "Run `git fsck`.", source)
     if tree_id is None:
         raise InputError(f"this folder does not exist at {ref!r}.", "Try a later ref.", source)
     root = export_tree(git, tree_id, folder / "exports")

@@ -14,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from opora.layers.core.workspace import delete
 from opora.layers.sources import reasons
 from opora.layers.sources.file_kinds import MAX_FOLDER_DEPTH
 from opora.layers.sources.git import SUBMODULE_MODE, SYMLINK_MODE, Git, GitError
@@ -29,6 +30,7 @@ _COPY_BYTES = 1 << 20
 class Listing(NamedTuple):
     blobs: dict[str, str]  # the blob id of each file written
     left_out: dict[str, str]  # the reason for each path that was not
+    sizes: dict[str, int]  # of each file written, by which a damaged one is noticed
 
 
 def export_tree(git: Git, tree_id: str, exports: Path) -> Path:
@@ -37,7 +39,8 @@ def export_tree(git: Git, tree_id: str, exports: Path) -> Path:
     export, unfinished = exports / tree_id, exports / "unfinished"
     shutil.rmtree(unfinished, ignore_errors=True)
     others = sorted(set(exports.iterdir()) - {export}, key=lambda other: other.stat().st_mtime)
-    if not export.exists():
+    if not _is_whole(export):
+        delete(export)
         listing = _write_tree(git, tree_id, unfinished / _FILES, others[-1] if others else None)
         (unfinished / _LISTING).write_text(json.dumps(listing))
         unfinished.rename(export)
@@ -54,7 +57,24 @@ def read_listing(root: Path) -> Listing | None:
     listing = root.parent / _LISTING
     if root.name != _FILES or not listing.is_file():
         return None
-    return Listing(*json.loads(listing.read_bytes()))
+    try:
+        return Listing(*json.loads(listing.read_bytes()))
+    except (TypeError, ValueError):
+        return None
+
+
+def _is_whole(export: Path) -> bool:
+    listing = read_listing(export / _FILES)
+    return listing is not None and all(
+        _size(f"{export}/{_FILES}/{path}") == size for path, size in listing.sizes.items()
+    )
+
+
+def _size(file: str) -> int | None:
+    try:
+        return os.lstat(file).st_size
+    except OSError:
+        return None
 
 
 def _write_tree(git: Git, tree_id: str, root: Path, previous: Path | None) -> Listing:
@@ -66,8 +86,10 @@ def _write_tree(git: Git, tree_id: str, root: Path, previous: Path | None) -> Li
     for path, blob in list(listing.blobs.items()):
         try:
             _make_folders(root, path, made)
-            unchanged = previous and earlier and earlier.blobs.get(path) == blob
-            if not (unchanged and _link(f"{previous}/{_FILES}/{path}", f"{root}/{path}")):
+            twin = f"{previous}/{_FILES}/{path}"
+            unchanged = earlier and earlier.blobs.get(path) == blob
+            is_sound = earlier and unchanged and _size(twin) == earlier.sizes[path]
+            if not (is_sound and _link(twin, f"{root}/{path}")):
                 (root / path).touch(exist_ok=False)
                 missing[path] = blob
         except OSError as error:
@@ -77,11 +99,12 @@ def _write_tree(git: Git, tree_id: str, root: Path, previous: Path | None) -> Li
             del listing.blobs[path]
             listing.left_out[path] = reasons.UNREADABLE
     _write_blobs(git, missing, root)
+    listing.sizes.update({path: (root / path).stat().st_size for path in listing.blobs})
     return listing
 
 
 def _list_tree(git: Git, tree_id: str) -> Listing:
-    listing = Listing({}, {})
+    listing = Listing({}, {}, {})
     for (mode, _, blob), path in git.records("ls-tree", "-rz", "--full-tree", tree_id):
         parts = path.split("/")
         if not {"", ".", "..", ".git"}.isdisjoint(path.lower().split("/")):

@@ -8,7 +8,7 @@ from pathlib import Path
 from opora.layers.core.errors import InputError, OporaError, TransientError
 from opora.layers.core.masking import MASK, mask_secrets
 from opora.layers.core.workspace import delete
-from opora.layers.sources.git import Git, GitError, find_git
+from opora.layers.sources.git import Git, GitError
 from opora.layers.sources.remote import Remote
 
 PROTOCOLS = ("https", "http", "ssh", "git", "file")
@@ -40,7 +40,6 @@ _REFUSAL = re.compile(
 def update_mirror(remote: Remote, ref: str | None, folder: Path) -> Git:
     """Fetch the remote into `folder`, whose lock the caller holds."""
     _check(remote)
-    find_git()
     try:
         try:
             return _update(_open_mirror(folder), remote, ref)
@@ -49,10 +48,14 @@ def update_mirror(remote: Remote, ref: str | None, folder: Path) -> Git:
             if not hashed_with and not _DAMAGE.search(error.what):
                 raise
         # A mirror is only a copy: one that is damaged, or hashes another way, is made anew.
-        delete(folder / _MIRROR)
+        discard_mirror(folder)
         return _update(_open_mirror(folder, hashed_with[1] if hashed_with else "sha1"), remote, ref)
     except GitError as error:
         raise _explained(error, remote) from None
+
+
+def discard_mirror(folder: Path) -> None:
+    delete(folder / _MIRROR)
 
 
 def _update(git_dir: Path, remote: Remote, ref: str | None) -> Git:
@@ -78,7 +81,9 @@ def _open_mirror(folder: Path, object_format: str = "sha1") -> Path:
     if not git_dir.exists():
         unfinished = folder / "mirror.new"
         shutil.rmtree(unfinished, ignore_errors=True)
-        Git(unfinished).run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+        Git(unfinished).run(
+            "init", "--quiet", "--bare", "--template=", f"--object-format={object_format}"
+        )
         unfinished.rename(git_dir)
     # What a killed fetch leaves behind would block the next one, or fill the disk.
     for pattern in ("*.lock", "refs/**/*.lock", "objects/*.lock", "objects/pack/tmp_*"):

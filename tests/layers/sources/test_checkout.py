@@ -42,7 +42,7 @@ def app_text(checkout):
 def test_a_plain_folder_is_read_in_place(tmp_path, mirrors):
     folder = write(tmp_path / "a@b.c:d", {"app.py": "x"})
     checkout = check_out(f"{folder}/", None, mirrors)
-    assert checkout == (folder, folder.name, str(folder), None, None, None, True)
+    assert checkout == (folder, folder.name, str(folder), None, None, None, True, None, "")
     assert not mirrors.exists()
 
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -11,8 +12,10 @@ import pytest
 
 from opora.layers.core.errors import InputError, TransientError
 from opora.layers.sources.checkout import check_out
+from opora.layers.sources.git import GitError
 from opora.layers.sources.remote import parse_remote, without_credentials
 from tests.layers.sources.repositories import commit, contents, write
+from tests.support import git
 
 PASSWORD = "s3cret $(word)/'@"
 LOGIN = "deploy:" + quote(PASSWORD, safe="")
@@ -111,7 +114,8 @@ def test_credentials_are_used_but_reach_no_file_and_no_command_line(server, tmp_
 def test_a_refused_login_is_an_input_error_and_asks_nothing(server, tmp_path, monkeypatch, login):
     prompt = write(tmp_path, {"prompt": '#!/bin/sh\ntouch "$0.shown"\n'}) / "prompt"
     prompt.chmod(0o755)
-    monkeypatch.setenv("GIT_ASKPASS", str(prompt))
+    monkeypatch.delenv("GIT_ASKPASS", raising=False)
+    monkeypatch.setenv("SSH_ASKPASS", str(prompt))
     with pytest.raises(InputError, match="credentials") as error:
         check_out(f"http://{login}{server.place}", None, tmp_path / "mirrors")
     assert "wr0ng" not in repr(error.value)
@@ -141,3 +145,59 @@ def test_a_run_killed_while_fetching_does_not_block_the_next(server, tmp_path):
     server.may_answer.set()
     assert was_fetching
     assert (check_out(url, None, mirrors).root / "app.py").read_text() == "one"
+
+
+def program(folder, name, script):
+    path = write(folder, {name: f"#!/bin/sh\n{script}\n"}) / name
+    path.chmod(0o755)
+    return path
+
+
+def test_a_ci_server_lends_its_credentials_by_askpass(server, tmp_path, monkeypatch):
+    script = 'case "$1" in User*) echo deploy;; *) echo "$LENT";; esac'
+    monkeypatch.setenv("GIT_ASKPASS", str(program(tmp_path, "askpass", script)))
+    monkeypatch.setenv("LENT", PASSWORD)
+    assert check_out(f"http://{server.place}", None, tmp_path / "mirrors").commit
+
+
+def test_a_remote_that_hashes_with_sha256(tmp_path):
+    git(tmp_path, "init", "--object-format=sha256", "shop")
+    first = commit(tmp_path / "shop", {"app.py": "one"})
+    second = commit(tmp_path / "shop", {"app.py": "two"})
+    url = (tmp_path / "shop").as_uri()
+    assert check_out(url, None, tmp_path / "mirrors").commit == second
+    assert (check_out(url, first, tmp_path / "mirrors").root / "app.py").read_text() == "one"
+
+
+def test_a_remote_of_another_owner_is_no_network_fault(tmp_path, monkeypatch):
+    commit(tmp_path / "shop", {"app.py": "one"})
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    monkeypatch.setenv("GIT_CONFIG_SYSTEM", os.devnull)
+    with pytest.raises(InputError, match=r"safe\.directory"):
+        check_out((tmp_path / "shop").as_uri(), None, tmp_path / "mirrors")
+
+
+def test_a_git_that_would_ignore_our_settings_is_never_run(tmp_path, monkeypatch):
+    commit(tmp_path / "shop", {"app.py": "one"})
+    old = program(tmp_path / "bin", "git", 'echo "git version 2.30.2"; echo "$1" >> "$0.asked"')
+    monkeypatch.setenv("PATH", str(old.parent))
+    with pytest.raises(GitError, match=r"2\.31 or later"):
+        check_out((tmp_path / "shop").as_uri(), None, tmp_path / "mirrors")
+    assert check_out(str(tmp_path / "shop"), None, tmp_path / "mirrors").commit is None
+    assert old.with_suffix(".asked").read_text() == "--version\n"
+
+
+@pytest.mark.parametrize(
+    "harm", [os.unlink, lambda file: os.truncate(file, 5)], ids=["lost", "torn"]
+)
+def test_whatever_is_damaged_in_a_mirror_or_an_export_is_made_again(tmp_path, harm):
+    commit(tmp_path / "shop", {"app.py": "one, two and three"})
+    url, whole = (tmp_path / "shop").as_uri(), tmp_path / "whole"
+    check_out(url, None, whole)
+    for number, file in enumerate(path for path in whole.glob("*/**/*") if path.is_file()):
+        mirrors = shutil.copytree(whole, tmp_path / str(number))
+        (mirrors / file.relative_to(whole)).chmod(0o644)
+        harm(mirrors / file.relative_to(whole))
+        root = check_out(url, None, mirrors).root
+        assert (root / "app.py").read_text() == "one, two and three", file
