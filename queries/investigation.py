@@ -35,7 +35,9 @@ class Investigator:
 
     def examine(self, retriever: Retriever, request: RetrievalRequest) -> Finding:
         """The evidence and the verdict, with no answer written yet."""
-        retrieval = retriever.retrieve(request)
+        return self.judge(request, retriever.retrieve(request))
+
+    def judge(self, request: RetrievalRequest, retrieval: RetrievalResult) -> Finding:
         gate = decide(request.route, retrieval, self._settings.gate)
         return Finding(retrieval=retrieval, gate=gate, answer="")
 

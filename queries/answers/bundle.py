@@ -79,6 +79,7 @@ def _findings(retrieval: RetrievalResult, gate: GateDecision) -> list[str]:
 
 def _outline_line(item: Evidence, place: str) -> str:
     line = f"{item.part} {item.kind} {item.title} at {place}"
+    line += f" [repository {item.repo}]" if item.repo else ""
     return f"{line}: {one_line(item.detail, MAX_LINE_CHARS)}" if item.detail else line
 
 

@@ -22,7 +22,8 @@ def span(path: str, first_line: int, last_line: int) -> str:
 
 
 def cite(item: Evidence) -> str:
-    return code(span(item.path, item.start_line, true_end(item)))
+    place = code(span(item.path, item.start_line, true_end(item)))
+    return f"{code(item.repo)} {place}" if item.repo else place
 
 
 def true_end(item: Evidence) -> int:

@@ -51,6 +51,10 @@ FailureReason = Literal[
     "subject_not_attested",
     "lines_not_found",
     "no_lines_chosen",
+    "repository_ambiguous",
+    "owners_not_found",
+    "history_not_found",
+    "target_removed",
 ]
 
 

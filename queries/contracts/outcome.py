@@ -1,5 +1,7 @@
 """All that is known about one question in one context."""
 
+from typing import Literal
+
 from opora.queries.contracts.answers import AnswerSynthesisInput, ModelReply
 from opora.queries.contracts.base import Contract
 from opora.queries.contracts.evidence import GateDecision, RetrievalResult
@@ -39,3 +41,7 @@ class Outcome(Contract):
     route: RouterResult
     assignment: Assignment
     finding: Finding | None = None  # none with --route-only
+    # Set only where the pipeline chose the repository.
+    repo: str | None = None
+    snapshot_id: str | None = None
+    repo_source: Literal["conversation", "inferred"] | None = None
