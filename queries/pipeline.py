@@ -1,4 +1,4 @@
-"""A question's whole path: address, route, assign, retrieve, gate, answer."""
+"""A question's whole path: address, route, assign, place, retrieve, gate, answer."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from opora.layers.core.workspace import Workspace
+from opora.queries.company.company import Scope
+from opora.queries.company.inquiry import Inquiry, Result
 from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.outcome import Finding, Outcome, Query
 from opora.queries.contracts.routing import Question, RouterResult
@@ -25,6 +27,7 @@ class Pipeline:
         self.settings = settings
         self.router = load_router(settings.router)
         self.investigator = Investigator(settings)
+        self._inquiry = Inquiry(self.investigator, lambda text, past: self.route(text, None, past))
         self.team = Team(settings.team, settings.answers)
 
     def route(
@@ -33,23 +36,29 @@ class Pipeline:
         return self.router.route(Question(text=text, current_file=current_file, previous=previous))
 
     def work_out(
-        self, asked: Query, retriever: Retriever | None, route: RouterResult | None = None
+        self, asked: Query, scope: Scope | Retriever | None, route: RouterResult | None = None
     ) -> Outcome:
-        """With no retriever, only route. A conversation's turn comes with its route."""
+        """With no scope, only route; a retriever is one index with no others around it.
+
+        A conversation's turn comes with its route.
+        """
         addressed = self.team.address(asked.text)
         route = route or self.route(addressed.text, asked.current_file)
         assignment = self.team.assign(asked, addressed, route)
-        finding = None
-        if retriever:
-            investigate = partial(self._investigate, retriever, asked.current_file)
-            finding = self.team.respond(asked, addressed, route, assignment, investigate)
-            finding = finding or investigate(addressed.text, route=route)[1]
-        return Outcome(asked=asked, route=route, assignment=assignment, finding=finding)
+        if scope is None:
+            return Outcome(asked=asked, route=route, assignment=assignment)
+        results: list[Result] = []
+        investigate = partial(self._investigate, scope, asked.current_file, results)
+        finding = self.team.respond(asked, addressed, route, assignment, investigate)
+        finding = finding or investigate(addressed.text, route=route)[1]
+        outcome = Outcome(asked=asked, route=route, assignment=assignment, finding=finding)
+        return _placed(outcome, finding, results)
 
     def _investigate(
         self,
-        retriever: Retriever,
+        scope: Scope | Retriever,
         current_file: str | None,
+        results: list[Result],
         text: str,
         previous: RouterResult | None = None,
         route: RouterResult | None = None,
@@ -57,8 +66,21 @@ class Pipeline:
     ) -> tuple[RouterResult, Finding]:
         route = route or self.route(text, current_file, previous)
         request = RetrievalRequest(question=text, route=route, current_file=current_file)
-        finding = self.investigator.examine(retriever, request)
-        return route, self.investigator.answer(request, finding) if answered else finding
+        if isinstance(scope, Retriever):
+            finding = self.investigator.examine(scope, request)
+            return route, self.investigator.answer(request, finding) if answered else finding
+        results.append(self._inquiry.investigate(scope, request, answered))
+        return route, results[-1].finding
+
+
+def _placed(outcome: Outcome, finding: Finding, results: list[Result]) -> Outcome:
+    """An inferred repository is that of the leading evidence, whichever part of it that is from."""
+    if not results or not (first := results[0]).member:
+        return outcome
+    leading = next((item for item in finding.retrieval.evidence if item.repo), first.member)
+    source = first.source if leading.repo == first.member.repo else "inferred"
+    place = {"repo": leading.repo, "snapshot_id": leading.snapshot_id, "repo_source": source}
+    return outcome.model_copy(update=place)
 
 
 def model_chain(settings: QuerySettings, workspace: Workspace) -> ModelChain:

@@ -1,5 +1,7 @@
 """Every setting that can change what a question gets."""
 
+from pydantic import Field
+
 from opora.layers.core.settings import SettingsModel, defaults
 from opora.queries.answers.settings import AnswerSettings
 from opora.queries.gate.settings import GateSettings
@@ -15,6 +17,8 @@ class QuerySettings(SettingsModel):
     gate: GateSettings = defaults(GateSettings)
     answers: AnswerSettings = defaults(AnswerSettings)
     team: TeamSettings = defaults(TeamSettings)
+    # Other names by which people call a repository or a service.
+    aliases: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     providers: tuple[ProviderSettings, ...] = ()
     models: ModelSettings = defaults(ModelSettings)
 

@@ -1,0 +1,1 @@
+"""Questions across repositories: which one is meant, links between them, what git knows."""

@@ -1,0 +1,187 @@
+"""Finds the repository of a question that comes without one."""
+
+from collections.abc import Callable, Iterable, Sequence
+from math import log
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from opora.queries.company.company import Earlier, Repositories
+from opora.queries.company.member import Member
+from opora.queries.company.names import Naming, has_subject
+from opora.queries.contracts.evidence import RetrievalRequest
+from opora.queries.contracts.outcome import Finding
+from opora.queries.contracts.routing import RouterResult
+
+# Scores are logarithms of odds: the gate's estimate, and the directory's fit at this weight.
+FIT_WEIGHT = 1.0
+VERDICT_WEIGHTS = {"sufficient": 1.0, "partial": 0.6, "insufficient": 0.1}
+MIN_P_RIGHT = 0.05
+# A repository whose name is a word of the question, and one that holds the open file.
+NAMED_IN_PASSING = 2.0
+HOLDS_THE_OPEN_FILE = 2.5
+# Two repositories this close fit equally.
+TIE = 0.7
+# No finding is worth searching for in a repository that fits so much worse than the best.
+REACH = 2.5
+MAX_SEARCHED = 3
+# Once several fit equally, the answer is a list, and a longer one is of more use.
+MAX_SEARCHED_IN_A_TIE = 5
+# These are about the place that they name, while others are asked within it.
+_ABOUT_A_PLACE = ("FIND_OWNERS", "FIND_CHANGES", "FIND_IMPACT")
+_WITHIN_A_FOLDER = ("GENERAL_QA", "EXPLAIN", "FIND_ENTRYPOINTS", "OPEN_FILE")
+
+
+class Attempt(NamedTuple):
+    member: Member
+    request: RetrievalRequest
+    finding: Finding
+    score: float
+
+
+class Placement(NamedTuple):
+    best: Attempt
+    source: Literal["conversation", "inferred"] = "inferred"
+    rivals: tuple[Attempt, ...] = ()  # that fit as well as the best
+    unsearched: tuple[str, ...] = ()  # repositories that might, too
+
+
+class Placer:
+    def __init__(
+        self,
+        repositories: Repositories,
+        examine: Callable[[Member, RetrievalRequest], Finding],
+        route: Callable[[str, RouterResult | None], RouterResult],
+    ) -> None:
+        self._repositories, self._examine, self._route = repositories, examine, route
+
+    def place(
+        self, request: RetrievalRequest, earlier: Sequence[Earlier], linked: Sequence[str] = ()
+    ) -> Placement:
+        """`linked` are the repositories that serve what the question names, if any do."""
+        members, route = self._repositories.members, request.route
+        namings = self._repositories.names.find(request.question, route)
+        if earlier and (reply := self._as_a_reply(request, namings, earlier)):
+            return reply
+        if sure := [naming for naming in namings if naming.is_sure]:
+            return self._among_named(request, sure)
+        if linked:
+            return self._compare([(members[repo], request, 0) for repo in linked])
+        is_follow_up = route.conversation_mode == "CONTINUE" and not route.self_contained
+        if is_follow_up and (member := self._member_of(earlier)):
+            followed = self._attempt(member, request, 0)
+            # "And where is it used?" stays; "and `refund`?" may be another repository's.
+            if followed.finding.gate.verdict != "insufficient":
+                return Placement(followed, "conversation")
+            found = self._search(request, namings, ())
+            is_elsewhere = found.best.finding.gate.verdict == "sufficient"
+            return found if is_elsewhere else Placement(followed, "conversation")
+        return self._search(request, namings, earlier)
+
+    def _search(
+        self, request: RetrievalRequest, namings: Iterable[Naming], earlier: Sequence[Earlier]
+    ) -> Placement:
+        directory = self._repositories.directory
+        members = directory.members
+        fits = FIT_WEIGHT * directory.fits(request.route)
+        for repo in {place.repo for naming in namings for place in naming.places}:
+            fits[members.index(self._repositories.members[repo])] += NAMED_IN_PASSING
+        holders = directory.holders(request.current_file) if request.current_file else []
+        for member in holders:
+            fits[members.index(member)] += HOLDS_THE_OPEN_FILE
+        fits -= fits.max()
+        near = [at for at in np.argsort(-fits, kind="stable").tolist() if fits[at] >= -REACH]
+        placement = self._compare([(members[at], request, float(fits[at])) for at in near])
+        if len(near) > 1 and len(holders) != 1 and (usual := self._member_of(earlier)):
+            fit = float(fits[members.index(usual)])
+            if usual is placement.best.member:
+                return Placement(placement.best, "conversation")
+            stayed = self._attempt(usual, request, fit) if fit >= -REACH else None
+            if stayed and _answers(stayed) and stayed.score >= placement.best.score - REACH:
+                return Placement(stayed, "conversation")
+        return placement
+
+    def _among_named(self, request: RetrievalRequest, namings: list[Naming]) -> Placement:
+        """Of two names, one may be the subject: "how does checkout call the payment service"."""
+        members = self._repositories.members
+        asked = {
+            place.repo: self._within(request, naming, place.folder)
+            for naming in reversed(namings)
+            for place in reversed(naming.places)
+        }
+        first = {place.repo for place in namings[0].places}
+        options = [(members[r], own, 0 if r in first else -2 * TIE) for r, own in asked.items()]
+        return self._compare(sorted(options, key=lambda each: (-each[2], each[0].repo)))
+
+    def _within(self, request: RetrievalRequest, naming: Naming, folder: str) -> RetrievalRequest:
+        route = self._repositories.names.without(naming, request.route)
+        if route.sub_intent in _ABOUT_A_PLACE or not (
+            has_subject(route) or route.sub_intent == "FIND_ENTRYPOINTS"
+        ):
+            return request
+        if folder and not route.path_scope and route.sub_intent in _WITHIN_A_FOLDER:
+            route = route.model_copy(update={"path_scope": (f"{folder}/",)})
+        return request.model_copy(update={"route": route})
+
+    def _as_a_reply(
+        self, request: RetrievalRequest, namings: list[Naming], earlier: Sequence[Earlier]
+    ) -> Placement | None:
+        """A turn that only names a repository, "and in billing?", puts the last question to it."""
+        if len(namings) != 1 or request.route.sub_intent in _ABOUT_A_PLACE:
+            return None
+        names, alone = self._repositories.names, self._route(request.question, None)
+        if alone.sub_intent != "GENERAL_QA" or has_subject(names.without(namings[0], alone)):
+            return None
+        again = self._last_request(earlier)
+        for naming in names.find(again.question, again.route):
+            if naming.is_sure:
+                again = again.model_copy(update={"route": names.without(naming, again.route)})
+        return self._among_named(again, namings)
+
+    def _member_of(self, earlier: Sequence[Earlier]) -> Member | None:
+        """The repository of the conversation so far. Its turns are searched only if need be."""
+        if not earlier:
+            return None
+        if given := self._repositories.members.get(earlier[-1].repo or ""):
+            return given
+        placement = self.place(self._last_request(earlier), earlier[:-1])
+        if not placement.rivals and _answers(placement.best):
+            return placement.best.member
+        question, route = placement.best.request.question, placement.best.request.route
+        is_named = any(each.is_sure for each in self._repositories.names.find(question, route))
+        if is_named or placement.source == "conversation":
+            return placement.best.member
+        return None if placement.rivals else self._member_of(earlier[:-1])
+
+    def _last_request(self, earlier: Sequence[Earlier]) -> RetrievalRequest:
+        route = self._route(earlier[0].text, None)
+        for turn in earlier[1:]:
+            route = self._route(turn.text, route)
+        return RetrievalRequest(question=earlier[-1].text, route=route)
+
+    def _compare(self, options: Sequence[tuple[Member, RetrievalRequest, float]]) -> Placement:
+        """Search the options, best fit first, while the next could still equal the best found."""
+        attempts: list[Attempt] = []
+        rivals: list[Attempt] = []
+        for member, request, fit in options:
+            limit = MAX_SEARCHED_IN_A_TIE if rivals else MAX_SEARCHED
+            if attempts and (len(attempts) >= limit or fit < attempts[0].score - TIE):
+                break
+            attempts.append(self._attempt(member, request, fit))
+            attempts.sort(key=lambda attempt: -attempt.score)
+            rivals = [a for a in attempts[1:] if _answers(a) and a.score >= attempts[0].score - TIE]
+        if not (rivals and _answers(attempts[0])):
+            return Placement(attempts[0])
+        as_good = options[len(attempts) - 1][2] - TIE / 2
+        rest = tuple(member.repo for member, _, fit in options[len(attempts) :] if fit >= as_good)
+        return Placement(attempts[0], "inferred", tuple(rivals), rest)
+
+    def _attempt(self, member: Member, request: RetrievalRequest, fit: float) -> Attempt:
+        finding = self._examine(member, request)
+        gate = finding.gate
+        p_right = max(1 if gate.p_right is None else gate.p_right, MIN_P_RIGHT)
+        return Attempt(member, request, finding, fit + log(p_right * VERDICT_WEIGHTS[gate.verdict]))
+
+
+def _answers(attempt: Attempt) -> bool:
+    return attempt.finding.gate.verdict != "insufficient"
