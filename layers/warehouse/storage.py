@@ -12,6 +12,7 @@ from datetime import datetime
 from typing import Annotated, NamedTuple
 
 from opora.layers.core.table import Key
+from opora.layers.warehouse.commits import COMMIT_TABLES
 from opora.layers.warehouse.history import Snapshot
 
 # A field's SQL type follows from its Python type, unless it is annotated with one.
@@ -187,6 +188,7 @@ TABLES: dict[str, type] = {
     # A snapshot's id comes from its content, so returning to an earlier state repeats an id.
     "snapshots": Snapshot,
     "snapshot_parts": SnapshotPart,
+    **COMMIT_TABLES,
     # A table with a `run` column loses a run's rows when that run is dropped.
     "runs": Run,
     "log_rows": LogRow,
