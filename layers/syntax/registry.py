@@ -16,6 +16,8 @@ DECLARATIONS = [
     "javascript.declaration:JAVASCRIPT",
     "javascript.declaration:TYPESCRIPT",
     "javascript.declaration:TSX",
+    "javascript.declaration:VUE",
+    "javascript.declaration:SVELTE",
     "go.declaration:GO",
     "java.declaration:JAVA",
     "bsl.declaration:BSL",
@@ -26,6 +28,7 @@ DECLARATIONS = [
     "c.declaration:CPP",
     "php.declaration:PHP",
     "ruby.declaration:RUBY",
+    "proto:PROTO",
 ]
 
 # Named in `files`, chunked and searched, but not parsed.

@@ -40,18 +40,24 @@ class Owner:
     is_root: bool = False
     aliases: Arg | None = None
     may_be_subcommand: bool = False
+    may_be_mounted: bool = False  # a root of the very class that is also used for sub-routers
 
 
 @dataclass(frozen=True, eq=False)
 class Framework:
     name: str
     kind: str  # of its entrypoints, unless a rule says otherwise
-    packages: tuple[str, ...]  # it is looked for only in a repository that imports one of these
+    # It is looked for only in a repository that imports one of these. With none it is looked for
+    # everywhere, and its names are known by their spelling.
+    packages: tuple[str, ...]
     languages: tuple[str, ...] = ("python",)
     rules: tuple[Rule, ...] = ()
     owners: Mapping[str, Owner] = field(default_factory=dict)  # by the last part of the name
     # Attributes of an owner that stand for the owner itself, and methods that return it.
     same_owner: str = ""
+    receivers: str = "app router"  # what its owners are usually called
+    # Whether it passes owners to functions that need not declare their parameter's type.
+    has_plugins: bool = False
     # Finds the owner in a value that the fields above do not cover.
     other_owner: Callable[[Site, Value], Node | None] | None = None
     # Methods that run a command line. Calling the owner always does.
@@ -87,4 +93,5 @@ class Framework:
 
     def own_name(self, dotted: str) -> str | None:
         """`Blueprint` for `flask.blueprints.Blueprint`, and None for another library's name."""
-        return dotted.rpartition(".")[2] if self.package_pattern.match(dotted) else None
+        is_its_own = not self.packages or self.package_pattern.match(dotted)
+        return dotted.rpartition(".")[2] if is_its_own else None

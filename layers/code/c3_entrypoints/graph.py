@@ -28,6 +28,8 @@ class Node(NamedTuple):
     is_assumed: bool = False  # known only by its type or name: it may be some other program's
     may_be_subcommand: bool = False  # a command line that is as fit to be added to another
     program: str = ""  # how the file that makes it is run, for a command line with no name
+    family: str = ""  # the framework, if it is a root that a lost mount might put under a prefix
+    is_tentative: bool = False  # an untyped parameter, which is an owner only if it is mounted
 
     def is_same(self, other: Node) -> bool:
         """A shorter trail left the caller open, and so stands for any."""
@@ -78,13 +80,20 @@ class Mount(NamedTuple):
 
 
 class Naming(NamedTuple):
-    """The name that a decorator gives the command that it makes of a function."""
+    """The name that a decorator gives a command, or a prefix that a router is given later."""
 
     node: Node
     text: str
 
 
-Finding = Registration | Mount | Naming
+class LostMount(NamedTuple):
+    """A mount, under a prefix, of something that could not be traced."""
+
+    parent: Node
+    family: str
+
+
+Finding = Registration | Mount | Naming | LostMount
 
 
 class Graph:
@@ -93,11 +102,14 @@ class Graph:
         self._mounts: dict[Hashable, list[Mount]] = defaultdict(list)
         self._names: dict[Hashable, str] = {}
         self._prefixes: dict[Node, list[tuple[str, ...]]] = {}
+        self._lost: list[LostMount] = []
         for each in dict.fromkeys(findings):
             if isinstance(each, Registration):
                 self._registrations.append(each)
             elif isinstance(each, Naming):
                 self._names.setdefault(each.node.key, each.text)
+            elif isinstance(each, LostMount):
+                self._lost.append(each)
             # A mount in a test does not move the product's routes.
             elif each.child.in_test or not each.in_test:
                 self._mounts[each.child.key].append(each)
@@ -106,7 +118,9 @@ class Graph:
         served = Counter(each.owner.key for each in self._registrations if not each.is_fallback)
         for each in self._registrations:
             key = each.owner.key
-            if each.is_fallback and served[key]:
+            if (each.is_fallback and served[key]) or (
+                each.owner.is_tentative and key not in self._mounts
+            ):
                 continue
             is_program = each.is_program_if_alone and served[key] == 1 and self._stands_alone(key)
             for prefix in self._prefixes_of(each.owner):
@@ -150,17 +164,32 @@ class Graph:
         """Whether a node is reached as it is, with no unknown prefix.
 
         In a repository whose console scripts run command lines, one that no script leads to is
-        taken for a subcommand that is added at run time.
+        taken for a subcommand that is added at run time. Likewise, where some mount was lost, a
+        router that has nothing under it may be what was mounted there.
         """
+        if any(each.family == node.family for each in self._lost) and not node.in_test:
+            return node.is_root and node.key in self._parents
         is_left_over = node.may_be_subcommand and not (node.program or node.in_test)
         return node.is_root and not (is_left_over and self._has_scripts)
+
+    @cached_property
+    def _parents(self) -> set[Hashable]:
+        """The owners that a router of its own, or a lost one, is mounted on, at any depth."""
+        pending = [m.parent for m in self._all_mounts() if m.child.family]
+        pending += (each.parent for each in self._lost)
+        found = set()
+        for node in pending:
+            if node.key not in found:
+                found.add(node.key)
+                pending += (each.parent for each in self._mounts.get(node.key, ()))
+        return found
 
     @cached_property
     def _has_scripts(self) -> bool:
         return any(m.parent == ROOT and m.child.may_be_subcommand for m in self._all_mounts())
 
     def _own_prefix(self, node: Node) -> str:
-        return self._names.get(node.key, UNKNOWN) if node.prefix is None else node.prefix
+        return self._names.get(node.key, UNKNOWN if node.prefix is None else node.prefix)
 
 
 def _is_among(node: Node, others: tuple[Node, ...]) -> bool:

@@ -19,7 +19,7 @@ from opora.layers.semantics.project import Project
 
 class Entrypoint(NamedTuple):
     entrypoint_id: str
-    kind: str  # http, cli, script, main, task, flow, dag, container, event, export
+    kind: str  # http, grpc, cli, script, main, task, flow, dag, container, event, export
     method: str | None
     route: str
     route_complete: bool  # false where a part could not be worked out, and `…` stands for it

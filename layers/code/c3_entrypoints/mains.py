@@ -7,6 +7,7 @@ import polars as pl
 
 from opora.layers.code.c3_entrypoints.evaluation.codebase import Codebase
 from opora.layers.code.c3_entrypoints.graph import Handler, Place, Registration, standalone
+from opora.layers.core import faults
 from opora.layers.semantics.definitions import Definition, LoadedFile
 
 _STARTS_AT_MAIN = ("go", "java", "kotlin", "rust", "c", "cpp", "csharp")
@@ -22,11 +23,11 @@ def python_command(file: LoadedFile) -> str | None:
 
 def mains(code: Codebase) -> Iterator[Registration]:
     project = code.project
-    chunks = code.tables["c0_source_chunks"].select("path", "text")
-    guarded = chunks.filter(pl.col("text").str.contains(_MAIN_GUARD))["path"]
+    guarded = (path for path, _ in code.chunks_matching(_MAIN_GUARD))
     for path in sorted({*guarded, *project.files.ending("__main__.py")}):
-        if file := project.load(path):
-            yield from _python_main(file)
+        with faults.confined(path, faults.ENTRYPOINTS_NOT_READ):
+            if file := project.load(path):
+                yield from _python_main(file)
     named = code.tables["c1_symbol_catalog"].filter(pl.col("name").is_in(["main", "Main"]))
     for path in sorted(set(named["path"])):
         file = project.load(path) if project.languages.get(path) in _STARTS_AT_MAIN else None

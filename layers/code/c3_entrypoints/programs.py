@@ -20,6 +20,7 @@ from opora.layers.code.c3_entrypoints.graph import ROOT, Finding, Mount, Node, P
 from opora.layers.code.c3_entrypoints.handlers import handler_in
 from opora.layers.code.c3_entrypoints.site import Site
 from opora.layers.code.c3_entrypoints.targets import python_target, started_by
+from opora.layers.core import faults
 from opora.layers.semantics.definitions import Definition
 from opora.layers.syntax.expressions import Attribute, last_name
 from opora.layers.syntax.registry import is_test_path
@@ -36,17 +37,25 @@ MAX_FUNCTIONS_SEARCHED = 12
 
 def programs(code: Codebase, frameworks: Sequence[Framework]) -> Iterator[Finding]:
     command_lines = [each for each in frameworks if each.kind == "cli"]
-    read = code.project.files.read
     for path in sorted(code.project.languages):
         name = path.rpartition("/")[2]
-        if scripts_in := _CONSOLE_SCRIPTS.get(name):
-            for script in scripts_in(read(path)):
-                yield from _console_script(code, command_lines, path, script)
-        elif name == "package.json":
-            yield from _commands(code, path, manifests.package_scripts(read(path)), "script", "npm")
-        elif "file" in name.lower() and _DOCKERFILE.fullmatch(name):
-            commands = manifests.dockerfile_commands(read(path))
-            yield from _commands(code, path, commands, "container", "docker")
+        is_dockerfile = "file" in name.lower() and _DOCKERFILE.fullmatch(name)
+        if is_dockerfile or name == "package.json" or name in _CONSOLE_SCRIPTS:
+            with faults.confined(path, faults.ENTRYPOINTS_NOT_READ):
+                yield from _declared_in(code, command_lines, path)
+
+
+def _declared_in(
+    code: Codebase, command_lines: Sequence[Framework], path: str
+) -> Iterator[Finding]:
+    name, text = path.rpartition("/")[2], code.project.files.read(path)
+    if scripts_in := _CONSOLE_SCRIPTS.get(name):
+        for script in scripts_in(text):
+            yield from _console_script(code, command_lines, path, script)
+    elif name == "package.json":
+        yield from _commands(code, path, manifests.package_scripts(text), "script", "npm")
+    else:
+        yield from _commands(code, path, manifests.dockerfile_commands(text), "container", "docker")
 
 
 def _console_script(

@@ -1,5 +1,6 @@
 """The shapes that registration takes, whatever the framework."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar
@@ -11,6 +12,7 @@ from opora.layers.code.c3_entrypoints.evaluation.values import (
     Arg,
     Function,
     Made,
+    Member,
     Value,
 )
 from opora.layers.code.c3_entrypoints.graph import (
@@ -18,6 +20,7 @@ from opora.layers.code.c3_entrypoints.graph import (
     UNKNOWN_OWNER,
     Finding,
     Handler,
+    LostMount,
     Naming,
     Node,
 )
@@ -27,6 +30,8 @@ from opora.layers.code.c3_entrypoints.views import HTTP_METHODS, Served, served_
 from opora.layers.semantics.definitions import Definition
 
 HTTP_VERBS = " ".join(HTTP_METHODS).lower()
+_METHOD_IN_VERB = re.compile(rf"(?:ADD_|MAP|HTTP)?({'|'.join(HTTP_METHODS)})(?:MAPPING)?")
+_OTHER_VERBS = {"del": "DELETE", "Sse": "GET"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Route:
     """
 
     verbs: str
-    path: Arg
+    path: Arg | None  # None where the owner is a single route, and has the path
     handler: Arg | None = None
     methods: Arg | None = None
     default_method: str | None = None
@@ -51,8 +56,8 @@ class Route:
             return
         target = site.target(self.handler)
         handler = site.handler(target)
-        text = site.text(self.path)
-        if target is ABSENT or text is None:
+        text = site.text(self.path) if self.path else ""
+        if target is ABSENT or isinstance(target, str) or text is None:
             return
         methods = self._methods(site, handler)
         owner = site.node(site.receiver) if self.on_owner else site.made_node(site.call)
@@ -65,13 +70,23 @@ class Route:
         return site.may_be_unknown_owner() or (self.is_distinctive and site.receiver is None)
 
     def _methods(self, site: Site, handler: Handler | None) -> list[Served]:
-        stated = site.verb.upper() if site.verb.upper() in HTTP_METHODS else site.text(self.methods)
+        stated = method_of(site.verb) or site.text(self.methods)
         is_class = handler and handler.definition.is_class
         if stated:
             method = http_method(stated)
             return [(method, method.lower() if method and is_class else None)]
         found = served_methods(site, handler.definition) if handler and is_class else []
         return found or [(self.default_method, None)]
+
+
+def method_of(verb: str) -> str | None:
+    """The HTTP method that a verb is named after.
+
+    >>> [method_of(verb) for verb in ("get", "add_put", "MapPost", "HeadMapping", "all")]
+    ['GET', 'PUT', 'POST', 'HEAD', None]
+    """
+    found = _METHOD_IN_VERB.fullmatch(verb.upper())
+    return found[1] if found else _OTHER_VERBS.get(verb)
 
 
 def http_method(text: str) -> str | None:
@@ -95,14 +110,32 @@ class Mount:
     def read(self, site: Site) -> Iterator[Finding]:
         given = site.one_of(site.argument(self.child), "child")
         if not site.node(given):
+            yield from lost_mount(site, given, self.prefix)
             return
         text = site.spelling(site.text(self.prefix), self.aliases)
         if self.on_owner:
             parent = site.node(site.receiver) or site.unknown_owner()
         else:
             parent = site.node(site.result()) or site.made_node(site.call)
-        if child := site.node(given):
+        if child := site.node(_original(site, given)):
             yield site.mount(parent, child, text, self.replaces)
+
+
+def _original(site: Site, owner: Value) -> Value:
+    """`app` for `app.basePath("/v1").get(...)`."""
+    each = owner
+    while type(each) is Made and type(verb := each.maker) is Member:
+        each = verb.of
+        rules = site.framework.rules_by_verb.get(verb.name, ())
+        if any(type(rule) is Branch and rule.is_copy for rule in rules):
+            owner = each
+    return owner
+
+
+def lost_mount(site: Site, given: Value, prefix: Arg | None) -> Iterator[Finding]:
+    parent = site.node(site.receiver) if given is None and not site.scope.file.is_test else None
+    if parent and (site.text(prefix) or "").strip("/"):
+        yield LostMount(parent, site.framework.name)
 
 
 @dataclass(frozen=True)
@@ -114,6 +147,9 @@ class Branch:
     aliases: Arg | None = None
     # Whether it is a way in even with no handler, served by the function that declares it.
     is_entrypoint: bool = False
+    callback: Arg | None = None  # a function that is passed the new owner
+    # Whether it is a copy of its receiver with a prefix, so that to mount it is to mount that.
+    is_copy: bool = False
     on_owner: bool = True
     makes_owner: ClassVar[bool] = True  # how a Site knows that the call's result owns routes
 
@@ -123,6 +159,8 @@ class Branch:
         text = site.spelling(site.text(self.prefix), self.aliases)
         parent, child = site.node(site.receiver), site.made_node(site.call)
         yield site.mount(parent or site.unknown_owner(), child, text)
+        if inner := site.callback_node(site.argument(self.callback)):
+            yield site.mount(child, inner, None)
         if self.is_entrypoint:
             site.begin_handler()
             yield site.registration(child, "", Handler(site.scope))._replace(is_fallback=True)

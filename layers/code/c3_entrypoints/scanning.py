@@ -1,6 +1,5 @@
 """Finds the calls that a framework's rules apply to, and reads each in every way it can go."""
 
-import logging
 from collections.abc import Container, Iterator
 from functools import partial
 
@@ -16,18 +15,16 @@ from opora.layers.code.c3_entrypoints.evaluation.codebase import (
 from opora.layers.code.c3_entrypoints.evaluation.evaluator import Reading
 from opora.layers.code.c3_entrypoints.evaluation.values import UNKNOWN, Member, Value
 from opora.layers.code.c3_entrypoints.framework import Framework
-from opora.layers.code.c3_entrypoints.graph import Finding
+from opora.layers.code.c3_entrypoints.graph import Finding, LostMount
 from opora.layers.code.c3_entrypoints.site import Site
+from opora.layers.core import faults
 from opora.layers.semantics.hierarchy import enclosing_class, resolve
 from opora.layers.semantics.names import look_up
 from opora.layers.semantics.values import External, Module
 from opora.layers.syntax.expressions import Attribute, Derived, Expr, Name, Result, last_name
 
-log = logging.getLogger(__name__)
-
 # Dictionaries, sets and clients have these too, so the name alone is no reason to load a file.
-_COMMON_VERBS = "get put post patch delete head options all register default run group use"
-_ON_APPLICATION = r"(?:^|\.)(?:app|router)\.\w+$"
+_COMMON_VERBS = "get put post patch delete head options all register default run group use on"
 # The values of C2's `resolved_by` for a method that was found on an object.
 _THROUGH_OBJECTS = ("self", "super", "constructor", "shape")
 
@@ -43,11 +40,9 @@ def scan(framework: Framework, code: Codebase, imports: pl.DataFrame) -> Iterato
         file = code.project.load(path) if is_its_language else None
         is_candidate = partial(_is_candidate, verbs, lines.get(path, ()))
         for caller in calls_in(file, is_candidate) if file else ():
-            try:
+            with faults.confined(path, faults.ENTRYPOINTS_NOT_READ):
                 if _may_be_a_use(framework, code, caller):
                     yield from _best(each_reading(partial(_read, framework, code, caller)))
-            except Exception as error:  # no one call may stop the run
-                log.warning("%s:%d: its entrypoints were not found: %r", path, caller.line, error)
     if framework.conventions:
         yield from framework.conventions(framework, code)
 
@@ -75,14 +70,15 @@ def _lines_with_verbs(
 ) -> dict[str, set[int]]:
     """The lines worth reading, by file. C2 rules most out before any file is loaded."""
     verb, target = pl.col("verb"), pl.col("target_name")
-    is_its_own = pl.any_horizontal(target.str.starts_with(each) for each in framework.packages)
+    is_its_own = pl.any_horizontal(False, *map(target.str.starts_with, framework.packages))
+    receivers = "|".join(framework.receivers.split())
     may_be_on_owner = (
         is_its_own
-        | target.str.contains(_ON_APPLICATION)
+        | target.str.contains(rf"(?:^|\.)(?:{receivers})\.(?:\w+\(\)\.)*\w+$")
         | (pl.col("path").is_in(imports["path"].implode()) & ~_is_in_a_library(code, imports))
     )
     is_likely = (
-        ~verb.is_in(_COMMON_VERBS.split())
+        ~verb.str.to_lowercase().is_in(_COMMON_VERBS.split())
         | (pl.col("kind") == "decorates")
         | (pl.col("target_id").is_null() & may_be_on_owner)
     )
@@ -103,7 +99,7 @@ def _is_in_a_library(code: Codebase, imports: pl.DataFrame) -> pl.Expr:
 
 
 def _read(framework: Framework, code: Codebase, caller: Caller, choices: Choices) -> list[Finding]:
-    reading = Reading(code, choices)
+    reading = Reading(code, choices, framework.has_plugins)
     site = Site(reading, framework, caller.call)
     at, callee = caller.call.caller, caller.callee
     if type(callee) is Attribute:
@@ -132,10 +128,13 @@ def _is_super(caller: Caller) -> bool:
 
 
 def _best(found: list[Finding]) -> list[Finding]:
-    """Drops a finding with an unknown text if another reading has worked that text out."""
-    known = {each._replace(text="") for each in found if UNKNOWN not in (each.text or "")}
-    return [
+    """Drops what one reading could not work out, if another has."""
+    lost = [each for each in found if isinstance(each, LostMount)]
+    others = [each for each in found if not isinstance(each, LostMount)]
+    known = {each._replace(text="") for each in others if UNKNOWN not in (each.text or "")}
+    best = [
         each
-        for each in found
+        for each in others
         if UNKNOWN not in (each.text or "") or each._replace(text="") not in known
     ]
+    return [*(best or lost)]

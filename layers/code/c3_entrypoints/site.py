@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 
 from opora.layers.code.c3_entrypoints import joining
@@ -36,7 +36,7 @@ from opora.layers.code.c3_entrypoints.mains import python_command
 from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.hierarchy import lineage, member
 from opora.layers.semantics.values import External
-from opora.layers.syntax.expressions import Attribute, last_name
+from opora.layers.syntax.expressions import Attribute, Result, last_name
 
 _APPLICATIONS = ("app", "application")
 
@@ -137,6 +137,24 @@ class Site:
         first, *trail = _steps(self.reading, call)
         return Node(first, tuple(trail), prefix, is_root, call.caller.scope.file.is_test)
 
+    def callback_node(self, value: Value) -> Node | None:
+        """The owner that a function is passed when the framework calls it."""
+        if type(value) is not Function:
+            return None
+        return Node(value.definition, in_test=value.definition.file.is_test)
+
+    def chain(self) -> Iterator[Invocation]:
+        """The other calls of a chain such as `a.b().c().d()`: those after this one, then before."""
+        at, position = self.call.caller, self.call.position
+        for later, call in enumerate(at.scope.scope.calls[position:], position):
+            if type(call.callee) is Attribute and call.callee.of == Result(position):
+                position = later
+                yield Invocation(at, later)
+        value = self.receiver
+        while type(value) is Made and value.call and type(value.maker) is Member:
+            yield value.call
+            value = value.maker.of
+
     def node(self, value: Value) -> Node | None:
         """The owner that a value is, if it is one of this framework's."""
         framework = self.framework
@@ -154,6 +172,10 @@ class Site:
                 for rule in framework.rules_by_verb.get(inner.name, ())
             )
             return self.made_node(value.call) if is_branch and value.call else None
+        if inner is None and (plugin := value.received_by):
+            first = next(each for each in plugin.scope.parameters if each.kind != "receiver")
+            is_tentative = first.name != framework.name
+            return Node(plugin, in_test=plugin.file.is_test, is_tentative=is_tentative)
         owner = framework.owners.get(self.library_name(inner) or "")
         return self._owner_node(value, owner) if owner else None
 
@@ -179,10 +201,10 @@ class Site:
         if made.call:
             node = self.made_node(made.call, prefix, owner.is_root)
             if self.framework.kind != "cli":
-                return node
+                return node._replace(family=self.framework.name if owner.may_be_mounted else "")
             program = python_command(made.call.caller.scope.file) or ""
             return node._replace(program=program, may_be_subcommand=owner.may_be_subcommand)
-        key, in_test = (self.scope, made.maker), self.scope.file.is_test
+        key, in_test = made.received_by or (self.scope, made.maker), self.scope.file.is_test
         is_assumed = self.framework.kind == "http"
         return Node(key, (), prefix, owner.is_root, in_test, is_assumed)
 

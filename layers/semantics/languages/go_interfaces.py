@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 def implements(project: Project, definition: Definition) -> list[Definition]:
     """For a type, the project's interfaces that it fits; for a method, their methods."""
     if definition.scope.kind in ("struct", "type") and definition.name:
-        names = _own_method_names(project, definition)
+        names = own_method_names(project, definition)
         wanted = (each.outer for name in names for each in _required(project, name))
         return [each for each in dict.fromkeys(wanted) if _fits(project, definition, each)]
     cls = class_of(project, definition) if definition.scope.owner else None
@@ -38,7 +38,7 @@ def implements(project: Project, definition: Definition) -> list[Definition]:
     return [each for each in _required(project, definition.name) if _fits(project, cls, each.outer)]
 
 
-def _own_method_names(project: Project, cls: Definition) -> list[str]:
+def own_method_names(project: Project, cls: Definition) -> list[str]:
     return [
         binding.value.value
         for file in filter(None, map(project.load, neighbours(project.files, cls.path)))

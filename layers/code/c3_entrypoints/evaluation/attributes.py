@@ -16,10 +16,12 @@ from opora.layers.code.c3_entrypoints.evaluation.values import (
     Value,
 )
 from opora.layers.semantics import hierarchy, names
-from opora.layers.semantics.definitions import Definition
+from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.semantics.values import External, Module, Slot
 from opora.layers.syntax.expressions import Expr
 from opora.layers.syntax.facts import Call
+from opora.layers.syntax.language import Namespace
+from opora.layers.syntax.languages.javascript.exports import EXPORTS
 
 if TYPE_CHECKING:
     from opora.layers.code.c3_entrypoints.evaluation.evaluator import Reading
@@ -52,6 +54,17 @@ def attribute(reading: Reading, value: Value, name: str) -> Value:
     return None if value is None and name not in SETTINGS else Member(value, name)
 
 
+def module_of(file: LoadedFile) -> Module:
+    return Module(Namespace(file.path, (file.path,)), file.language)
+
+
+def exported(reading: Reading, module: Module, name: str) -> Value:
+    """A JavaScript module's export. `module.exports = x` is its default one."""
+    value = attribute(reading, module, name)
+    is_missing = value is None and name == EXPORTS.default
+    return attribute(reading, module, EXPORTS.whole) if is_missing else value
+
+
 def _library_attribute(reading: Reading, holder: External, name: str) -> Value:
     dotted = f"{holder.name}.{name}"
     if method := _METHOD_CONSTANT.fullmatch(dotted):
@@ -82,7 +95,13 @@ def _field(reading: Reading, value: Value, slot: Slot) -> Value:
                 return found
         if made_by and name in (given := _given_fields(cls, made_by.written)):
             return reading.evaluate(made_by.caller, given[name])
-    return reading.bound(Activation(cls), names.visible_bindings(project, cls, name))
+    declared = reading.bound(Activation(cls), names.visible_bindings(project, cls, name))
+    is_a_librarys = type(declared) is Made and type(declared.maker) is External
+    if is_a_librarys and (stored := reading.code.stores_of(cls, name)):
+        scope, written = reading.pick((slot, "store"), stored)
+        found = reading.evaluate(Activation(scope), written)
+        return found if type(found) is Made else declared
+    return declared
 
 
 def _given_fields(cls: Definition, call: Call) -> dict[str, Expr]:

@@ -22,7 +22,7 @@ from opora.layers.code.c3_entrypoints.evaluation.values import (
 )
 from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.hierarchy import class_of, enclosing_class
-from opora.layers.semantics.values import Instance
+from opora.layers.semantics.values import External, Instance
 from opora.layers.syntax.expressions import Defined, Derived, Expr, Name, Subscript, last_name
 
 if TYPE_CHECKING:
@@ -50,6 +50,9 @@ def returned(reading: Reading, function: Function, call: Invocation | None) -> V
 
 def argument(reading: Reading, call: Invocation, wanted: Arg) -> Value:
     """ABSENT if the call does not pass it. `*args` and `**kwargs` are seen through."""
+    if wanted.key:
+        options = argument(reading, call, wanted._replace(key=""))
+        return ABSENT if options is ABSENT else _option(reading, options, wanted.key.split())
     written, at = call.written, call.caller
     keywords = wanted.keywords.split()
     for keyword in keywords:
@@ -59,9 +62,13 @@ def argument(reading: Reading, call: Invocation, wanted: Arg) -> Value:
     if value is ABSENT and keywords and "**" in written.keywords:
         options = reading.evaluate(at, written.keywords["**"])
         if isinstance(options, Passed | Items):
-            found = (collections.item(reading, options, each, ABSENT) for each in keywords)
-            return next((each for each in found if each is not ABSENT), ABSENT)
+            return _option(reading, options, keywords)
     return value
+
+
+def _option(reading: Reading, options: Value, keys: list[str]) -> Value:
+    found = (collections.item(reading, options, each, ABSENT) for each in keys)
+    return next((each for each in found if each is not ABSENT), ABSENT)
 
 
 def _positional(reading: Reading, call: Invocation, position: int) -> Value:
@@ -85,8 +92,8 @@ def parameter(reading: Reading, at: Activation, position: int) -> Value:
     if declared.kind == "receiver":
         return receiver(reading, at)
     value: Value = ABSENT
+    place = position - (parameters[0].kind == "receiver")
     if call := call_of(reading, at):
-        place = position - (parameters[0].kind == "receiver")
         if declared.kind in ("rest", "options"):
             return Passed(call, place)
         wanted = Arg(place if declared.kind == "plain" else None, declared.name)
@@ -94,7 +101,13 @@ def parameter(reading: Reading, at: Activation, position: int) -> Value:
     if value is ABSENT:
         value = reading.evaluate(at.enclosing(function.outer), declared.default)
     is_typed = declared.annotation or function.file.is_test
-    return _by_type(reading, function, declared.name) if value is None and is_typed else value
+    if value is None and is_typed:
+        value = _by_type(reading, function, declared.name)
+    if call or place:
+        return value
+    if type(value) is Made and type(value.maker) is External and not value.call:
+        return Made(value.maker, None, function)
+    return Made(None, None, function) if value is None and reading.has_plugins else value
 
 
 def _by_type(reading: Reading, function: Definition, name: str) -> Value:

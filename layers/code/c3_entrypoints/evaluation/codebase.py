@@ -13,7 +13,8 @@ from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.semantics.hierarchy import class_of, descendants
 from opora.layers.semantics.project import Project
 from opora.layers.semantics.values import Slot
-from opora.layers.syntax.expressions import Expr, Imported, Name, Result, last_name
+from opora.layers.syntax.expressions import Attribute, Expr, Imported, Name, Result, last_name
+from opora.layers.syntax.languages.go.packages import neighbours
 
 MAX_CALLERS = 400
 MAX_UNRESOLVED = 200
@@ -36,6 +37,9 @@ class Codebase:
         self.callees: dict[Invocation, list[Definition]] = {}  # of unresolved calls, once known
         self.constants: dict[Hashable, Value] = {}  # what names stand for in every reading
         self.settings_named = cache(self._settings_named)
+        self.stores_of = cache(self._stores_of)
+        self.methods_of_service = cache(self._methods_of_service)
+        self.chunks_matching = cache(self._chunks_matching)
         self.applications = cache(_applications)
         self._gathered: dict[Hashable, Gathered | None] = {}
 
@@ -94,6 +98,36 @@ class Codebase:
             if len(found) < MAX_CALLERS and (file := self.project.load(path)):
                 found += _calls_at(file, lines[path], names)
         return found
+
+    def _stores_of(self, cls: Definition, name: str) -> list[tuple[Definition, Expr]]:
+        """What a Go package puts in a field of one of its structs, by literal or by assignment."""
+        paths = neighbours(self.project.files, cls.path) if cls.language.name == "go" else ()
+        return [
+            (scope, store.value)
+            for file in filter(None, map(self.project.load, paths))
+            for scope in file.definitions
+            for store in scope.scope.stores
+            if type(store.target) is Attribute
+            and store.target.name == name
+            and Slot(cls, name) in self.project.declarations(scope, store.target)
+        ]
+
+    def _methods_of_service(self, name: str) -> list[str]:
+        """As the repository's .proto files declare them."""
+        symbols = self.tables["c1_symbol_catalog"]
+        rows = symbols.filter(pl.col("name") == name, pl.col("path").str.ends_with(".proto"))
+        return [
+            each.name
+            for file in filter(None, map(self.project.load, sorted(set(rows["path"]))))
+            for each in file.definitions
+            if each.is_function and each.outer.name == name
+        ]
+
+    def _chunks_matching(self, pattern: str, suffix: str = "") -> list[tuple[str, str]]:
+        """The path and text of each chunk that has the pattern, in files with this suffix."""
+        chunks = self.tables["c0_source_chunks"].select("path", "text")
+        chunks = chunks.filter(pl.col("path").str.ends_with(suffix))
+        return sorted(chunks.filter(pl.col("text").str.contains(pattern)).iter_rows())
 
     def _settings_named(self, name: str) -> list[Slot]:
         """The constants that may give a setting its default: `URL_PREFIX` of a config class."""

@@ -33,10 +33,11 @@ MAX_STEPS = 600
 
 
 class Reading:
-    __slots__ = ("_choices", "_depth", "asked", "callers", "code", "pick", "project")
+    __slots__ = ("_choices", "_depth", "asked", "callers", "code", "has_plugins", "pick", "project")
 
-    def __init__(self, code: Codebase, choices: Choices) -> None:
+    def __init__(self, code: Codebase, choices: Choices, has_plugins: bool = False) -> None:
         self.code, self.project = code, code.project
+        self.has_plugins = has_plugins  # see Framework
         self.pick = choices.pick
         self.callers: dict[Activation, Caller | None] = {}  # those picked so far
         self.asked: set[Activation] = set()  # whose arguments have been needed

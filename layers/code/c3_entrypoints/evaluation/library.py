@@ -95,7 +95,8 @@ _NAMES: dict[_Rule, str] = {
     _imported: """importlib.import_module django.utils.module_loading.import_string
         werkzeug.utils.import_string""",
     _named_attribute: "builtins.getattr",
-    _joined_path: "os.path.join posixpath.join path.join path.Join path.posix.join",
+    _joined_path: "os.path.join posixpath.join path.join path.Join path.posix.join "
+    "path.resolve node:path.join node:path.resolve",
     _formatted: "fmt.Sprintf",
     _dictionary: "builtins.dict",
 }

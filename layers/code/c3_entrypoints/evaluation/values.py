@@ -67,6 +67,8 @@ class Made(_Value, frozen=True):
 
     maker: Value
     call: Invocation | None = None  # None where only the type is known
+    # The function whose first parameter it is, if no call to that is found: a library may pass it.
+    received_by: Definition | None = None
 
 
 class Member(_Value, frozen=True):
@@ -146,3 +148,4 @@ class Arg(NamedTuple):
 
     position: int | None
     keywords: str = ""  # separated by spaces
+    key: str = ""  # where the argument is an object of options, the names of the one that is meant

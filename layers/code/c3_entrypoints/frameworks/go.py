@@ -1,56 +1,112 @@
-"""Go's net/http, and gin."""
+"""Go's routers: net/http, gin, chi, gorilla/mux, echo, Fiber and httprouter."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from opora.layers.code.c3_entrypoints.evaluation.values import Arg, Function, Made, Value
+from opora.layers.code.c3_entrypoints import joining
+from opora.layers.code.c3_entrypoints.evaluation.values import (
+    Arg,
+    Function,
+    Made,
+    Passed,
+    Value,
+    as_text,
+)
 from opora.layers.code.c3_entrypoints.framework import Framework, Owner
-from opora.layers.code.c3_entrypoints.graph import ROOT, Finding
-from opora.layers.code.c3_entrypoints.rules import HTTP_VERBS, Branch, Route
+from opora.layers.code.c3_entrypoints.graph import ROOT, Finding, Handler, Node
+from opora.layers.code.c3_entrypoints.rules import (
+    HTTP_VERBS,
+    Branch,
+    Mount,
+    Route,
+    http_method,
+    lost_mount,
+)
 from opora.layers.code.c3_entrypoints.site import Site
+from opora.layers.semantics.values import External
+from opora.layers.syntax.expressions import last_name
 
 MAX_MIDDLEWARE = 16
+_FIRST, _SECOND, _THIRD, _LAST = Arg(0), Arg(1), Arg(2), Arg(-1)
 
 
 @dataclass(frozen=True)
 class Handle:
-    """`mux.Handle("GET /orders/{id}", handler)`, where the handler may be another mux."""
+    """`mux.Handle("GET /orders/{id}", handler)`, where the handler may be another router."""
 
-    on_owner: bool
     verbs: str = "Handle HandleFunc"
+    on_owner: bool = True
+    path: Arg | None = _FIRST  # None where the chain of calls before it has the path
 
     def read(self, site: Site) -> Iterator[Finding]:
         if self.on_owner and not site.node(site.receiver):
             return
-        target = site.target(Arg(1))
-        handler = site.handler(target)
-        method, _, path = (site.text(Arg(0)) or "").rpartition(" ")
+        target = site.target(_LAST)
+        handler = _serving(site, target)
+        method, _, path = (site.text(self.path) or "").rpartition(" ")
+        method = method.strip() or _chained_method(site)
         owner = site.node(site.receiver) if self.on_owner else ROOT
         # Last, for the search may wander far and use up what a reading is allowed.
-        inner, stripped = _inner_mux(site, target)
-        if owner and (child := site.node(inner)):
-            # A mux sees the whole path, unless a prefix is stripped for it.
-            yield site.mount(owner, child, stripped)
-        elif owner and path:
-            if handler and handler.definition.is_class:
-                handler = handler._replace(action="ServeHTTP")
-            yield site.registration(
-                owner, path.removesuffix("{$}"), handler, method.strip() or None
-            )
+        child, stripped = _inner_router(site, target)
+        if owner and child:
+            # A router sees the whole path, unless a prefix is stripped for it.
+            yield site.mount(owner if site.framework is NET_HTTP else ROOT, child, stripped)
+        elif owner and (path or not self.path):
+            yield site.registration(owner, path.removesuffix("{$}"), handler, http_method(method))
 
 
-def _inner_mux(site: Site, value: Value) -> tuple[Value, str | None]:
+@dataclass(frozen=True)
+class MountHandler:
+    """chi's `r.Mount("/orders", handler)`. Only its own routers see the path without the prefix."""
+
+    verbs: str = "Mount"
+    on_owner: bool = True
+
+    def read(self, site: Site) -> Iterator[Finding]:
+        if not site.node(site.receiver):
+            return
+        target = site.target(_SECOND)
+        handler, prefix = _serving(site, target), site.text(_FIRST) or ""
+        child, stripped = _inner_router(site, target)
+        owner = site.node(site.receiver) or site.unknown_owner()
+        if child and child.family == site.framework.name:
+            yield site.mount(owner, child, prefix)
+        elif child:
+            yield site.mount(ROOT, child, stripped)
+        elif target is None and prefix.strip("/"):
+            yield from lost_mount(site, target, _FIRST)
+        else:
+            yield site.registration(owner, joining.url([prefix, "*"]), handler)
+
+
+def _serving(site: Site, target: Value) -> Handler | None:
+    handler = site.handler(target)
+    is_object = handler and handler.definition.is_class
+    return handler._replace(action="ServeHTTP") if handler and is_object else handler
+
+
+def _chained_method(site: Site) -> str:
+    """One of those in gorilla's `.Methods("GET", "HEAD")`, before or after the handler."""
+    for call in site.chain():
+        if last_name(call.written.callee) == "Methods":
+            return as_text(site.one_of(Passed(call, 0), "method"))
+    return "*"
+
+
+def _inner_router(site: Site, value: Value) -> tuple[Node | None, str | None]:
+    """Of any library, for all are handlers; and the prefix that is stripped on the way to it."""
     stripped = None
+    sites = [Site(site.reading, each, site.call) for each in GO_ROUTERS]
     for _ in range(MAX_MIDDLEWARE):
-        if site.node(value):
-            return value, stripped
+        if router := next(filter(None, (each.node(value) for each in sites)), None):
+            return router, stripped
         if type(value) is Function:  # a middleware's closure, around what the middleware was given
             call = value.outer.call if value.outer else None
         else:
             call = value.call if type(value) is Made else None
         if not call:
             break
-        if type(value) is Made and site.library_name(value.maker) == "StripPrefix":
+        if type(value) is Made and value.maker == External("net/http.StripPrefix"):
             stripped = site.text(Arg(0), call)
         value = site.argument(Arg(-1), call)
     return None, None
@@ -62,7 +118,7 @@ NET_HTTP = Framework(
     packages=("net/http",),
     languages=("go",),
     owners=dict.fromkeys(("NewServeMux", "ServeMux"), Owner(is_root=True)),
-    rules=(Handle(on_owner=True), Handle(on_owner=False)),
+    rules=(Handle(), Handle(on_owner=False)),
 )
 
 GIN = Framework(
@@ -81,3 +137,83 @@ GIN = Framework(
         Branch("Group", Arg(0)),
     ),
 )
+
+CHI = Framework(
+    name="chi",
+    kind="http",
+    packages=("github.com/go-chi/chi", "github.com/pressly/chi"),
+    languages=("go",),
+    owners={
+        **dict.fromkeys(("NewRouter", "NewMux", "Mux"), Owner(is_root=True, may_be_mounted=True)),
+        "Router": Owner(),
+    },
+    same_owner="With",
+    rules=(
+        Route(HTTP_VERBS.title(), _FIRST, _SECOND),
+        Route("Method MethodFunc", path=_SECOND, handler=_THIRD, methods=_FIRST),
+        Handle(),
+        Branch("Route", _FIRST, callback=_SECOND),
+        Branch("Group", callback=_FIRST),
+        MountHandler(),
+    ),
+    join=joining.trimmed_url,
+)
+
+GORILLA = Framework(
+    name="gorilla/mux",
+    kind="http",
+    packages=("github.com/gorilla/mux",),
+    languages=("go",),
+    owners={"NewRouter": Owner(is_root=True), "Router": Owner(), "Route": Owner()},
+    same_owner="""Subrouter NewRoute Methods Name Host Headers HeadersRegexp Queries Schemes
+        MatcherFunc StrictSlash SkipClean UseEncodedPath""",
+    rules=(Handle(), Handle("Handler HandlerFunc", path=None), Branch("Path PathPrefix", _FIRST)),
+)
+
+ECHO = Framework(
+    name="echo",
+    kind="http",
+    packages=("github.com/labstack/echo",),
+    languages=("go",),
+    owners={"New": Owner(is_root=True), "Echo": Owner(is_root=True), "Group": Owner()},
+    rules=(
+        Route(f"{HTTP_VERBS.upper()} Any", _FIRST, _SECOND),  # middleware follows the handler
+        Route("Add Match", path=_SECOND, handler=_THIRD, methods=_FIRST),
+        Branch("Group", _FIRST),
+        Branch("Host"),
+    ),
+)
+
+FIBER = Framework(
+    name="fiber",
+    kind="http",
+    packages=("github.com/gofiber/fiber",),
+    languages=("go",),
+    owners={
+        **dict.fromkeys(("New", "App"), Owner(is_root=True, may_be_mounted=True)),
+        **dict.fromkeys(("Router", "Group"), Owner()),
+    },
+    same_owner=f"{HTTP_VERBS.title()} All Use Name",
+    rules=(
+        Route(f"{HTTP_VERBS.title()} All", _FIRST, _LAST),
+        Route("Add", path=_SECOND, handler=_LAST, methods=_FIRST),
+        Branch("Group", _FIRST),
+        Branch("Route", _FIRST, callback=_SECOND),
+        Mount("Mount Use", child=_SECOND, prefix=_FIRST),
+    ),
+    join=joining.trimmed_url,
+)
+
+HTTPROUTER = Framework(
+    name="httprouter",
+    kind="http",
+    packages=("github.com/julienschmidt/httprouter",),
+    languages=("go",),
+    owners=dict.fromkeys(("New", "Router"), Owner(is_root=True)),
+    rules=(
+        Route(HTTP_VERBS.upper(), _FIRST, _SECOND),
+        Route("Handle Handler HandlerFunc", path=_SECOND, handler=_THIRD, methods=_FIRST),
+    ),
+)
+
+GO_ROUTERS = (NET_HTTP, GIN, CHI, GORILLA, ECHO, FIBER, HTTPROUTER)

@@ -9,6 +9,7 @@ from opora.layers.code.c3_entrypoints import joining
 from opora.layers.code.c3_entrypoints.evaluation.codebase import Codebase
 from opora.layers.code.c3_entrypoints.framework import Framework
 from opora.layers.code.c3_entrypoints.graph import Handler, Place, Registration, standalone
+from opora.layers.core import faults
 from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.syntax.languages.bsl import layout, modules
 from opora.layers.syntax.languages.bsl.definitions import EXTENSION
@@ -32,7 +33,8 @@ def _entrypoints(_framework: Framework, code: Codebase) -> Iterator[Registration
     found = list(_triggered(code))
     files = [file for file in map(code.project.load, paths) if file and not file.is_test]
     for file in files:
-        found += _in_module(code, file)
+        with faults.confined(file.path, faults.ENTRYPOINTS_NOT_READ):
+            found += _in_module(code, file)
     yield from found
     served = {each.handler.definition for each in found if each.handler}
     for file in files:

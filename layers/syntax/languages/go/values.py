@@ -30,6 +30,7 @@ _DECLARED = re.compile(rb"(\w+)(?:, \w+)? :=|\bvar (\w+)")
 _NEW_OF_VALUE = re.compile(r"""(?<![\w.])(?<!func )(?<!\) )new\((?=["`\d-]|[\w.]+[({])""")
 _ROUTE_METHOD = re.compile(r"(?i)get|post|put|patch|delete|head|options|any|handle(?:func)?")
 _SEQUENCES = frozenset({"slice_type", "array_type", "implicit_length_array_type"})
+_NAMED_TYPES = frozenset({"type_identifier", "qualified_type", "generic_type"})
 
 assertion = braces.cast("operand")
 
@@ -136,10 +137,19 @@ def composite(walker: Walker, node: Node) -> Expr:
     written = node.child_by_field_name("type")
     type_ = walker.visit(written)
     contents = literal_value(walker, node.child_by_field_name("body"))
+    if type(contents) is Pairs and written and written.type in _NAMED_TYPES:
+        _store_fields(walker, Derived("instance", type_), contents, node)
     # Strings may be routes or commands, which says more than their type.
     element = field_text(walker, written, "element") if written else ""
     is_texts = written and written.type in _SEQUENCES and element == "string"
     return contents if is_texts else Derived("instance", type_)
+
+
+def _store_fields(walker: Walker, struct: Expr, fields: Pairs, node: Node) -> None:
+    keyed = (e for e in parts_of(node.child_by_field_name("body")) if e.type == "keyed_element")
+    for element, key, value in zip(keyed, fields.keys, fields.values, strict=True):
+        if type(key) is Text:
+            braces.store(walker, Attribute(struct, key.value, line_of(element)), value)
 
 
 def literal_value(walker: Walker, node: Node | None) -> Expr:

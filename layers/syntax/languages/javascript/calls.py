@@ -23,7 +23,7 @@ from opora.layers.syntax.expressions import (
     last_name,
 )
 from opora.layers.syntax.facts import Scope
-from opora.layers.syntax.languages.javascript import exports, functions, prototypes
+from opora.layers.syntax.languages.javascript import exports, front_end, functions, prototypes
 from opora.layers.syntax.languages.javascript.functions import FUNCTION_VALUES
 from opora.layers.syntax.type_syntax import generic
 from opora.layers.syntax.walker import Walker, line_of, parts_of
@@ -69,7 +69,8 @@ def call(walker: Walker, node: Node) -> Expr:
     if is_in_brackets and not isinstance(callee, Name | Attribute):
         return None  # a function that is run where it is written
     result = _record(walker, callee, arguments, node)
-    return (type_argument and _held_by_hook(callee, type_argument)) or result
+    held = type_argument and _held_by_hook(callee, type_argument)
+    return held or front_end.made_by_library(walker, result, written) or result
 
 
 def _held_by_hook(callee: Expr, type_argument: Expr) -> Expr:

@@ -1,4 +1,4 @@
-"""JavaScript, TypeScript and TSX."""
+"""JavaScript, TypeScript and TSX, and the components of Vue and Svelte."""
 
 from dataclasses import replace
 
@@ -7,6 +7,7 @@ from opora.layers.syntax.language import Language
 from opora.layers.syntax.languages.javascript import (
     calls,
     classes,
+    components,
     exports,
     functions,
     library,
@@ -36,6 +37,7 @@ JAVASCRIPT = Language(
         "generator_function_declaration": variables.function_declaration,
         **dict.fromkeys(functions.FUNCTION_VALUES, functions.inline),
         "lexical_declaration": variables.declaration,
+        "using_declaration": variables.declaration,
         "variable_declaration": variables.declaration,
         "assignment_expression": variables.assignment,
         "augmented_assignment_expression": variables.augmented_assignment,
@@ -79,6 +81,8 @@ JAVASCRIPT = Language(
     module_name=modules.module_name,
     test_globs=tuple(f"*{mark}{suffix}" for mark in _TEST_MARKS for suffix in _TEST_SUFFIXES),
     locate=modules.locate,
+    neighbours=modules.auto_imported,
+    ambient=modules.auto_imported_component,
     exports=exports.EXPORTS,
     builtins=library.BUILTINS,
     detached_methods=True,
@@ -135,3 +139,14 @@ TYPESCRIPT = replace(
 TSX = replace(
     TYPESCRIPT, name="tsx", suffixes=(".tsx",), grammar="tree_sitter_typescript:language_tsx"
 )
+
+VUE = replace(
+    TYPESCRIPT,
+    name="vue",
+    suffixes=(".vue",),
+    interpreters=(),
+    prepare=components.vue_as_script,
+    handlers={**TYPESCRIPT.handlers, "program": components.component},
+)
+
+SVELTE = replace(VUE, name="svelte", suffixes=(".svelte",), prepare=components.svelte_as_script)

@@ -22,7 +22,8 @@ BUILTINS = {name: name for names in (_GLOBALS, *_FORMS.values()) for name in nam
 
 _RULES = {
     "same": """Object.assign Object.freeze Object.seal Promise.resolve Promise.all structuredClone
-        Proxy react.memo react.forwardRef react.useCallback""",
+        Proxy react.memo react.forwardRef react.useCallback pinia.storeToRefs
+        vue.reactive vue.readonly vue.markRaw""",
     "elements": "Array.from Set",
     "applied": "react.useMemo",
     "receiver": """list.filter list.slice list.sort list.toSorted list.reverse list.concat

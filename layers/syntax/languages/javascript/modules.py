@@ -11,19 +11,35 @@ from typing import Any
 from opora.layers.syntax.language import Files, Namespace
 from opora.layers.syntax.languages.javascript.exports import OWN_MODULE
 
-_SOURCE_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts")
-_SUFFIX = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
+_SOURCE_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue")
+_SUFFIX = re.compile(r"(?:(?:\.d)?\.[cm]?[jt]sx?|\.vue|\.svelte)$")
 _BUILT = re.compile(r"^(?:\./)?(?:dist|build|lib|out)/(?:(?:esm?|cjs|types)/)?")
 # JSON with comments and trailing commas, as tsconfig.json is written.
 _NOT_JSON = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 _TRAILING_COMMA = re.compile(r",(?=\s*[}\]])")
 MAX_EXTENDS = 6
 
+_BUNDLERS = ("vite", "svelte", "nuxt", "vue", "webpack")
+_ALIASES = re.compile(r"\balias\s*:\s*\{([^{}]*)\}")
+# `"@ui": path.resolve(__dirname, "src/ui")`, whatever is called around the path.
+_ALIAS = re.compile(r"""([\w@$~#/*-]+)["']?\s*:[^"'`\n:]*["'`]([\w./*-]+)["'`]""")
+# What these mean by custom, in configuration that is code or is generated.
+_USUAL_ALIASES = {
+    "@/*": ["src/*", "app/*", "*"],
+    "~/*": ["src/*", "app/*", "*"],
+    "@@/*": "*",
+    "~~/*": "*",
+    "#shared/*": "shared/*",
+    "$lib": "src/lib",
+    "$lib/*": "src/lib/*",
+}
+_WORD_START = re.compile(r"(?<=.)(?=[A-Z])")
+
 Manifest = dict[str, Any]
 
 
 def module_name(path: str) -> str:
-    stem = _SUFFIX.sub("", path).removeprefix("src/").removesuffix("/index")
+    stem = (_SUFFIX.sub("", path) or path).removeprefix("src/").removesuffix("/index")
     return stem.replace("/", ".")
 
 
@@ -50,7 +66,8 @@ def _joined(folder: str, relative: str) -> str:
 def _source_at(files: Files, place: str) -> str | None:
     """TypeScript has `./cart.js` mean cart.ts, so a written suffix is only the first guess."""
     stem = _SUFFIX.sub("", place)
-    stems = (stem, posixpath.join(place, "index"))
+    # `./cart.svelte` may also mean cart.svelte.ts.
+    stems = (place if place.endswith(".svelte") else stem, posixpath.join(place, "index"))
     guesses = [place] if stem != place else []
     guesses += [each + suffix for each in stems for suffix in _SOURCE_SUFFIXES]
     return next(filter(files.exists, guesses), None)
@@ -65,9 +82,63 @@ def _aliased(files: Files, folder: str, module: str) -> Iterator[str]:
         for name in ("tsconfig.json", "tsconfig.app.json", "jsconfig.json"):
             if files.exists(config := _joined(above, name)):
                 yield from _configured(files, config, module)
-        # Bundlers have these mean the sources, in configuration that is code.
-        if module.startswith(("@/", "~/")) and files.exists(_joined(above, "package.json")):
-            yield _joined(above, f"src/{module[2:]}")
+        if files.exists(_joined(above, "package.json")):
+            aliases = files.remember(_bundler_aliases, above)
+            yield from (_joined(above, each) for each in _mapped(aliases, module))
+
+
+def _bundler_aliases(files: Files, project: str) -> Manifest:
+    aliases: Manifest = dict(_USUAL_ALIASES)
+    for name in (f"{each}.config.{suffix}" for each in _BUNDLERS for suffix in ("js", "mjs", "ts")):
+        path = _joined(project, name)
+        for table in _ALIASES.findall(files.read(path)) if files.exists(path) else ():
+            for alias, target in _ALIAS.findall(table):
+                alias, target = alias.rstrip("/*"), target.strip("/*")
+                aliases |= {alias: target, f"{alias}/*": f"{target}/*"}
+    return aliases
+
+
+def auto_imported(files: Files, path: str) -> list[str]:
+    """The files whose names Nuxt brings into a file by itself."""
+    project = _nuxt_project(files, path)
+    if project is None:
+        return []
+    folders = [
+        f"{top}{name}" for top in ("", "app/") for name in ("composables", "utils", "stores")
+    ]
+    if path.startswith(_joined(project, "server") + "/"):
+        folders = ["server/utils"]
+    places = (_joined(project, each) for each in (*folders, "shared/utils", "shared/types"))
+    return [source for place in places for source in files.sources_in(place)]
+
+
+def auto_imported_component(files: Files, path: str, name: str) -> Namespace | None:
+    """Nuxt names a component after its path: `CartRow` is also components/cart/Row.vue."""
+    project = _nuxt_project(files, path) if name[:1].isupper() else None
+    if project is None:
+        return None
+    words = _WORD_START.split(name.removeprefix("Lazy"))
+    spelt = [(words[:n], "".join(words[n:]) or "index") for n in range(len(words) + 1)]
+    spelt += [(words[:n], "".join(words)) for n in range(1, len(words))]
+    for folders, stem in spelt:
+        for found in files.ending(f"{stem}.vue"):
+            inside = posixpath.dirname(found).partition("components")[2]
+            is_its = found.startswith(project) and "components/" in found
+            if is_its and re.sub(r"\W", "", inside).lower() == "".join(folders).lower():
+                return Namespace(found.removesuffix(".vue"), (found,))
+    return None
+
+
+def _nuxt_project(files: Files, path: str) -> str | None:
+    around = (
+        each for each in files.remember(_nuxt_projects) if path.startswith(f"{each}/") or not each
+    )
+    return max(around, key=len, default=None)
+
+
+def _nuxt_projects(files: Files) -> list[str]:
+    paths = (*files.ending("nuxt.config.ts"), *files.ending("nuxt.config.js"))
+    return list(map(posixpath.dirname, paths))
 
 
 def _upwards(folder: str) -> Iterator[str]:
@@ -166,3 +237,15 @@ def _texts(value: object) -> list[str]:
         inner = value.values() if isinstance(value, dict) else value
         return [text for each in inner for text in _texts(each)]
     return [value] if isinstance(value, str) else []
+
+
+def projects_using(files: Files, package: str, configuration: str) -> list[str]:
+    """The folders of the projects that depend on a package, or that have its configuration."""
+    found = [
+        path for suffix in ("js", "mjs", "ts") for path in files.ending(f"{configuration}.{suffix}")
+    ]
+    for path in files.ending("package.json"):
+        manifest = _manifest(files, path)
+        if any(package in _table(manifest, key) for key in ("dependencies", "devDependencies")):
+            found.append(path)
+    return sorted(set(map(posixpath.dirname, found)))

@@ -19,7 +19,8 @@ _TRANSPARENT = frozenset({"parenthesized_expression", "as_expression", "satisfie
 # Functions that return one that stands for the function passed to them.
 _WRAPPER = re.compile(
     r"(?:\w+\.)?(?:memo|forwardRef|useCallback|observer|debounce|throttle|memoize|once|cache"
-    r"|(?:with|wrap|catch)[A-Z]\w*|wrap|\w*[aA]sync(?:Handler|Wrapper|Route)|freeze)"
+    r"|(?:with|wrap|catch)[A-Z]\w*|wrap|\w*[aA]sync(?:Handler|Wrapper|Route)|freeze"
+    r"|(?:define\w*E|e)ventHandler)"
 )
 MAX_NESTING = 8
 

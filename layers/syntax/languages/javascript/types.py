@@ -29,9 +29,14 @@ if TYPE_CHECKING:
 _EXPORT_TYPES = re.compile(r"^export type (?=\*)", re.MULTILINE)
 _SIGNATURE_END = re.compile(r"""(?:\): .*|^\s*[>}\])].*)[\w\]>})'"]$|^\s*[>}\]]$""")
 _SIGNATURE_START = re.compile(r"[ \t]+<(?:$|const |[A-Z]\w*(?: extends\b| =|,|>\())", re.MULTILINE)
+# Nor does it read `using` and `await using`, which declare a constant.
+_USING = re.compile(
+    r"(?m)((?:^|[{;(])[ \t]*)(?:await[ \t]+)?using(?=[ \t]+[\w$]+[ \t]*(?:[=:]|of\b))"
+)
 
 
 def prepare(text: str) -> str:
+    text = _USING.sub(r"\1const", text) if "using " in text else text
     lines = _EXPORT_TYPES.sub("export ", text).split("\n")
     previous = 0
     for number, line in enumerate(lines if _SIGNATURE_START.search(text) else ()):

@@ -2,13 +2,11 @@
 
 from collections import Counter
 from pathlib import Path
-from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opora.layers.code.c3_entrypoints import scanning
 from opora.layers.code.c3_entrypoints.layer import C3, Entrypoint
 from tests.layers.code.entrypoints.marked import cases, code_tables, expected_rows
 
@@ -81,5 +79,4 @@ def test_damaged_files_raise_nothing_and_the_order_of_files_does_not_matter(case
     start = data.draw(st.integers(0, len(texts[path])))
     damaged = texts[path][:start] + texts[path][start + data.draw(st.integers(1, 60)) :]
     texts = texts | {path: damaged}
-    with patch.object(scanning.log, "warning", side_effect=AssertionError):
-        assert entrypoints(texts) == entrypoints(dict(reversed(texts.items())))
+    assert entrypoints(texts) == entrypoints(dict(reversed(texts.items())))

@@ -1,0 +1,131 @@
+"""What the front-end libraries make of the functions that they are given: stores, lazy components.
+
+Each turns a library's call into the plain value that it stands for, so the linker needs no rule.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from opora.layers.syntax.expressions import (
+    Attribute,
+    Choice,
+    Collection,
+    Defined,
+    Derived,
+    Expr,
+    Imported,
+    Name,
+    Pairs,
+    Result,
+    Text,
+    last_name,
+)
+from opora.layers.syntax.languages.javascript.functions import THIS
+from opora.layers.syntax.walker import Walker
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_LAZY = frozenset({"lazy", "dynamic", "loadable", "defineAsyncComponent"})
+# The module, and the export that `.then(m => ({ default: m.Chart }))` picks from it.
+_LOADED = re.compile(
+    r"""\bimport\(\s*(?:/\*[^*]*\*/\s*)*["'`]([^"'`$]+|\$lib/[^"'`]+)["'`][\s,]*\)"""
+    r"(?:\s*\.then\(.*=>.*?(\w+)[\s,;})]*$)?",
+    re.DOTALL,
+)
+_HOOK = re.compile(r"use(?!Callback$|Memo$|State$|Shallow$|\w*Effect$)[A-Z]\w*")
+# `s => s.add`, `(s) => ({ add: s.add })` or `({ add }) => add`, perhaps within `useShallow(...)`.
+_SELECTOR = re.compile(r"\(?(\w+)(?::[^)]*)?\)?\s*=>\s*(?:\1\.|\(\{|\[)|\(\{[^}]*\}\)\s*=>")
+_GET_STATE = "getState"
+MAX_LOADER_CHARS = 400
+
+
+def made_by_library(walker: Walker, result: Expr, written: list[Node]) -> Expr:
+    """What a call gives, if it is one of these libraries'. `written` has its arguments."""
+    if type(result) is not Result or not written:
+        return None
+    call = walker.scope.calls[result.call]
+    name = last_name(call.callee)
+    if name in _LAZY and (found := _LOADED.search(walker.text(written[0])[:MAX_LOADER_CHARS])):
+        return Imported(found[1], found[2] or "default")
+    if name == "defineStore":
+        return _pinia_store(walker, call.arguments)
+    first = _unwrapped(walker, call.arguments[0]) if call.arguments else None
+    if type(first) is not Defined:
+        return None
+    if _is_from_zustand(walker, call.callee):
+        return _zustand_store(walker, first)
+    if name and _HOOK.fullmatch(name):
+        return _selected(walker, result, first, written[0])
+    return None
+
+
+def _unwrapped(walker: Walker, value: Expr) -> Expr:
+    """The function in `devtools(persist(function, options))`."""
+    while type(value) is Result:
+        value = next(iter(walker.scope.calls[value.call].arguments), None)
+    return value
+
+
+def _is_from_zustand(walker: Walker, callee: Expr) -> bool:
+    if type(callee) is Result:  # `create<State>()(...)`
+        callee = walker.scope.calls[callee.call].callee
+    bindings = walker.scopes[0].bindings.get(callee.id, ()) if type(callee) is Name else ()
+    return any(
+        type(each.value) is Imported
+        and each.value.module in ("zustand", "zustand/vanilla", "zustand/traditional")
+        for each in bindings
+    )
+
+
+def _zustand_store(walker: Walker, creator: Defined) -> Expr:
+    """A hook that gives the state, as its `getState` and the creator's `get` do."""
+    get = Derived("function", Derived("result", creator))
+    for parameter in walker.scopes[creator.scope].parameters[1:2]:
+        parameter.default = get
+    return Choice([get, Pairs([Text(_GET_STATE)], [get])])
+
+
+def _selected(walker: Walker, result: Result, selector: Defined, written: Node) -> Expr:
+    """`useBasket((s) => s.empty)` passes the selector a store's state, and gives what it picks."""
+    parameters = walker.scopes[selector.scope].parameters
+    text = walker.text(written).removeprefix("useShallow(").lstrip()
+    if len(parameters) != 1 or not _SELECTOR.match(text):
+        return None
+    hook = walker.scope.calls[result.call].callee
+    state = Derived("result", Attribute(hook, _GET_STATE, 0))
+    parameters[0].annotation, parameters[0].default = None, Choice([state, parameters[0].default])
+    return Choice([Derived("result", selector), result])
+
+
+def _pinia_store(walker: Walker, arguments: list[Expr]) -> Expr:
+    for each in arguments:
+        if type(each) is Defined:
+            return Derived("function", Derived("result", each))
+        if type(each) is Pairs:
+            return Derived("function", share_this(walker, each, ("actions", "getters"))[0])
+    return None
+
+
+def share_this(walker: Walker, options: Pairs, groups: tuple[str, ...]) -> tuple[Name, Pairs]:
+    """Make the entries of some groups of options the members of `this` in all their functions.
+
+    Returns that object, by a name and as it is written.
+    """
+    members = Pairs([], [])
+    for key, group in zip(options.keys, options.values, strict=True):
+        if type(key) is Text and key.value in groups and type(group) is Pairs:
+            members.keys += group.keys
+            members.values += group.values
+    this = Name(f"<this {len(walker.scope.bindings)}>", 0)
+    walker.bind(this.id, members, walker.scope.line)
+    pending: list[Expr] = [options]
+    for value in pending:
+        if isinstance(value, Pairs | Collection):
+            pending += value.values if isinstance(value, Pairs) else value.items
+        elif type(value) is Defined and walker.scopes[value.scope].kind == "function":
+            for binding in walker.scopes[value.scope].bindings.get(THIS, ()):
+                binding.value = this
+    return this, members
