@@ -13,26 +13,25 @@ import re
 import threading
 import unicodedata
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
 
 from opora.flows.settings import Settings, default_warehouse, load_settings
-from opora.layers.build.search_folders import ready_search_folder
 from opora.layers.core.errors import InputError
 from opora.layers.core.masking import mask_secrets
 from opora.layers.core.workspace import Workspace
-from opora.layers.search.index import SearchIndex
 from opora.layers.warehouse.history import History, copied_history, read_history
+from opora.queries.company.company import Company, Scope
+from opora.queries.company.member import Member
 from opora.queries.contracts.evidence import Evidence, Verdict
 from opora.queries.contracts.outcome import Outcome, Query
-from opora.queries.contracts.routing import RouterResult, SubIntent
+from opora.queries.contracts.routing import SubIntent
 from opora.queries.diagnostics import diagnose, explain
 from opora.queries.pipeline import Pipeline, model_chain, with_replies
 from opora.queries.replay.turns import Past
-from opora.queries.retrieval.retriever import Retriever
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +46,8 @@ class Reply:
     """The fields are those of `results`, and `evidence` has that view's rows, best first."""
 
     query: str
-    repo: str
-    snapshot_id: str
+    repo: str | None  # none if no repository has anything on the question
+    snapshot_id: str | None
     sub_intent: SubIntent
     verdict: Verdict
     p_right: float | None
@@ -59,7 +58,8 @@ class Reply:
     outcome: Outcome = field(repr=False)  # every stage's decision; its shape may change
 
     @classmethod
-    def of(cls, outcome: Outcome, repo: str, snapshot_id: str) -> Self:
+    def of(cls, outcome: Outcome, scope: Scope) -> Self:
+        repo, snapshot_id = scope.repo or outcome.repo, scope.snapshot_id or outcome.snapshot_id
         finding = outcome.finding
         assert finding, "a retriever was given"
         return cls(
@@ -73,7 +73,9 @@ class Reply:
             answer=finding.answer,
             answer_source=finding.answer_source,
             evidence=tuple(
-                replace(item, repo=item.repo or repo, snapshot_id=item.snapshot_id or snapshot_id)
+                replace(item)
+                if item.repo
+                else replace(item, repo=repo or "", snapshot_id=snapshot_id or "")
                 for item in finding.retrieval.evidence
             ),
             outcome=outcome,
@@ -143,7 +145,7 @@ class Assistant:
         self._history = read_history(self._workspace)
         self._pipeline = Pipeline(self._settings)
         self._log = _QuestionLog(Path(log)) if log else None
-        self._retrievers: dict[str, Retriever] = {}  # by snapshot
+        self._company = Company(self._workspace, self._history, self._settings)
         self._conversations: OrderedDict[str, Past] = OrderedDict()  # least recent first
         self._max_conversations = max_conversations
         # The pipeline is bound by the interpreter's lock anyway; only models are awaited outside.
@@ -163,7 +165,7 @@ class Assistant:
     def close(self) -> None:
         with self._lock:
             self._is_closed = True
-            self._retrievers.clear()
+            self._company = Company(self._workspace, History(), self._settings)  # frees the indexes
             self._conversations.clear()
         if self._chain:
             self._chain.close()
@@ -175,6 +177,7 @@ class Assistant:
         conversation: str | None = None,
         previous: Sequence[str] = (),
         repo: str | None = None,
+        ref: str | None = None,
         current_file: str | None = None,
         role: str | None = None,
         user: str | None = None,
@@ -182,28 +185,34 @@ class Assistant:
         """Answer a question, as the next turn of `conversation` if that is given.
 
         A caller that keeps the turns itself gives them as `previous`, oldest first; they then
-        stand for all that the conversation remembers. `user` only goes to the log.
+        stand for all that the conversation remembers. With no `repo`, the question finds its own.
+        `ref` is a branch, tag or commit that was indexed. `user` only goes to the log.
         """
         current_file = _as_typed(current_file)
         asked = Query(
             text=self._question(question), current_file=current_file, role=_as_typed(role)
         )
         with self._lock:
-            history = self._latest_history()
-            chosen = history.choose(repo)
-            snapshot_id = history.heads[chosen]
-            past = self._past(conversation, previous, current_file)
-            asked, route, past = self._turn(asked, past)
-            outcome = self._pipeline.work_out(asked, self._retriever(chosen, snapshot_id), route)
+            scope = self._latest_company().scope(repo, ref=ref)
+            past = self._conversations.get(conversation or "", Past())
+            past = self._past_of(previous, repo, current_file) if previous else past
+            text = self._pipeline.team.address(asked.text).text
+            route = self._pipeline.route(text, current_file, past.route)
+            context = past.context(text, route, is_placed=scope.repo is not None)
+            known = {"history": context.history, "earlier_ideas": context.earlier_ideas}
+            outcome = self._pipeline.work_out(
+                asked.model_copy(update=known), scope._replace(earlier=context.earlier), route
+            )
             if conversation:
-                self._remember(conversation, past)
+                self._remember(conversation, past.after(text, route, repo))
             # Taken in turn, since a replay orders a conversation by it.
             asked_at = datetime.now(UTC)
         if self._chain:
             (outcome,) = with_replies([outcome], self._chain)
-        reply = Reply.of(outcome, chosen, snapshot_id)
+        reply = Reply.of(outcome, scope)
         if self._log:
-            self._log.append(reply, asked_at, repo=repo, conversation_id=conversation, user=user)
+            given = {"repo": repo, "ref": ref, "conversation_id": conversation, "user": user}
+            self._log.append(reply, asked_at, **given)
         return reply
 
     def read_lines(
@@ -217,22 +226,21 @@ class Assistant:
     ) -> Lines:
         """Lines of an indexed file. A reply's `snapshot_id` keeps its line numbers true."""
         with self._lock:
-            history = self._latest_history()
-        if snapshot_id is None:
-            repo = history.choose(repo)
-            snapshot_id = history.heads[repo]
-        elif not (repo := {s.snapshot_id: s.repo for s in history.snapshots}.get(snapshot_id)):
-            raise InputError(
-                f"there is no snapshot {snapshot_id!r}", "Leave it out for the latest."
-            )
-        index = self._index(repo, snapshot_id)
-        file = _file_at(index, path)
+            company = self._latest_company()
+            if snapshot_id and all(s.snapshot_id != snapshot_id for s in self._history.snapshots):
+                raise InputError(f"there is no snapshot {snapshot_id!r}", "Leave it out.")
+            scope = company.scope(repo, ref=snapshot_id)
+            members = scope.repositories.members
+            member, file = _file_at(path, [members[scope.repo]] if scope.repo else members.values())
+        index = member.index
         count = index.file(file).line_count
         last = count if end_line is None else min(end_line, count)
         if not 1 <= start_line <= last:
             raise InputError("no such lines", f"The file has lines 1 to {count}.", where=path)
         text = index.text(file, start_line, last)
-        return Lines(repo, snapshot_id, index.paths[file], start_line, last, count, text)
+        return Lines(
+            member.repo, member.snapshot_id, index.paths[file], start_line, last, count, text
+        )
 
     def _question(self, question: str) -> str:
         limit = self._settings.log.max_question_chars
@@ -244,24 +252,12 @@ class Assistant:
             raise InputError("the question is empty", 'Try: "where is main defined?"')
         return text
 
-    def _past(
-        self, conversation: str | None, previous: Sequence[str], current_file: str | None
-    ) -> Past:
-        if not previous:
-            return self._conversations.get(conversation or "", Past())
+    def _past_of(self, turns: Sequence[str], repo: str | None, current_file: str | None) -> Past:
         past = Past()
-        for question in [previous] if isinstance(previous, str) else previous:
-            earlier = Query(text=self._question(question), current_file=current_file)
-            *_, past = self._turn(earlier, past)
+        for turn in [turns] if isinstance(turns, str) else turns:
+            text = self._pipeline.team.address(self._question(turn)).text
+            past = past.after(text, self._pipeline.route(text, current_file, past.route), repo)
         return past
-
-    def _turn(self, asked: Query, past: Past) -> tuple[Query, RouterResult, Past]:
-        """The question with its context, its route, and the conversation after it."""
-        text = self._pipeline.team.address(asked.text).text
-        route = self._pipeline.route(text, asked.current_file, past.route)
-        context = past.context(text, route)
-        update = {"history": context.history, "earlier_ideas": context.earlier_ideas}
-        return asked.model_copy(update=update), route, past.after(text, route)
 
     def _remember(self, conversation: str, past: Past) -> None:
         self._conversations[conversation] = past
@@ -269,23 +265,13 @@ class Assistant:
         if len(self._conversations) > self._max_conversations:
             self._conversations.popitem(last=False)
 
-    def _latest_history(self) -> History:
+    def _latest_company(self) -> Company:
         if self._is_closed:
             raise InputError("this assistant is closed", "Make another.")
         history = copied_history(self._workspace) or _history_unless_held(self._workspace)
         if history and history != self._history:
-            self._history, heads = history, set(history.heads.values())
-            self._retrievers = {key: kept for key, kept in self._retrievers.items() if key in heads}
-        return self._history
-
-    def _retriever(self, repo: str, snapshot_id: str) -> Retriever:
-        if snapshot_id not in self._retrievers:
-            index = self._index(repo, snapshot_id)
-            self._retrievers[snapshot_id] = Retriever(index, self._settings.retrieval)
-        return self._retrievers[snapshot_id]
-
-    def _index(self, repo: str, snapshot_id: str) -> SearchIndex:
-        return SearchIndex(ready_search_folder(self._workspace, repo, snapshot_id))
+            self._history, self._company = history, self._company.updated(history)
+        return self._company
 
 
 class _QuestionLog:
@@ -347,19 +333,19 @@ def _history_unless_held(workspace: Workspace) -> History | None:
         ONE_THREAD.release()
 
 
-def _file_at(index: SearchIndex, path: str) -> int:
+def _file_at(path: str, members: Iterable[Member]) -> tuple[Member, int]:
     """By its whole path, or by an ending that only one file has."""
     asked = (_as_typed(path) or "").replace("\\", "/").removeprefix("./")
-    file = index.paths.find(asked)
-    if file is None:
-        named = index.files_by_name[asked.rpartition("/")[2].lower()].tolist()
-        ending = [other for other in named if index.paths[other].endswith(f"/{asked}")]
-        if len(ending) != 1:
-            near = ", ".join(index.paths[other] for other in (ending or named)[:5])
-            problem = "several files end so" if ending else "no indexed file has this path"
-            hint = f"Try one of: {near}." if near else "Give a path from the evidence."
-            raise InputError(problem, hint, where=asked)
-        file = ending[0]
-    if (record := index.file(file)).is_skipped:
+    like = [(member, file) for member in members for file in member.files_like(asked)]
+    found = [(member, file) for member, file in like if member.index.paths[file] == asked] or like
+    if not found:
+        raise InputError("no indexed file has this path", "Give one from the evidence.", asked)
+    if len(found) > 1:
+        places = ", ".join(
+            f"{member.index.paths[file]} in {member.repo}" for member, file in found[:5]
+        )
+        raise InputError(f"{len(found)} files match, such as {places}", "Say which.", asked)
+    member, file = found[0]
+    if (record := member.index.file(file)).is_skipped:
         raise InputError(f"its text was not indexed: {record.reason}", where=asked)
-    return file
+    return member, file

@@ -4,16 +4,19 @@ from typing import NamedTuple
 
 import msgspec
 
+from opora.queries.company.company import Earlier
 from opora.queries.contracts.routing import RouterResult
 
 MAX_EARLIER_IDEAS = 5
+MAX_EARLIER_TURNS = 6
 
 
 class Context(msgspec.Struct, omit_defaults=True):
-    """What the team needs of a conversation's past."""
+    """What the team, and the search for a repository, need of a conversation's past."""
 
     history: tuple[str, ...] = ()
     earlier_ideas: tuple[str, ...] = ()
+    earlier: tuple[Earlier, ...] = ()
 
 
 class Past(NamedTuple):
@@ -22,14 +25,20 @@ class Past(NamedTuple):
     route: RouterResult | None = None
     text: str = ""
     ideas: tuple[str, ...] = ()
+    turns: tuple[Earlier, ...] = ()
 
-    def context(self, text: str, route: RouterResult) -> Context:
+    def context(self, text: str, route: RouterResult, is_placed: bool = True) -> Context:
         """Only what can change the outcome, so that equal questions stay equal."""
         return Context(
             history=(self.text,) if self.text and not text else (),
             earlier_ideas=self.ideas if route.sub_intent == "ANALYZE_IDEA" else (),
+            earlier=() if is_placed else self.turns,
         )
 
-    def after(self, text: str, route: RouterResult) -> "Past":
+    def after(self, text: str, route: RouterResult, repo: str | None = None) -> "Past":
+        """`repo` is the one that the turn was given: a replay does not know an inferred one yet."""
         ideas = (*self.ideas, text) if route.sub_intent == "ANALYZE_IDEA" else self.ideas
-        return Past(route, text or self.text, ideas[-MAX_EARLIER_IDEAS:])
+        turns = (*self.turns, Earlier(text, repo))
+        return Past(
+            route, text or self.text, ideas[-MAX_EARLIER_IDEAS:], turns[-MAX_EARLIER_TURNS:]
+        )

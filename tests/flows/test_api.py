@@ -8,7 +8,7 @@ import pytest
 
 from opora.flows import Assistant
 from opora.layers.errors import InputError
-from tests.support import SAMPLE, write_files, write_log
+from tests.support import SAMPLE, commit, write_files, write_log
 
 CONVERSATIONS = [
     ["what does apply_discount do?", "who calls it?", "а тесты на него?", "open settings.py"],
@@ -113,6 +113,20 @@ def test_a_new_snapshot_is_picked_up_and_cited_lines_stay_readable(indexed, shop
         assert assistant.read_lines(*lines, snapshot_id=item.snapshot_id).text == item.text
 
 
+def test_a_question_finds_its_repository_or_ref(indexed, tmp_path):
+    post = tmp_path / "post"
+    commit(post, {"send.py": "def dispatch():\n    return 'by horse'\n"}, tag="v1")
+    indexed("index", post, "--ref", "v1")
+    commit(post, {"send.py": "def dispatch():\n    return 'by air'\n"}, "2026-02-01T12:00:00Z")
+    indexed("index", post)
+
+    with Assistant(indexed.db) as assistant:
+        reply = assistant.ask("explain dispatch")
+        assert (reply.repo, reply.evidence[0].repo) == ("post", "post") and "air" in reply.answer
+        assert assistant.read_lines("send.py").repo == "post"
+    assert "by horse" in indexed("ask", "explain dispatch", "--ref", "v1").out
+
+
 def test_it_answers_while_a_writer_holds_the_warehouse(indexed, monkeypatch):
     monkeypatch.setenv("OPORA_WAIT_SECONDS", "0")
     hold = "import duckdb, sys; db = duckdb.connect(sys.argv[1]); db.sql('CREATE TABLE t (n INT)')"
@@ -147,7 +161,7 @@ def test_a_log_survives_rotation_a_torn_row_and_a_failed_write(indexed, tmp_path
         (lambda a: a.ask("a" * 200_001), "max_question_chars"),
         (lambda a: a.ask("open app.py", repo="nope"), "one of: bookshop"),
         (lambda a: a.read_lines("../opora.duckdb"), "no indexed file has this path"),
-        (lambda a: a.read_lines("orders.py"), "bookshop/api/orders.py, bookshop/services/"),
+        (lambda a: a.read_lines("orders.py"), "such as bookshop/api/orders.py in bookshop"),
         (lambda a: a.read_lines("README.md", 9_000), "The file has lines 1 to"),
         (lambda a: a.read_lines("README.md", 0), "no such lines"),
         (lambda a: a.read_lines("README.md", snapshot_id="nope"), "no snapshot 'nope'"),

@@ -13,7 +13,10 @@ log = logging.getLogger(__name__)
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("question", nargs="+", metavar="QUESTION")
-    parser.add_argument("--repo", help="default: the only one")
+    parser.add_argument("--repo", help="default: found from the question")
+    parser.add_argument(
+        "--ref", help="answer from the snapshot that was indexed at this branch, tag or commit"
+    )
     parser.add_argument(
         "--previous",
         action="append",
@@ -33,6 +36,7 @@ def run(args: Namespace, settings: Settings) -> int:
             " ".join(args.question),
             previous=args.previous,
             repo=args.repo,
+            ref=args.ref,
             current_file=args.current_file,
             role=args.role,
         )
