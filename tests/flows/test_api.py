@@ -124,7 +124,7 @@ def test_a_question_finds_its_repository_or_ref(indexed, tmp_path):
         reply = assistant.ask("explain dispatch")
         assert (reply.repo, reply.evidence[0].repo) == ("post", "post") and "air" in reply.answer
         assert assistant.read_lines("send.py").repo == "post"
-    assert "by horse" in indexed("ask", "explain dispatch", "--ref", "v1").out
+    assert "by horse" in indexed("ask", "explain dispatch", "--repo", "post", "--ref", "v1").out
 
 
 def test_it_answers_while_a_writer_holds_the_warehouse(indexed, monkeypatch):
