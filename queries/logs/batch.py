@@ -3,17 +3,21 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from opora.queries.logs.settings import FIELDS, LogField
+from opora.queries.logs.settings import FIELDS
 
 BATCH_ROWS = 50_000
 BATCH_BYTES = 2**23
 
 EMPTY_ROW = "empty row"
+
+# Beside the log's fields, an export may say by what name a reply knows its question, and that a
+# row is only such a reply: "said", or "echo" if it repeats one.
+PAIRING = ("message", "reply")
 
 Kind = Literal["reject", "skip"]
 
@@ -45,7 +49,7 @@ def skip(line: int | None, reason: str, raw: str = "") -> Unused:
 
 def batch_of(
     lines: Sequence[int],
-    fields: Mapping[LogField, pl.Series],
+    fields: Mapping[Any, pl.Series],
     extra: pl.Series | None,
     raw: Callable[[int], str],
 ) -> Batch:
@@ -54,7 +58,7 @@ def batch_of(
         numbers = pl.int_range(lines.start, lines.stop, eager=True)
     else:
         numbers = pl.Series(lines, dtype=pl.Int64)
-    columns: dict[str, pl.Series] = {field: fields.get(field, absent) for field in FIELDS}
+    columns = {field: fields.get(field, absent) for field in (*FIELDS, *PAIRING)}
     rows = {"line": numbers, **columns, "extra": absent if extra is None else extra}
     return Batch(pl.DataFrame(rows), raw)
 

@@ -1,4 +1,4 @@
-"""Bytes to text: UTF-8, UTF-16, UTF-32 and the Cyrillic code pages, told apart by content."""
+"""Bytes to text: UTF-8, UTF-16, UTF-32 and the common code pages, told apart by content."""
 
 import codecs
 import io
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import IO
 
+from opora.layers.sources.code_pages import guess_code_page
 from opora.layers.sources.decoding import BYTE_ORDER_MARKS
 
 CHUNK_BYTES = 2**18  # the objects made from one chunk fit in the processor's cache
@@ -16,11 +17,7 @@ UNDECODABLE = "\uffff"
 MARK_ERRORS = "opora.mark"
 codecs.register_error(MARK_ERRORS, lambda error: (UNDECODABLE, error.end))
 
-CYRILLIC_CODE_PAGES = ("cp1251", "cp866", "koi8-r")
-COMMON_LETTERS = "оеаинтсрвлкдп"  # three quarters of any Russian text
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
-# Russian read in the right code page is whole words; "café" read as cp1251 is "cafй".
-_MIXED_WORD = re.compile("[A-Za-z][а-яёА-ЯЁ](?![а-яёА-ЯЁ])|(?<![а-яёА-ЯЁ])[а-яёА-ЯЁ][A-Za-z]")
 
 
 def wide_encoding(head: bytes) -> str | None:
@@ -81,26 +78,11 @@ def _is_legacy(line: bytes) -> bool:
     text = line.decode("utf-8", "surrogateescape")
     stray = len(_STRAY_BYTE.findall(text))
     sound = len(text) - len(text.encode("ascii", "ignore")) - stray
-    return stray > sound
+    # East Asian pages are partly valid UTF-8 by chance.
+    return stray > 0 and sound <= 2 * stray
 
 
 def _code_page(sample: bytes) -> str | None:
-    best, best_share = None, 0.4
-    for code_page in CYRILLIC_CODE_PAGES:
-        text = sample.decode(code_page, "replace")
-        # Capitals count only in cp1251: in another page they are what a misreading looks like.
-        text = text.lower() if code_page == "cp1251" else text
-        letters = [letter for letter in text if letter.isalpha() and not letter.isascii()]
-        if not letters and code_page == "cp1251":
-            # Only quotes and dashes, which all Windows code pages share.
-            return code_page if sample and not _is_torn(sample) else None
-        share = sum(letter in COMMON_LETTERS for letter in letters) / max(len(letters), 1)
-        has_whole_words = len(letters) > max(2, len(_MIXED_WORD.findall(text)) * 10)
-        if share > best_share and has_whole_words:
-            best, best_share = code_page, share
-    return best
-
-
-def _is_torn(sample: bytes) -> bool:
-    """Whether it ends with the first byte of a UTF-8 letter."""
-    return sample[-1] >= 0xC2
+    # A UTF-8 line that was cut inside its only letter is in no code page.
+    is_torn = sample[:-1].isascii() and sample[-1:] >= b"\xc2"
+    return guess_code_page(sample) if sample and not is_torn else None

@@ -5,12 +5,13 @@ worst of five stars in another, so bare numbers are settled once the whole log h
 """
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from opora.queries.logs.columns import plain
-from opora.queries.logs.values import as_text, embedded, first
+from opora.queries.logs.values import Record, as_text, embedded, first
 from opora.queries.logs.vocabulary import vocabulary
 
 _NUMBER = r"[+-]?\d{1,6}(?:[.,]\d+)?"
@@ -28,8 +29,9 @@ class Rating(NamedTuple):
 
 def read_rating(text: str) -> Rating:
     """Neither, for a comment in free words."""
-    if isinstance(record := embedded(text), dict):
-        inner = first(record, *vocabulary().feedback.keys)
+    if isinstance(held := embedded(text), dict | list):
+        keys = vocabulary().feedback.keys
+        inner = first(held, *keys) if isinstance(held, dict) else next(reversed(held), None)
         return Rating() if inner is None else read_rating(as_text(inner) or "")
     text = _EMOJI_VARIANTS.sub("", text).strip().lower().replace("−", "-")
     if text in ("+1", ":+1:", ":-1:"):
@@ -44,9 +46,28 @@ def read_rating(text: str) -> Rating:
         return Rating(_out_of(len(text.rstrip("☆")), max(len(text), 5)))
     words = vocabulary().feedback
     for value, spellings in (1.0, words.liked), (-1.0, words.disliked), (0.0, words.neutral):
-        if plain(text) in map(plain, spellings):
+        if plain(text.strip(":")) in map(plain, spellings):
             return Rating(value)
     return Rating()
+
+
+def rating_of_reactions(reactions: Iterable[tuple[Any, Any]]) -> str | None:
+    """The mean of the emoji that pass judgement, each by its count, as `read_rating` reads it."""
+    votes = [
+        (value, count if isinstance(count, int) and count > 0 else 1)
+        for emoji, count in reactions
+        if (value := read_rating(f":{emoji}:").feedback) is not None
+    ]
+    if not votes:
+        return None
+    mean = sum(value * count for value, count in votes) / sum(count for _, count in votes)
+    return f"{(mean + 1) * 50:.2f}/100"
+
+
+def thumb(annotation: Record) -> str | None:
+    """A rating whose sign is all that it says."""
+    rating = annotation.get("rating")
+    return ("up" if rating > 0 else "down") if rating and isinstance(rating, int) else None
 
 
 def _number(text: str) -> float:
@@ -57,7 +78,7 @@ def _out_of(score: float, top: int) -> float | None:
     bottom = 1 if 1 < top < 100 else 0
     if not 0 <= score <= top or top == 0:
         return None
-    return max(-1.0, 2 * (score - bottom) / (top - bottom) - 1)
+    return max(-1.0, round(2 * (score - bottom) / (top - bottom) - 1, 6))
 
 
 def read_ratings(texts: pl.Series) -> pl.DataFrame:

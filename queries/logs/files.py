@@ -64,14 +64,14 @@ def is_real_file(stream: IO[bytes]) -> bool:
     return isinstance(getattr(stream, "raw", None), io.FileIO) and stream.seekable()
 
 
-def find_files(sources: Sequence[str]) -> list[LogFile]:
+def find_files(sources: Sequence[str], may_be_none: bool = False) -> list[LogFile]:
     """The files that the sources name, in order, each once."""
     found: dict[str, LogFile] = {}
     for source in sources:
         if source == STDIN:
             found[STDIN] = LogFile("stdin", _open_stdin, named=True)
             continue
-        for path, named in _paths(source):
+        for path, named in _paths(source, may_be_none):
             file = LogFile(_printable(str(path)), partial(_open_path, path), named)
             found.setdefault(os.path.realpath(path), file)
     return list(found.values())
@@ -87,7 +87,7 @@ def _open_stdin() -> IO[bytes]:
     return sys.stdin.buffer
 
 
-def _paths(source: str) -> list[tuple[Path, bool]]:
+def _paths(source: str, may_be_none: bool) -> list[tuple[Path, bool]]:
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (pathlib raises on an unknown ~name)
     if source and os.path.exists(path):  # noqa: PTH110 (pathlib raises on an overlong name)
         if not path.is_dir():
@@ -97,9 +97,17 @@ def _paths(source: str) -> list[tuple[Path, bool]]:
         matches = [Path(match) for match in glob.glob(str(path), recursive=True) if source]  # noqa: PTH207
         problem = "no file matches" if glob.has_magic(source) else "no such file or folder"
     files = [file for match in matches for file in _files_under(match)]
-    if not files:
+    if not files and not (may_be_none and _folder_exists(path)):
         raise InputError(problem, "Give a log file, a folder, a glob, or - for stdin.", source)
     return [(file, False) for file in sorted(files, key=lambda file: _natural(file.as_posix()))]
+
+
+def _folder_exists(pattern: Path) -> bool:
+    """Between a rotation and the next question there may be no file. A lost folder is a fault."""
+    folder = next(
+        folder for folder in (pattern, *pattern.parents) if not glob.has_magic(str(folder))
+    )
+    return os.path.isdir(folder)  # noqa: PTH112 (pathlib raises on an overlong name)
 
 
 def _files_under(path: Path) -> Iterable[Path]:

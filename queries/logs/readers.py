@@ -31,10 +31,11 @@ HEAD_LINES = 200
 PARQUET_MAGIC = b"PAR1"
 OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
 OTHER_MAGIC = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"BZh9", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")
-# What lies beside logs: notes, Spark's markers, and the directories of a Slack export.
+# What lies beside logs: notes, Spark's markers, and the rest of a Slack or ChatGPT export.
 _NOT_A_LOG = re.compile(
     r"(?i)(readme|licen[cs]e|changelog|_success)\b.*|(users|org_users|channels|groups|dms|mpims"
-    r"|integration_logs|canvases|lists|file_conversations|huddle_transcripts)\.json"
+    r"|integration_logs|canvases|lists|file_conversations|huddle_transcripts"
+    r"|user|user_settings|shared_conversations|model_comparisons)\.json"
 )
 
 NamedReading = Iterator[tuple[str, Batch | Unused]]

@@ -1,22 +1,45 @@
 """Records (JSON objects, or the rows of an export) to batches."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
-import polars as pl
-
-from opora.queries.logs.batch import Batch, Reading, batch_of, reject, skip
+from opora.queries.logs.batch import PAIRING, Batch, Reading, batch_of, reject, skip
 from opora.queries.logs.columns import no_question_column
-from opora.queries.logs.exports.export import Memory
-from opora.queries.logs.exports.messages import Passed, Turn, question_in
-from opora.queries.logs.exports.registry import exports_with
+from opora.queries.logs.exports.export import Asked, Memory, Passed, Replied
+from opora.queries.logs.exports.messages import answer_in, question_in
+from opora.queries.logs.exports.registry import export_of, exports_with
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.settings import ALSO_EXTRA, FIELDS, LogField
 from opora.queries.logs.values import Record, as_record, json_series, text_series, to_json
 
 MAX_REMEMBERED_KEYS = 100
 _ABSENT: Any = object()
+_READERS = {"query": question_in, "logged_answer": answer_in}
+
+
+class _Row(NamedTuple):
+    line: int
+    origin: int  # the index of the record that it came from
+    record: Record
+    settled: Record  # the fields that its export has found
+
+
+def _row_of(turn: Asked | Replied, line: int, index: int) -> _Row:
+    if isinstance(turn, Replied):
+        fields = {
+            "reply": "echo" if turn.is_echo else "said",
+            "message": turn.message,
+            "logged_answer": turn.answer,
+            "feedback": turn.feedback,
+            "conversation_id": turn.conversation,
+            "timestamp": turn.time,
+        }
+        turn = Asked(fields, {"model": turn.model})
+    return _Row(
+        line, index, {k: v for k, v in turn.extra.items() if v not in (None, "")}, turn.fields
+    )
 
 
 class RecordReader:
@@ -40,7 +63,10 @@ class RecordReader:
                 return
         yield from self._read_each(lines, values, raw)
 
-    def finish(self) -> None:
+    def finish(self) -> Reading:
+        turns = [turn for turn in chain(*self._memory.held_back) if isinstance(turn, Asked)]
+        rows = [_row_of(turn, turn.line or 0, index) for index, turn in enumerate(turns)]
+        yield from self._batch_of_rows(rows, lambda index: to_json(turns[index].fields))
         if self._keys and not self._question_keys and not self._is_export:
             raise no_question_column(self._keys, self._log.name)
 
@@ -54,42 +80,30 @@ class RecordReader:
     def _read_each(
         self, lines: Sequence[int], values: list[Any], raw: Callable[[int], str]
     ) -> Reading:
-        indexes, records = [], []
-        settled: list[Record] = []
-        for index, value in enumerate(values):
+        rows: list[_Row] = []
+        for index, (line, value) in enumerate(zip(lines, values, strict=True)):
             if not isinstance(value, dict):
-                yield reject(lines[index], "not a JSON object", raw(index))
+                yield reject(line, "not a JSON object", raw(index))
                 continue
-            turns = self._turns(value)
-            if turns is None:
-                indexes.append(index)
-                records.append(value)
-                settled.append({})
-            for turn in turns or ():
+            self._keys_of([value])
+            if (export := export_of(value, self._columns)) is None:
+                rows.append(_Row(line, index, value, {}))
+                continue
+            self._is_export, self._memory.line = True, line
+            if export.input_key and self._columns.mapped:
+                self._columns.bind(list(value))  # the export reads the named key itself
+            for turn in export.turns(value, self._memory):
                 if isinstance(turn, Passed):
-                    yield skip(lines[index], turn.reason, to_json(turn.turn))
+                    yield skip(line, turn.reason, to_json(turn.turn))
                 else:
-                    indexes.append(index)
-                    records.append({k: v for k, v in turn.extra.items() if v not in (None, "")})
-                    settled.append(turn.fields)
-        if records:
-            own_lines = [lines[index] for index in indexes]
+                    rows.append(_row_of(turn, line, index))
+        yield from self._batch_of_rows(rows, raw)
+
+    def _batch_of_rows(self, rows: list[_Row], raw: Callable[[int], str]) -> Reading:
+        if rows:
+            lines, indexes, records, settled = map(list, zip(*rows, strict=True))
             keys = self._keys_of(records)
-            yield self._batch(own_lines, records, keys, lambda n: raw(indexes[n]), settled)
-
-    def _turns(self, record: Record) -> Iterator[Turn] | None:
-        """The record's turns, if it belongs to an export."""
-        self._keys_of([record])
-        for export in exports_with(record.keys()):
-            # A row with a question of its own may carry a chat as its history.
-            if export.fits(record) and not self._has_own_question(record):
-                self._is_export = True
-                return export.turns(record, self._memory)
-        return None
-
-    def _has_own_question(self, record: Record) -> bool:
-        filled = (key for key, value in record.items() if value is not None)
-        return self._columns.names_a_question(filled)
+            yield self._batch(lines, records, keys, lambda n: raw(indexes[n]), settled)
 
     def _batch(
         self,
@@ -105,15 +119,16 @@ class RecordReader:
         # Earlier batches count: where rows have a "query", another row's "message" is not one.
         bound = self._columns.bind(list(dict.fromkeys([*self._question_keys, *keys])))
         self._question_keys = bound.get("query", [])
-        fields: dict[LogField, pl.Series] = {}
+        fields = {
+            name: text_series([known.get(name) for known in settled]) for name in PAIRING if settled
+        }
         found = set(chain(bound, *settled))
         for field in filter(found.__contains__, FIELDS):
             given = [known.get(field) for known in settled]
             values = self._take(field, bound.get(field, []), records, given, lines)
-            if field == "query" and not set(map(type, values)) <= {str}:
-                values = [
-                    v if isinstance(v, str) else question_in(v, self._columns) for v in values
-                ]
+            if field in _READERS and not set(map(type, values)) <= {str}:
+                read = partial(_READERS[field], columns=self._columns)
+                values = [v if v is None or isinstance(v, str) else read(v) for v in values]
             fields[field] = text_series(values)
         return batch_of(lines, fields, json_series(records) if any(records) else None, raw)
 
@@ -132,6 +147,7 @@ class RecordReader:
         values = given or [None] * len(records)
         for index, record in enumerate(records):
             present = [key for key in keys if record.get(key) is not None]
+            present = [key for key in present if record[key] != ""] or present[:1]
             if present and (values[index] is None or present[0] == self._columns.mapped.get(field)):
                 if field == "query" and len(present) > 1:
                     where = f"{self._log.name}:{lines[index]}"

@@ -68,9 +68,9 @@ class RowKeys:
 
 
 @contextmanager
-def open_row_keys(scratch: Path) -> Iterator[RowKeys]:
+def open_scratch_database(scratch: Path) -> Iterator[Connection]:
     with connect(scratch / "spill") as db:
         # Each thread needs its share of the memory limit, however many cores there are.
         db.execute("SET threads = 2")
         db.execute(f"SET memory_limit = {quoted(MEMORY_LIMIT)}")
-        yield RowKeys(db, scratch)
+        yield db

@@ -27,8 +27,13 @@ class Rule(NamedTuple):
     holds: pl.Expr
 
 
-def judge(batch: Batch, settings: LogSettings) -> tuple[pl.DataFrame, Iterator[tuple[str, Unused]]]:
-    """A batch's questions, and its other rows, each with its source."""
+class Judged(NamedTuple):
+    questions: pl.DataFrame
+    replies: pl.DataFrame  # each with the number of questions before it, as `position`
+    unused: Iterator[tuple[str, Unused]]  # each with its source
+
+
+def judge(batch: Batch, settings: LogSettings) -> Judged:
     rows = batch.rows.with_columns(_tidied(field, batch.rows[field]) for field in FIELDS)
     rows = rows.hstack(read_times(rows["timestamp"], settings.timezone))
     if settings.date_order:
@@ -37,13 +42,29 @@ def judge(batch: Batch, settings: LogSettings) -> tuple[pl.DataFrame, Iterator[t
     rules = _rules(settings)
     broken = pl.coalesce(pl.when(rule.holds).then(number) for number, rule in enumerate(rules))
     rows = rows.with_columns(broken=broken).with_row_index()
-    failed = rows.filter(pl.col("broken").is_not_null()).select("index", "source", "line", "broken")
+    is_question = pl.col("broken").is_null()
+    # An export has accounted for its replies already.
+    failed = rows.filter(~is_question, pl.col("reply").is_null())
     unused = (
         (source, Unused(rules[rule].kind, line, rules[rule].reason, batch.raw(index)))
-        for index, source, line, rule in failed.iter_rows()
+        for index, source, line, rule in failed["index", "source", "line", "broken"].iter_rows()
     )
-    questions = rows.filter(pl.col("broken").is_null()).drop("index", "broken")
-    return _finished(questions), unused
+    replies = rows.with_columns(position=is_question.cum_sum().cast(pl.Int64)).filter(~is_question)
+    questions = rows.filter(is_question).drop("index", "broken", "reply")
+    return Judged(_finished(questions), _replies_among(replies, settings), unused)
+
+
+def _replies_among(rows: pl.DataFrame, settings: LogSettings) -> pl.DataFrame:
+    """Those of an export, and in a table with a row for each turn, the assistant's rows."""
+    is_assistant = pl.col("role").str.to_lowercase().is_in(vocabulary().assistants)
+    is_bot = (
+        pl.col("user").is_in(list(settings.skip_users)) & pl.col("conversation_id").is_not_null()
+    )
+    rows = rows.filter(pl.col("reply").is_not_null() | is_assistant | is_bot)
+    return _finished(rows).with_columns(
+        logged_answer=pl.coalesce("logged_answer", "query"),
+        is_echo=pl.col("reply").eq_missing("echo"),
+    )
 
 
 def _rules(settings: LogSettings) -> list[Rule]:
@@ -89,7 +110,7 @@ def _tidied(field: LogField, texts: pl.Series) -> pl.Series:
     texts = texts.str.strip_chars()
     if field in ID_FIELDS and texts.str.ends_with("0").any():
         texts = texts.str.replace(r"^(-?\d+)\.0+$", "$1")
-    nothing = [] if field == "query" else vocabulary().placeholders
+    nothing = [""] if field == "query" else ["", *vocabulary().placeholders]
     is_nothing = texts.str.contains(rf"(?i)^({'|'.join(map(re.escape, nothing))})$")
     return texts.set(is_nothing.fill_null(False), None) if is_nothing.any() else texts
 

@@ -47,6 +47,7 @@ class LogSettings(SettingsModel):
 
     max_question_chars: PositiveInt = 200_000
     max_row_chars: PositiveInt = 32_000_000  # a row may be a whole chat, with pasted images
+    max_columns: PositiveInt = 20_000  # a spreadsheet holds 16,384
     max_expansion: PositiveInt = 500  # logs compress about tenfold; deflate's ceiling is 1,032
     max_sheet_cells: PositiveInt = 30_000_000  # a sheet is read into memory whole
     shard_rows: PositiveInt = 250_000

@@ -1,8 +1,8 @@
 """Any log in, uniform Parquet shards out.
 
-There are two passes, because two things depend on the whole log: whether 01/02 is in January,
-and how many identical rows came before a row. The first pass reads and judges; the second
-settles those and gives each row its key.
+There are two passes, because some things depend on the whole log: whether 01/02 is in January,
+whether a rating of 1 is good, which question a reply answers, and how many identical rows came
+before a row. The first pass reads and judges; the second settles those and gives each row its key.
 """
 
 from collections.abc import Iterator, Sequence
@@ -13,6 +13,7 @@ from typing import NamedTuple
 import polars as pl
 
 from opora.layers.core.errors import InputError
+from opora.layers.warehouse.connections import Connection
 from opora.queries.logs.batch import BATCH_BYTES, BATCH_ROWS, Batch, Unused, merged
 from opora.queries.logs.columns import Columns
 from opora.queries.logs.date_orders import DateOrders
@@ -20,7 +21,8 @@ from opora.queries.logs.feedback import FeedbackScale
 from opora.queries.logs.files import find_files
 from opora.queries.logs.readers import read_file
 from opora.queries.logs.redaction import masked_rows
-from opora.queries.logs.row_keys import RowKeys, open_row_keys
+from opora.queries.logs.replies import QUESTION_COLUMNS, Replies
+from opora.queries.logs.row_keys import RowKeys, open_scratch_database
 from opora.queries.logs.rules import judge
 from opora.queries.logs.settings import LogSettings
 from opora.queries.logs.spool import Spool, UnusedRows, scan_parts
@@ -51,29 +53,34 @@ SHARD_COLUMNS = (
 
 
 class StagedLog(NamedTuple):
-    rows: list[Path]  # shards of SHARD_COLUMNS, in log order; never empty
+    rows: list[Path]  # shards of SHARD_COLUMNS, in log order
     unused: Path  # kind, source, line, reason, raw
     questions: int
     rejected: int
     skipped: int
 
 
-def stage_log(sources: Sequence[str], settings: LogSettings, folder: Path) -> StagedLog:
-    """Read files, folders, globs or "-" into `folder`. A log with no question is an InputError."""
-    files, where = find_files(sources), ", ".join(sources)
+def stage_log(
+    sources: Sequence[str], settings: LogSettings, folder: Path, *, may_be_empty: bool = False
+) -> StagedLog:
+    """Read files, folders, globs or "-" into `folder`.
+
+    A log with no question is an InputError, unless it may be empty and nothing in it was rejected.
+    """
+    files, where = find_files(sources, may_be_empty), ", ".join(sources)
     columns = Columns(settings)
     folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder) as name, open_row_keys(Path(name)) as keys:
-        draft = _Draft(settings, keys, Path(name))
+    with TemporaryDirectory(dir=folder) as name, open_scratch_database(Path(name)) as db:
+        draft = _Draft(settings, db, Path(name))
         for file in files:
             for source, item in read_file(file, settings, columns, Path(name)):
                 draft.add(source, item)
         draft.judge_held()
         if draft.questions or draft.unused.counts["reject"]:
             columns.require_mapped(where)
-        if not draft.questions:
+        if not draft.questions and (draft.unused.counts["reject"] or not may_be_empty):
             raise _nothing_to_replay(draft.unused, where)
-        shards = draft.finish(folder, columns.rates_in_stars)
+        shards = draft.finish(folder, columns.rates_in_stars) if draft.questions else []
         unused = draft.unused.write(folder / "unused.parquet")
     counts = draft.unused.counts
     return StagedLog(shards, unused, draft.questions, counts["reject"], counts["skip"])
@@ -82,10 +89,11 @@ def stage_log(sources: Sequence[str], settings: LogSettings, folder: Path) -> St
 class _Draft:
     """The log as read so far."""
 
-    def __init__(self, settings: LogSettings, keys: RowKeys, scratch: Path) -> None:
+    def __init__(self, settings: LogSettings, db: Connection, scratch: Path) -> None:
         self.questions = 0
         self.unused = UnusedRows(scratch)
-        self._settings, self._keys = settings, keys
+        self._settings, self._keys = settings, RowKeys(db, scratch)
+        self._replies = Replies(db, scratch)
         self._spool = Spool(scratch / "draft", settings.shard_rows)
         self._date_orders = DateOrders()
         self._scale = FeedbackScale(settings.feedback_scale)
@@ -106,11 +114,18 @@ class _Draft:
 
     def judge_held(self) -> None:
         if self._held_rows:
-            rows, unused = judge(merged(self._held), self._settings)
+            rows, replies, unused = judge(merged(self._held), self._settings)
             for source, row in unused:
                 self.unused.add(source, row)
+            self._keep_replies(replies)
             self._keep(rows)
         self._held, self._held_rows, self._held_bytes = [], 0, 0
+
+    def _keep_replies(self, replies: pl.DataFrame) -> None:
+        if len(replies):
+            self._scale.observe(replies)
+            after = pl.col("position") + self.questions
+            self._replies.add(masked_rows(replies.with_columns(position=after)))
 
     def _keep(self, rows: pl.DataFrame) -> None:
         self._date_orders.observe(rows)
@@ -133,10 +148,11 @@ class _Draft:
                 yield scan_parts([part]).select(*names, asked_at=asked_at).collect()
 
         self._keys.count_repeats(dated("position", "content"))
+        self._replies.pair(dated(*QUESTION_COLUMNS), asked_at)
         shards = [folder / f"rows-{number:05}.parquet" for number in range(len(parts))]
         for shard, rows in zip(shards, dated("*"), strict=True):
             query_id = pl.coalesce("id", pl.col("position").cast(pl.String))
-            rows = rows.with_columns(
+            rows = self._replies.attach(rows).with_columns(
                 row_key=self._keys.keys(rows),
                 query_id=query_id,
                 feedback=self._scale.feedback(rates_in_stars),

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from opora.layers.core.errors import InputError
 from opora.layers.core.frames import json_text
 from opora.queries.logs.batch import EMPTY_ROW, Reading, batch_of, skip
 from opora.queries.logs.columns import no_question_column, plain
-from opora.queries.logs.exports.registry import exports_with
+from opora.queries.logs.exports.registry import exports_with, is_overruled
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.headers import nested_fields
 from opora.queries.logs.records import RecordReader
@@ -26,7 +28,12 @@ class TableReader:
     def __init__(self, header: Sequence[str], log: OpenLog, where: str) -> None:
         self.names = _distinct(header)
         columns = log.columns
-        is_export = exports_with(set(self.names)) and not columns.names_a_question(self.names)
+        if len(header) > (limit := log.settings.max_columns):
+            what = f"the table has {len(header):,} columns, and the limit is {limit:,}"
+            next_step = "Drop those that are not needed, or raise max_columns under [log]."
+            raise InputError(what, next_step, where)
+        names = set(self.names)
+        is_export = not all(is_overruled(export, names, columns) for export in exports_with(names))
         is_nested = nested_fields(self.names, columns)
         self._log, self._header = log, [name.strip() for name in header]
         self._records = RecordReader(log) if is_export or is_nested else None
@@ -80,9 +87,9 @@ class TableReader:
             elif texts == self._header:
                 yield index, "repeated header"
 
-    def finish(self) -> None:
+    def finish(self) -> Reading:
         if self._records:
-            self._records.finish()
+            yield from self._records.finish()
 
 
 def text_cells(rows: Sequence[Sequence[Any]]) -> pl.DataFrame:
@@ -118,18 +125,20 @@ def _as_json(columns: list[pl.Series]) -> pl.Series | None:
     """Each row's filled cells as a JSON object, with keys in order, as a record's would be."""
     if not columns:
         return None
-    members = [
-        pl.lit(f"{to_json(column.name)}:") + _json_value(column)
-        for column in sorted(columns, key=lambda column: column.name)
-    ]
-    joined = pl.concat_str(members, separator=",", ignore_nulls=True)
-    return pl.select(pl.lit("{") + joined + "}").to_series()
-
-
-def _json_value(column: pl.Series) -> pl.Expr:
-    if column.dtype.is_nested():
-        values = [None if value is None else to_json(value) for value in column.to_list()]
-        return pl.lit(pl.Series(values, dtype=pl.String))
-    text = pl.lit(_as_text(column)).str.strip_chars()
-    is_bare = text.str.contains(_NUMBER) | text.is_in(["true", "false"])
-    return pl.when(is_bare).then(text).when(text != "").then(json_text(text))
+    columns = sorted(columns, key=lambda column: column.name)
+    height, width = len(columns[0]), len(columns)
+    # All the cells as one column: a Polars expression for each would cost 100 kB a column.
+    owners = np.repeat(np.arange(width), height)
+    cells = pl.DataFrame(
+        {
+            "key": pl.Series([f"{to_json(column.name)}:" for column in columns]).gather(owners),
+            "is_json": pl.Series([column.dtype.is_nested() for column in columns]).gather(owners),
+            "text": pl.concat(map(_as_text, columns), rechunk=True),
+        }
+    )
+    text = pl.col("text").str.strip_chars()
+    is_bare = pl.col("is_json") | text.str.contains(_NUMBER) | text.is_in(["true", "false"])
+    value = pl.when(is_bare).then(text).when(text != "").then(json_text(text))
+    members = cells.select(pl.col("key") + value).to_series()
+    by_row = members.gather(np.arange(width * height).reshape(width, height).T.ravel())
+    return "{" + by_row.reshape((height, width)).arr.join(",", ignore_nulls=True) + "}"

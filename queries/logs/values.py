@@ -104,6 +104,12 @@ def as_record(value: Any) -> Record:
     return value if isinstance(value, dict) else {}
 
 
+def as_records(value: Any) -> list[Record]:
+    """The objects in a list."""
+    value = embedded(value)
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
 def unescaped(text: str) -> str:
     """A text with its leftover \\uXXXX escapes read. A lone one may be what is asked about."""
 

@@ -1,101 +1,189 @@
-"""Chat messages in the many forms that model APIs and tracing tools give them."""
+"""The one reading of a message, in the many forms that model APIs and tracing tools give it."""
 
+import ast
+import json
 import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from opora.queries.logs.columns import Columns
-from opora.queries.logs.values import Record, embedded, unescaped
+from opora.queries.logs.columns import Columns, plain
+from opora.queries.logs.settings import LogField
+from opora.queries.logs.values import Record, embedded, first, is_too_deep, unescaped
 from opora.queries.logs.vocabulary import vocabulary
 
-
-class Passed(NamedTuple):
-    """A turn of a chat that is not a question."""
-
-    reason: str
-    turn: Any
-
-
-class Asked(NamedTuple):
-    """A question under the fields' own names, and whatever else the export says about it."""
-
-    fields: Record
-    extra: Record
-
-
-Turn = Asked | Passed
+# Python's parser needs a hundred times a text's size in memory.
+MAX_PRINTED_CHARS = 200_000
+# A chat template may have written the opening tag itself, so only the closing one is sure.
+_THINKING = re.compile(r"\A(?:\s*<think>|[^`]*?\n).*?</think>\s*", re.DOTALL)
+_FOLDED_THINKING = re.compile(
+    r'<details type="(?:reasoning|tool_calls)".*?</details>\s*', re.DOTALL
+)
 
 
 class Message(NamedTuple):
     speaker: str
     text: str
+    record: Record  # whatever else the message says about itself
 
     @property
     def is_from_user(self) -> bool:
         return self.speaker in vocabulary().askers
 
-    def why_no_question(self) -> str | None:
-        if not self.is_from_user:
-            return f"{self.speaker} turn"
-        return None if self.text.strip() else "message without text"
+    @property
+    def is_question(self) -> bool:
+        return self.is_from_user and bool(self.text.strip())
+
+    @property
+    def is_reply(self) -> bool:
+        return self.speaker in vocabulary().assistants
+
+    def why_no_question(self) -> str:
+        return "message without text" if self.is_from_user else f"{self.speaker} turn"
 
 
 def read_message(value: Any) -> Message | None:
+    words = vocabulary()
     match value:
-        case {"lc": _, "id": [*_, str(kind)], "kwargs": dict(inner)}:
-            speaker, content = re.sub("Message(Chunk)?$", "", kind), inner.get("content")
-        case {"type": str(speaker), "data": {"content": content}}:
+        case {"lc": _, "id": [*_, str(kind)], "kwargs": dict(record)}:
+            speaker = re.sub("Message(Chunk)?$", "", kind)
+        case {"type": str(speaker), "data": {"content": _} as record}:
             pass
-        case {"role": str(speaker)}:
-            content = value.get("content", value.get("parts", value.get("text")))
-        case {"type": str(speaker), "content": content} | {"from": str(speaker), "value": content}:
-            pass
-        case [str(speaker), content] if speaker in vocabulary().askers + vocabulary().repliers:
-            pass
+        case {"role": str(speaker)} | {"author": {"role": str(speaker)}} | {"sender": str(speaker)}:
+            record = value
+        case {"from": str(speaker), "value": _} | {"speaker": str(speaker)}:
+            record = value
+        case {"type": str(speaker), "content": _} if speaker != "text":
+            record = value
+        case [str(speaker), content] if speaker in words.askers + words.repliers:
+            record = {"content": content}
         case _:
             return None
-    return Message(speaker.lower()[:20], _text_of(content))
+    contents = [record.get(key) for key in words.messages.contents]
+    text = next(filter(None, map(text_of, contents)), "")
+    # Anthropic and Gemini send a tool's result in the user's name.
+    if not text and any(map(_is_tool_result, contents)):
+        speaker = "tool"
+    return Message(speaker.lower()[:20], text, record)
 
 
 def message_in(turn: Any) -> Message:
-    return read_message(turn) or Message("unrecognised", "")
+    return read_message(turn) or Message("unrecognised", "", {})
 
 
-def _text_of(content: Any) -> str:
+def text_of(content: Any) -> str:
+    """What a reader sees of a content: no images, tool calls or thoughts."""
     match content:
-        case str(text) | {"text": str(text)}:
+        case str(text):
             return text
         case list(parts):
-            return "\n".join(filter(None, map(_text_of, parts)))
+            return "\n".join(filter(None, map(text_of, parts)))
+        case dict(part) if not part.get("thought") and _kind(part).endswith("text"):
+            return text_of(first(part, "text", "content", "parts", "value"))
     return ""
+
+
+def _kind(part: Record) -> str:
+    kind = str(first(part, "type", "content_type") or "text").lower()
+    return "thought" if kind.startswith(("reasoning", "summary")) or "context" in kind else kind
+
+
+def _is_tool_result(content: Any) -> bool:
+    parts = (
+        (part for part in content if isinstance(part, dict)) if isinstance(content, list) else ()
+    )
+    names = (plain(str(name)) for part in parts for name in (_kind(part), *part))
+    return any(name in ("toolresult", "toolcallresponse", "functionresponse") for name in names)
 
 
 def question_in(value: Any, columns: Columns) -> str | None:
     """The question inside an application's input: a text, messages, or an object with either."""
-    match embedded(value):
+    return _said_in(value, "query", columns)
+
+
+def answer_in(value: Any, columns: Columns) -> str | None:
+    """The reply inside an application's output, or a model's response."""
+    answer = _said_in(value, "logged_answer", columns)
+    return answer and without_thinking(answer)
+
+
+def _said_in(value: Any, field: LogField, columns: Columns) -> str | None:
+    match _structure(value):
         case str(text):
             return unescaped(text)
         case list(items):
-            return _question_in_list(items, columns)
+            if messages := list(filter(None, map(read_message, items))):
+                return _said_by(messages, field)
+            if len(items) == 1 or (items and field == "logged_answer" and not text_of(items)):
+                return _said_in(items[0], field, columns)
+            return text_of([item for item in items if isinstance(item, dict)]) or None
         case dict(record):
-            return _question_in_record(record, columns)
+            return _said_in_record(record, field, columns)
     return None
 
 
-def _question_in_list(items: list[Any], columns: Columns) -> str | None:
-    if messages := list(filter(None, map(read_message, items))):
-        return next((m.text for m in reversed(messages) if m.is_from_user), None)
-    if len(items) == 1:
-        return question_in(items[0], columns)
-    return _text_of([item for item in items if isinstance(item, dict)]) or None
-
-
-def _question_in_record(record: Record, columns: Columns) -> str | None:
-    if "role" in record and (message := read_message(record)) and message.text:
-        return message.text if message.is_from_user else None
-    meanings = [(m, key) for key in record if (m := columns.meaning(key)) and m.field == "query"]
-    keys = [key for _, key in sorted(meanings)] + ["messages", "kwargs", "args"]
+def _said_in_record(record: Record, field: LogField, columns: Columns) -> str | None:
+    message = read_message(record)
+    if message and message.text and message.speaker in vocabulary().askers + vocabulary().repliers:
+        return _said_by([message], field)
+    meanings = [(m, key) for key in record if (m := columns.meaning(key)) and m.field == field]
+    holders = vocabulary().messages.holders[field]
+    keys = dict.fromkeys([key for _, key in sorted(meanings)] + holders)
     # An application that passes one value passes the question, whatever it calls it.
     for key in keys if len(record) > 1 else record:
-        if question := question_in(record.get(key), columns):
-            return question
+        if key != "error" and key in record and (said := _said_in(record[key], field, columns)):
+            return said
+    return None
+
+
+def _said_by(messages: Sequence[Message], field: LogField) -> str | None:
+    last = last_question(messages)
+    if field == "query":
+        return None if last is None else messages[last].text
+    return answer_of(messages if last is None else messages[last + 1 :])
+
+
+def _structure(value: Any) -> Any:
+    """What a text holds, if it is JSON or an object as Python prints one."""
+    value = embedded(value)
+    is_printed = isinstance(value, str) and value.startswith(("{'", "[{'"))
+    if is_printed and len(value) <= MAX_PRINTED_CHARS and not is_too_deep(value):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return embedded(json.dumps(ast.literal_eval(value)))
+    return value
+
+
+def last_question(messages: Sequence[Message]) -> int | None:
+    return max((n for n, message in enumerate(messages) if message.is_question), default=None)
+
+
+def answer_of(messages: Iterable[Message]) -> str | None:
+    """All that the assistant said in a turn, which may be several messages around tool calls."""
+    texts = (without_thinking(message.text) for message in messages if message.is_reply)
+    return "\n\n".join(filter(None, texts)) or None
+
+
+def without_thinking(text: str) -> str:
+    text = _THINKING.sub("", text) if "</think>" in text else text
+    return (_FOLDED_THINKING.sub("", text) if "</details>" in text else text).strip()
+
+
+def model_in(*values: Any) -> str | None:
+    """The model that a message, a response or a step names, itself or in its metadata."""
+    words = vocabulary().messages
+    for value in map(embedded, values):
+        if isinstance(value, dict):
+            names = (value.get(key) for key in words.models)
+            inner = (value[key] for key in words.metadata if isinstance(value.get(key), dict))
+            if model := next((n for n in names if n and isinstance(n, str)), 0) or model_in(*inner):
+                return str(model)
+    return None
+
+
+def rating_in(record: Record, columns: Columns) -> Any:
+    """The feedback on a message, as written."""
+    for place in record, *map(record.get, vocabulary().messages.metadata):
+        for key, value in place.items() if isinstance(place, dict) else ():
+            if value not in (None, "") and columns.fields_among([key]) == {"feedback"}:
+                return value
     return None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from opora.layers.core.errors import InputError
 from opora.queries.logs.batch import EMPTY_ROW, Reading, Unused, reject, skip
 from opora.queries.logs.columns import no_question_column
 from opora.queries.logs.decoding import UNDECODABLE
@@ -19,6 +20,7 @@ from opora.queries.logs.tables import TableReader, text_cells
 
 DELIMITERS = ",;\t|"
 CHUNKS_IN_A_BLOCK = 8
+MAX_SEARCHED_CHARS = 100_000  # of a line, in looking for the header
 MAX_REGULAR_WIDTH = 200  # past it, the pattern for a whole row grows too large
 
 
@@ -54,7 +56,9 @@ def _delimiters(head: list[str], log: OpenLog) -> str:
 
 
 def split_head(head: list[str], delimiter: str) -> list[list[str]]:
-    return [_split_leniently(line[:100_000], delimiter) for line in head[:HEADER_SEARCH_ROWS]]
+    return [
+        _split_leniently(line[:MAX_SEARCHED_CHARS], delimiter) for line in head[:HEADER_SEARCH_ROWS]
+    ]
 
 
 def _split_leniently(line: str, delimiter: str) -> list[str]:
@@ -72,10 +76,12 @@ def read_delimited(log: OpenLog, text: Iterable[str], head: list[str]) -> Readin
         if UNDECODABLE in "".join(shown):
             otherwise = ", and the file's encoding with --encoding NAME"
         raise no_question_column(shown, log.name, otherwise)
-    body = _Body(header, log)
+    body = None  # until the header comes again, this time whole
     for block in split_lines(_in_larger_chunks(text), log.settings.max_row_chars):
         if isinstance(block, Unused):
-            yield from body.flush()
+            if body is None and block.line == header.line:
+                raise InputError(f"the header {block.reason}", "Raise that limit.", log.name)
+            yield from body.flush() if body else ()
             yield block
             continue
         above = max(header.line - block.first, 0)
@@ -83,9 +89,14 @@ def read_delimited(log: OpenLog, text: Iterable[str], head: list[str]) -> Readin
             is_empty = not title.strip(f" {header.delimiter}")
             yield skip(line, EMPTY_ROW if is_empty else "title row", title)
         start = max(header.line + 1 - block.first, 0)
-        yield from body.read(Lines(block.first + start, block.texts[start:], block.ended))
-    yield from body.flush()
-    body.table.finish()
+        if body is None and start <= len(block.texts):
+            names = _split_leniently(block.texts[start - 1], header.delimiter)
+            body = _Body(header._replace(names=names), log)
+        if body:
+            yield from body.read(Lines(block.first + start, block.texts[start:], block.ended))
+    if body:
+        yield from body.flush()
+        yield from body.table.finish()
 
 
 def _in_larger_chunks(text: Iterable[str]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from opora.queries.logs.batch import BATCH_ROWS, Reading, Unused, reject
 from opora.queries.logs.decoding import CHUNK_BYTES
 from opora.queries.logs.exports.messengers import is_telegram_chat
+from opora.queries.logs.exports.registry import export_of
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.formats.json_cursor import Cursor, Element
 from opora.queries.logs.records import RecordReader
@@ -17,6 +18,8 @@ from opora.queries.logs.values import (
 from opora.queries.logs.vocabulary import vocabulary
 
 _ROWS_AHEAD = re.compile(r'\[\s*[{"\]]')
+
+_TURNS_AHEAD = re.compile(r'\[\s*\{\s*"(from|value)"')
 
 
 def read_json_document(log: OpenLog, text: Iterable[str]) -> Reading:
@@ -33,7 +36,7 @@ def read_json_document(log: OpenLog, text: Iterable[str]) -> Reading:
             yield from _read(held, records)
             held, held_chars = [], 0
     yield from _read(held, records)
-    records.finish()
+    yield from records.finish()
 
 
 def _read(elements: list[Element], records: RecordReader) -> Reading:
@@ -96,13 +99,15 @@ class _Walk:
         ahead = self._cursor.ahead(200)
         if depth >= MAX_NESTING or self._log.columns.names_a_question(record):
             return None
-        if key == "messages" and ahead.startswith("[") and is_telegram_chat(record):
-            return self._messages_of(dict(record))
+        if key == "messages" and ahead.startswith("["):
+            if is_telegram_chat(record) or {"guild", "channel"} <= record.keys():
+                return self._messages_of(dict(record))
+            return self._array() if "ok" in record else None  # a page of Slack's API
         if key == "list" and depth and ahead.startswith("["):
             return self._chats(depth)
         if key.lower() not in vocabulary().wrappers:
             return None
-        if _ROWS_AHEAD.match(ahead):
+        if _ROWS_AHEAD.match(ahead) and not _TURNS_AHEAD.match(ahead):
             return self._array()
         return self._object(depth + 1) if key.endswith("chats") and ahead.startswith("{") else None
 
@@ -111,7 +116,7 @@ class _Walk:
             yield from self._object(depth + 1) if opening == "{" else [self._cursor.take()]
 
     def _messages_of(self, chat: Record) -> Iterator[Element | Unused]:
-        """A Telegram chat may be gigabytes long, so each message comes as a chat of its own."""
+        """A messenger's chat may be gigabytes long, so each message comes as a chat of its own."""
         for message in self._array():
             if isinstance(message, Element):
                 message = message._replace(value=chat | {"messages": [message.value]})
@@ -127,6 +132,7 @@ class _Walk:
             if isinstance(value[0], dict) and "query" in columns.fields_among(value[0])
         ]
         is_wrapper = len(lists) == 1 and "query" not in columns.fields_among(record)
+        is_wrapper = is_wrapper and not export_of(record, columns)
         for row in lists[0] if is_wrapper else _transposed(record):
             yield Element(line, row, to_json(row))
 

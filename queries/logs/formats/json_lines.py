@@ -27,7 +27,7 @@ def read_json_lines(log: OpenLog, text: Iterable[str]) -> Reading:
             yield from records.read(lines, values, block.texts.__getitem__)
         else:
             yield from _one_by_one(block, records)
-    records.finish()
+    yield from records.finish()
 
 
 def _all_at_once(texts: list[str]) -> list[Any] | None:

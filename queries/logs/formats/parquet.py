@@ -36,7 +36,7 @@ def _read(file: IO[bytes], log: OpenLog) -> Reading:
         cells = cells.with_columns(_decoded(cell) for cell in cells if cell.dtype == pl.Binary)
         yield from table.read(range(first, first + len(cells)), cells, partial(_raw, cells))
         first += len(cells)
-    table.finish()
+    yield from table.finish()
 
 
 def _decoded(column: pl.Series) -> pl.Series:

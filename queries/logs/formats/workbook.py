@@ -96,7 +96,7 @@ def _read_rows(rows: Iterator[tuple[int, list[Any]]], table: TableReader) -> Rea
     while block := list(islice(rows, BATCH_ROWS)):
         lines, cells = zip(*block, strict=True)
         yield from table.read(lines, text_cells(cells), partial(_raw, cells))
-    table.finish()
+    yield from table.finish()
 
 
 def _texts(cells: list[Any]) -> list[str]:

@@ -91,8 +91,8 @@ def test_a_damaged_byte_costs_one_row(read):
 
 def test_a_western_code_page_is_not_taken_for_russian(read):
     content = "what is pay\nwhere is the café menu, déjà vu\n".encode("cp1252")
-    assert "--encoding" in read("log.txt", content).reasons("reject")[0][1]
-    assert read("log.txt", content, encoding="cp1252")["query"][1].endswith("déjà vu")
+    assert read("log.txt", content)["query"][1] == "where is the café menu, déjà vu"
+    assert "--encoding" in read("log.txt", content, encoding="utf-8").reasons("reject")[0][1]
 
 
 def test_a_gzip_cut_short_keeps_its_sound_rows(read):

@@ -3,6 +3,8 @@ from datetime import datetime
 
 import pytest
 
+from opora.layers.core.errors import InputError
+
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
 
@@ -81,3 +83,11 @@ def test_secrets_are_masked_wherever_they_are(read, row, secret):
     assert secret not in stored
     assert "[MASKED]" in stored
     assert len(log.extras) == len(log.rows)
+
+
+def test_a_wide_table_is_read_whole_or_refused_for_a_stated_limit(read):
+    names = [f"a_column_with_a_rather_long_name_that_says_little_{n}" for n in range(2_500)]
+    content = f"query,{','.join(names)}\nwhy,{','.join(map(str, range(2_500)))}\n"
+    assert read("log.csv", content).extras == [dict(zip(names, range(2_500), strict=True))]
+    with pytest.raises(InputError, match="2,501 columns, and the limit is 2,000"):
+        read("log.csv", content, max_columns=2_000)
