@@ -50,6 +50,12 @@ class ReplyCache:
                 log.warning("Replies are not being cached, so a repeat will pay again: %s", error)
 
     def _path(self, provider: ProviderSettings, prompt: Prompt) -> Path:
-        request = (provider.kind, provider.model, self._settings.temperature, prompt)
-        name = hashlib.sha256(msgspec.json.encode(request)).hexdigest()
+        name = request_id(provider, self._settings, prompt)
         return self._folder / name[:2] / f"{name[2:]}.json"
+
+
+def request_id(provider: ProviderSettings, settings: ModelSettings, prompt: Prompt) -> str:
+    # Two servers may call different models by one name, such as "default".
+    server = [provider.base_url] if provider.base_url else []
+    request = (provider.kind, provider.model, settings.temperature, prompt, *server)
+    return hashlib.sha256(msgspec.json.encode(request)).hexdigest()

@@ -7,11 +7,10 @@ import time
 from msgspec.structs import replace
 
 from opora.queries.answers.markdown import clip
-from opora.queries.llm.budget import estimate_tokens
 from opora.queries.llm.faults import PASSING, ProviderError, retry_suggestion
 from opora.queries.llm.health import Health
 from opora.queries.llm.prompts import Prompt
-from opora.queries.llm.providers.base import Completion, Provider
+from opora.queries.llm.providers.base import Completion, Provider, tidied
 from opora.queries.llm.settings import ModelSettings
 
 MAX_DETAIL_CHARS = 300
@@ -71,15 +70,9 @@ class Client:
             if error.retry_after_s and error.retry_after_s <= self._settings.max_retry_after_s:
                 self._quiet_until = time.monotonic() + error.retry_after_s
             raise
-        text = self._provider.secrets.mask_reply(completion.text).strip()
-        return replace(
-            completion,
-            text=text,
-            ending="empty" if completion.ending == "whole" and not text else completion.ending,
-            prompt_tokens=max(completion.prompt_tokens, 0) or estimate_tokens(*prompt),
-            completion_tokens=max(completion.completion_tokens, 0) or estimate_tokens(text),
-            response_time_s=round(time.monotonic() - started, 4),
-        )
+        text = self._provider.secrets.mask_reply(completion.text)
+        seconds = round(time.monotonic() - started, 4)
+        return tidied(replace(completion, text=text, response_time_s=seconds), prompt)
 
     def _noted(self, error: ProviderError) -> ProviderError:
         """The error with its keys masked, once it has been counted against the provider."""

@@ -29,10 +29,12 @@ RETRY_SUGGESTIONS: dict[Fault, str] = {
 def retry_suggestion(fault: Fault, provider: ProviderSettings) -> str:
     if fault == "auth" and provider.auth == "iam_token":
         return (
-            "An IAM token lasts at most 12 hours, and Opora does not renew it. Put a new one "
-            f"(`yc iam create-token`) in {provider.api_key_env} and check its rights, then retry. "
-            'For long or scheduled runs, use an API key and auth = "api_key".'
+            "An IAM token lasts at most 12 hours. Put a new one (`yc iam create-token`) in "
+            f"{provider.api_key_env} and check its rights, then retry. To have tokens renewed, "
+            'use auth = "service_account" or "oauth_token".'
         )
+    if fault == "auth" and provider.key_file:
+        return "Check the key in key_file and its account's rights, then retry."
     return RETRY_SUGGESTIONS[fault]
 
 

@@ -69,6 +69,15 @@ def build_prompt(synthesis: AnswerSynthesisInput) -> Prompt:
     return Prompt("\n\n".join(system), _TURN_MARKS.sub(r"\g<0> ", "\n\n".join(user)))
 
 
+def prompt_over_data(task: str, label: str, data: str, question: str) -> Prompt:
+    """A task of any other kind, with the same guards around the repository's text."""
+    wording, tag = _wording("en"), f"data-{digest(data)}"
+    user = f"{label}:\n<{tag}>\n{data}\n</{tag}>\n\n" if data else ""
+    user += f"{wording.labels['question']}: {mask_secrets(question)}"
+    system = f"{task}\n\n{wording.data_rule.format(tag=tag)}"
+    return Prompt(system, _TURN_MARKS.sub(r"\g<0> ", user))
+
+
 def _data_blocks(synthesis: AnswerSynthesisInput) -> dict[str, str]:
     tasks = [f"- {part.agent} ({part.role}): {part.task}" for part in synthesis.contributions]
     return {

@@ -22,14 +22,19 @@ class ProviderSettings(SettingsModel):
     ca_file: SettingsPath | None = None
     max_concurrency: int | None = Field(default=None, ge=1, le=256)  # none: the vendor's limit
     timeout_s: float = Field(default=60, gt=0)
+    # Send max_completion_tokens and no temperature. A server that insists is obeyed anyway.
+    reasoning: bool = False
 
     # YandexGPT
     folder_id: str | None = Field(default=None, pattern=r"^[!-~]+$")
-    auth: Literal["api_key", "iam_token"] = "api_key"
+    # With the last two, IAM tokens are bought and renewed. A service account has a `key_file`.
+    auth: Literal["api_key", "iam_token", "oauth_token", "service_account"] = "api_key"
+    key_file: SettingsPath | None = None
     data_logging: bool = False
 
+    auth_url: str | None = None  # where tokens are bought; none means the vendor's own
+
     # GigaChat
-    auth_url: str | None = None
     scope: str = "GIGACHAT_API_PERS"
 
     @property
@@ -68,6 +73,12 @@ class ProviderSettings(SettingsModel):
     @model_validator(mode="after")
     def _complete_for_its_kind(self) -> Self:
         needed = ["base_url"] if self.kind == "openai" else ["api_key_env"]
+        if self.auth == "service_account":
+            needed = [name for name in needed if name != "api_key_env"] + ["key_file"]
+        elif self.key_file:
+            raise ValueError('key_file goes with auth = "service_account"')
+        elif self.auth == "oauth_token" and self.kind == "openai":
+            needed.append("api_key_env")
         if self.kind == "yandex" and "://" not in self.model:
             needed.append("folder_id")
         if absent := [name for name in needed if not getattr(self, name)]:
@@ -90,3 +101,11 @@ class ModelSettings(SettingsModel):
     # What a row shows when the reply failed a check: the extractive answer, or the reply.
     show_unverified: bool = False
     cache: bool = True
+    # Whether a model words the answers. Without it, the extractive answer is shown.
+    write_answers: bool = True
+    # Whether a model searches and picks the answering lines, where the gate is unsure. This sends
+    # it text that the gate has not passed.
+    search: bool = False
+    search_below: float = Field(default=0.9, ge=0, le=1)  # a `sufficient` under this is unsure
+    search_rounds: int = Field(default=2, ge=1, le=5)  # of reading, for one question
+    search_context_chars: int = Field(default=16_000, ge=1_000)  # of the excerpts in one round

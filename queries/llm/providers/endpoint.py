@@ -2,12 +2,15 @@
 
 import ipaddress
 import math
+import socket
 import ssl
+import threading
 import time
+from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 from urllib.parse import urlsplit
 
 import httpx
@@ -43,7 +46,8 @@ class Endpoint:
             self._client = httpx.Client(
                 verify=_trusted_authorities(settings.ca_file),
                 timeout=httpx.Timeout(self._timeout_s, connect=min(self._timeout_s, MAX_CONNECT_S)),
-                limits=httpx.Limits(max_connections=None),
+                # A connection for each request, which its deadline can then cut.
+                limits=httpx.Limits(max_connections=None, max_keepalive_connections=0),
                 # A company's proxy cannot reach a server on this machine.
                 trust_env=not _is_local(url),
             )
@@ -56,18 +60,17 @@ class Endpoint:
             ) from None
 
     def post(self, shape: type[Shape], headers: dict[str, str], **content: Any) -> Shape:
-        try:
-            with self._client.stream("POST", self._url, headers=headers, **content) as response:
-                body = self._read(response)
-        except httpx.TimeoutException:
-            raise self._too_slow() from None
-        except httpx.DecodingError as error:
-            raise ProviderError("malformed", str(error)) from None
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            fault: Fault = "tls" if "CERTIFICATE_VERIFY_FAILED" in str(error) else "unreachable"
-            raise ProviderError(fault, str(error) or type(error).__name__) from None
+        with _Deadline(self._timeout_s) as deadline:
+            try:
+                content["extensions"] = {"trace": deadline.watch}
+                response, body = self._exchange(headers, content)
+            except ProviderError:
+                if not deadline.has_passed:
+                    raise
+            if deadline.has_passed:
+                raise self._too_slow()
         if not response.is_success:
-            raise _refusal(response, body)
+            raise refusal(response.status_code, body, response.headers.get("retry-after"))
         try:
             # Not strict: Yandex sends its numbers as strings.
             return msgspec.json.decode(body, type=shape, strict=False)
@@ -77,20 +80,67 @@ class Endpoint:
     def close(self) -> None:
         self._client.close()
 
-    def _read(self, response: httpx.Response) -> bytes:
-        # httpx times each read alone, so a server that trickles bytes would never time out.
-        deadline = time.monotonic() + self._timeout_s
-        body = bytearray()
-        for piece in response.iter_bytes():
-            body += piece
-            if time.monotonic() > deadline:
-                raise self._too_slow()
-            if len(body) > MAX_BODY_BYTES:
-                raise ProviderError("malformed", f"the reply is over {MAX_BODY_BYTES:,} bytes")
-        return bytes(body)
+    def _exchange(
+        self, headers: dict[str, str], content: dict[str, Any]
+    ) -> tuple[httpx.Response, bytes]:
+        try:
+            with self._client.stream("POST", self._url, headers=headers, **content) as response:
+                return response, _read(response)
+        except httpx.TimeoutException:
+            raise self._too_slow() from None
+        except httpx.DecodingError as error:
+            raise ProviderError("malformed", str(error)) from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            fault: Fault = "tls" if "CERTIFICATE_VERIFY_FAILED" in str(error) else "unreachable"
+            raise ProviderError(fault, str(error) or type(error).__name__) from None
 
     def _too_slow(self) -> ProviderError:
         return ProviderError("timeout", f"no reply within {self._timeout_s:g} s")
+
+
+class _Deadline:
+    """Cuts a request's connection when its time is up.
+
+    httpx times each read alone, so a server that trickles its headers or its body never times out.
+    """
+
+    def __init__(self, seconds: float) -> None:
+        self.has_passed = False
+        self._timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self._cut)
+        self._timer.daemon = True
+        self._connections: list[socket.socket] = []
+
+    def __enter__(self) -> Self:
+        self._timer.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._timer.cancel()
+        self._timer.join()
+        for connection in self._connections:
+            connection.close()
+
+    def watch(self, event: str, details: dict[str, Any]) -> None:
+        if event.endswith(".connect_tcp.complete"):
+            # A copy, since TLS takes the socket itself over.
+            self._connections.append(details["return_value"].get_extra_info("socket").dup())
+            if self.has_passed:
+                self._cut()
+
+    def _cut(self) -> None:
+        self.has_passed = True
+        for connection in self._connections:
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+
+
+def _read(response: httpx.Response) -> bytes:
+    body = bytearray()
+    for piece in response.iter_bytes():
+        body += piece
+        if len(body) > MAX_BODY_BYTES:
+            raise ProviderError("malformed", f"the reply is over {MAX_BODY_BYTES:,} bytes")
+    return bytes(body)
 
 
 def retry_after_s(header: str | None) -> float | None:
@@ -107,8 +157,7 @@ def retry_after_s(header: str | None) -> float | None:
     return max(seconds, 0) if math.isfinite(seconds) else None
 
 
-def _refusal(response: httpx.Response, body: bytes) -> ProviderError:
-    status = response.status_code
+def refusal(status: int, body: bytes, retry_after: str | None = None) -> ProviderError:
     # A redirect is not followed: it would carry the prompt to an address that nobody chose.
     by_class: Fault = (
         "server_error" if status >= 500 else "bad_request" if status >= 400 else "not_found"
@@ -116,7 +165,7 @@ def _refusal(response: httpx.Response, body: bytes) -> ProviderError:
     return ProviderError(
         _STATUS_FAULTS.get(status, by_class),
         f"HTTP {status} {_message(body)}".rstrip(),
-        retry_after_s(response.headers.get("retry-after")),
+        retry_after_s(retry_after),
     )
 
 

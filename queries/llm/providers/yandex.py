@@ -45,6 +45,9 @@ class Yandex(Provider):
         return f"{(self.settings.base_url or BASE_URL).removesuffix(API_PATH)}{API_PATH}/completion"
 
     def complete(self, prompt: Prompt, options: ModelSettings) -> Completion:
+        return self.with_key(lambda key: self._complete(key, prompt, options))
+
+    def _complete(self, key: str | None, prompt: Prompt, options: ModelSettings) -> Completion:
         request = {
             "modelUri": model_uri(self.settings),
             "completionOptions": {
@@ -57,7 +60,7 @@ class Yandex(Provider):
                 {"role": "user", "text": prompt.user},
             ],
         }
-        result = self.endpoint.post(_Response, self._headers(), json=request).result
+        result = self.endpoint.post(_Response, self._headers(key), json=request).result
         best = result.alternatives[0] if result.alternatives else _Alternative()
         return Completion(
             best.message.text or "",
@@ -66,9 +69,9 @@ class Yandex(Provider):
             result.usage.completion_tokens,
         )
 
-    def _headers(self) -> dict[str, str]:
+    def _headers(self, key: str | None) -> dict[str, str]:
         scheme = "Api-Key" if self.settings.auth == "api_key" else "Bearer"
-        headers = {"Authorization": f"{scheme} {self.key}", **logging_header(self.settings)}
+        headers = {"Authorization": f"{scheme} {key}", **logging_header(self.settings)}
         if self.settings.folder_id:
             headers["x-folder-id"] = self.settings.folder_id
         return headers

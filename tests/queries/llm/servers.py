@@ -42,6 +42,7 @@ class Response:
     headers: dict[str, str] = field(default_factory=dict)
     delay_s: float = 0
     byte_delay_s: float = 0
+    header_byte_delay_s: float = 0
 
 
 Step = Response | Callable[[Request], Response]
@@ -100,6 +101,11 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(response.status)
             for name, value in {"Content-Length": str(len(body)), **response.headers}.items():
                 self.send_header(name, value)
+            while (delay_s := response.header_byte_delay_s) and not self.server.stopped.wait(
+                delay_s
+            ):
+                self.flush_headers()
+                self.wfile.write(b"x")
             self.end_headers()
             while response.byte_delay_s and not self.server.stopped.wait(response.byte_delay_s):
                 self.wfile.write(b" ")

@@ -18,7 +18,9 @@ from tests.queries.answers.builders import finding, item, synthesis
 from tests.queries.llm.servers import GOOD, chat
 
 CASES = tomllib.loads((Path(__file__).parent / "fixtures/grounding.toml").read_text("utf-8"))
-ANSWERED = [sub_intent for sub_intent in get_args(SubIntent) if sub_intent != "ROLL_CALL"]
+ANSWERED = [
+    sub_intent for sub_intent in get_args(SubIntent) if sub_intent not in ("ROLL_CALL", "CHATTER")
+]
 
 
 @pytest.fixture

@@ -117,7 +117,9 @@ def test_every_fault_has_a_retry_suggestion():
     assert set(RETRY_SUGGESTIONS) == set(get_args(Fault))
 
 
-@pytest.mark.parametrize("slow", [chat(delay_s=60), chat(byte_delay_s=0.02)])
+@pytest.mark.parametrize(
+    "slow", [chat(delay_s=60), chat(byte_delay_s=0.02), chat(header_byte_delay_s=0.02)]
+)
 def test_provider_that_hangs_is_not_waited_on_for_every_row(serve, chain_of, slow, caplog):
     hung = serve(slow)
     chain = chain_of(hung.as_provider(timeout_s=0.2), serve(yandex()).as_provider("yandex"))

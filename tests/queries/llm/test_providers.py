@@ -1,11 +1,15 @@
 """Each provider's wire contract, against a loopback server."""
 
+import json
 import ssl
 import time
 import uuid
 
+import jwt
 import pytest
 import trustme
+from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from pydantic import ValidationError
 
 from opora.layers.core.errors import InputError
@@ -85,7 +89,12 @@ def test_yandex_through_its_openai_api_also_opts_out_of_logging(serve, reply_fro
 
 
 @pytest.mark.parametrize(
-    "content", [f"<think>See `hidden_name`.</think>\n{GOOD}", [{"type": "text", "text": GOOD}]]
+    "content",
+    [
+        f"<think>See `hidden_name`.</think>\n{GOOD}",
+        f"See `hidden_name`, and its `</think>` tag.\n</think>\n\n{GOOD}",
+        [{"type": "text", "text": GOOD}],
+    ],
 )
 def test_only_the_replys_own_text_is_kept(serve, reply_from, content):
     assert reply_from(serve(chat(content)).as_provider()).text == GOOD
@@ -192,3 +201,55 @@ def test_unusable_certificate_variable_is_a_clear_error(serve, chain_of, monkeyp
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
     with pytest.raises(InputError, match="SSL_CERT_FILE"):
         chain_of(serve(chat()).as_provider(ca_file=tmp_path / "root.pem")).check()
+
+
+def test_a_server_that_wants_max_completion_tokens_is_obeyed_from_then_on(serve, chain_of):
+    refusal = error(
+        400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+    )
+    server = serve(lambda request: refusal if "max_tokens" in request.json else chat())
+    answered = chain_of(server.as_provider(max_concurrency=1), max_tokens=77).answer(questions(2))
+    assert [finding.reply.text for finding in answered] == [GOOD, GOOD]
+    assert [r.json.get("max_completion_tokens") for r in server.requests] == [None, 77, 77]
+    assert "temperature" not in server.requests[-1].json
+
+
+def test_two_servers_with_one_model_name_share_no_replies(serve, reply_from):
+    first, second = serve(chat("One.")).as_provider(), serve(chat("Two.")).as_provider()
+    assert [reply_from(each).text for each in (first, second, first)] == ["One.", "Two.", "One."]
+
+
+def iam_grant(token, expires_at="2999-01-01T00:00:00.123456789Z"):
+    return Response({"iamToken": token, "expiresAt": expires_at})
+
+
+@pytest.mark.parametrize(("kind", "reply"), [("yandex", yandex()), ("openai", chat())])
+def test_an_iam_token_is_renewed_once_expired_or_withdrawn(serve, chain_of, kind, reply):
+    iam = serve(iam_grant("t1.old", "2020-01-01T00:00:00Z"), iam_grant("t1.b"), iam_grant("t1.c"))
+    server = serve(reply, error(401), reply)
+    provider = server.as_provider(kind, auth="oauth_token", auth_url=iam.url, max_concurrency=1)
+    assert all(finding.reply.shown for finding in chain_of(provider).answer(questions(3)))
+    assert iam.requests[0].json == {"yandexPassportOauthToken": KEY}
+    sent = [request.headers["Authorization"] for request in server.requests]
+    assert sent == ["Bearer t1.old", "Bearer t1.b", "Bearer t1.c", "Bearer t1.c"]
+
+
+def test_a_service_account_signs_for_its_iam_token(serve, reply_from, tmp_path):
+    private = rsa.generate_private_key(65537, 2048)
+    pem = private.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()).decode()
+    key = {
+        "id": "k1",
+        "service_account_id": "robot",
+        "private_key": f"PLEASE KEEP THIS LINE\n{pem}",
+    }
+    iam, key_file = serve(iam_grant("t1.a")), tmp_path / "key.json"
+    account = {"auth": "service_account", "key_file": key_file, "api_key_env": None}
+    provider = serve(yandex()).as_provider("yandex", auth_url=iam.url, **account)
+    with pytest.raises(InputError, match="authorized key"):
+        reply_from(provider)
+    key_file.write_text(json.dumps(key))
+    assert reply_from(provider).shown
+    claim = jwt.decode(
+        iam.requests[0].json["jwt"], private.public_key(), ["PS256"], options={"verify_aud": False}
+    )
+    assert claim["iss"] == "robot"
