@@ -22,10 +22,16 @@ _OPEN_FLAGS = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
 
 class Content(NamedTuple):
-    """No text means skipped. Text with a reason is to be kept searchable, but not parsed."""
+    """No text means skipped. Text with a reason is kept, though seldom parsed."""
 
     text: str | None
     reason: str | None
+
+    @property
+    def may_be_parsed(self) -> bool:
+        # Hand-written code calls a generated API client by name, so its symbols are needed.
+        is_client = self.reason == reasons.GENERATED and file_kinds.is_api_client(self.text or "")
+        return self.text is not None and (self.reason is None or is_client)
 
 
 def read_text(root: Path, entry: Entry, settings: IndexSettings) -> Content:
@@ -47,7 +53,8 @@ def read_text(root: Path, entry: Entry, settings: IndexSettings) -> Content:
         size = len(data)
     reason = file_kinds.left_unparsed(name, text)
     if size > settings.max_parse_bytes:
-        reason = reason or reasons.TOO_LARGE_TO_PARSE
+        is_parsable = Content(text, reason).may_be_parsed
+        reason = reasons.TOO_LARGE_TO_PARSE if is_parsable else reason
     return Content(mask_secrets(text), reason)
 
 

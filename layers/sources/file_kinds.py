@@ -75,6 +75,7 @@ _SAYS_EDITABLE = re.compile(
     r"please adjust|feel free|(?:can|may|safe to) (?:be )?(?:safely )?(?:edit|modif)"
     r"|quickstart|scaffold|['`]\w+ -*init"
 )
+_API_GENERATOR = re.compile(r"openapi|swagger|orval|nswag|kiota", re.IGNORECASE)
 _PRIVATE_KEY_FILE = re.compile(r"\s*(?:-----BEGIN [A-Z ]*PRIVATE KEY|PuTTY-User-Key-File)")
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"
 
@@ -114,11 +115,19 @@ def left_unparsed(name: str, text: str) -> str | None:
     return reasons.GENERATED if _says_generated(header) else None
 
 
+def is_api_client(generated: str) -> bool:
+    return bool(_API_GENERATOR.search(_opening(generated[:_HEADER_CHARS])))
+
+
+def _opening(header: str) -> str:
+    match = _OPENING.match(header)
+    return match[0] if match else ""
+
+
 def _says_generated(header: str) -> bool:
     if "generated" not in header and "автоматически" not in header:
         return False
-    opening = _OPENING.match(header)
-    comments = opening[0] if opening else ""
+    comments = _opening(header)
     return bool(_SAYS_GENERATED.search(comments)) and not _SAYS_EDITABLE.search(comments)
 
 
