@@ -153,7 +153,8 @@ class Graph:
                 for each in self._mounts.get(node.key, ())
                 if each.child.is_same(node) and not _is_among(each.parent, passed)
             ]
-            if not mounts or (node.is_root and all(each.parent.is_assumed for each in mounts)):
+            is_doubtful = all(each.parent.is_assumed and each.parent.is_root for each in mounts)
+            if not mounts or (node.is_root and is_doubtful):
                 top = (own or node.program,) if self._is_served(node) else (UNKNOWN, own)
                 yield (*top, *below)
             for each in reversed(mounts):

@@ -45,6 +45,8 @@ def unwrapped(reading: Reading, value: Value) -> Value:
 def _wrapped_by(reading: Reading, value: Value) -> Value:
     if type(value) is Function and value.definition.outer.is_function:
         return _enclosed(reading, value)
+    if type(value) is Function and value.definition.name == "ServeHTTP":
+        return _wrapped_by(reading, value.receiver)  # of `Handler(view)`, a type of function
     if type(value) is not Made or not value.call or _is_class_view(value):
         return None
     for position in range(min(len(value.call.written.arguments), 3)):
@@ -77,7 +79,7 @@ def _handed_to(closure: Scope) -> Iterator[Expr]:
         elif given == names:
             yield call.callee
         elif names and given[:-1] == names:  # `serve(request, response, next)`
-            yield call.arguments[-1]
+            yield from (call.arguments[-1], call.callee)
 
 
 def _is_parameter(inner: Definition, name: str) -> bool:
@@ -95,5 +97,6 @@ def _may_handle(value: Value) -> bool:
     """A bare class is more often a model or a form than the view that is wrapped."""
     if type(value) is Made:
         has_arguments = bool(value.call and value.call.written.arguments)
-        return _is_class_view(value) or (has_arguments and type(value.maker) is not Definition)
+        is_object = type(value.maker) is Definition and value.maker.scope.kind != "type"
+        return _is_class_view(value) or (has_arguments and not is_object)
     return type(value) is Function

@@ -91,8 +91,18 @@ class Site:
 
     def handler(self, value: Value) -> Handler | None:
         handler = handler_in(self.reading, value)
+        if handler and self._names(handler.definition):
+            self.reading.asked.clear()  # whoever passed the object that it is a method of
         _ = self.place  # settled now, before other arguments lead further up the callers
         return handler
+
+    def _names(self, handler: Definition) -> bool:
+        """Whether the call has the handler as an attribute among its arguments, or a wrapper's."""
+        written = [*self.call.written.arguments, *self.call.written.keywords.values()]
+        for each in written:
+            if type(each) is Result:
+                written += self.scope.scope.calls[each.call].arguments
+        return any(type(each) is Attribute and each.name == handler.name for each in written)
 
     def begin_handler(self) -> None:
         """From here on, the callers whose arguments get read decide the `place`."""

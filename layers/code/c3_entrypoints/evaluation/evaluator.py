@@ -10,6 +10,7 @@ import msgspec
 from opora.layers.code.c3_entrypoints.evaluation import attributes, calls, collections, strings
 from opora.layers.code.c3_entrypoints.evaluation.choices import Choices
 from opora.layers.code.c3_entrypoints.evaluation.codebase import Caller, Codebase
+from opora.layers.code.c3_entrypoints.evaluation.literals import Gathered
 from opora.layers.code.c3_entrypoints.evaluation.values import (
     Activation,
     Function,
@@ -91,13 +92,23 @@ class Reading:
         definitions = at.scope.file.definitions
         written = ((definitions[each.scope], each.value) for each in bindings)
         if gathered := self.code.entries(key, written):
-            return Items(at, *gathered)
+            return self._holding_state(at, gathered) or Items(at, *gathered)
         # `app = None` and a bare annotation only keep a place for the real value.
         real = [each for each in bindings if each.value and type(each.value) is not ex.Constant]
         binding = self.pick((at, key), real or bindings)
         at = at.enclosing(definitions[binding.scope])
         value = self.evaluate(at, binding.value)
         return value if value is not None else self.instance_of(at, binding.annotation)
+
+    def _holding_state(self, at: Activation, gathered: Gathered) -> Made | None:
+        """After `app["db"] = db`, a framework's object is still no dictionary."""
+        first = gathered.entries[0] if gathered.is_mapping and gathered.entries else None
+        if not first or not first.is_spread:
+            return None
+        value = self.evaluate(at.enclosing(first.scope), first.value)
+        if type(value) is Made and type(value.maker) is External:
+            return value if self.code.is_library(value.maker.name) else None
+        return None
 
     def instance_of(self, at: Activation, annotation: ex.Expr) -> Value:
         typed = instances(self.project, at.scope, annotation) if annotation else ()

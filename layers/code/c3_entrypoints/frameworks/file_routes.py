@@ -22,8 +22,8 @@ from opora.layers.syntax.languages.javascript.modules import projects_using
 
 _SCRIPT = r"\.[cm]?[jt]sx?"
 _BY_METHOD: dict[str, str | None] = {method: method for method in HTTP_METHODS}
-# Groups and slots arrange files, and are no part of the URL.
-_NOT_IN_URL = re.compile(r"\(.*\)|@.*")
+# Groups, and the slots of Next.js, arrange files and are no part of the URL.
+_NOT_IN_URL = re.compile(r"\(.*\)|@\w+")
 _BASE_PATH = re.compile(r"""\b(?:basePath|base)\s*:\s*["'`](/[\w/.-]+)["'`]""")
 
 

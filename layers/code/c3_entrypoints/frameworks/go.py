@@ -51,7 +51,7 @@ class Handle:
         if owner and child:
             # A router sees the whole path, unless a prefix is stripped for it.
             yield site.mount(owner if site.framework is NET_HTTP else ROOT, child, stripped)
-        elif owner and (path or not self.path):
+        elif owner and (path or site.framework is not NET_HTTP):
             yield site.registration(owner, path.removesuffix("{$}"), handler, http_method(method))
 
 

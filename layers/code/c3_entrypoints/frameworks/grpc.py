@@ -31,7 +31,7 @@ from opora.layers.core import faults
 from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.semantics.hierarchy import descendants, member, project_lineage
 from opora.layers.semantics.languages.go_interfaces import own_method_names
-from opora.layers.syntax.expressions import dotted_name, last_name
+from opora.layers.syntax.expressions import Attribute, Expr, Imported, last_name
 
 _BASE = re.compile(
     r"(?:^|\.)(?:(?P<python>\w+)Servicer|Unimplemented(?P<go>\w+)Server"
@@ -80,9 +80,15 @@ def _heirs_of_generated(code: Codebase, file: LoadedFile) -> Iterator[Finding]:
 
 def _services_of(cls: Definition) -> Iterator[str]:
     imports = {each.name: each.module for each in cls.file.module.scope.imports}
-    for base in filter(None, map(dotted_name, cls.scope.bases)):
+    for base in map(_spelt, cls.scope.bases):
         if found := _BASE.search(f"{imports.get(base, '')}.{base}"):
             yield found[found.lastgroup or 0]
+
+
+def _spelt(base: Expr) -> str:
+    if type(base) is Attribute:
+        return f"{_spelt(base.of)}.{base.name}"
+    return f"{base.module}.{base.name}" if type(base) is Imported else last_name(base) or ""
 
 
 def _registered(code: Codebase, caller: Caller, choices: Choices) -> Iterator[Finding]:

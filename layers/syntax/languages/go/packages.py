@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from opora.layers.syntax.language import Files, Namespace
 
 _MODULE = re.compile(r"""^module\s+"?([^\s"]+)""", re.MULTILINE)
+_PACKAGE = re.compile(r"^package\s+(\w+)", re.MULTILINE)
 _VERSION = re.compile(r"[/.]v\d+$")
 _DECORATION = re.compile(r"^go-|[-.]go$")
 
@@ -24,7 +25,8 @@ def usual_name(import_path: str) -> str:
 def locate(files: Files, path: str, module: str) -> Namespace | None:
     for folder in _folders(files, path, module):
         with_tests = folder == posixpath.dirname(path)
-        if sources := _sources(files, folder, with_tests):
+        sources = _sources(files, folder, with_tests)
+        if sources := tuple(each for each in sources if not _is_outside_test(files, each)):
             return Namespace(folder, sources)
     return None
 
@@ -48,7 +50,23 @@ def _folders(files: Files, path: str, module: str) -> Iterator[str]:
 
 
 def neighbours(files: Files, path: str) -> tuple[str, ...]:
-    return _sources(files, posixpath.dirname(path), with_tests=path.endswith("_test.go"))
+    return files.remember(_package_of, path)
+
+
+def _package_of(files: Files, path: str) -> tuple[str, ...]:
+    sources = _sources(files, posixpath.dirname(path), with_tests=path.endswith("_test.go"))
+    is_outside = _is_outside_test(files, path)
+    return tuple(each for each in sources if _is_outside_test(files, each) == is_outside)
+
+
+def _is_outside_test(files: Files, path: str) -> bool:
+    """`package store_test` shares the folder of `store`, and none of its names."""
+    return path.endswith("_test.go") and files.remember(_declares_test_package, path)
+
+
+def _declares_test_package(files: Files, path: str) -> bool:
+    found = _PACKAGE.search(files.read(path))
+    return bool(found and found[1].endswith("_test"))
 
 
 def _sources(files: Files, folder: str, with_tests: bool) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from opora.layers.syntax import braces, control_flow
@@ -14,6 +15,7 @@ from opora.layers.syntax.expressions import (
     Defined,
     Derived,
     Expr,
+    Result,
     Subscript,
 )
 from opora.layers.syntax.facts import Raise
@@ -24,6 +26,7 @@ from opora.layers.syntax.walker import Walker, line_of, parts_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_HANDLER = re.compile(r"func\(\w+ \*?(?:http\.ResponseWriter|(?:gin|echo)\.Context|fiber\.Ctx)")
 _CASES = frozenset({"expression_case", "type_case", "communication_case", "default_case"})
 
 
@@ -31,17 +34,25 @@ def _values_for(walker: Walker, targets: list[Node], written: Node | None) -> li
     """One value for each target, whether from as many expressions or from one with several."""
     sources = parts_of(written) if not written or written.type == "expression_list" else [written]
     if len(sources) == len(targets):
-        return [
-            definitions.function_literal(walker, source, walker.text(target))
-            if source.type == "func_literal" and target.type == "identifier"
-            else walker.visit(source)
-            for target, source in zip(targets, sources, strict=True)
-        ]
+        return [_named_value(walker, *each) for each in zip(targets, sources, strict=True)]
     value = next(iter([walker.visit(each) for each in sources]), None)
     if not sources or sources[0].type != "call_expression":
         return [value, *[None] * len(targets)]  # the second says whether there was a value
     others = (Subscript(value, Constant(str(place)), 0) for place in range(1, len(targets)))
     return [Derived("first", value), *others]
+
+
+def _named_value(walker: Walker, target: Node, source: Node) -> Expr:
+    if source.type == "func_literal" and target.type == "identifier":
+        return definitions.function_literal(walker, source, walker.text(target))
+    value = inner = walker.visit(source)
+    # `var list = withUser(func(w http.ResponseWriter, ...) {...})` names the handler too.
+    while not walker.position and type(inner) is Result:
+        inner = next(reversed(walker.scope.calls[inner.call].arguments), None)
+    if type(inner) is Defined and _HANDLER.match((scope := walker.scopes[inner.scope]).signature):
+        scope.name, scope.traits = walker.text(target), ()
+        return inner
+    return value
 
 
 def variable_spec(walker: Walker, node: Node) -> None:

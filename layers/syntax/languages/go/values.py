@@ -17,6 +17,7 @@ from opora.layers.syntax.expressions import (
     Name,
     Operation,
     Pairs,
+    Subscript,
     Text,
 )
 from opora.layers.syntax.languages.go import definitions
@@ -30,6 +31,7 @@ _DECLARED = re.compile(rb"(\w+)(?:, \w+)? :=|\bvar (\w+)")
 _NEW_OF_VALUE = re.compile(r"""(?<![\w.])(?<!func )(?<!\) )new\((?=["`\d-]|[\w.]+[({])""")
 _ROUTE_METHOD = re.compile(r"(?i)get|post|put|patch|delete|head|options|any|handle(?:func)?")
 _SEQUENCES = frozenset({"slice_type", "array_type", "implicit_length_array_type"})
+_TYPE_LIKE = re.compile(r"\**(?!\d)\w+(?:\.\w+)?")
 _NAMED_TYPES = frozenset({"type_identifier", "qualified_type", "generic_type"})
 
 assertion = braces.cast("operand")
@@ -89,15 +91,17 @@ def conversion(walker: Walker, node: Node) -> Expr:
     if type_ is None or type_.type != "generic_type":
         return assertion(walker, node)
     callee = walker.unread(walker.field(type_, "type"))
-    walker.field(type_, "type_arguments")
-    return braces.call(walker, callee, [walker.field(node, "operand")], node)
+    type_arguments = braces.values_in(walker, type_.child_by_field_name("type_arguments"))
+    return _generic_call(walker, callee, type_arguments, [walker.field(node, "operand")], node)
 
 
 def call(walker: Walker, node: Node) -> Expr:
     function = node.child_by_field_name("function")
     written = parts_of(node.child_by_field_name("arguments"))
     callee = walker.unread(walker.visit(function))
-    walker.field(node, "type_arguments")
+    type_arguments = braces.values_in(walker, node.child_by_field_name("type_arguments"))
+    if type(callee) is Subscript and _is_instantiation(walker, function):
+        callee, type_arguments = _unread(walker, callee.of), [callee.index]
     arguments = [
         definitions.function_literal(walker, each, _handler_name(walker, callee, written))
         if each.type == "func_literal"
@@ -108,7 +112,30 @@ def call(walker: Walker, node: Node) -> Expr:
         return None  # run where it is written, as after `go` or `defer`
     if type(callee) is Name and callee.id in BASIC_FUNCTIONS and not callee.versions:
         return _basic(callee.id, arguments)
-    return braces.call(walker, callee, arguments, node)
+    return _generic_call(walker, callee, type_arguments, arguments, node)
+
+
+def _is_instantiation(walker: Walker, indexed: Node | None) -> bool:
+    """The grammar reads `New[Order]()` as it does `handlers[name]()`, whose index is a variable."""
+    index = indexed and indexed.child_by_field_name("index")
+    if not indexed or not index or not _TYPE_LIKE.fullmatch(walker.text(index)):
+        return False
+    names = (walker.text(index), field_text(walker, indexed, "operand"))
+    owners = (braces.owner_of(walker, name.lstrip("*").partition(".")[0]) for name in names)
+    return not any(owner and owner.parent is not None for owner in owners)
+
+
+def _unread(walker: Walker, callee: Expr) -> Expr:
+    walker.scope.reads[-8:] = [each for each in walker.scope.reads[-8:] if each is not callee]
+    return callee
+
+
+def _generic_call(
+    walker: Walker, callee: Expr, type_arguments: list[Expr], arguments: list[Expr], node: Node
+) -> Expr:
+    result = braces.call(walker, callee, arguments, node)
+    walker.scope.calls[-1].type_arguments = tuple(type_arguments)
+    return result
 
 
 def _basic(name: str, arguments: list[Expr]) -> Expr:

@@ -58,7 +58,7 @@ def call(walker: Walker, node: Node) -> Expr:
         found = prototypes.PROTOTYPE.fullmatch(walker.text(written[0]))
         if found and written[1].type == "object":
             return prototypes.fill(walker, found[1], written[1])
-    type_argument = walker.field(node, "type_arguments")
+    type_arguments = braces.values_in(walker, node.child_by_field_name("type_arguments"))
     arguments = [
         _callback(walker, node, callee, each, place)
         if each.type in FUNCTION_VALUES
@@ -69,7 +69,9 @@ def call(walker: Walker, node: Node) -> Expr:
     if is_in_brackets and not isinstance(callee, Name | Attribute):
         return None  # a function that is run where it is written
     result = _record(walker, callee, arguments, node)
-    held = type_argument and _held_by_hook(callee, type_argument)
+    if type(result) is Result:
+        walker.scope.calls[result.call].type_arguments = tuple(type_arguments)
+    held = _held_by_hook(callee, type_arguments[-1]) if any(type_arguments) else None
     return held or front_end.made_by_library(walker, result, written) or result
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from opora.layers.syntax import braces, branching
 from opora.layers.syntax.braces import field_text
 from opora.layers.syntax.doc_comments import doc_above
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _EXPORTED = re.compile(r"(?:module\.)?exports\.([\w$]+)")
+_NAMESAKE = rb"(?m)^[\w \t]*?\b(?:(class|interface|enum)|function|const|let|var|type) %s\b"
 _PROPERTY = re.compile(r"(?!this\.)([\w$]+)\.([\w$]+)")
 
 
@@ -176,13 +179,31 @@ def catch(walker: Walker, node: Node) -> None:
 
 
 def namespace(walker: Walker, node: Node) -> None:
-    """Its members stand among the module's, and its name is an object that holds them."""
-    name, members = node.child_by_field_name("name"), Pairs([], [])
+    """Its members stand among the module's. Its name holds them, or its namesake does."""
+    name, line = field_text(walker, node, "name"), line_of(node)
+    is_ambient = bool(node.parent and node.parent.type == "ambient_declaration")
+    before, members = dict(walker.versions), {}
     for statement in parts_of(node.child_by_field_name("body")):
         declared = statement.child_by_field_name("declaration")
         walker.visit(declared or statement)
-        for each in exports.declared_names(walker, declared) if declared else ():
-            members.keys.append(Text(each))
-            members.values.append(Name(each, line_of(statement), walker.versions.get(each, ())))
-    if name and name.type == "identifier":
-        walker.bind_also(walker.text(name), members, line_of(node))
+        offered = declared or (statement if is_ambient else None)
+        for each in exports.declared_names(walker, offered) if offered else ():
+            if versions := walker.versions.get(each):
+                members[each] = walker.scope.bindings[each][versions[-1]]
+    walker.versions.update({each: before[each] for each in members if each in before})
+    if not name.isidentifier():
+        return
+    namesake = re.search(_NAMESAKE % name.encode(), walker.source)
+    if namesake and namesake[1]:
+        # A class finds these as it does the methods that are written outside it.
+        for each, binding in members.items():
+            walker.bind(f"{name}.{each}", binding.value, binding.line, binding.annotation)
+    elif namesake:
+        values = [binding.value for binding in members.values()]
+        walker.bind_also(name, Pairs([Text(each) for each in members], values), line)
+    else:
+        holder = braces.anonymous(walker, "type", node, None)
+        holder.bindings = {each: [replace(binding)] for each, binding in members.items()}
+        with walker.inside(holder, bind=False) as defined:
+            pass
+        walker.bind_also(name, defined, line)
