@@ -35,7 +35,7 @@ from opora.layers.syntax.expressions import Attribute, Expr, Imported, last_name
 
 _BASE = re.compile(
     r"(?:^|\.)(?:(?P<python>\w+)Servicer|Unimplemented(?P<go>\w+)Server"
-    r"|(?P<jvm>\w+)Grpc(?:Kt)?\.(?P=jvm)(?:Coroutine)?ImplBase|(?P<csharp>\w+)\.(?P=csharp)Base)$"
+    r"|(?P<jvm>\w+?)(?:Coroutine)?ImplBase|(?P<csharp>\w+)\.(?P=csharp)Base)$"
 )
 # What its bases may be called where they are written. The full name decides.
 _BASE_ENDING = r"(?:Servicer|Server|Base)$"
@@ -73,16 +73,18 @@ def _files(code: Codebase, rows: pl.DataFrame, pattern: str) -> Iterator[LoadedF
 
 def _heirs_of_generated(code: Codebase, file: LoadedFile) -> Iterator[Finding]:
     for cls in file.definitions:
-        for service in _services_of(cls):
+        for service in _services_of(code, cls):
             for each in (cls, *descendants(code.project, cls, MAX_HEIRS)):
                 yield from _served_by(code, service, each)
 
 
-def _services_of(cls: Definition) -> Iterator[str]:
-    imports = {each.name: each.module for each in cls.file.module.scope.imports}
-    for base in map(_spelt, cls.scope.bases):
-        if found := _BASE.search(f"{imports.get(base, '')}.{base}"):
-            yield found[found.lastgroup or 0]
+def _services_of(code: Codebase, cls: Definition) -> Iterator[str]:
+    for base in cls.scope.bases:
+        found = _BASE.search(_spelt(base))
+        service = found[found.lastgroup or 0] if found else ""
+        # Any Java class may be called `SomethingImplBase`, but this one is within `SomethingGrpc`.
+        if found and (not found["jvm"] or f"{service}Grpc" in code.project.files.read(cls.path)):
+            yield service
 
 
 def _spelt(base: Expr) -> str:
