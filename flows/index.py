@@ -1,30 +1,34 @@
-"""The order of the indexing steps, written once for every engine.
+"""The order of the indexing steps, written once for every engine. `_index` is the whole of it.
 
 Polars and DuckDB are imported only once there is work for them: finding that nothing has changed
 takes less time than importing them does.
 """
 
-from collections.abc import Callable
-from concurrent.futures import Future
+import logging
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from opora.flows.engines.local import Engine, alongside
-from opora.flows.steps.publication import Publication
+from opora.flows.steps.publication import Publisher
 from opora.flows.steps.requests import IndexRequest
 from opora.flows.steps.stopwatch import Stopwatch
-from opora.layers.build.manifest import LATEST, Build, latest_build
-from opora.layers.build.planning import ShardPlan, is_worth_spreading, plan_shards
+from opora.layers.build.manifest import LATEST, Build
+from opora.layers.build.parsers import start_parser
+from opora.layers.build.planning import Plan, is_worth_spreading, plan_build
+from opora.layers.build.registry import DERIVED
 from opora.layers.build.search_folders import keep_search_indexes, search_folder
 from opora.layers.core.errors import InputError
-from opora.layers.core.ids import digest, digest_bytes
-from opora.layers.core.versions import extractor_version
-from opora.layers.core.workspace import Workspace, indexing
-from opora.layers.sources.checkout import Checkout, check_out
+from opora.layers.core.ids import digest_bytes
+from opora.layers.core.seals import DamagedError, is_whole
+from opora.layers.core.workspace import Workspace, delete, indexing
+from opora.layers.sources.checkout import Checkout, check_out, source_name
 from opora.layers.sources.scan import scan
 from opora.layers.sources.settings import IndexSettings
 from opora.layers.warehouse.history import copied_history, read_history
+
+log = logging.getLogger(__name__)
 
 # Those of older snapshots are rebuilt if --as-of needs them.
 KEPT_SEARCH_INDEXES = 3
@@ -50,108 +54,119 @@ class IndexSummary:
 
 
 def index_repository(
-    request: IndexRequest, workspace: Workspace, settings: IndexSettings, engine: Engine
+    request: IndexRequest,
+    workspace: Workspace,
+    settings: IndexSettings,
+    engine: Engine,
+    rebuild: bool = False,
 ) -> IndexSummary:
+    """With `rebuild`, nothing that earlier builds made is used, and their rows are replaced."""
     watch = Stopwatch()
-    coverage_id = _check(request, workspace)
-    checkout = check_out(request.source, request.ref, workspace.mirrors)
+    engine = engine.about(request.name or source_name(request.source))
+    checkout = engine.run("check out", partial(_check_out, request, workspace))
     repo = request.name or checkout.name
+    publisher = Publisher(workspace, repo, checkout, replaces=rebuild)
+    index = partial(_index, publisher, request.coverage, settings, engine, watch)
     with workspace.lock(indexing(repo)):
-        folder = workspace.build_folder(repo)
-        version = digest(extractor_version(), settings.model_dump_json(exclude={"workers"}))
-        build = latest_build(folder, version)
-        plans = _plan(checkout, settings, build)
-        watch.lap("scan")
+        if rebuild:
+            delete(publisher.folder)
+        try:
+            return index()
+        except DamagedError as error:
+            log.warning("%s: %s; building anew.", error.where, error.what)
+            delete(publisher.folder / LATEST)
+            return index()
 
-        if build and build.coverage_id == coverage_id and all(p.is_unchanged for p in plans):
-            publication = Publication.of(workspace, build, checkout, parsed_files=0)
-            _publish(publication, build, engine)
-        else:
-            if is_worth_spreading(plans):
-                changed_shards = sum(not plan.is_unchanged for plan in plans)
-                engine.prepare("opora.layers.build.extraction", changed_shards)
-            from opora.flows.steps.building import Builder
 
-            builder = Builder(repo, version, folder, engine, watch)
-            build = builder.link(checkout.root, plans, build, settings, coverage_id)
-            publication = Publication.of(workspace, build, checkout, builder.parsed_files)
-            _finish_and_publish(
-                publication, partial(builder.finish, build, request.coverage), engine
-            )
+def _index(
+    publisher: Publisher,
+    coverage: Path | None,
+    settings: IndexSettings,
+    engine: Engine,
+    watch: Stopwatch,
+) -> IndexSummary:
+    plan = engine.run("scan", partial(_scan, publisher, coverage, settings))
+    watch.lap("scan")
+    build, parsed_files, last_steps = plan.before, 0, ["scan"]
 
-        snapshot = publication.snapshot
-        history = read_history(workspace)
-        recent = [s.snapshot_id for s in history.snapshots if s.repo == repo][-KEPT_SEARCH_INDEXES:]
-        keep_search_indexes(workspace, repo, [snapshot.snapshot_id, history.heads[repo], *recent])
-        watch.lap("publish")
-    is_head = history.heads[repo] == snapshot.snapshot_id
+    if build is None or not plan.is_done:
+        _prepare(plan, engine)
+        from opora.flows.steps.building import Builder
+
+        builder = Builder(plan, publisher.folder, engine)
+        builder.extract(publisher.checkout.root, settings)
+        watch.lap("parse")
+        builder.link()
+        watch.lap("link")
+        with publisher.head_start(builder.build) if engine.name == "local" else nullcontext():
+            builder.derive(coverage)
+        watch.lap("derive")
+        build, parsed_files, last_steps = builder.build, builder.parsed_files, list(DERIVED)
+
+    with alongside(partial(_index_for_search, publisher, build, engine, last_steps)):
+        publish = partial(publisher.publish, build, parsed_files)
+        snapshot, is_new = engine.run("publish", publish, after=last_steps)
+    is_head = engine.run("tidy", partial(_tidy, publisher.workspace, build)) == build.snapshot_id
+    watch.lap("publish")
     return IndexSummary(
-        repo,
-        snapshot.snapshot_id,
-        publication.is_new,
-        is_head,
-        snapshot.files,
-        snapshot.parsed_files,
-        watch.laps,
+        build.repo, build.snapshot_id, is_new, is_head, snapshot.files, parsed_files, watch.laps
     )
 
 
-def _check(request: IndexRequest, workspace: Workspace) -> str:
-    """Refuse what could never be published, before any work. Returns the coverage file's id."""
+def _check_out(request: IndexRequest, workspace: Workspace) -> Checkout:
+    """Refuses what could never be published, before any work."""
     if request.name is not None and not request.name.strip():
         raise InputError("a repository's name cannot be empty", "Give --name a value.")
     if copied_history(workspace) is None:
         from opora.layers.warehouse.reader import refuse_foreign_file
 
         refuse_foreign_file(workspace)
-    return _coverage_id(request.coverage)
+    if request.coverage:
+        from opora.layers.code.c5_test_mappings.coverage_contexts import check_coverage_file
+
+        check_coverage_file(request.coverage)
+    return check_out(request.source, request.ref, workspace.mirrors)
 
 
-def _plan(checkout: Checkout, settings: IndexSettings, before: Build | None) -> list[ShardPlan]:
-    entries = scan(checkout.root, settings)
-    if not entries and not before:
-        raise InputError(
-            "there are no files to index",
-            "Check the path, its ignore files, and [index] include and exclude.",
-            where=checkout.source,
-        )
-    return plan_shards(entries, before.shards if before else ())
+def _scan(publisher: Publisher, coverage: Path | None, settings: IndexSettings) -> Plan:
+    entries = scan(publisher.checkout.root, settings)
+    coverage_id = digest_bytes(coverage.read_bytes()) if coverage else ""
+    plan = plan_build(publisher.repo, publisher.folder, entries, settings, coverage_id)
+    if not plan.is_done or not entries:
+        publisher.refuse_emptied(entries, settings.allow_shrink or plan.excludes_more)
+    return plan
 
 
-def _finish_and_publish(
-    publication: Publication, finish: Callable[[], Build], engine: Engine
-) -> None:
-    if publication.workspace.warehouse.exists():
-        _publish(publication, finish(), engine)
-        return
-    # A new warehouse has no readers to keep waiting, so its transaction need not be short.
-    whole: Future[Build] = Future()
-    with alongside(partial(publication.publish, whole.result)):
-        try:
-            whole.set_result(finish())
-        finally:
-            whole.cancel()  # if there is no result, the publisher rolls back
-        _index_for_search(publication.workspace, whole.result(), engine)
+def _prepare(plan: Plan, engine: Engine) -> None:
+    """Have whatever will parse get ready while this process imports the layers."""
+    changed_shards = sum(not shard.is_unchanged for shard in plan.shards)
+    if is_worth_spreading(plan.shards):
+        engine.prepare("opora.layers.build.extraction", changed_shards)
+    elif changed_shards:
+        start_parser()
 
 
-def _publish(publication: Publication, whole: Build, engine: Engine) -> None:
-    with alongside(partial(_index_for_search, publication.workspace, whole, engine)):
-        publication.publish(lambda: whole)
-
-
-def _index_for_search(workspace: Workspace, build: Build, engine: Engine) -> None:
-    target = search_folder(workspace, build.repo, build.snapshot_id)
-    if not target.exists():
+def _index_for_search(publisher: Publisher, build: Build, engine: Engine, after: list[str]) -> None:
+    target = search_folder(publisher.workspace, build.repo, build.snapshot_id)
+    if publisher.replaces or not is_whole(target):
         from opora.layers.build.search_indexes import SearchIndexJob, index_for_search
 
-        job = SearchIndexJob(workspace.build_folder(build.repo) / LATEST, target)
-        engine.map("search index", index_for_search, [job], spread=False)
+        job = SearchIndexJob(publisher.folder, target)
+        engine.map("search index", index_for_search, [job], spread=False, after=after)
 
 
-def _coverage_id(file: Path | None) -> str:
-    if file is None:
-        return ""
-    from opora.layers.code.c5_test_mappings.coverage_contexts import check_coverage_file
-
-    check_coverage_file(file)
-    return digest_bytes(file.read_bytes())
+def _tidy(workspace: Workspace, build: Build) -> str:
+    """Drop old search indexes, and tell of faults. Returns the repository's head."""
+    history = read_history(workspace)
+    own = [each.snapshot_id for each in history.snapshots if each.repo == build.repo]
+    head = history.heads[build.repo]
+    keep_search_indexes(
+        workspace, build.repo, [build.snapshot_id, head, *own[-KEPT_SEARCH_INDEXES:]]
+    )
+    if failed := build.failed_paths():
+        log.warning(
+            "%s: a fault left %d of its files partial, such as %s. `opora status` gives the "
+            "reasons, and the next index tries again.",
+            *(build.repo, len(failed), min(failed)),
+        )
+    return head

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from opora.flows.engines.local import Engine
@@ -22,13 +23,17 @@ LOG_BYTES_PER_WORKER = 250_000
 
 
 def index_all(
-    requests: Sequence[IndexRequest], workspace: Workspace, settings: Settings, engine: Engine
+    requests: Sequence[IndexRequest],
+    workspace: Workspace,
+    settings: Settings,
+    engine: Engine,
+    rebuild: bool = False,
 ) -> list[IndexSummary]:
     """Index each repository. One that fails does not stop the others, and is named at the end."""
 
     def index_one(request: IndexRequest) -> IndexSummary | OporaError:
         try:
-            summary = index_repository(request, workspace, settings.index, engine)
+            summary = index_repository(request, workspace, settings.index, engine, rebuild)
         except OporaError as error:
             if len(requests) == 1:
                 raise
@@ -56,7 +61,7 @@ def replay(
 ) -> str | None:
     """Replay a log, and return the run's name if one was published."""
     # Before the log is read, which may take minutes.
-    history = read_history(workspace, or_empty=request.route_only)
+    history = engine.run("open", partial(read_history, workspace, or_empty=request.route_only))
     if request.repo is not None:
         history.choose(request.repo)
     if request.route_only or not settings.providers:
@@ -82,6 +87,11 @@ def index_and_replay(
         prepared.request = replace(request, repo=indexed.repo)
         prepared.watch.lap("index")
         return prepared.finish()
+
+
+def allowing_shrink(settings: Settings) -> Settings:
+    index = settings.index.model_copy(update={"allow_shrink": True})
+    return settings.model_copy(update={"index": index})
 
 
 def named_sources(

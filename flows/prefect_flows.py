@@ -2,7 +2,6 @@
 
 import logging
 import re
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -20,13 +19,11 @@ from opora.flows.engines.prefect_engine import Retries, prefect_engine
 from opora.flows.index import IndexSummary
 from opora.flows.settings import Settings, default_warehouse, load_settings
 from opora.flows.steps.requests import ReplayRequest
-from opora.layers.core.errors import OporaError, TransientError
+from opora.layers.core.errors import OporaError
 from opora.layers.core.workspace import Workspace
 from opora.layers.sources.remote import without_credentials
 from opora.layers.warehouse.reader import open_warehouse
 from opora.queries.analytics.metrics import headline_metrics
-
-log = logging.getLogger(__name__)
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -53,20 +50,29 @@ def reindex(
     ref: str | None = None,
     coverage: Path | None = None,
     repositories: list[str] | None = None,
+    rebuild: bool = False,
+    allow_shrink: bool = False,
     db: Path | None = None,
     config: Path | None = None,
     retries: int = 0,
     retry_delay_s: float = 30,
 ) -> dict[str, str]:
-    """Index folders or git URLs, or else the settings' repositories. Returns their snapshots."""
+    """Index folders or git URLs, or else the settings' repositories. Returns their snapshots.
+
+    For each repository the tasks are `check out`, `scan`, `extract` and `link` for each shard,
+    then each derived layer once its inputs are there, `search index` and `publish`. flows/index.py
+    has that order. `retries` is for a task whose fault may clear, such as a remote that is down.
+    """
     settings, workspace = load_settings(config), Workspace.at(db or default_warehouse())
     if sources:
         requests = jobs.named_sources([str(s) for s in _listed(sources)], name, ref, coverage)
     else:
         requests = jobs.configured_repositories(settings, repositories or ())
-    job = partial(jobs.index_all, requests, workspace, settings)
+    if allow_shrink:
+        settings = jobs.allowing_shrink(settings)
+    job = partial(jobs.index_all, requests, workspace, settings, rebuild=rebuild)
     with _logging_to_prefect():
-        summaries = _retrying(partial(_perform, job, workspace, settings), retries, retry_delay_s)
+        summaries = _perform(job, workspace, settings, Retries(retries, retry_delay_s))
     return {summary.repo: summary.snapshot_id for summary in summaries}
 
 
@@ -91,7 +97,7 @@ def reroute(
     request = ReplayRequest(logs, repo, run, route_only, as_of, replace, schedule=schedule)
     job = partial(jobs.replay, request, workspace, settings)
     with _logging_to_prefect():
-        return _retrying(partial(_perform, job, workspace, settings), retries, retry_delay_s)
+        return _perform(job, workspace, settings, Retries(retries, retry_delay_s))
 
 
 def run_as_flow(
@@ -102,7 +108,7 @@ def run_as_flow(
 
     def command() -> object:
         try:
-            outcome.append(_perform(job, workspace, settings))
+            outcome.append(_perform(job, workspace, settings, Retries()))
         except OporaError as error:
             outcome.append(error)
             return Failed(message=str(error))
@@ -116,8 +122,10 @@ def run_as_flow(
     return result
 
 
-def _perform(job: Callable[[Engine], T], workspace: Workspace, settings: Settings) -> T:
-    with prefect_engine(settings.index.workers, settings.dask_scheduler, Retries()) as engine:
+def _perform(
+    job: Callable[[Engine], T], workspace: Workspace, settings: Settings, retries: Retries
+) -> T:
+    with prefect_engine(settings.index.workers, settings.dask_scheduler, retries) as engine:
         result = job(engine)
     if isinstance(result, str):
         _publish_metrics(workspace, run=result)
@@ -148,17 +156,6 @@ def _as_text(row: dict[str, Any]) -> dict[str, Any]:
         key: re.sub(r"([\\<\[`])", r"\\\1", value) if isinstance(value, str) else value
         for key, value in row.items()
     }
-
-
-def _retrying(attempt: Callable[[], T], retries: int, delay_s: float) -> T:
-    # Prefect's own flow retries would also repeat faults that cannot clear.
-    for _ in range(retries):
-        try:
-            return attempt()
-        except TransientError as error:
-            log.warning("%s\nTrying again in %g s.", error, delay_s)
-            time.sleep(delay_s)
-    return attempt()
 
 
 @contextmanager

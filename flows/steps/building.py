@@ -1,18 +1,21 @@
-"""The steps from changed files to staged layers: extract, link, derive."""
+"""The steps from changed files to staged layers: extract, link, and derive each other layer."""
 
-from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from opora.flows.engines.local import Engine
-from opora.flows.steps.stopwatch import Stopwatch
-from opora.layers.build.derivation import ROUNDS, LayerJob, derive_layer
+from opora.layers.build.derivation import Change, LayerJob, derive_layer, stage_files
 from opora.layers.build.extraction import Extracted, ExtractionJob, extract_shard
-from opora.layers.build.linking import LinkJob, dependent_paths, link_shard
-from opora.layers.build.manifest import Build, keep_only
-from opora.layers.build.planning import ShardPlan, is_worth_spreading
-from opora.layers.build.projects import forget_project
+from opora.layers.build.linking import LinkJob, dependent_paths, forget_linker, link_shard
+from opora.layers.build.manifest import NEXT, Derived, Subproject, keep_only
+from opora.layers.build.planning import Plan, is_worth_spreading
+from opora.layers.build.projects import checksums
+from opora.layers.build.registry import DERIVED, Layer, Scope
+from opora.layers.build.subprojects import find_subprojects
+from opora.layers.core import seals
 from opora.layers.core.ids import digest
 from opora.layers.sources.settings import IndexSettings
 
@@ -21,82 +24,119 @@ SPREAD_FROM_LINKED_FILES = 300
 
 
 class Builder:
-    def __init__(
-        self, repo: str, version: str, folder: Path, engine: Engine, watch: Stopwatch
-    ) -> None:
-        self.repo, self.version, self.folder = repo, version, folder
-        self.engine, self.watch = engine, watch
-        self.build_file = folder / "next.build"
+    """Each step adds its folders to `build`."""
+
+    def __init__(self, plan: Plan, folder: Path, engine: Engine) -> None:
+        self.plan, self.folder, self.engine = plan, folder, engine
+        self.build = plan.build
         self.parsed_files = 0
+        self._changed_paths: set[str] = set()
+        self._changed_keys: set[str] = set()
+        self._is_large = False
 
-    def link(
-        self,
-        root: Path,
-        plans: Sequence[ShardPlan],
-        before: Build | None,
-        settings: IndexSettings,
-        coverage_id: str,
-    ) -> Build:
-        """A build with every layer that is staged shard by shard."""
-        extracted = self._extract(root, plans, settings)
-        shards = [result.shard for result in extracted]
-        contents = (f"{p}\0{state.content_id}" for s in shards for p, state in s.files.items())
-        snapshot_id = digest(self.repo, self.version, coverage_id, *contents)
-        build = Build(self.repo, self.version, snapshot_id, coverage_id, shards)
-        if before and before.snapshot_id == snapshot_id:
-            # Files were touched, not changed. A shard that was split still needs its own links.
-            build = replace(build, derived=before.derived)
-        return self._link(build, plans, extracted)
-
-    def finish(self, build: Build, coverage: Path | None) -> Build:
-        """The whole build, which is now the latest."""
-        if not build.derived:
-            build = self._derive(build, coverage)
-        # What the linker has learnt is of no more use, and is most of the memory.
-        forget_project()
-        self.engine.release()
-        keep_only(self.folder, build)
-        return build
-
-    def _extract(
-        self, root: Path, plans: Sequence[ShardPlan], settings: IndexSettings
-    ) -> list[Extracted]:
+    def extract(self, root: Path, settings: IndexSettings) -> None:
+        build, plans = self.build, self.plan.shards
+        is_first = self.plan.before is None
         jobs = [
-            ExtractionJob(self.repo, root, self.folder, self.version, settings, plan)
+            ExtractionJob(build.repo, root, self.folder, build.versions, settings, plan, is_first)
             for plan in plans
             if not plan.is_unchanged
         ]
         spread = is_worth_spreading(plans)
-        done = iter(self.engine.map("parsing", extract_shard, jobs, spread=spread))
+        done = iter(self.engine.map("extract", extract_shard, jobs, spread=spread))
         results = [Extracted(plan.before) if plan.is_unchanged else next(done) for plan in plans]
-        self.parsed_files = sum(result.parsed_files for result in results)
-        self.watch.lap("parse")
-        return results
+        for result in results:
+            self.parsed_files += result.parsed_files
+            self._changed_paths |= result.changed_paths
+            self._changed_keys |= result.changed_keys
+        shards = [result.shard for result in results]
+        contents = (f"{p}\0{state.content_id}" for s in shards for p, state in s.files.items())
+        self.build = replace(build, shards=shards, content_id=digest(*contents))
 
-    def _link(self, build: Build, plans: Sequence[ShardPlan], extracted: list[Extracted]) -> Build:
-        changed_keys = {key for result in extracted for key in result.changed_keys}
-        stale = dependent_paths(self.folder, build.shards, changed_keys)
-        stale.update(*(result.changed_paths for result in extracted))
-        build.save(self.build_file)
+    def link(self) -> None:
+        build = self.build
+        stale = dependent_paths(self.folder, build.shards, self._changed_keys)
+        stale.update(self._changed_paths)
+        stale.update(*(s.link_faults if s.linked else s.files for s in build.shards))
+        state = digest(build.versions.linked, build.content_id)
         jobs = [
-            LinkJob(
-                self.build_file, build.snapshot_id, shard, frozenset(stale & shard.files.keys())
-            )
-            for shard, plan in zip(build.shards, plans, strict=True)
-            if shard.extracted != plan.before.extracted or not stale.isdisjoint(shard.files)
+            LinkJob(self.folder, state, shard, frozenset(paths))
+            for shard, plan in zip(build.shards, self.plan.shards, strict=True)
+            if (paths := shard.files.keys() & stale)
+            or not shard.linked
+            or plan.is_split
+            or shard.files.keys() != plan.before.files.keys()
         ]
-        spread = len(stale) >= SPREAD_FROM_LINKED_FILES
-        linked = {
-            s.first_path: s for s in self.engine.map("linking", link_shard, jobs, spread=spread)
-        }
-        self.watch.lap("link")
-        return replace(build, shards=[linked.get(s.first_path, s) for s in build.shards])
+        seals.save(self.folder / NEXT, build)
+        self._is_large = len(stale) >= SPREAD_FROM_LINKED_FILES
+        try:
+            done = self.engine.map("link", link_shard, jobs, spread=self._is_large)
+        finally:
+            # What the linker has learnt is of no more use, and is most of the memory.
+            forget_linker()
+            self.engine.release()
+        linked = {shard.first_path: shard for shard in done}
+        self.build = replace(build, shards=[linked.get(s.first_path, s) for s in build.shards])
 
-    def _derive(self, build: Build, coverage: Path | None) -> Build:
-        for layers in ROUNDS:
-            build.save(self.build_file)
-            jobs = [LayerJob(self.build_file, layer, coverage) for layer in layers]
-            folders = self.engine.map("deriving", derive_layer, jobs, spread=False)
-            build = replace(build, derived=[*build.derived, *folders])
-        self.watch.lap("derive")
-        return build
+    def derive(self, coverage: Path | None) -> None:
+        """Each layer starts once its inputs are there. The build is then the latest."""
+        known = self.plan.before.reach if self.plan.before else {}
+        subprojects, reach = find_subprojects(self.folder, self.build, known)
+        self.build = replace(self.build, reach=reach)
+        seals.save(self.folder / NEXT, self.build)
+        layers: dict[str, Future[list[Derived]]] = {}
+
+        def derive(layer: Layer) -> list[Derived]:
+            earlier = [name for name in layer.inputs if name in DERIVED]
+            inputs = [each for name in earlier for each in layers[name].result()]
+            own = subprojects if layer.scope is Scope.SUBPROJECT else [Subproject()]
+            jobs = [self._layer_job(layer, each, inputs, coverage) for each in own]
+            after = ["link", *earlier]
+            return self.engine.map(
+                layer.name, derive_layer, jobs, spread=self._is_large, after=after
+            )
+
+        with ThreadPoolExecutor(len(DERIVED)) as threads:
+            for name, layer in DERIVED.items():
+                layers[name] = threads.submit(copy_context().run, derive, layer)
+        self.engine.release()
+        self._finish([each for layer in layers.values() for each in layer.result()])
+
+    def _layer_job(
+        self, layer: Layer, subproject: Subproject, inputs: list[Derived], coverage: Path | None
+    ) -> LayerJob:
+        build, before = replace(self.build, derived=inputs), self.plan.before
+        earlier, change = None, Change([], [], [])
+        if before and before.versions.derived.get(layer.name) == build.versions.derived[layer.name]:
+            same = (
+                d for d in before.derived if (d.layer, d.subproject) == (layer.name, subproject)
+            )
+            earlier = next((each for each in same if not each.faults), None)
+            old, new = before.input_folders(), build.input_folders()
+            change = Change(_without(old, new), _without(new, old), checksums(self._changed_keys))
+        return LayerJob(
+            self.folder,
+            layer.name,
+            subproject,
+            inputs,
+            earlier,
+            change,
+            coverage,
+            build.coverage_id,
+        )
+
+    def _finish(self, derived: list[Derived]) -> None:
+        build = replace(self.build, derived=derived)
+        # With its faults in the id, a snapshot gives way to the one in which they are mended.
+        state = (build.versions.of_rows, build.coverage_id, build.content_id)
+        self.build = replace(
+            build,
+            files_folder=stage_files(self.folder, build),
+            snapshot_id=digest(build.repo, *state, *sorted(build.faults().items())),
+        )
+        keep_only(self.folder, self.build)
+
+
+def _without(names: list[str], others: list[str]) -> list[str]:
+    left_out = set(others)
+    return [name for name in names if name not in left_out]

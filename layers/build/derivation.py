@@ -1,55 +1,129 @@
-"""The third step: the layers that rest on a whole repository."""
+"""The third step: the layers that rest on many files.
+
+Each folder of such a layer holds a record of what was read to make it. The next build puts the
+same questions to the folders that have gone and to those that have come, which takes time in
+proportion to the change, and keeps the layer if the answers agree.
+"""
 
 from dataclasses import dataclass
+from inspect import signature
 from pathlib import Path
 
 import polars as pl
+from msgspec import Struct
 
-from opora.layers.build.manifest import read_build
-from opora.layers.build.projects import open_project
-from opora.layers.build.staged import StagedTables, write_tables
-from opora.layers.code.c3_entrypoints.layer import C3, find_entrypoints
-from opora.layers.code.c4_execution_paths.layer import C4, trace_paths
-from opora.layers.code.c5_test_mappings.coverage_contexts import measured_tests, merge_measured
-from opora.layers.code.c5_test_mappings.layer import C5, map_tests
-from opora.layers.core.table import Tables
-from opora.layers.documents.d5_doc_relations import D5, relate_documents
-from opora.layers.documents.d6_doc_code_links import D6, link_mentions
-from opora.layers.warehouse.tables import LAYERS
+from opora.layers.build.manifest import NEXT, Build, Derived, Subproject, read_build
+from opora.layers.build.projects import Sources, checksums
+from opora.layers.build.registry import DERIVED, FILES
+from opora.layers.build.staged import StagedTables, forget_tables, write_tables
+from opora.layers.build.subprojects import shard_folders, shards_of
+from opora.layers.core import faults, seals
+from opora.layers.core.ids import digest
+from opora.layers.core.reads import Read, read
+from opora.layers.semantics.keys import text_key
 
-# The layers of one round read those of the rounds before, and not each other.
-ROUNDS = ((C3.name, D5.name), (C5.name, D6.name, C4.name))
-_FROM_TABLES_ALONE = {C4.name: trace_paths, D5.name: relate_documents, D6.name: link_mentions}
+RECORD = "record"
+
+
+class _Record(Struct):
+    """All that a layer's rows depended on."""
+
+    reads: list[Read]
+    keys: list[int]  # checksums of the linker's keys
+    coverage_id: str | None  # None where the layer takes no coverage file
+
+
+@dataclass(frozen=True)
+class Change:
+    """What sets a build apart from the one before, as far as one subproject goes."""
+
+    gone: list[str]  # staged folders
+    come: list[str]
+    keys: list[int]  # checksums
 
 
 @dataclass(frozen=True)
 class LayerJob:
-    build_file: Path
+    folder: Path
     layer: str
-    coverage_file: Path | None = None
+    subproject: Subproject
+    inputs: list[Derived]
+    before: Derived | None  # of the same version, and without faults
+    change: Change
+    coverage: Path | None
+    coverage_id: str
 
 
-def derive_layer(job: LayerJob) -> str:
-    """Stage one layer, and return its folder's name."""
-    build = read_build(job.build_file)
-    target = job.build_file.with_name(f"{job.layer}-{build.snapshot_id}")
-    if not target.exists():
-        frame = _derive(job, build.snapshot_id, StagedTables(job.build_file.parent, build))
-        write_tables(target, {job.layer: LAYERS[job.layer].conform(frame)})
-    return target.name
+def derive_layer(job: LayerJob) -> Derived:
+    if job.before and _still_holds(job, job.before):
+        return job.before
+    build = read_build(job.folder / NEXT)
+    forget_tables(unless_about=(job.folder, build.content_id, job.subproject))
+    with faults.recording() as all_failed:
+        rows, record = _derive(job, build)
+    failed = {path: why for path, why in sorted(all_failed.items()) if job.subproject.has(path)}
+    inputs = (*build.input_folders(), *(each.folder for each in job.inputs), job.coverage_id)
+    state = digest(build.versions.derived[job.layer], job.subproject, *inputs, *failed.items())
+    name = f"{job.layer}-{state}"
+    write_tables(job.folder / name, {job.layer: rows}, [job.layer], beside={RECORD: record})
+    return Derived(job.layer, job.subproject, name, failed)
 
 
-def _derive(job: LayerJob, snapshot_id: str, tables: Tables) -> pl.DataFrame:
-    if job.layer == C3.name:
-        with open_project(job.build_file, snapshot_id) as project:
-            return find_entrypoints(project, tables)
-    if job.layer == C5.name:
-        return _tests(tables, job.coverage_file)
-    return _FROM_TABLES_ALONE[job.layer](tables)
+def _still_holds(job: LayerJob, before: Derived) -> bool:
+    record = seals.load(job.folder / before.folder / RECORD, _Record)
+    if record is None or record.coverage_id not in (None, job.coverage_id):
+        return False
+    if not set(job.change.keys).isdisjoint(record.keys):
+        return False
+    old, new = (
+        StagedTables((job.folder / name for name in names), job.subproject)
+        for names in (job.change.gone, job.change.come)
+    )
+    try:
+        return all(_are_equal(old.pieces(each), new.pieces(each)) for each in record.reads)
+    except pl.exceptions.PolarsError:
+        return False  # an upgrade has changed an input's columns
 
 
-def _tests(tables: Tables, coverage_file: Path | None) -> pl.DataFrame:
-    inferred = map_tests(tables)
-    if coverage_file is None:
-        return inferred
-    return merge_measured(inferred, measured_tests(coverage_file, tables), tables)
+def _are_equal(old: list[pl.DataFrame], new: list[pl.DataFrame]) -> bool:
+    if not old or not new:
+        return not any(map(len, old + new))
+    return pl.concat(old).equals(pl.concat(new))
+
+
+def _derive(job: LayerJob, build: Build) -> tuple[pl.DataFrame, _Record]:
+    layer = DERIVED[job.layer]
+    folders = shard_folders(job.folder, shards_of(job.subproject, build.shards))
+    folders += [job.folder / each.folder for each in job.inputs]
+    tables = StagedTables(folders, job.subproject, allowed=layer.inputs)
+    parameters = signature(layer.make).parameters
+    arguments = {"coverage": job.coverage} if "coverage" in parameters else {}
+    keys: set[str] = set()
+    if "project" in parameters:
+        read(tables, FILES, "path", "language", "reason")  # a project lists them unrecorded
+        # A fresh one: a remembered answer would hide which files it came from.
+        project = Sources(job.folder, build).open_project()
+        with project.tracking() as keys:
+            rows = layer.make(tables=tables, project=project, **arguments)
+        keys.update(map(text_key, project.loaded_paths))
+        project.forget()
+    else:
+        rows = layer.make(tables=tables, **arguments)
+    coverage_id = job.coverage_id if arguments else None
+    record = _Record(list(tables.reads), checksums(keys), coverage_id)
+    return tables.own_rows(layer.table.conform(rows)), record
+
+
+def stage_files(folder: Path, build: Build) -> str:
+    """Stage `files` as it is published, with the faults of every step. Returns its folder."""
+    failed = build.faults()
+    extracted = [shard.extracted for shard in build.shards]
+    name = f"{FILES}-" + digest(*extracted, *sorted(failed.items()))
+    if not seals.is_whole(folder / name):
+        fault = pl.col("path").replace_strict(failed, default=None, return_dtype=pl.String)
+        files = StagedTables(folder / each for each in extracted)[FILES].with_columns(
+            status=pl.when(fault.is_null()).then("status").otherwise(pl.lit("partial")),
+            reason=pl.coalesce(fault + "; " + pl.col("reason"), fault, "reason"),
+        )
+        write_tables(folder / name, {FILES: files}, in_parts=[FILES])
+    return name

@@ -7,15 +7,18 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from opora.layers.build import parsers
 from opora.layers.build.facts_cache import FactsCache
-from opora.layers.build.manifest import FileState, Shard
+from opora.layers.build.manifest import FAILED, FileState, Shard
 from opora.layers.build.planning import ShardPlan
-from opora.layers.build.projects import keep_facts
+from opora.layers.build.projects import OUTLINES, outline_rows
+from opora.layers.build.registry import Scope, Versions, layers_of
 from opora.layers.build.staged import with_kept_rows, write_tables
 from opora.layers.code.c0_source_chunks import C0, chunk_file
-from opora.layers.code.c1_symbol_catalog import C1, catalog_file
+from opora.layers.core import faults
 from opora.layers.core.files import FILES, File
 from opora.layers.core.ids import digest
+from opora.layers.core.seals import is_whole
 from opora.layers.core.source_file import SourceFile
 from opora.layers.core.table import Table
 from opora.layers.documents.detection import detect_format
@@ -23,13 +26,16 @@ from opora.layers.documents.extraction import DOCUMENT_TABLES, document_rows
 from opora.layers.search.terms import count_terms
 from opora.layers.semantics.changes import changed_keys
 from opora.layers.sources.content import Content, read_ahead, read_text
+from opora.layers.sources.reasons import UNREADABLE
 from opora.layers.sources.settings import IndexSettings
-from opora.layers.syntax.extract import extract
 from opora.layers.syntax.registry import is_parsed, is_test_path, language_of
 
 TERMS = "terms"
 
 Rows = dict[Table, list[Any]]
+
+_FILE_LAYERS = {layer.table: layer.make for layer in layers_of(Scope.FILE)}
+_LAYER_TABLES = (*_FILE_LAYERS, *DOCUMENT_TABLES)
 
 
 @dataclass(frozen=True)
@@ -37,9 +43,10 @@ class ExtractionJob:
     repo: str
     root: Path
     folder: Path
-    version: str
+    versions: Versions
     settings: IndexSettings
     plan: ShardPlan
+    is_first_build: bool
 
 
 @dataclass(frozen=True)
@@ -52,47 +59,49 @@ class Extracted:
 
 def extract_shard(job: ExtractionJob) -> Extracted:
     before = job.plan.before
+    reusable = before.files if before.extracted else {}
     reader = _FileReader(job)
     states: dict[str, FileState] = {}
-    changed = set(before.files) - {entry.path for entry in job.plan.entries}
     read_ahead(job.root, job.plan.touched)
     for entry in job.plan.entries:
-        known = before.files.get(entry.path)
+        known = reusable.get(entry.path)
         if known and known.stamp == entry.stamp:
             states[entry.path] = known
             continue
         content = read_text(job.root, entry, job.settings)
-        state = states[entry.path] = _state_of(entry.path, entry.stamp, content, job.settings)
-        if not known or known.content_id != state.content_id:
-            changed.add(entry.path)
-            reader.add(entry.path, content, state)
+        language = language_of(entry.path, job.settings.languages, content.text)
+        is_code = content.text is not None and not content.reason and is_parsed(language)
+        content_id = digest(language, content.reason, content.text)
+        # The disk or the share may answer next time.
+        stamp = FAILED if content.reason == UNREADABLE != entry.skip_reason else entry.stamp
+        state = FileState(stamp, content_id, language if is_code else None)
+        if not known or known.content_id != content_id:
+            state = reader.add(entry.path, content, language, state)
+        states[entry.path] = state
 
     contents = (f"{path}\0{state.content_id}" for path, state in states.items())
-    name = "extracted-" + digest(job.version, *contents)
-    if not (job.folder / name).exists():
-        tables = {table.name: table.frame(reader.rows[table]) for table in _TABLES}
+    name = "extracted-" + digest(job.versions.extracted, job.versions.terms, *contents)
+    if not is_whole(job.folder / name):
+        tables = {t.name: t.frame(reader.rows[t]) for t in (FILES, OUTLINES, *_LAYER_TABLES)}
         tables[TERMS] = count_terms(tables)
-        kept = states.keys() - changed
-        write_tables(job.folder / name, with_kept_rows(tables, job.folder / before.extracted, kept))
+        kept = states.keys() - {file.path for file in reader.rows[FILES]}
+        whole = with_kept_rows(tables, job.folder / before.extracted, kept, key="path")
+        write_tables(job.folder / name, whole, in_parts=[table.name for table in _LAYER_TABLES])
 
-    facts = reader.cache.get
+    changed = _changed_paths(before.files, states)
+    facts = reader.cache.of
     keys = (
         key
-        for path in (changed if before.extracted else ())
+        for path in (() if job.is_first_build else changed)
         for key in changed_keys(path, facts(before.files.get(path)), facts(states.get(path)))
     )
     shard = replace(before, files=states, extracted=name)
-    return Extracted(shard, frozenset(changed), frozenset(keys), reader.parsed_files)
+    return Extracted(shard, changed, frozenset(keys), reader.parsed_files)
 
 
-_TABLES = (FILES, C0, C1, *DOCUMENT_TABLES)
-
-
-def _state_of(path: str, stamp: str, content: Content, settings: IndexSettings) -> FileState:
-    language = language_of(path, settings.languages, content.text)
-    if content.text is None or content.reason or not is_parsed(language):
-        language = None
-    return FileState(stamp, digest(language, content.reason, content.text), language)
+def _changed_paths(old: dict[str, FileState], new: dict[str, FileState]) -> frozenset[str]:
+    edited = (p for p in old.keys() & new.keys() if old[p].content_id != new[p].content_id)
+    return frozenset([*edited, *old.keys() ^ new.keys()])
 
 
 class _FileReader:
@@ -100,41 +109,43 @@ class _FileReader:
 
     def __init__(self, job: ExtractionJob) -> None:
         self.job = job
-        self.cache = FactsCache(job.folder, job.version)
+        self.cache = FactsCache(job.folder, job.versions)
         self.rows: Rows = defaultdict(list)
         self.parsed_files = 0
 
-    def add(self, path: str, content: Content, state: FileState) -> None:
-        language = language_of(path, self.job.settings.languages, content.text)
+    def add(self, path: str, content: Content, language: str | None, state: FileState) -> FileState:
+        """Returns the file's state, which after a fault has it read again by the next build."""
         file = File(path, language, is_test_path(path), "skipped", content.reason, 0)
         if content.text is None:
             self.rows[FILES].append(file)
-            return
+            return state
         source = SourceFile(self.job.repo, path, content.text)
         file = file._replace(language=language or "text", line_count=len(source.lines))
         rows: Rows = {}
-        if content.reason is None:
-            try:
+        with faults.recording() as failed, faults.confined(path, faults.NOT_PARSED):
+            if content.reason is None:
                 file, rows = self._parse(file, source, state)
-            except Exception as error:  # no one file may stop the run
-                file = file._replace(reason=f"not parsed: {type(error).__name__}: {error}"[:300])
+        if failed:
+            file = file._replace(reason=failed[path])
+            state = FileState(FAILED, digest(state.content_id, file.reason), None)
         rows[FILES] = [file._replace(status="partial" if file.reason else "indexed")]
         if C0 not in rows:
             rows[C0] = chunk_file(source, None)
         for table, own in rows.items():
             self.rows[table] += own
+        return state
 
     def _parse(self, file: File, source: SourceFile, state: FileState) -> tuple[File, Rows]:
-        if state.language:
-            facts = self.cache.get(state)
-            if facts is None:
-                facts = extract(source.text, state.language, self.job.settings.parse_time_limit_s)
-                self.cache.put(state, facts)
-                self.parsed_files += 1
-            keep_facts(self.job.version, state, facts)
-            rows: Rows = {C0: chunk_file(source, facts), C1: catalog_file(source, facts)}
-            return file._replace(reason=facts.problem), rows
-        if markup := detect_format(source):
+        if not state.language and (markup := detect_format(source)):
             self.parsed_files += 1
             return file._replace(language=markup), document_rows(source, markup)
-        return file, {}
+        facts = self.cache.find(state) if state.language else None
+        if state.language and facts is None:
+            self.parsed_files += 1
+            limit_s = self.job.settings.parse_time_limit_s
+            facts = self.cache.put(state, parsers.parse(source.text, state.language, limit_s))
+        rows: Rows = {table: make(source, facts) for table, make in _FILE_LAYERS.items()}
+        if facts is None:
+            return file, rows
+        rows[OUTLINES] = outline_rows(source.path, facts)
+        return file._replace(reason=facts.problem), rows

@@ -3,22 +3,27 @@
 from pathlib import Path
 
 from opora.layers.build.manifest import FileState, facts_folder_name
-from opora.layers.core.workspace import written_whole
-from opora.layers.syntax.facts import FileFacts, decode_facts, encode_facts
+from opora.layers.build.registry import Versions
+from opora.layers.core.seals import DamagedError, read_checked, write_checked
+from opora.layers.syntax.facts import FileFacts, decode_facts
 
 
 class FactsCache:
-    def __init__(self, build_folder: Path, version: str) -> None:
-        self._folder = build_folder / facts_folder_name(version)
+    def __init__(self, build_folder: Path, versions: Versions) -> None:
+        self._folder = build_folder / facts_folder_name(versions)
 
-    def get(self, state: FileState | None) -> FileFacts | None:
+    def find(self, state: FileState) -> FileFacts | None:
+        encoded = read_checked(self._folder / state.content_id)
+        return decode_facts(encoded) if encoded else None
+
+    def of(self, state: FileState | None) -> FileFacts | None:
+        """None only for a file that is absent or was not parsed: lost facts are never taken so."""
         if state is None or state.language is None:
             return None
-        try:
-            return decode_facts((self._folder / state.content_id).read_bytes())
-        except FileNotFoundError:
-            return None
+        if facts := self.find(state):
+            return facts
+        raise DamagedError("parsed facts are missing or damaged", "Run this again.", self._folder)
 
-    def put(self, state: FileState, facts: FileFacts) -> None:
-        with written_whole(self._folder / state.content_id) as draft:
-            draft.write_bytes(encode_facts(facts))
+    def put(self, state: FileState, encoded: bytes) -> FileFacts:
+        write_checked(self._folder / state.content_id, encoded)
+        return decode_facts(encoded)

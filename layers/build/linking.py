@@ -1,78 +1,122 @@
 """The second step: resolve the names in a shard's files, where a change may have moved them."""
 
-import logging
+import gc
+import threading
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from opora.layers.build.manifest import Shard
-from opora.layers.build.projects import open_project
-from opora.layers.build.staged import scan, with_kept_rows, write_tables
-from opora.layers.code.c2_symbol_relations import C2, Relation, relate_file
-from opora.layers.code.c6_code_facts.layer import C6, CodeFact, state_facts
+from opora.layers.build.manifest import NEXT, Shard, read_build
+from opora.layers.build.projects import Sources, checksums
+from opora.layers.build.registry import Scope, layers_of
+from opora.layers.build.staged import OWNER, table_file, with_kept_rows, write_tables
+from opora.layers.core import faults
 from opora.layers.core.ids import digest
-from opora.layers.core.table import Table, Tables
+from opora.layers.core.seals import is_whole
+from opora.layers.core.table import Key, Table, Tables
 from opora.layers.semantics.project import Project
 
-log = logging.getLogger(__name__)
+# The linker forgets what it has learnt once it has loaded so many bytes of facts, each of which
+# comes to take about twenty. No row depends on what it remembers.
+REMEMBERED_BYTES = 24_000_000
 
 
 class Dependency(NamedTuple):
     path: str
-    keys: str  # each between NULs, which no path or name holds
+    keys: list[Key]  # their checksums
 
 
 DEPENDENCIES = Table("dependencies", Dependency)
 
+_LINKED_LAYERS = {layer.table: layer.make for layer in layers_of(Scope.LINKS)}
+
 
 @dataclass(frozen=True)
 class LinkJob:
-    build_file: Path
-    snapshot_id: str
+    folder: Path
+    state: str  # of the linker and of every file
     shard: Shard
     paths: frozenset[str]  # to link anew; the others keep their rows
 
 
-def dependent_paths(folder: Path, shards: list[Shard], changed_keys: set[str]) -> set[str]:
+def dependent_paths(folder: Path, shards: list[Shard], changed_keys: Collection[str]) -> set[str]:
     """The files whose links rested on something that has changed."""
-    files = [folder / s.linked / f"{DEPENDENCIES.name}.parquet" for s in shards if s.linked]
+    files = [table_file(folder / s.linked, DEPENDENCIES.name) for s in shards if s.linked]
     if not files or not changed_keys:
         return set()
-    touched = pl.col("keys").str.contains_any([f"\0{key}\0" for key in changed_keys])
-    return set(scan(files).filter(touched).select("path").collect()["path"])
+    changed = pl.Series(checksums(changed_keys), dtype=pl.UInt64).implode()
+    touched = pl.col("keys").list.eval(pl.element().is_in(changed)).list.any()
+    return set(pl.scan_parquet(files, glob=False).filter(touched).select("path").collect()["path"])
 
 
 def link_shard(job: LinkJob) -> Shard:
-    folder = job.build_file.parent
-    name = "linked-" + digest(job.snapshot_id, job.shard.extracted)
-    if (folder / name).exists():
-        return replace(job.shard, linked=name)
+    name = "linked-" + digest(job.state, job.shard.extracted)
+    if is_whole(job.folder / name):
+        return replace(job.shard, linked=name, link_faults={})
 
-    with open_project(job.build_file, job.snapshot_id) as project:
-        parsed = (path for path, state in job.shard.files.items() if state.language)
-        tables = _link_files(project, [path for path in parsed if path in job.paths])
+    paths = [p for p, state in job.shard.files.items() if state.language and p in job.paths]
+    with _IN_USE, faults.recording() as failed:
+        tables = _link_files(_linker_for(job), paths)
+    if failed:  # or the next build would take these rows for the right ones
+        name = "linked-" + digest(name, *failed.items())
     kept = job.shard.files.keys() - job.paths
-    write_tables(folder / name, with_kept_rows(tables, folder / job.shard.linked, kept))
-    return replace(job.shard, linked=name)
+    whole = with_kept_rows(tables, job.folder / job.shard.linked, kept, key=OWNER)
+    write_tables(job.folder / name, whole, in_parts=[table.name for table in _LINKED_LAYERS])
+    return replace(job.shard, linked=name, link_faults=failed)
 
 
-def _link_files(project: Project, paths: list[str]) -> Tables:
-    relations: list[Relation] = []
-    facts: list[CodeFact] = []
-    dependencies: list[tuple[str, str]] = []
+def _link_files(linker: "_Linker", paths: list[str]) -> Tables:
+    rows: dict[Table, list[Any]] = {table: [] for table in (*_LINKED_LAYERS, DEPENDENCIES)}
+    totals: dict[Table, list[int]] = {table: [0] for table in rows}  # after each file
     for path in paths:
+        project = linker.project()
         with project.tracking() as used:
-            try:
-                relations += relate_file(project, path)
-                facts += state_facts(project, path)
-            except Exception as error:  # no one file may stop the run
-                log.warning("%s: its names were not resolved: %r", path, error)
-        dependencies.append((path, "\0".join(["", *used, ""])))
+            for table, make in _LINKED_LAYERS.items():
+                with faults.confined(path, faults.NOT_LINKED):
+                    rows[table] += make(project, path)
+        rows[DEPENDENCIES].append((path, checksums(used)))
+        for table, own in rows.items():
+            totals[table].append(len(own))
+    owners, numbers = pl.Series(OWNER, paths, pl.String), np.arange(len(paths))
     return {
-        C2.name: C2.frame(relations),
-        C6.name: C6.frame(facts),
-        DEPENDENCIES.name: DEPENDENCIES.frame(dependencies),
+        table.name: table.frame(own).with_columns(
+            owners.gather(np.repeat(numbers, np.diff(totals[table])))
+        )
+        for table, own in rows.items()
     }
+
+
+class _Linker:
+    """A project learns as it is used, so a process keeps it between jobs, up to a limit."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._project = sources.open_project()
+
+    def project(self) -> Project:
+        if self._project.loaded_bytes > REMEMBERED_BYTES:
+            self._project.forget()
+            gc.collect()
+        return self._project
+
+
+# Inference is pure Python, so threads lose nothing by taking turns.
+_IN_USE = threading.Lock()
+_linkers: dict[tuple[Path, str], _Linker] = {}  # one at most
+
+
+def _linker_for(job: LinkJob) -> _Linker:
+    if (job.folder, job.state) not in _linkers:
+        forget_linker()
+        sources = Sources(job.folder, read_build(job.folder / NEXT))
+        _linkers[job.folder, job.state] = _Linker(sources)
+    return _linkers[job.folder, job.state]
+
+
+def forget_linker() -> None:
+    _linkers.clear()

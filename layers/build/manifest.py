@@ -4,14 +4,20 @@ Staged folders are immutable and named by their inputs. So the next build shares
 ones, a retried task does no harm, and an interrupted build leaves the one before it whole.
 """
 
-from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from opora.layers.core.workspace import delete_all_but, written_whole
+from opora.layers.build.registry import Versions
+from opora.layers.core import seals
+from opora.layers.core.faults import Faults
+from opora.layers.core.workspace import delete_all_but
 
 LATEST = "latest.build"
+NEXT = "next.build"
+# In place of a stamp, for a file that a fault struck: the next build reads it again.
+FAILED = "failed"
 
 
 class FileState(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -21,66 +27,103 @@ class FileState(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
 
 class Shard(msgspec.Struct, frozen=True):
-    """The files from `first_path` up to the next shard's."""
+    """The files from `first_path` up to the next shard's. A blank folder is yet to be made."""
 
     first_path: str
     files: dict[str, FileState]
     extracted: str = ""
     linked: str = ""
+    link_faults: Faults = {}
+
+
+class Subproject(msgspec.Struct, frozen=True):
+    """The files inside some folders, or else those outside them. By default, all."""
+
+    folders: tuple[str, ...] = ()  # each with its closing slash
+    is_inside: bool = False
+
+    def has(self, path: str) -> bool:
+        return path.startswith(self.folders) == self.is_inside
+
+
+class Derived(msgspec.Struct, frozen=True):
+    """One layer's rows for one subproject."""
+
+    layer: str
+    subproject: Subproject
+    folder: str
+    faults: Faults = {}
 
 
 class Build(msgspec.Struct, frozen=True):
     repo: str
-    version: str  # of the extractor and the settings
-    snapshot_id: str
+    installation: str  # with the settings: what `versions` were worked out for
+    versions: Versions
     coverage_id: str
-    shards: list[Shard]
-    derived: list[str] = []
+    shards: list[Shard] = []
+    content_id: str = ""  # of all the files
+    reach: dict[str, list[str]] = {}  # remembered by subprojects.py
+    derived: list[Derived] = []
+    # These come last, since a fault in any step shows in `files` and in the id.
+    files_folder: str = ""
+    snapshot_id: str = ""
 
     def files(self) -> dict[str, FileState]:
         return {path: state for shard in self.shards for path, state in shard.files.items()}
 
-    def staged_folders(self) -> list[str]:
+    def faults(self) -> Faults:
+        """Those met after the files were read. A file's first comes to stand for all."""
+        steps = [*(shard.link_faults for shard in self.shards), *(d.faults for d in self.derived)]
+        return {path: reason for faults in reversed(steps) for path, reason in faults.items()}
+
+    def failed_paths(self) -> set[str]:
+        unread = (p for s in self.shards for p, state in s.files.items() if state.stamp == FAILED)
+        return {*unread, *self.faults()}
+
+    def input_folders(self) -> list[str]:
+        """Those that layers are derived from."""
         by_shard = [name for shard in self.shards for name in (shard.extracted, shard.linked)]
-        return [name for name in (*by_shard, *self.derived) if name]
+        return [name for name in (*by_shard, *(each.folder for each in self.derived)) if name]
 
-    def table_files(self, folder: Path, table: str) -> list[Path]:
-        """A table's Parquet files, in the order of their paths."""
-        files = (folder / name / f"{table}.parquet" for name in self.staged_folders())
-        return [file for file in files if file.exists()]
-
-    def save(self, file: Path) -> None:
-        with written_whole(file) as draft:
-            draft.write_bytes(msgspec.msgpack.encode(self))
+    def staged_folders(self) -> list[str]:
+        return [*self.input_folders(), *filter(None, [self.files_folder])]
 
 
 def read_build(file: Path) -> Build:
-    return msgspec.msgpack.decode(file.read_bytes(), type=Build)
+    if build := seals.load(file, Build):
+        return build
+    raise seals.DamagedError("missing or damaged", "Run this again.", where=file)
 
 
-def latest_build(folder: Path, version: str) -> Build | None:
-    """The build to start from: none if other code or settings made it, or a part is gone."""
-    try:
-        build = read_build(folder / LATEST)
-    except (OSError, msgspec.DecodeError):
-        return None
-    is_whole = all((folder / name).is_dir() for name in build.staged_folders())
-    return build if build.version == version and is_whole else None
+def without_damage(build: Build, folder: Path) -> Build:
+    """The build as far as its folders are whole: the same object, if all are."""
+    lost = {name for name in build.staged_folders() if not seals.is_whole(folder / name)}
+    if not lost:
+        return build
+    shards = [
+        replace(
+            shard,
+            extracted="" if shard.extracted in lost else shard.extracted,
+            linked="" if shard.linked in lost else shard.linked,
+        )
+        for shard in build.shards
+    ]
+    # Without the rows that they were derived from, nothing can tell whether those have changed.
+    return replace(build, shards=shards, derived=[], files_folder="", snapshot_id="")
 
 
 def keep_only(folder: Path, build: Build) -> None:
     """Make this the latest build, and clear what earlier or interrupted ones left."""
-    build.save(folder / LATEST)
-    delete_all_but(folder, {LATEST, facts_folder_name(build.version), *build.staged_folders()})
+    seals.save(folder / LATEST, build)
+    delete_all_but(folder, {LATEST, facts_folder_name(build.versions), *build.staged_folders()})
 
 
-def facts_folder_name(version: str) -> str:
-    return f"facts-{version}"
+def facts_folder_name(versions: Versions) -> str:
+    return f"facts-{versions.facts}"
 
 
 def forget_old_facts(folder: Path) -> None:
     """Drop the parsed facts of file versions that the latest build does not have."""
-    with suppress(OSError, msgspec.DecodeError):
-        build = read_build(folder / LATEST)
+    if build := seals.load(folder / LATEST, Build):
         in_use = {state.content_id for state in build.files().values()}
-        delete_all_but(folder / facts_folder_name(build.version), in_use)
+        delete_all_but(folder / facts_folder_name(build.versions), in_use)

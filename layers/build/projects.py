@@ -1,62 +1,85 @@
-"""A build as the linker sees it. It learns as it is used, so a process keeps it between jobs."""
+"""A build as the linker sees it."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from hashlib import blake2b
 from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
 
+import numpy as np
 import polars as pl
 
 from opora.layers.build.facts_cache import FactsCache
-from opora.layers.build.manifest import FileState, read_build
-from opora.layers.build.staged import scan
-from opora.layers.code.c0_source_chunks import C0
-from opora.layers.semantics.project import Project
+from opora.layers.build.manifest import Build
+from opora.layers.build.registry import C0
+from opora.layers.build.staged import read_file, table_file
+from opora.layers.core.table import Key, Table
+from opora.layers.semantics.project import Project, outline_keys
 from opora.layers.syntax.facts import FileFacts
 
-# Inference is pure Python, so threads lose nothing by taking turns.
-_IN_USE = threading.Lock()
-_parsed: dict[tuple[str, str], FileFacts] = {}  # since the last project was opened
+
+class FileOutline(NamedTuple):
+    """The keys by which a search of the whole repository finds a file, without loading any."""
+
+    path: str
+    keys: list[Key]
 
 
-def keep_facts(version: str, state: FileState, facts: FileFacts) -> None:
-    """Whoever parses a file is likely to link it too, and need not read it back."""
-    _parsed[version, state.content_id] = facts
+OUTLINES = Table("outlines", FileOutline)
 
 
-@contextmanager
-def open_project(build_file: Path, snapshot_id: str) -> Iterator[Project]:
-    with _IN_USE:
-        yield _project(build_file, snapshot_id)
+def outline_rows(path: str, facts: FileFacts) -> list[FileOutline]:
+    keys = list(map(_number, outline_keys(path, facts)))
+    return [FileOutline(path, keys)] if keys else []
 
 
-def forget_project() -> None:
-    _parsed.clear()
-    _project.cache_clear()
+def _number(key: str) -> Key:
+    # 63 bits, which the JSON that lists are loaded through can carry.
+    return Key(int.from_bytes(blake2b(key.encode(), digest_size=8).digest()) >> 1)
 
 
-@lru_cache(maxsize=1)
-def _project(build_file: Path, _snapshot_id: str) -> Project:
-    parsed = _parsed.copy()
-    _parsed.clear()
-    folder, build = build_file.parent, read_build(build_file)
-    files = build.files()
-    extracted_in = {path: shard.extracted for shard in build.shards for path in shard.files}
-    cache = FactsCache(folder, build.version)
+def checksums(keys: Iterable[str]) -> list[int]:
+    """Stand-ins for the keys that something depended on. A clash costs only needless work."""
+    return sorted(map(crc32, map(str.encode, keys)))
 
-    @lru_cache(maxsize=4)
-    def chunks(extracted: str) -> pl.DataFrame:
-        return scan([folder / extracted / f"{C0.name}.parquet"]).select("path", "text").collect()
 
-    def read_text(path: str) -> str:
-        if path not in extracted_in:
-            return ""
-        return "\n".join(chunks(extracted_in[path]).filter(pl.col("path") == path)["text"])
+class Sources:
+    """A build's facts, texts and outlines, from which any number of projects can be opened."""
 
-    def load_facts(path: str) -> FileFacts | None:
-        state = files[path]
-        return parsed.get((build.version, state.content_id)) or cache.get(state)
+    def __init__(self, folder: Path, build: Build) -> None:
+        self._folder, self._build = folder, build
+        self._files = build.files()
+        self._languages = {path: state.language for path, state in self._files.items()}
+        self._facts = FactsCache(folder, build.versions)
+        self._chunks = lru_cache(maxsize=4)(self._read_chunks)
 
-    languages = {path: state.language for path, state in files.items()}
-    return Project(build.repo, languages, load_facts, read_text)
+    def open_project(self) -> Project:
+        repo = self._build.repo
+        return Project(repo, self._languages, self._load_facts, self._read_text, self._paths_with)
+
+    def _load_facts(self, path: str) -> FileFacts | None:
+        return self._facts.of(self._files[path])
+
+    def _read_text(self, path: str) -> str:
+        shard = next(shard for shard in self._build.shards if path in shard.files)
+        return "\n".join(self._chunks(shard.extracted).filter(path=path)["text"])
+
+    def _read_chunks(self, extracted: str) -> pl.DataFrame:
+        return read_file(table_file(self._folder / extracted, C0)).select("path", "text")
+
+    def _paths_with(self, key: str) -> Sequence[str]:
+        keys, owners, paths = self._outlines
+        number = np.uint64(_number(key))
+        found = owners[keys.searchsorted(number) : keys.searchsorted(number, "right")]
+        return [paths[owner] for owner in sorted(found.tolist())]
+
+    @cached_property
+    def _outlines(self) -> tuple[np.ndarray, np.ndarray, list[str]]:
+        """Every key in order, the number of the file that has it, and the files' paths."""
+        files = [table_file(self._folder / s.extracted, OUTLINES.name) for s in self._build.shards]
+        outlines = pl.scan_parquet(files, glob=False).collect()
+        keys = outlines["keys"].explode(empty_as_null=False).to_numpy()
+        owners = np.repeat(np.arange(len(outlines), dtype=np.int32), outlines["keys"].list.len())
+        order = keys.argsort()
+        return keys[order], owners[order], outlines["path"].to_list()

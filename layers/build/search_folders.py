@@ -2,22 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
-from opora.layers.core.versions import LAYERS, code_version
+from opora.layers.core.seals import is_whole
+from opora.layers.core.versions import version_of
 from opora.layers.core.workspace import BusyError, Workspace, delete_all_but
 
 _SEARCHING = "searching"
 
 
 def search_folder(workspace: Workspace, repo: str, snapshot_id: str) -> Path:
-    return workspace.search_indexes(repo) / f"{snapshot_id}-{code_version(LAYERS / 'search')}"
+    return workspace.search_indexes(repo) / f"{snapshot_id}-{_version()}"
+
+
+@cache
+def _version() -> str:
+    return version_of("opora.layers.search.building", libraries=["pystemmer"])
 
 
 def ready_search_folder(workspace: Workspace, repo: str, snapshot_id: str) -> Path:
-    """The folder, rebuilt first if it was dropped, or the warehouse was copied without it."""
+    """The folder, rebuilt first from the warehouse if it is missing or damaged."""
     folder = search_folder(workspace, repo, snapshot_id)
-    if not folder.exists():
+    if not is_whole(folder):
         from opora.layers.build.search_indexes import restore_search_index
 
         restore_search_index(workspace, snapshot_id, folder)

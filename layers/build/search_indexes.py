@@ -7,10 +7,11 @@ from pathlib import Path
 import polars as pl
 
 from opora.layers.build.extraction import TERMS
-from opora.layers.build.manifest import read_build
-from opora.layers.build.staged import StagedTables, forget_tables
+from opora.layers.build.manifest import LATEST, read_build
+from opora.layers.build.staged import FinishedTables, forget_tables
+from opora.layers.core.seals import sealed_folder
 from opora.layers.core.table import Tables
-from opora.layers.core.workspace import Workspace, written_whole
+from opora.layers.core.workspace import Workspace, delete
 from opora.layers.search.building import write_search_index
 from opora.layers.search.terms import count_terms
 from opora.layers.warehouse.connections import sql
@@ -22,14 +23,15 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class SearchIndexJob:
-    build_file: Path
+    build_folder: Path
     target: Path
 
 
 def index_for_search(job: SearchIndexJob) -> None:
-    tables = StagedTables(job.build_file.parent, read_build(job.build_file))
-    forget_tables()  # this is their last use, so they go when `tables` does
+    tables = FinishedTables(job.build_folder, read_build(job.build_folder / LATEST))
+    delete(job.target)
     _write(tables, tables[TERMS], job.target)
+    forget_tables()  # this was their last use
 
 
 def restore_search_index(workspace: Workspace, snapshot_id: str, target: Path) -> None:
@@ -47,6 +49,5 @@ def restore_search_index(workspace: Workspace, snapshot_id: str, target: Path) -
 
 
 def _write(tables: Tables, terms: pl.DataFrame, target: Path) -> None:
-    with written_whole(target) as draft:
-        draft.mkdir()
+    with sealed_folder(target) as draft:
         write_search_index(tables, terms, draft)

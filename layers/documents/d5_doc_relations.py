@@ -16,12 +16,14 @@ from opora.layers.core.table import Table, Tables
 from opora.layers.documents.links import DOC_ANCHORS, DOC_LINKS, WrittenLink, fragment_key
 from opora.layers.documents.repository import Repository, folders_above, join
 
-PAGE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".ipynb")
+PAGE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".ipynb", ".adoc")
 INDEX_PAGES = ("index.md", "index.mdx", "README.md", "_index.md", "index.rst", "README.rst")
 GENERATED_PAGES = ("genindex", "modindex", "py-modindex", "search")
 # How alike a missing label and a present one must be for the first to be a slip.
 MISSPELT_LABEL_SIMILARITY = 90
 
+# HTML is stored as its text, without ids, and AsciiDoc's ids may come from what it includes.
+_WITHOUT_ANCHORS = (".html", ".htm", ".xhtml", ".adoc")
 _LINE_FRAGMENT = re.compile(r"L\d+(?:-L?\d+)?|top|readme")
 
 
@@ -122,7 +124,9 @@ class _Site:
             return [_Target(path or ".", self._lacks(path, fragment), fragment or None)]
         folder = "" if address.startswith("/") else posixpath.dirname(link.path)
         missing = join(folder, address.lstrip("/"))
-        if self._may_be_served(address, missing):
+        # Antora finds a page by its module, not by its path.
+        is_antora = link.path.endswith(".adoc") and self.repository.ending_with("antora.yml")
+        if is_antora or self._may_be_served(address, missing):
             return []
         return [_Target(missing, True, fragment or None)]
 
@@ -160,6 +164,8 @@ class _Site:
 
     def _lacks(self, path: str, fragment: str) -> bool:
         if not fragment or path not in self.repository.documents:
+            return False
+        if path.endswith(_WITHOUT_ANCHORS):
             return False
         fragments = self.fragments_of(path)
         is_known = fragment_key(fragment) in fragments or _LINE_FRAGMENT.fullmatch(fragment)

@@ -1,7 +1,7 @@
 """A repository's code, loaded as it is needed: the way in to linking."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Literal
@@ -30,12 +30,27 @@ class Project:
         languages: Mapping[str, str | None],
         load_facts: Callable[[str], FileFacts | None],
         read_text: Callable[[str], str],
+        find_outlines: Callable[[str], Sequence[str]] | None = None,
     ) -> None:
+        """`find_outlines` lists the files with one of `outline_keys`, without loading them all."""
         self.repo, self.languages = repo, languages
         self.memo = Memo()
         self.files = TrackedFiles(repo, languages, read_text, self.memo)
-        self._load_facts = load_facts
+        self.loaded_bytes = 0
+        self._load_facts, self._find_outlines = load_facts, find_outlines
         self._loaded: dict[str, LoadedFile | None] = {}
+        self._outlined: dict[str, Sequence[str]] = {}
+
+    @property
+    def loaded_paths(self) -> Collection[str]:
+        return self._loaded.keys()
+
+    def forget(self) -> None:
+        """Let go of every file and answer. Call it between `tracking` blocks."""
+        self.memo.entries.clear()
+        self._loaded.clear()
+        self._outlined.clear()
+        self.loaded_bytes = 0
 
     def tracking(self) -> AbstractContextManager[set[str]]:
         """When the block ends, the set holds the keys that it depended on; see changes.py."""
@@ -45,6 +60,7 @@ class Project:
         """None for a file that is absent or was not parsed."""
         if path not in self._loaded:
             facts = self._load_facts(path) if is_parsed(self.languages.get(path)) else None
+            self.loaded_bytes += len(facts.packed_scopes) if facts else 0
             has_code = facts and facts.scopes
             self._loaded[path] = LoadedFile(self.repo, path, facts) if facts and has_code else None
         if self._loaded[path] is None:
@@ -108,18 +124,26 @@ class Project:
 
         Tests count only for the last.
         """
-        self.memo.depend_on(outline_key(part, name))
-        return self._outlines[part].get(name, ())
+        self.memo.depend_on(key := outline_key(part, name))
+        if key not in self._outlined:
+            find = self._find_outlines
+            self._outlined[key] = find(key) if find else self._outlines.get(key, ())
+        return self._outlined[key]
 
     def files_with(self, part: OutlinePart, name: str) -> list[LoadedFile]:
         return [file for file in map(self.load, self.paths_with(part, name)) if file]
 
     @cached_property
-    def _outlines(self) -> dict[str, dict[str, list[str]]]:
-        parts: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    def _outlines(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
         for path in sorted(self.languages):
             if is_parsed(self.languages[path]) and (facts := self._load_facts(path)):
-                for part in ("offered",) if is_test_path(path) else facts.outline.__struct_fields__:
-                    for name in getattr(facts.outline, part):
-                        parts[part][name].append(path)
-        return parts
+                for key in outline_keys(path, facts):
+                    paths[key].append(path)
+        return paths
+
+
+def outline_keys(path: str, facts: FileFacts) -> list[str]:
+    """Those under which `paths_with` finds the file."""
+    parts = ("offered",) if is_test_path(path) else facts.outline.__struct_fields__
+    return [outline_key(part, name) for part in parts for name in getattr(facts.outline, part)]

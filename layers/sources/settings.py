@@ -16,6 +16,8 @@ class IndexSettings(SettingsModel):
     parse_time_limit_s: PositiveFloat = 20.0
     # Suffix to language name, over the built-in table: {".pyx" = "python"}.
     languages: dict[str, str] = Field(default_factory=dict)
+    # Index a source even if it has lost nearly all of its files.
+    allow_shrink: bool = False
     # Worker processes; by default, one for each core.
     workers: PositiveInt | None = None
 

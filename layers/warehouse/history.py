@@ -8,9 +8,10 @@ from datetime import datetime
 
 import msgspec
 
+from opora.layers.core import seals
 from opora.layers.core.errors import InputError
 from opora.layers.core.versions import LAYERS, code_version
-from opora.layers.core.workspace import Workspace, log_of, written_whole
+from opora.layers.core.workspace import Workspace, log_of
 
 
 class Snapshot(msgspec.Struct, frozen=True):
@@ -29,6 +30,7 @@ class Snapshot(msgspec.Struct, frozen=True):
 class History(msgspec.Struct, frozen=True):
     heads: dict[str, str] = {}  # each repository's snapshot id
     snapshots: tuple[Snapshot, ...] = ()  # in the order of indexing
+    commit_stamps: dict[str, str] = {}  # by repository: see commits.py
 
     def head(self, repo: str) -> Snapshot | None:
         """Of the times that the head's content was current, the latest."""
@@ -62,18 +64,15 @@ def read_history(workspace: Workspace, *, or_empty: bool = False) -> History:
     with open_warehouse(workspace.warehouse) as db:
         # While it is open, no writer can come between the two.
         fresh = _Copy(_state(workspace), stored_history(db))
-    with suppress(OSError), written_whole(workspace.history) as draft:
-        draft.write_bytes(msgspec.msgpack.encode(fresh))
+    with suppress(OSError):
+        seals.save(workspace.history, fresh)
     return fresh.history
 
 
-def copied_history(workspace: Workspace) -> History | None:
+def copied_history(workspace: Workspace, *, even_outdated: bool = False) -> History | None:
     """The history as this release last read it, if the warehouse has not changed since."""
-    with suppress(OSError, msgspec.DecodeError):
-        copy = msgspec.msgpack.decode(workspace.history.read_bytes(), type=_Copy)
-        if copy.state == _state(workspace):
-            return copy.history
-    return None
+    copy = seals.load(workspace.history, _Copy) if workspace.warehouse.exists() else None
+    return copy.history if copy and (even_outdated or copy.state == _state(workspace)) else None
 
 
 def _state(workspace: Workspace) -> str:

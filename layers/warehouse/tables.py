@@ -15,7 +15,9 @@ from opora.layers.documents.d3_doc_entities import D3
 from opora.layers.documents.d4_doc_workflows import D4
 from opora.layers.documents.d5_doc_relations import D5
 from opora.layers.documents.d6_doc_code_links import D6
+from opora.layers.services.endpoints import ENDPOINTS
 
 LAYERS = {
-    table.name: table for table in (FILES, C0, C1, C2, C3, C4, C5, C6, D0, D1, D2, D3, D4, D5, D6)
+    table.name: table
+    for table in (FILES, C0, C1, C2, C3, C4, C5, C6, D0, D1, D2, D3, D4, D5, D6, ENDPOINTS)
 }

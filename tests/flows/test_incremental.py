@@ -1,12 +1,15 @@
 """After any sequence of changes, the layers equal those of a clean rebuild."""
 
 import tempfile
+from collections import Counter
 from pathlib import Path
 from unittest.mock import patch
 
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from opora.layers.build.registry import C3
+from tests.flows.builds import upgraded
 from tests.support import Opora, commit, git, write_files
 
 # Each file has a few versions, written to lean on the others' names.
@@ -58,13 +61,13 @@ changes = st.one_of(
     st.tuples(st.just("rename"), paths, paths | st.sampled_from(["app/store/__init__.py", "a.py"])),
     st.tuples(st.just("switch"), st.sampled_from(["main", "other"])),
     st.tuples(st.just("settings"), st.sampled_from(SETTINGS)),
-    st.tuples(st.just("upgrade")),
+    st.tuples(st.just("upgrade"), st.sampled_from(["facts", "extracted", "linked", C3])),
 )
 
 
 class Project:
     def __init__(self, folder):
-        self.folder, self.root, self.extractor = folder, folder / "repo", 0
+        self.folder, self.root, self.upgrades = folder, folder / "repo", Counter()
         commit(self.root, START)
         git(self.root, "checkout", "-b", "other")
         commit(self.root, {path: texts[-1] for path, texts in VERSIONS.items()})
@@ -85,12 +88,12 @@ class Project:
     def settings(self, text):
         write_files(self.folder, {"opora.toml": text})
 
-    def upgrade(self):
-        self.extractor += 1
+    def upgrade(self, stage):
+        self.upgrades[stage] += 1
 
     def index(self, warehouse):
         opora = Opora(self.folder / warehouse)
-        with patch("opora.flows.index.extractor_version", lambda: str(self.extractor)):
+        with upgraded(self.upgrades):
             done = opora("index", self.root, "--config", self.folder / "opora.toml")
         assert len(done.err.splitlines()) == 1, done.err
         return opora

@@ -72,11 +72,11 @@ def test_a_writer_is_named_and_the_staged_work_is_published_next_time(indexed, s
 
 
 def test_a_first_index_that_fails_in_its_last_layers_leaves_no_warehouse(opora, shop, monkeypatch):
-    def fail(_tables):
+    def fail(*_):
         raise MemoryError
 
     with monkeypatch.context() as patch:
-        patch.setattr("opora.layers.build.derivation.map_tests", fail)
+        patch.setattr("opora.layers.code.c5_test_mappings.layer.gather_evidence", fail)
         assert "MemoryError" in opora("index", shop, exit_code=1).err
     assert not opora.db.exists()
     assert not leftovers(opora)

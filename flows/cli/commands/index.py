@@ -20,11 +20,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a folder or a git URL (default: the [[repositories]] of the settings)",
     )
     add_source_arguments(parser)
+    parser.add_argument(
+        "--rebuild", action="store_true", help="reuse nothing, and replace the published rows"
+    )
+    parser.add_argument(
+        "--allow-shrink", action="store_true", help="accept a source that lost nearly all its files"
+    )
     add_engine_arguments(parser)
 
 
 def run(args: Namespace, settings: Settings) -> int:
-    job = partial(jobs.index_all, _requests(args, settings), Workspace.at(args.db), settings)
+    if args.allow_shrink:
+        settings = jobs.allowing_shrink(settings)
+    requests, workspace = _requests(args, settings), Workspace.at(args.db)
+    job = partial(jobs.index_all, requests, workspace, settings, rebuild=args.rebuild)
     on_engine(args, settings, "reindex", job)
     return 0
 

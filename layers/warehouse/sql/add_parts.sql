@@ -1,3 +1,4 @@
 INSERT INTO internal.{layer} BY NAME
-SELECT * FROM read_parquet($files, hive_partitioning = false)
-WHERE part_id NOT IN (SELECT part_id FROM internal.snapshot_parts WHERE layer = '{layer}')
+SELECT COLUMNS(lambda name: name <> 'linked_path')
+FROM read_parquet($files, hive_partitioning = false)
+SEMI JOIN (FROM lacking_parts WHERE layer = '{layer}') USING (part_id)

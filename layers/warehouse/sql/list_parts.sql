@@ -1,4 +1,5 @@
 INSERT INTO internal.snapshot_parts
-SELECT $snapshot, '{layer}', part_id
+SELECT $snapshot, layer, part_id
 FROM read_parquet($files, hive_partitioning = false)
-WHERE ordinal = 0
+WHERE list_contains($layers, layer)
+ORDER BY layer, part_id

@@ -1,0 +1,113 @@
+"""Reading a part of a table in a way that a build can record.
+
+A derived layer is made again only if something that it read has changed. `tables[name]` reads
+everything, so any edit counts; `read` names the columns and rows that matter.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, Protocol, runtime_checkable
+
+import polars as pl
+from msgspec import Struct
+
+from opora.layers.core.table import Tables
+
+# A regular expression is three times quicker than `contains_any`, but may not be of any size.
+_MAX_ALTERNATIVES = 500
+
+
+class Condition(Struct, frozen=True, array_like=True):
+    """A test of one row. It is data rather than an expression, so that it is safe to load."""
+
+    test: Literal["among", "ends", "holds", "matches", "true", "null", "all", "any", "not"]
+    column: str = ""
+    values: tuple[str, ...] = ()
+    parts: tuple["Condition", ...] = ()
+
+    def __and__(self, other: "Condition") -> "Condition":
+        return Condition("all", parts=(self, other))
+
+    def __or__(self, other: "Condition") -> "Condition":
+        return Condition("any", parts=(self, other))
+
+    def __invert__(self) -> "Condition":
+        return Condition("not", parts=(self,))
+
+    def expression(self) -> pl.Expr:
+        column, parts = pl.col(self.column), [part.expression() for part in self.parts]
+        match self.test:
+            case "among":
+                result = column.is_in(pl.Series(self.values, dtype=pl.String).implode())
+            case "ends":
+                last = column.str.split(".").list.last()
+                result = last.is_in(pl.Series(self.values, dtype=pl.String).implode())
+            case "holds" if not self.values:
+                result = pl.lit(False)
+            case "holds" if len(self.values) > _MAX_ALTERNATIVES:
+                result = column.str.contains_any(list(self.values))
+            case "holds":
+                result = column.str.contains("|".join(map(pl.escape_regex, self.values)))
+            case "matches":
+                result = column.str.contains(self.values[0])
+            case "true":
+                result = column
+            case "null":
+                result = column.is_null()
+            case "all":
+                result = pl.all_horizontal(parts)
+            case "any":
+                result = pl.any_horizontal(parts)
+            case "not":
+                result = ~parts[0]
+        return result.fill_null(False)
+
+
+def among(column: str, values: Iterable[str]) -> Condition:
+    return Condition("among", column, _distinct(values))
+
+
+def ends_in(column: str, names: Iterable[str]) -> Condition:
+    """The last part of a dotted name is one of these."""
+    return Condition("ends", column, _distinct(names))
+
+
+def holds(column: str, words: Iterable[str]) -> Condition:
+    return Condition("holds", column, _distinct(words))
+
+
+def matches(column: str, pattern: str) -> Condition:
+    return Condition("matches", column, (pattern,))
+
+
+def is_true(column: str) -> Condition:
+    return Condition("true", column)
+
+
+def is_null(column: str) -> Condition:
+    return Condition("null", column)
+
+
+def _distinct(values: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted(set(values.to_list() if isinstance(values, pl.Series) else values)))
+
+
+class Read(Struct, frozen=True, array_like=True):
+    table: str
+    columns: tuple[str, ...] = ()  # all, if none is named
+    where: Condition | None = None
+
+    def of(self, rows: pl.DataFrame) -> pl.DataFrame:
+        if self.where is None:
+            return rows.select(self.columns) if self.columns else rows
+        return rows.lazy().filter(self.where.expression()).select(self.columns or "*").collect()
+
+
+@runtime_checkable
+class _Recording(Protocol):
+    def read(self, read: Read) -> pl.DataFrame: ...
+
+
+def read(tables: Tables, table: str, *columns: str, where: Condition | None = None) -> pl.DataFrame:
+    """Some columns of the rows that meet a condition, in their order."""
+    wanted = Read(table, columns, where)
+    return tables.read(wanted) if isinstance(tables, _Recording) else wanted.of(tables[table])
