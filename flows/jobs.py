@@ -10,6 +10,7 @@ from pathlib import Path
 from opora.flows.engines.local import Engine
 from opora.flows.index import IndexSummary, index_repository
 from opora.flows.settings import Settings
+from opora.flows.steps.firings import note_end
 from opora.flows.steps.requests import IndexRequest, ReplayRequest
 from opora.layers.core.errors import InputError, OporaError, TransientError
 from opora.layers.core.workspace import Workspace
@@ -35,9 +36,11 @@ def index_all(
         try:
             summary = index_repository(request, workspace, settings.index, engine, rebuild)
         except OporaError as error:
+            note_end(workspace, "repository", request.name or source_name(request.source), error)
             if len(requests) == 1:
                 raise
             return error
+        note_end(workspace, "repository", summary.repo)
         log.info("%s", summary)
         return summary
 

@@ -70,7 +70,7 @@ def extract_shard(job: ExtractionJob) -> Extracted:
             continue
         content = read_text(job.root, entry, job.settings)
         language = language_of(entry.path, job.settings.languages, content.text)
-        is_code = content.text is not None and not content.reason and is_parsed(language)
+        is_code = content.may_be_parsed and is_parsed(language)
         content_id = digest(language, content.reason, content.text)
         # The disk or the share may answer next time.
         stamp = FAILED if content.reason == UNREADABLE != entry.skip_reason else entry.stamp
@@ -123,10 +123,10 @@ class _FileReader:
         file = file._replace(language=language or "text", line_count=len(source.lines))
         rows: Rows = {}
         with faults.recording() as failed, faults.confined(path, faults.NOT_PARSED):
-            if content.reason is None:
+            if content.may_be_parsed:
                 file, rows = self._parse(file, source, state)
         if failed:
-            file = file._replace(reason=failed[path])
+            file = file._replace(reason="; ".join(filter(None, [failed[path], file.reason])))
             state = FileState(FAILED, digest(state.content_id, file.reason), None)
         rows[FILES] = [file._replace(status="partial" if file.reason else "indexed")]
         if C0 not in rows:
@@ -148,4 +148,4 @@ class _FileReader:
         if facts is None:
             return file, rows
         rows[OUTLINES] = outline_rows(source.path, facts)
-        return file._replace(reason=facts.problem), rows
+        return file._replace(reason=file.reason or facts.problem), rows

@@ -15,7 +15,7 @@ from opora.layers.documents.vocabulary import pattern
 
 ANY = "*"
 
-_PARAMETER = re.compile(r"\(\?P<\w+>[^)]*\)|<[^<>]*>|\{[^{}]*\}")
+_PARAMETER = re.compile(r"\(\?P<\w+>[^)]*\)|<[^<>]*>|\{[^{}]*\}|\[+[^\]/]*\]+")
 _RUNNER = re.compile(r"^(?:(?:uv|poetry|pipenv) run |sudo |python3? (?=manage)|\./)+")
 
 
