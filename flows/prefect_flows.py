@@ -87,8 +87,6 @@ def reroute(
     as_of: bool = False,
     replace: bool = False,
     schedule: str | None = None,
-    max_rejected: float | None = None,
-    max_model_failures: float | None = None,
     db: Path | None = None,
     config: Path | None = None,
     retries: int = 0,
@@ -97,17 +95,7 @@ def reroute(
     """Replay a log; under a schedule's name, only its new rows. Returns the run's name, if any."""
     settings, workspace = load_settings(config), Workspace.at(db or default_warehouse())
     logs = tuple(str(path) for path in _listed(log))
-    request = ReplayRequest(
-        logs,
-        repo,
-        run,
-        route_only,
-        as_of,
-        replace,
-        schedule=schedule,
-        max_rejected=max_rejected,
-        max_model_failures=max_model_failures,
-    )
+    request = ReplayRequest(logs, repo, run, route_only, as_of, replace, schedule=schedule)
     job = partial(jobs.replay, request, workspace, settings)
     with _logging_to_prefect():
         return _perform(job, workspace, settings, Retries(retries, retry_delay_s))
