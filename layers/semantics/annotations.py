@@ -5,10 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec.structs import replace
+
 from opora.layers.semantics.definitions import Definition
-from opora.layers.semantics.hierarchy import enclosing_class, project_lineage, resolve
+from opora.layers.semantics.hierarchy import (
+    enclosing_class,
+    project_lineage,
+    types_named,
+    with_arity,
+)
 from opora.layers.semantics.memo import remembered
-from opora.layers.semantics.names import visible_bindings
+from opora.layers.semantics.names import bindings_of, visible_bindings
 from opora.layers.semantics.values import (
     Container,
     Declaration,
@@ -33,6 +40,7 @@ from opora.layers.syntax.expressions import (
     last_name,
 )
 from opora.layers.syntax.language import TypeForm
+from opora.layers.syntax.type_syntax import type_arguments_of, variable_key
 
 if TYPE_CHECKING:
     from opora.layers.semantics.project import Project
@@ -53,10 +61,25 @@ def instances(
     return _Reader(project, scope, solve, 0).read(annotation) if annotation else ()
 
 
-def type_arguments_of(annotation: Expr) -> list[Expr]:
-    if type(annotation) is not Subscript:
-        return []
-    return annotation.index.items if type(annotation.index) is Collection else [annotation.index]
+def bounds_of(project: Project, scope: Definition) -> Solver:
+    """Gives for a type variable what its declaration, here or further out, asks of it."""
+
+    def solve(name: str) -> Values:
+        home, bound = _type_variable(project, scope, name) or (scope, None)
+        # `T extends Comparable<T>` must not be read for ever.
+        return _Reader(project, home, _unsolved, MAX_ALIASES).read(bound) if bound else ()
+
+    return solve
+
+
+def _type_variable(
+    project: Project, scope: Definition, name: str
+) -> tuple[Definition, Expr] | None:
+    while not (bindings := bindings_of(project, scope, variable_key(name))):
+        if not scope.parent:
+            return None
+        scope = scope.parent
+    return scope, bindings[0].value
 
 
 class _Reader(NamedTuple):
@@ -78,17 +101,25 @@ class _Reader(NamedTuple):
             annotation = Name(annotation.value, 0)
         arguments = type_arguments_of(annotation)
         head = annotation.of if type(annotation) is Subscript else annotation
-        found = resolve(self.project, self.scope, head)
+        found = types_named(self.project, self.scope, head)
+        if type(head) is Name and head.is_type and Definition not in map(type, found):
+            if _type_variable(self.project, self.scope, head.id):
+                bounds = bounds_of(self.project, self.scope)
+                return self.solve(head.id) or (bounds(head.id) if not self.aliases else ())
+            found = found or (External(head.id),)
         if not found and type(head) is Name:
             return self.solve(head.id)  # a type parameter, which nothing binds
-        return union([self._named(each, arguments) for each in found])
+        return union([self._named(each, arguments) for each in with_arity(found, len(arguments))])
 
     def _named(self, declaration: Declaration, arguments: list[Expr]) -> Values:
         if type(declaration) is Slot:
             return self._alias(declaration) if self.aliases < MAX_ALIASES else ()
         if type(declaration) is External:
             if form := self.scope.language.type_forms.get(declaration.name):
-                return self._form(form, arguments)
+                values = self._form(form, arguments)
+                if self.scope.language.overloads and form in ("list", "dict", "tuple", "context"):
+                    return tuple(replace(each, name=declaration.name) for each in values)
+                return values
         elif not (type(declaration) is Definition and declaration.is_class):
             return ()
         return (Instance(declaration, "annotation", tuple(map(self.read, arguments))),)

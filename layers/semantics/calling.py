@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from opora.layers.semantics import generics, library, members
@@ -22,8 +23,9 @@ from opora.layers.semantics.values import (
     plain,
     union,
 )
-from opora.layers.syntax.expressions import Derived, Expr
+from opora.layers.syntax.expressions import Attribute, Derived, Expr, Imported, Name, last_name
 from opora.layers.syntax.facts import Call, Parameter
+from opora.layers.syntax.type_syntax import generic, variable_key
 
 if TYPE_CHECKING:
     from opora.layers.semantics.frame import Frame
@@ -41,22 +43,49 @@ def _nothing_passed(_name: str) -> Values:
 
 def result(frame: Frame, callee: Value, site: Site) -> Values:
     function, receiver = unbind(callee)
+    call = site.call
+    if type(function) is External and frame.scope.language.library_types and is_construction(call):
+        if frame.scope.language.type_forms.get(function.name) not in (None, "marker"):
+            written = generic(call.callee, list(call.type_arguments), call.line)
+            return instances(frame.project, frame.scope, written)
+        return (Instance(function, "constructor", stated_types(frame, call), site),)
     if type(function) is External:
         return library.result(frame, function, receiver, site)
     if type(function) is Definition and function.is_class:
-        return (Instance(function, site=site),)
+        return (Instance(function, "constructor", stated_types(frame, call), site),)
     if type(callee) is Instance and type(callee.of) is External:
-        return (Instance(callee.of, site=site),)
+        return library.invoked(frame, callee) or (Instance(callee.of, site=site),)
     found = []
     for function, receiver in _runs(frame.project, callee):
-
-        def passed(name: str, to: Definition = function, on: Value | None = receiver) -> Values:
-            return frame.evaluate(argument(to, site.call, name, on is not None))
-
+        passed = partial(passed_for, frame, call, function, receiver is not None)
         found.append(returned(frame.project, function, receiver, passed))
     return (
         callee.parts[0] if type(callee) is Container and callee.kind == "callable" else union(found)
     )
+
+
+def is_construction(call: Call) -> bool:
+    """Whether what is called is written as a type, as it is after `new`."""
+    written = call.callee
+    if not (last_name(written) or getattr(written, "name", None) or "")[:1].isupper():
+        return False
+    while type(written) is Attribute:
+        written = written.of
+    return type(written) is Imported or (
+        type(written) is Name and written.is_type and not written.id.islower()
+    )
+
+
+def stated_types(frame: Frame, call: Call) -> tuple[Values, ...]:
+    return tuple(instances(frame.project, frame.scope, each) for each in call.type_arguments)
+
+
+def passed_for(frame: Frame, call: Call, function: Definition, is_bound: bool, name: str) -> Values:
+    """What a call gives for a parameter, or states for a type variable, named by its key."""
+    for variable, stated in zip(function.scope.type_parameters, call.type_arguments, strict=False):
+        if name == variable_key(variable):
+            return instances(frame.project, frame.scope, stated)
+    return frame.evaluate(argument(function, call, name, is_bound))
 
 
 def applied(project: Project, callee: Value, values: Values = ()) -> Values:
@@ -112,7 +141,8 @@ def returned(
     if function.scope.annotation:
         solve = generics.solver(project, function, receiver, passed)
         values = instances(project, function.outer, function.scope.annotation, solve)
-    if not values:
+    # A compiler goes by the declared type, whatever the body returns.
+    if not values and not (function.scope.annotation and function.language.checks_members):
         stand_in = receiver and plain(receiver)
         values, wanted = _from_body(project, function, stand_in, ())
         if given := tuple((name, found) for name in wanted if (found := passed(name))):

@@ -70,6 +70,8 @@ def elements(project: Project, values: Values) -> Values:
 
 
 def _elements(project: Project, value: Value) -> Values:
+    if type(value) is Container and value.kind == "dict" and value.name:
+        return (Container("tuple", value.parts),)  # outside Python, its entries and not its keys
     if type(value) is Container:
         return union(value.parts) if value.kind == "tuple" else value.parts[0]
     if type(value) is not Instance:
@@ -105,8 +107,12 @@ def _item(frame: Frame, value: Value, subscript: Subscript) -> Values:
             )
         return contents(value)
     if type(value) is not Instance:
-        is_class = type(value) is Definition and value.is_class  # with its type arguments
-        return (value,) if is_class or type(value) is String else ()
+        # A class or a generic function is itself with type arguments too.
+        if type(value) is Definition:
+            frame.project.memo.depend_on(value.key)
+            return (value,) if value.is_class or value.scope.type_parameters else ()
+        is_generic = type(value) is External and frame.scope.language.overloads
+        return (value,) if is_generic or type(value) is String else ()
     key = lambda _name: frame.evaluate(subscript.index)  # noqa: E731
     methods = members.protocol_methods(frame.project, value, "item")
     found = union(calling.returned(frame.project, each, value, key) for each in methods)
@@ -147,6 +153,8 @@ def operation(frame: Frame, applied: Operation) -> Values:
         )
     if applied.operator == "add":
         return tuple(each for each in first if type(each) is Container)
+    if frame.scope.language.overloads and any(type(each) is Text for each in applied.operands):
+        return joined(frame, applied.operands)
     if first and type(first[0]) is Instance:
         return union(_overloaded(frame, each, applied.operator) for each in first)
     if applied.operator == "%":

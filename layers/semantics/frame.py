@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from opora.layers.semantics import (
     calling,
     containers,
+    library,
     members,
     overloads,
     parameters,
@@ -16,10 +17,12 @@ from opora.layers.semantics import (
 )
 from opora.layers.semantics.annotations import instances
 from opora.layers.semantics.definitions import Definition
-from opora.layers.semantics.hierarchy import class_of, enclosing_class, member
+from opora.layers.semantics.hierarchy import class_of, enclosing_class, member, types_named
+from opora.layers.semantics.languages.java_properties import getters
 from opora.layers.semantics.names import bindings_of, imported, look_up
 from opora.layers.semantics.values import (
     Declarations,
+    External,
     Instance,
     Site,
     Slot,
@@ -30,7 +33,7 @@ from opora.layers.semantics.values import (
     union,
 )
 from opora.layers.syntax import expressions as ex
-from opora.layers.syntax.facts import Binding, Call
+from opora.layers.syntax.facts import Binding
 
 if TYPE_CHECKING:
     from opora.layers.semantics.project import Project
@@ -92,7 +95,7 @@ class Frame:
 
     def callees(self, position: int) -> Values:
         if self.scope.language.overloads:
-            return self._once(~position, Frame._overloads, self.scope.scope.calls[position])
+            return self._once(~position, overloads.callees, self.scope.scope.calls[position])
         callee = self.scope.scope.calls[position].callee
         return self._once(~position, _EVALUATORS[type(callee)], callee)
 
@@ -136,17 +139,16 @@ class Frame:
             self._chain -= 1
         return values
 
-    def _overloads(self, call: Call) -> Values:
-        return overloads.chosen(self, self.evaluate(call.callee), call)
-
     def _name(self, name: ex.Name) -> Values:
-        key = name.id, name.versions
+        key = name.id, name.versions, name.is_type
         if (known := self._known.get(key)) is not None:
             return known
         return self._once(key, Frame._local if name.versions else Frame._free, name)
 
     def _free(self, name: ex.Name) -> Values:
         project, scope = self.project, self.scope
+        if name.is_type:
+            return self.values_of(types_named(project, scope, name) or (External(name.id),))
         if scope.language.implicit_members and (cls := self._class_with(name.id)):
             is_own = cls is enclosing_class(project, scope)
             receivers = self.self_value() if is_own else (Instance(cls, "self"),)
@@ -192,9 +194,17 @@ class Frame:
         if attribute.local and (values := self._name(attribute.local)):
             return values
         receivers = self.receivers(attribute)
+        if self.scope.language.library_types and (read := self._property(receivers, attribute)):
+            return read
         if len(receivers) == 1:
             return members.attribute(self.project, receivers[0], attribute.name)
         return union([members.attribute(self.project, each, attribute.name) for each in receivers])
+
+    def _property(self, receivers: Values, attribute: ex.Attribute) -> Values:
+        """One that no class of the project declares as such."""
+        found = getters(self, receivers, attribute.name)
+        results = union(calling.returned(self.project, *each) for each in found)
+        return results or library.read(self, receivers, attribute)
 
     def _result(self, result: ex.Result) -> Values:
         return self._once(result.call, Frame._returned, result.call)

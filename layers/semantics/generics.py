@@ -5,11 +5,20 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from opora.layers.semantics import calling
-from opora.layers.semantics.annotations import SELF, Solver, solver_for, type_arguments_of
+from opora.layers.semantics.annotations import SELF, Solver, bounds_of, generic_bases, solver_for
 from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.hierarchy import class_of
-from opora.layers.semantics.values import Container, External, Instance, Value, Values, union
-from opora.layers.syntax.expressions import Choice, Expr, Name, Subscript
+from opora.layers.semantics.values import (
+    Container,
+    External,
+    Instance,
+    Value,
+    Values,
+    simple_type,
+    union,
+)
+from opora.layers.syntax.expressions import Choice, Expr, Name, Subscript, last_name
+from opora.layers.syntax.type_syntax import type_arguments_of, variable_key
 
 if TYPE_CHECKING:
     from opora.layers.semantics.project import Project
@@ -22,6 +31,9 @@ def solver(
         instance = Instance(receiver) if type(receiver) is Definition else receiver
         if name == SELF:
             return (instance,) if instance else ()
+        is_compiled = function.language.overloads
+        if is_compiled and (stated := passed(variable_key(name))):
+            return stated
         owner = class_of(project, function)
         if (
             owner
@@ -33,9 +45,9 @@ def solver(
             if _mentions(parameter.annotation, name):
                 is_receiver = parameter.kind == "receiver" and receiver
                 given = (receiver,) if is_receiver and receiver else passed(parameter.name)
-                if values := union(_match(parameter.annotation, each, name) for each in given):
+                if values := union(_match(project, parameter.annotation, e, name) for e in given):
                     return values
-        return ()
+        return bounds_of(project, function)(name) if is_compiled else ()
 
     return solve
 
@@ -47,12 +59,12 @@ def _mentions(annotation: Expr, name: str) -> bool:
     return any(_mentions(each, name) for each in inner)
 
 
-def _match(annotation: Expr, value: Value, name: str) -> Values:
+def _match(project: Project, annotation: Expr, value: Value, name: str) -> Values:
     """What the variable must be for the value to have the annotated type."""
     if type(annotation) is Choice:
         # `type[T] | T`: the more particular option is tried first.
         options = sorted(annotation.options, key=lambda each: type(each) is not Subscript)
-        return next(filter(None, (_match(each, value, name) for each in options)), ())
+        return next(filter(None, (_match(project, each, value, name) for each in options)), ())
     if type(annotation) is not Subscript:
         return (value,) if _mentions(annotation, name) else ()
     arguments = type_arguments_of(annotation)
@@ -62,6 +74,20 @@ def _match(annotation: Expr, value: Value, name: str) -> Values:
     elif type(value) is Container:
         parts = value.parts
     elif type(value) is Instance:
-        parts = value.type_arguments
+        # `Orders implements Source<Order>` is a Source by its base.
+        views = generic_bases(project, value)
+        seen = next((v for v in views if simple_type(v) == last_name(annotation)), value)
+        parts = seen.parts if type(seen) is Container else getattr(seen, "type_arguments", ())
+    elif type(value) is Definition and value.language.library_types:
+        # A lambda says nothing of its parameters, but `Func<A, R>` takes R from what it returns.
+        is_result = _mentions(arguments[-1], name) and _ends_with_result(value, annotation)
+        if value.language.type_forms.get(last_name(annotation) or "") == "first":
+            return _match(project, arguments[-1], value, name)
+        parts, arguments = (calling.applied(project, value) if is_result else (),), arguments[-1:]
     pairs = zip(arguments, parts, strict=False)
-    return union(_match(inner, each, name) for inner, values in pairs for each in values)
+    return union(_match(project, inner, each, name) for inner, values in pairs for each in values)
+
+
+def _ends_with_result(function: Definition, annotation: Expr) -> bool:
+    library = function.language.library_types
+    return bool(library) and library.functions.get(last_name(annotation) or "") == -1

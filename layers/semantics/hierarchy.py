@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.keys import name_key, outline_key
@@ -14,6 +15,7 @@ from opora.layers.semantics.names import (
     offered,
     visible_bindings,
 )
+from opora.layers.semantics.namespaces import parts
 from opora.layers.semantics.values import Declaration, Declarations, External, Module, Slot
 from opora.layers.syntax.expressions import (
     Attribute,
@@ -22,13 +24,16 @@ from opora.layers.syntax.expressions import (
     Imported,
     Name,
     Subscript,
+    last_name,
 )
 from opora.layers.syntax.facts import Binding
+from opora.layers.syntax.type_syntax import type_arguments_of
 
 if TYPE_CHECKING:
     from opora.layers.semantics.project import Project
 
 Class = Definition | External
+Named = TypeVar("Named")
 MAX_ALIASES = 4
 MAX_ANCESTORS = 100
 MAX_OVERRIDERS = 24
@@ -47,7 +52,7 @@ def resolve(project: Project, scope: Definition, expression: Expr) -> Declaratio
     found: list[Declaration] = []
     for holder in resolve(project, scope, expression.of):
         if type(holder) is Module:
-            found += offered(project, holder, expression.name)
+            found += in_module(project, holder, expression.name)
         elif type(holder) is External:
             found.append(External(f"{holder.name}.{expression.name}"))
         elif type(holder) is Definition and holder.is_class:
@@ -55,14 +60,43 @@ def resolve(project: Project, scope: Definition, expression: Expr) -> Declaratio
     return tuple(found)
 
 
+def in_module(project: Project, module: Module, name: str) -> Declarations:
+    """A library may have names in a namespace that the project adds to."""
+    found = offered(project, module, name)
+    is_open = not found and module.language.declared_namespaces
+    return (External(f"{module.namespace.place}.{name}"),) if is_open else found
+
+
+def types_named(project: Project, scope: Definition, written: Expr) -> Declarations:
+    """`resolve` for a type, which may also be nested in an ancestor of a class around."""
+    found = resolve(project, scope, written)
+    if type(written) is Name and written.is_type and Definition not in map(type, found):
+        while scope.parent:
+            inherited = member(project, scope, written.id) if scope.is_class else ()
+            if classes := tuple(d for d in inherited if type(d) is Definition and d.is_class):
+                return classes
+            scope = scope.parent
+    return found
+
+
+def with_arity(found: Sequence[Named], count: int) -> Sequence[Named | External]:
+    """`Result` and `Result<T>` are two types, and a library may have the one that is meant."""
+    classes = [each for each in found if type(each) is Definition and each.is_class]
+    if not classes or not classes[0].language.declared_namespaces:
+        return found
+    fitting = [each for each in classes if len(each.scope.type_parameters) == count]
+    return fitting or ([External(classes[0].name)] if count else found)
+
+
 def classes_named(
     project: Project, scope: Definition, expression: Expr, aliases: int = 0
 ) -> list[Class]:
     """The classes that a base stands for, through type arguments and `Alias = Class`."""
+    count = len(type_arguments_of(expression))
     if type(expression) is Subscript:
         expression = expression.of
     found: list[Class] = []
-    for each in resolve(project, scope, expression):
+    for each in with_arity(resolve(project, scope, expression), count):
         if type(each) is External or (type(each) is Definition and each.is_class):
             found.append(each)
         elif type(each) is Slot and aliases < MAX_ALIASES:
@@ -76,7 +110,9 @@ def classes_named(
 def bases(project: Project, cls: Definition) -> tuple[Class, ...]:
     project.memo.depend_on(cls.key)
     named = (classes_named(project, cls.outer, base) for base in cls.scope.bases)
-    return tuple(base for options in named for base in options if base is not cls)
+    # The other parts of a partial type give it members as a base would.
+    others = parts(project, cls) if "partial" in cls.scope.traits else ()
+    return tuple(base for options in (others, *named) for base in options if base is not cls)
 
 
 @remembered
@@ -178,19 +214,40 @@ def overridden(project: Project, method: Definition) -> tuple[Definition, ...]:
 def _overridden(project: Project, method: Definition) -> tuple[Definition, ...]:
     cls = class_of(project, method)
     ancestors = project_lineage(project, cls)[1:] if cls else []
+    if cls and "partial" in cls.scope.traits:
+        ancestors = [each for each in ancestors if each not in parts(project, cls)]
     return tuple(
         found
         for ancestor in ancestors
         for found in own_member(project, ancestor, method.name)
-        if type(found) is Definition and found.is_function and _same_arity(method, found)
+        if type(found) is Definition and found.is_function and has_signature(method, found)
     )
 
 
-def _same_arity(method: Definition, other: Definition) -> bool:
-    counts = len(method.scope.parameters), len(other.scope.parameters)
-    language = method.language
-    is_alike = counts[0] == counts[1] and method.name not in language.constructors
-    return not language.overloads or is_alike
+def has_signature(method: Definition, base: Definition) -> bool:
+    """Whether it takes what its namesake does, as an override must where there are overloads."""
+    language, own, others = method.language, method.scope.parameters, base.scope.parameters
+    if not language.overloads:
+        return True
+    if len(own) != len(others) or method.name in language.constructors:
+        return False
+    if not language.checks_members or base.language is not language:
+        return True
+    variables = {*base.scope.type_parameters, *base.outer.scope.type_parameters}
+    pairs = zip(own, others, strict=True)
+    return all(_is_same_type(a.annotation, b.annotation, variables) for a, b in pairs)
+
+
+def _is_same_type(own: Expr, other: Expr, variables: set[str]) -> bool:
+    names = last_name(own) or "", last_name(other) or ""
+    if names[1] in variables:
+        return True
+    held, other_held = type_arguments_of(own), type_arguments_of(other)
+    if held and other_held and len(held) != len(other_held):
+        return False
+    pairs = zip(held, other_held, strict=False)
+    is_alike = names[0].lower() == names[1].lower()
+    return is_alike and all(_is_same_type(a, b, variables) for a, b in pairs if a and b)
 
 
 @remembered

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from opora.layers.semantics import calling, containers, members
-from opora.layers.semantics.annotations import instances
+from opora.layers.semantics.annotations import generic_bases, instances
 from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.values import (
     Container,
@@ -21,13 +21,18 @@ from opora.layers.semantics.values import (
     Value,
     Values,
     list_of,
+    simple_type,
     union,
 )
-from opora.layers.syntax.expressions import Expr
+from opora.layers.syntax.expressions import Attribute, Expr
 from opora.layers.syntax.facts import Call
+from opora.layers.syntax.language import Language
 
 if TYPE_CHECKING:
     from opora.layers.semantics.frame import Frame
+
+
+_NO_CALL = Call(None, [], {}, 0)
 
 
 class _Use(NamedTuple):
@@ -52,13 +57,63 @@ class _Use(NamedTuple):
         parts = self.receiver.parts if type(self.receiver) is Container else ()
         return parts[part] if parts else ()
 
+    def stated(self) -> Values:
+        """The type that is asked for, as `Get<Order>()` or as `get(id, Order.class)`."""
+        if self.call.type_arguments:
+            return calling.stated_types(self.frame, self.call)[0]
+        given = (each for place in range(len(self.call.arguments)) for each in self.argument(place))
+        classes = (e for e in given if type(e) is Instance and simple_type(e) == "Class")
+        return union(each.type_arguments[0] for each in classes if each.type_arguments)
+
+    def entity(self) -> Values:
+        """What a repository holds: `Order` for one that extends `JpaRepository<Order, Long>`."""
+        receiver = self.receiver
+        if type(receiver) is not Instance:
+            return ()
+        for view in (receiver, *generic_bases(self.frame.project, receiver)):
+            if type(view) is Instance and type(view.of) is External and view.type_arguments:
+                # MyBatis-Plus puts the mapper first, in `ServiceImpl<OrderMapper, Order>`.
+                return view.type_arguments[-1 if view.of.name.endswith("Impl") else 0]
+        return ()
+
 
 def result(frame: Frame, function: External, receiver: Value | None, site: Site) -> Values:
-    if rule := frame.scope.language.results.get(function.name):
-        return RULES[rule](_Use(frame, site.call, receiver))
+    language = frame.scope.language
+    if rule := rule_for(language, function.name):
+        values = RULES[rule](_Use(frame, site.call, receiver))
+        if values or not language.library_types:
+            return values
     if type(receiver) is Definition:
         return ()  # a class method inherited from a library: an instance, or anything else
     return (Instance(function, site=site),)
+
+
+def rule_for(language: Language, name: str) -> str | None:
+    """Where imports need not say what they give, `Type.member` or `*.member` will do."""
+    rules = language.results
+    if name in rules or not language.library_types:
+        return rules.get(name)
+    last_two = name.split(".")[-2:]
+    return rules.get(".".join(last_two)) or rules.get(f"*.{last_two[-1]}")
+
+
+def read(frame: Frame, receivers: Values, attribute: Attribute) -> Values:
+    """A property of a library's container, such as `options.Value`."""
+    types = frame.scope.language.library_types
+    return union(
+        RULES[rule](_Use(frame, _NO_CALL, each))
+        for each in receivers
+        if types
+        and type(each) is Container
+        and (rule := types.properties.get(f"{each.kind}.{attribute.name}"))
+    )
+
+
+def invoked(frame: Frame, function: Instance) -> Values:
+    """What calling a `Func<A, R>` gives."""
+    types = frame.scope.language.library_types
+    has_result = types and types.functions.get(simple_type(function)) == -1
+    return function.type_arguments[-1] if has_result and function.type_arguments else ()
 
 
 def _pairs(*sides: Values) -> Values:
@@ -117,11 +172,24 @@ RULES: dict[str, Callable[[_Use], Values]] = {
     "receiver": lambda use: (use.receiver,) if use.receiver else (),
     "held": lambda use: union([use.held(), use.argument(1)]),
     "transformed": lambda use: list_of(use.made_by(0, use.held())),
+    "one_held": lambda use: use.held(),
+    "first_held": lambda use: use.held(0),
+    "flattened": lambda use: list_of(
+        containers.elements(use.frame.project, use.made_by(0, use.held()))
+    ),
+    "listed": lambda use: list_of(union(map(use.argument, range(len(use.call.arguments))))),
     "applied": lambda use: use.made_by(0),
     "keys": lambda use: list_of(use.held(0)),
     "values": lambda use: list_of(use.held()),
     "items": lambda use: _pairs(use.held(0), use.held()),
     # Methods of a library's generic holders, such as a queue or a context variable.
+    "last_type_argument": lambda use: (
+        union(use.receiver.type_arguments[-1:]) if type(use.receiver) is Instance else ()
+    ),
+    "of_type_argument": _Use.stated,
+    "list_of_type_argument": lambda use: list_of(use.stated()),
+    "entity": _Use.entity,
+    "entities": lambda use: list_of(use.entity()),
     "type_argument": lambda use: (
         union(use.receiver.type_arguments) if type(use.receiver) is Instance else ()
     ),

@@ -6,9 +6,10 @@ from opora.layers.semantics import members
 from opora.layers.semantics.calling import unbind
 from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.frame import Frame
-from opora.layers.semantics.hierarchy import classes_named, overridden
+from opora.layers.semantics.hierarchy import classes_named, overridden, resolve, with_arity
 from opora.layers.semantics.languages.go_interfaces import implements
-from opora.layers.semantics.names import imported, locate, look_up
+from opora.layers.semantics.languages.java_properties import getters
+from opora.layers.semantics.names import bindings_of, imported, locate, look_up
 from opora.layers.semantics.project import Project
 from opora.layers.semantics.targets import call_targets
 from opora.layers.semantics.values import (
@@ -23,6 +24,7 @@ from opora.layers.semantics.values import (
 )
 from opora.layers.syntax.expressions import (
     Attribute,
+    Defined,
     Expr,
     Imported,
     Name,
@@ -69,7 +71,7 @@ def base_links(frame: Frame, base: Expr) -> list[Link]:
 
 
 def decorator_links(frame: Frame, decorator: Expr) -> list[Link]:
-    values = frame.evaluate(decorator)
+    values = tuple(with_arity(frame.evaluate(decorator), 0))
     return _links("decorates", frame, decorator, call_targets(frame, values), values)
 
 
@@ -118,6 +120,9 @@ def read_links(frame: Frame, read: Name | Attribute, only_variables: bool = Fals
             for each in members.declarations(project, receiver, read.name)
         ]
     links = []
+    if isinstance(read, Attribute) and not only_variables:
+        called = getters(frame, frame.receivers(read), read.name)
+        links += [link_to("calls", getter, "property") for getter, _ in called]
     for declaration, how in found:
         home = declaration.owner if type(declaration) is Slot else declaration
         if type(home) is not Definition or (only_variables and home is declaration):
@@ -138,6 +143,8 @@ def _links(
 
 
 def _ground(frame: Frame, written: Expr, target: Definition) -> str:
+    if type(written) is Attribute and "extension" in target.scope.traits:
+        return "extension"
     if type(written) is Attribute and (receivers := frame.receivers(written)):
         return _basis(receivers[0])
     if type(written) is Name and target in look_up(frame.project, frame.scope, written):
@@ -155,9 +162,19 @@ def _symbol(project: Project, declaration: Declaration) -> tuple[str, str] | Non
         files = (project.load(path) for path in declaration.namespace.paths)
         return next((_symbol(project, file.module) for file in files if file), None)
     if type(declaration) is Slot:
-        return declaration.owner.variable(declaration.name)
+        return declaration.owner.variable(declaration.name) or _accessed(project, declaration)
     if type(declaration) is Definition and "anonymous" not in declaration.scope.traits:
         return declaration.symbol_id, declaration.qualified_name
+    return None
+
+
+def _accessed(project: Project, accessor: Slot) -> tuple[str, str] | None:
+    """A generated getter or setter has no symbol, and is bound to the field that it serves."""
+    for binding in bindings_of(project, accessor.owner, accessor.name):
+        if type(binding.value) is Attribute and type(binding.value.of) is Defined:
+            for field in resolve(project, accessor.owner, binding.value):
+                if type(field) is Slot:
+                    return field.owner.variable(field.name)
     return None
 
 

@@ -10,13 +10,13 @@ from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.hierarchy import (
     descendants,
     has_member,
+    in_module,
     member,
     outside_base,
     project_lineage,
 )
 from opora.layers.semantics.keys import outline_key
 from opora.layers.semantics.memo import inferred, remembered
-from opora.layers.semantics.names import offered
 from opora.layers.semantics.values import (
     Bound,
     Container,
@@ -44,7 +44,7 @@ MAX_NAME_CHARS = 200
 def declarations(project: Project, value: Value, name: str) -> Declarations:
     """Where `value.name` is declared in the project."""
     if type(value) is Module:
-        return offered(project, value, name)
+        return in_module(project, value, name)
     if type(value) is Super:
         cls = value.receiver.of if type(value.receiver) is Instance else value.receiver
         found = member(project, cls if type(cls) is Definition else value.after, name, value.after)
@@ -137,6 +137,8 @@ def _taken_from(project: Project, receiver: Value, found: Declaration) -> Values
     traits = found.scope.traits
     if "property" in traits:
         return calling.returned(project, found, receiver)
+    if "extension" in traits:
+        return (found,)  # called as the static method that it is
     if "classmethod" in traits:
         return (Bound(found, receiver.of if type(receiver) is Instance else receiver),)
     return (Bound(found, receiver) if type(receiver) is Instance else found,)

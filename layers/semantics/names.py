@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from opora.layers.semantics import namespaces
 from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.semantics.keys import name_key
 from opora.layers.semantics.memo import remembered
@@ -19,7 +20,7 @@ from opora.layers.syntax.expressions import (
     Text,
 )
 from opora.layers.syntax.facts import Binding
-from opora.layers.syntax.language import Language
+from opora.layers.syntax.language import Language, Namespace
 
 if TYPE_CHECKING:
     from opora.layers.semantics.project import Project
@@ -50,6 +51,8 @@ def look_up(project: Project, scope: Definition, name: Name) -> Declarations:
     if name.versions:
         bindings = bindings_of(project, scope, name.id)
         return declared(project, scope, name.id, [bindings[each] for each in name.versions])
+    if name.is_type:
+        return _type(project, scope, name.id)
     implicit_members = scope.language.implicit_members
     is_undeclared = scope.is_function and scope.language.declares_before_use
     if is_undeclared or (scope.is_class and not implicit_members):
@@ -63,6 +66,17 @@ def look_up(project: Project, scope: Definition, name: Name) -> Declarations:
             return declared(project, scope, name.id, bindings)
         scope = scope.parent
     return _global(project, scope, name.id)
+
+
+def _type(project: Project, scope: Definition, name: str) -> Declarations:
+    """In `Address Address { get; }` the property does not hide the class."""
+    while scope.parent:
+        bound = (each.value for each in bindings_of(project, scope, name))
+        defined = (scope.file.definitions[each.scope] for each in bound if type(each) is Defined)
+        if classes := tuple(each for each in defined if each.is_class):
+            return classes
+        scope = scope.parent
+    return _global(project, scope, name)
 
 
 def declared(
@@ -104,6 +118,10 @@ def imported(
         return (module or External(what.module),)
     if module is None:
         return (External(f"{what.module}.{what.name}"),)
+    if file.language.declared_namespaces:
+        # A library may have names in a namespace that the project adds to.
+        found = namespaces.nearest(project, file.path, offered(project, module, what.name))
+        return found or (External(f"{what.module}.{what.name}"),)
     name = what.name.lower() if file.language.ignores_case else what.name
     return _offered(project, module, name, trail) if trail else offered(project, module, name)
 
@@ -111,6 +129,10 @@ def imported(
 @remembered
 def locate(project: Project, file: LoadedFile, module: str) -> Module | None:
     namespace = file.language.locate(project.files, file.path, module)
+    if file.language.declared_namespaces:
+        namespace = (
+            Namespace(module, namespace.paths) if namespace else namespaces.located(project, module)
+        )
     return namespace and Module(namespace, file.language)
 
 
@@ -121,6 +143,8 @@ def offered(project: Project, module: Module, name: str) -> Declarations:
 
 
 def _offered(project: Project, module: Module, name: str, trail: Trail | None) -> Declarations:
+    if module.language.declared_namespaces and (found := _in_namespace(project, module, name)):
+        return found
     exports = module.language.exports
     bound = exports.prefix + name if exports else name
     trail = trail or Trail(1, {})
@@ -134,10 +158,18 @@ def _offered(project: Project, module: Module, name: str, trail: Trail | None) -
     return (Module(inner, module.language),) if inner else ()
 
 
+def _in_namespace(project: Project, module: Module, name: str) -> Declarations:
+    place = module.namespace.place
+    if found := namespaces.declared_in(project, place, name):
+        return found
+    # Where only a compiler's rules decide, the name of a namespace can start a longer one.
+    is_nested = module.language.checks_members
+    inner = is_nested and namespaces.located(project, f"{place}.{name}".lstrip("."))
+    return (Module(inner, module.language),) if inner else ()
+
+
 def _holders(language: Language, paths: Sequence[str], name: str) -> Sequence[str]:
     """Those of a package's files that may hold a top-level name."""
-    if language.partial_types:
-        return sorted(paths, key=lambda path: path.rpartition("/")[2].rpartition(".")[0] != name)
     if not language.file_per_name:
         return paths
     return [path for path in paths if path.rpartition("/")[2].partition(".")[0] == name]
@@ -188,6 +220,8 @@ def _defined_in(project: Project, module: Definition, name: str) -> Declarations
 @remembered
 def _global(project: Project, module: Definition, name: str) -> Declarations:
     language, files = module.language, project.files
+    if language.declared_namespaces:
+        return _among_namespaces(project, module, name)
     if found := _top_level(project, module, name, None):
         return found
     neighbours = language.neighbours(files, module.path) if language.neighbours else ()
@@ -198,15 +232,50 @@ def _global(project: Project, module: Definition, name: str) -> Declarations:
     if name in language.builtins:
         return (External(language.builtins[name]),)
     if language.ambient and (namespace := language.ambient(files, module.path, name)):
-        return (Module(namespace, language),)
+        whole, exports = Module(namespace, language), language.exports
+        named = exports and (
+            offered(project, whole, name) or offered(project, whole, exports.default)
+        )
+        return named or (whole,)
     outside = [each for each in _star_sources(project, module) if type(each) is External]
     return (External(f"{outside[0].name}.{name}"),) if len(outside) == 1 else ()
+
+
+def _among_namespaces(project: Project, module: Definition, name: str) -> Declarations:
+    language = module.language
+    if bindings := visible_bindings(project, module, name):
+        return declared(project, module, name, bindings)
+    if name in language.builtins and name.islower():
+        return (External(language.builtins[name]),)
+    for alias in namespaces.global_imports(project, module.file, name):
+        return imported(project, module.file, alias)
+    found = in_all_imports(project, module, name)
+    # An import brings in a namespace's types, and not the namespaces within it.
+    found = tuple(each for each in found if type(each) is not Module) or found[:1]
+    if found:
+        return namespaces.nearest(project, module.path, found)
+    # What a compiler has accepted and the project does not declare is a library's.
+    is_outside = name in language.builtins or (language.checks_members and name[:1].isupper())
+    return (External(language.builtins.get(name, name)),) if is_outside else ()
+
+
+def in_all_imports(project: Project, module: Definition, name: str) -> Declarations:
+    """What each namespace or class whose names the file sees has under this name."""
+    found: list[Declaration] = []
+    for source in _star_sources(project, module):
+        if type(source) is Module:
+            found += offered(project, source, name)
+        elif type(source) is Definition:
+            found += declared(project, source, name, visible_bindings(project, source, name))
+    return tuple(dict.fromkeys(found))
 
 
 @remembered
 def _star_sources(project: Project, module: Definition) -> Declarations:
     """The last import first, since it overwrites the others."""
     stars = [binding.value for binding in reversed(bindings_of(project, module, "*"))]
+    if module.language.declared_namespaces:
+        stars += namespaces.global_imports(project, module.file, "*")
     return tuple(
         source
         for star in stars

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from opora.layers.semantics import calling, generics
-from opora.layers.semantics.annotations import instances
+from opora.layers.semantics import calling, generics, lambdas
+from opora.layers.semantics.annotations import bounds_of, instances
 from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.semantics.hierarchy import class_of, descendants, member, overridden
 from opora.layers.semantics.languages.pytest_fixtures import fixture_for
@@ -39,15 +39,17 @@ _ANY_STRING = String("{}", complete=False)
 def parameter(frame: Frame, position: int) -> Values:
     project, function = frame.project, frame.scope
     declared = function.scope.parameters[position]
-    if declared.kind == "receiver":
+    if declared.kind == "receiver" and "extension" not in function.scope.traits:
         return frame.self_value()
     values = _annotated(project, function, declared)
     if declared.kind == "rest":
-        return list_of(values)
+        return values if function.language.library_types else list_of(values)
     if declared.kind == "options":
         return (Container("dict", ((), values)),)
     if values := values or _injected(project, function, declared.name):
         return values
+    if function.language.library_types:  # a compiler has given it a type, or else nothing has
+        return lambdas.parameter(project, function, position)
     if frame.arguments is None:
         return _from_callers(project, function, position)
     if declared.name in frame.arguments:
@@ -73,6 +75,9 @@ def declared(project: Project, callee: Value) -> Values:
 
 def _annotated(project: Project, function: Definition, declared: Parameter) -> Values:
     if declared.annotation:
+        if function.language.library_types:
+            bounds = bounds_of(project, function)
+            return instances(project, function.outer, declared.annotation, bounds)
         return instances(project, function.outer, declared.annotation)
     if function.scope.kind == "method" and function.name not in function.language.constructors:
         for base in overridden(project, function):

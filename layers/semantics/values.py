@@ -10,6 +10,7 @@ from msgspec import Struct
 from opora.layers.semantics.definitions import Definition
 from opora.layers.syntax.facts import Call
 from opora.layers.syntax.language import Language, Namespace
+from opora.layers.syntax.type_syntax import ARRAY
 
 # More alternatives than this add work and no knowledge.
 MAX_VALUES = 12
@@ -83,6 +84,7 @@ class Container(_Value, frozen=True):
     kind: Literal["list", "tuple", "dict", "callable", "context", "property"]
     parts: tuple[Values, ...]
     members: tuple[tuple[str, Values], ...] = ()  # an object's values; a callable's parameters
+    name: str = ""  # its declared type, in a language that has overloads
 
 
 class Slot(_Value, frozen=True):
@@ -118,6 +120,14 @@ def plain(value: Value) -> Value:
     if type(value) is Instance and (value.site or value.basis != "self"):
         return Instance(value.of, "self", value.type_arguments)
     return value
+
+
+def simple_type(value: Value) -> str:
+    """The name of an object's or a container's type, without its package. `[]` for an array."""
+    name = (
+        value.of.name if type(value) is Instance else value.name if type(value) is Container else ""
+    )
+    return "[]" if name == ARRAY else name.rpartition(".")[2]
 
 
 def known_by(basis: Basis, values: Values) -> Values:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -16,11 +16,14 @@ from opora.layers.syntax.expressions import (
     Expr,
     Name,
     Operation,
+    Result,
     Subscript,
     Text,
+    last_name,
 )
-from opora.layers.syntax.facts import FUNCTION_KINDS, Binding, Scope, Store
-from opora.layers.syntax.walker import Walker, line_of, parts_of
+from opora.layers.syntax.facts import FUNCTION_KINDS, Binding, Raise, Scope, Store
+from opora.layers.syntax.type_syntax import type_form, value_of_type, variable_key
+from opora.layers.syntax.walker import MAX_SIGNATURE_CHARS, Walker, line_of, parts_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -31,7 +34,8 @@ if TYPE_CHECKING:
 MAX_TEXT_CHARS = 2_000
 _ESCAPE = re.compile(r"""\\([ntr\\'"`])""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-_EITHER = frozenset({"||", "&&", "??"})
+_EITHER = frozenset({"||", "&&", "??", "?:"})
+_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 
 # Nodes and definitions.
 
@@ -53,6 +57,30 @@ def definition(walker: Walker, kind: str, name: str, node: Node, body: Node | No
     return scope
 
 
+def signature_from(walker: Walker, start_byte: int, node: Node, body: Node | None) -> str:
+    """A signature without the annotations before it, which may be longer than all the rest."""
+    text = walker.source[start_byte : body.start_byte if body else node.end_byte]
+    line = " ".join(text[: 10 * MAX_SIGNATURE_CHARS].decode("utf-8", "ignore").split())
+    return line.replace("( ", "(").rstrip(" ;")[:MAX_SIGNATURE_CHARS]
+
+
+def decorator_names(walker: Walker, scope: Scope) -> list[str]:
+    """Of a definition's annotations, with arguments or without, by their last names."""
+    calls = walker.scopes[scope.parent or 0].calls
+    written = (calls[e.call].callee if type(e) is Result else e for e in scope.decorators)
+    return [last_name(each) or "" for each in written]
+
+
+def bind_type_variables(walker: Walker, bounds: Mapping[str, Expr]) -> None:
+    """From within a definition. The scope around, where its header is read, must know them too."""
+    scope = walker.scope
+    scope.type_parameters = tuple(bounds)
+    for name, bound in bounds.items():
+        bind_member(walker, variable_key(name), bound, scope.line)
+        unbounded = Binding(None, None, scope.parent or 0, scope.line)
+        walker.scopes[scope.parent or 0].bindings.setdefault(variable_key(name), [unbounded])
+
+
 def anonymous(walker: Walker, kind: str, node: Node, body: Node | None) -> Scope:
     """A scope with no symbol: what it does counts as done by the definition around it."""
     scope = walker.new_scope(kind, "", node, body)
@@ -65,6 +93,11 @@ def is_in_test(walker: Walker) -> bool:
     while scope.parent is not None and "test" not in scope.traits:
         scope = walker.scopes[scope.parent]
     return "test" in scope.traits
+
+
+def bind_accessor(walker: Walker, name: str, field: Attribute, result: Expr) -> None:
+    """A method that a compiler writes. It has no symbol, so a call of it refers to its field."""
+    bind_member(walker, name, field, field.line, type_form("callable", result))
 
 
 def bind_member(walker: Walker, name: str, value: Expr, line: int, annotation: Expr = None) -> None:
@@ -167,6 +200,22 @@ def binary(walker: Walker, node: Node) -> Expr:
     return Operation(operator, operands) if operator == "+" else None
 
 
+def typed_binary(truth: str) -> Handler:
+    """`binary` where a value's type tells overloads apart. `truth` is that of a comparison."""
+
+    def handler(walker: Walker, node: Node) -> Expr:
+        value = binary(walker, node)
+        is_test = field_text(walker, node, "operator") in _COMPARISONS
+        return value_of_type(truth) if is_test else value
+
+    return handler
+
+
+def raise_(walker: Walker, node: Node) -> None:
+    """A `throw` within an expression, which the code after it may still outlive."""
+    walker.scope.raises.append(Raise(inner(walker, node), line_of(node)))
+
+
 def ternary(walker: Walker, node: Node) -> Expr:
     walker.field(node, "condition")
     walker.conditions += 1
@@ -190,6 +239,14 @@ def shadowing(walker: Walker, names: Iterable[str]) -> Iterator[None]:
     before = {name: walker.versions.get(name, ()) for name in names}
     yield
     walker.versions.update(before)
+
+
+def unpack(walker: Walker, names: Sequence[Node], value: Expr) -> None:
+    """Bind each name of `(a, b)` to its place in a tuple."""
+    for place, name in enumerate(names):
+        if name.type == "identifier":
+            part = Subscript(value, Constant(str(place)), 0)
+            walker.bind(walker.text(name), part, line_of(name))
 
 
 def owner_of(walker: Walker, name: str) -> Scope | None:

@@ -1,21 +1,64 @@
-"""Finds a namespace's files, for languages that declare it in each file: C#, Kotlin and PHP."""
+"""For languages whose files declare their namespace.
+
+C# and Kotlin `offer` each name under its namespace, and the linker finds it wherever the file
+is. PHP's autoloading ties a namespace to its folder, which `locate` finds.
+"""
 
 import re
 from collections.abc import Iterable, Sequence
 from posixpath import commonpath, dirname
 
-from opora.layers.syntax.expressions import Imported
+from opora.layers.syntax.expressions import Expr, Imported, Text
+from opora.layers.syntax.facts import IN_NAMESPACE, Binding
 from opora.layers.syntax.language import Files, Namespace
 from opora.layers.syntax.walker import Walker
 
-_DECLARED = re.compile(r"(?m)^[ \t]*(?:<\?php\s+)?(?:namespace|package)[ \t]+([\w.\\]+)")
+_DECLARED = re.compile(r"(?m)^[ \t]*(?:<\?php\s+)?namespace[ \t]+([\w.\\]+)")
 # A project's root namespace is often in a folder that is not named after it.
-_ROOTS = ("src", "lib", "app", "tests", "kotlin")
+_ROOTS = ("src", "lib", "app", "tests")
+# The namespace of what `global using` brings into every file of a project.
+EVERY_FILE = "<global>"
+_PRESENT = "<namespace>"
 
 
 def see(walker: Walker, namespace: str, line: int) -> None:
     """Bring a namespace's names into the file, as declaring it does, without an import."""
     walker.bind_also("*", Imported(namespace, "*"), line)
+
+
+def enter(walker: Walker, namespace: str, line: int, sees: bool = True) -> None:
+    """What the file offers from here on is in this namespace."""
+    walker.scopes[0].bindings[_PRESENT] = [Binding(Text(namespace), None, 0, line, visible=False)]
+    if sees:
+        see(walker, namespace, line)
+        offer(walker, "", None, line)
+
+
+def has_entered(walker: Walker) -> bool:
+    return _PRESENT in walker.scopes[0].bindings
+
+
+def present(walker: Walker) -> str:
+    entered = walker.scopes[0].bindings.get(_PRESENT)
+    return entered[0].value.value if entered and type(entered[0].value) is Text else ""
+
+
+def offer(walker: Walker, name: str, value: Expr, line: int, namespace: str | None = None) -> None:
+    """Without a value, it is the module's variable. Without a name, the namespace itself."""
+    key = key_of(present(walker) if namespace is None else namespace, name)
+    walker.scopes[0].bindings.setdefault(key, []).append(Binding(value, None, 0, line))
+
+
+def offer_extension(walker: Walker, name: str, value: Expr, line: int) -> None:
+    offer(walker, extension_key(name), value, line)
+
+
+def key_of(namespace: str, name: str) -> str:
+    return f"{namespace}{IN_NAMESPACE}{name}"
+
+
+def extension_key(name: str) -> str:
+    return f".{name}"
 
 
 def locate(files: Files, path: str, namespace: str) -> Namespace:
@@ -57,4 +100,4 @@ def _sources(files: Files, folder: str, suffix: str) -> list[str]:
 
 
 def _suffix(path: str) -> str:
-    return path.rpartition(".")[2].replace("kts", "kt")
+    return path.rpartition(".")[2]

@@ -22,12 +22,20 @@ _CONSTANTS = (
     "decimal_integer_literal",
     "decimal_floating_point_literal",
     "hex_integer_literal",
+    "binary_integer_literal",
+    "octal_integer_literal",
     "character_literal",
     "true",
     "false",
     "null_literal",
 )
-_WRAPPERS = ("parenthesized_expression", "class_literal", "wildcard", "annotated_type")
+_WRAPPERS = (
+    "parenthesized_expression",
+    "wildcard",
+    "annotated_type",
+    "unary_expression",
+    "update_expression",
+)
 
 JAVA = Language(
     name="java",
@@ -49,6 +57,7 @@ JAVA = Language(
         "scoped_identifier": types.scoped,
         "generic_type": types.generic,
         "array_type": types.array,
+        "class_literal": types.class_literal,
         "catch_type": types.alternatives,
         "type_bound": types.alternatives,
         **dict.fromkeys(("integral_type", "floating_point_type", "boolean_type"), types.primitive),
@@ -86,7 +95,7 @@ JAVA = Language(
         "array_initializer": values.array,
         "element_value_array_initializer": values.array,
         "string_literal": braces.quoted,
-        "binary_expression": braces.binary,
+        "binary_expression": braces.typed_binary("boolean"),
         "ternary_expression": braces.ternary,
         **dict.fromkeys(_WRAPPERS, braces.inner),
         **dict.fromkeys(_CONSTANTS, braces.constant),
@@ -105,4 +114,5 @@ JAVA = Language(
     constructors=(definitions.CONSTRUCTOR,),
     type_forms=library.TYPE_FORMS,
     results=library.RESULTS,
+    library_types=library.TYPES,
 )

@@ -10,9 +10,9 @@ from opora.layers.syntax.braces import child_of_type, field_text
 from opora.layers.syntax.doc_comments import doc_above
 from opora.layers.syntax.expressions import Attribute, Defined, Derived, Expr, Name, last_name
 from opora.layers.syntax.facts import Parameter, Scope
-from opora.layers.syntax.languages.java import types
-from opora.layers.syntax.type_syntax import constrained, type_form, unless_text
-from opora.layers.syntax.walker import MAX_SIGNATURE_CHARS, Walker, line_of, parts_of
+from opora.layers.syntax.languages.java import lombok, types
+from opora.layers.syntax.type_syntax import type_form, unless_string
+from opora.layers.syntax.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -28,7 +28,6 @@ KINDS = {
     "record_declaration": "record",
 }
 _TESTS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"})
-_LOMBOK_GETTERS = frozenset({"Getter", "Data", "Value"})
 
 
 def _header(walker: Walker, kind: str, name: str, node: Node) -> Scope:
@@ -44,20 +43,19 @@ def _signature(walker: Walker, node: Node) -> str:
     modifiers, body = child_of_type(node, "modifiers"), node.child_by_field_name("body")
     words = [each.type for each in modifiers.children if not each.is_named] if modifiers else []
     start = modifiers.end_byte if modifiers else node.start_byte
-    rest = walker.source[start : body.start_byte if body else node.end_byte]
-    line = " ".join(words + rest.decode("utf-8", "ignore").split())
-    return line.replace("( ", "(").rstrip(";")[:MAX_SIGNATURE_CHARS]
+    return " ".join([*words, braces.signature_from(walker, start, node, body)])
 
 
 def class_(walker: Walker, node: Node) -> None:
     scope = _header(walker, KINDS[node.type], field_text(walker, node, "name"), node)
-    scope.type_parameters = tuple(types.type_parameters(walker, node))
+    bounds = types.type_parameters(walker, node)
     for clause in parts_of(node):
         if clause.type in ("superclass", "super_interfaces", "extends_interfaces"):
             listed = parts_of(child_of_type(clause, "type_list") or clause)
             scope.bases += [braces.base(walker, each) for each in listed]
     with walker.inside(scope) as defined:
         walker.assume(THIS, Derived("instance", defined), scope.line)
+        braces.bind_type_variables(walker, bounds)
         if scope.kind == "enum":
             constants = type_form("list", defined)
             walker.bind("values", None, scope.line, type_form("callable", constants))
@@ -65,11 +63,12 @@ def class_(walker: Walker, node: Node) -> None:
         walker.field(node, "body")
         for component in parts_of(node.child_by_field_name("parameters")):
             _component(walker, component)
+        lombok.bind_builder(walker)
 
 
 def _component(walker: Walker, node: Node) -> None:
     """A record's component is a field, and a method of that name unless one is written out."""
-    parameter = parameter_of(walker, node, {})
+    parameter = parameter_of(walker, node)
     if parameter.name not in walker.scope.bindings:
         scope = braces.definition(walker, "method", parameter.name, node, None)
         scope.parameters = [Parameter(THIS, kind="receiver")]
@@ -98,21 +97,19 @@ def enum_constant(walker: Walker, node: Node) -> None:
 
 
 def field(walker: Walker, node: Node) -> None:
-    types.note_annotations(walker, node)
+    annotations = types.note_annotations(walker, node)
     declared = walker.field(node, "type")
-    has_getter = _LOMBOK_GETTERS & {
-        *map(last_name, walker.scope.decorators),
-        *(types.annotation_names(walker, node) - {"Value"}),  # on a field, that is Spring's
-    }
+    is_static = child_of_type(child_of_type(node, "modifiers"), "static")
     for declarator in node.children_by_field_name("declarator"):
         name, line = field_text(walker, declarator, "name"), line_of(declarator)
-        value = walker.field(declarator, "value")
-        _bind_field(walker, name, value, line, unless_text(value, declared))
+        value, type_ = (
+            walker.field(declarator, "value"),
+            types.with_dimensions(declared, declarator),
+        )
+        _bind_field(walker, name, value, line, unless_string(value, type_))
         walker.list_variable(name, node, doc_above(walker, node))
         walker.scope.variables[-1].line = line
-        if has_getter:
-            getter = f"get{name[:1].upper()}{name[1:]}"
-            _bind_field(walker, getter, None, line, type_form("callable", declared))
+        lombok.bind_accessors(walker, lombok.Field(name, type_, line), annotations, bool(is_static))
 
 
 def _bind_field(walker: Walker, name: str, value: Expr, line: int, annotation: Expr) -> None:
@@ -126,18 +123,20 @@ def method(walker: Walker, node: Node) -> None:
     name = CONSTRUCTOR if is_constructor else field_text(walker, node, "name")
     scope = _header(walker, "method", name, node)
     bounds = types.type_parameters(walker, node)
-    scope.type_parameters = tuple(bounds)
     if child_of_type(child_of_type(node, "modifiers"), "static"):
         scope.traits = ("static",)
     else:
         scope.parameters = [Parameter(THIS, kind="receiver")]
     written = parts_of(node.child_by_field_name("parameters"))
-    scope.parameters += [parameter_of(walker, each, bounds) for each in written]
+    scope.parameters += [parameter_of(walker, each) for each in written]
     scope.annotation = walker.field(node, "type")
-    if _is_test(walker, node, scope):
+    if child_of_type(child_of_type(node, "modifiers"), "private"):
+        scope.traits += ("private",)
+    if _is_test(walker, scope):
         scope.traits += ("test",)
     cls, first = Defined(walker.position), len(walker.scopes)
     with walker.inside(scope):
+        braces.bind_type_variables(walker, bounds)
         walker.visit(child_of_type(node, "throws"))
         walker.field(node, "body")
     _unhide_methods(walker.scopes[first:], cls)
@@ -148,21 +147,22 @@ def _unhide_methods(scopes: list[Scope], cls: Defined) -> None:
     functions = list(takewhile(lambda scope: scope.kind != "class", scopes))
     variables = {name for scope in functions for name in scope.bindings}
     for call in (call for scope in functions for call in scope.calls):
-        if type(call.callee) is Name and call.callee.id in variables:
+        if type(call.callee) is Name and call.callee.id in variables and not call.callee.is_type:
             call.callee = Attribute(Derived("instance", cls), call.callee.id, call.line)
 
 
-def _is_test(walker: Walker, node: Node, scope: Scope) -> bool:
+def _is_test(walker: Walker, scope: Scope) -> bool:
     """By its annotation or, as JUnit 3 has it, by its name in a subclass."""
     is_named_so = scope.name.startswith("test") and scope.signature.startswith("public void")
     is_junit_3 = is_named_so and bool(walker.scope.bases) and len(scope.parameters) == 1
-    return is_junit_3 or not _TESTS.isdisjoint(types.annotation_names(walker, node))
+    return is_junit_3 or not _TESTS.isdisjoint(braces.decorator_names(walker, scope))
 
 
-def parameter_of(walker: Walker, node: Node, bounds: dict[str, Expr]) -> Parameter:
+def parameter_of(walker: Walker, node: Node) -> Parameter:
     types.note_annotations(walker, node)
     if node.type == "spread_parameter":
         *_, type_, declarator = [node, *parts_of(node)]
-        return Parameter(field_text(walker, declarator, "name"), walker.visit(type_), kind="rest")
+        array = type_form("list", walker.visit(type_))
+        return Parameter(field_text(walker, declarator, "name"), array, kind="rest")
     name = walker.text(node.child_by_field_name("name") or node)
-    return Parameter(name, constrained(walker.field(node, "type"), bounds))
+    return Parameter(name, types.with_dimensions(walker.field(node, "type"), node))

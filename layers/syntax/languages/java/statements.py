@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from opora.layers.syntax import braces, branching
 from opora.layers.syntax.braces import child_of_type, field_text
 from opora.layers.syntax.expressions import Attribute, Derived, Expr, Name, Subscript
-from opora.layers.syntax.type_syntax import unless_text
+from opora.layers.syntax.languages.java import types
+from opora.layers.syntax.type_syntax import unless_string, value_of_type
 from opora.layers.syntax.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -20,7 +21,8 @@ def local_variables(walker: Walker, node: Node) -> None:
     for declarator in node.children_by_field_name("declarator") or [node]:
         if name := field_text(walker, declarator, "name"):
             value = walker.field(declarator, "value")
-            walker.bind(name, value, line_of(declarator), unless_text(value, declared))
+            type_ = types.with_dimensions(declared, declarator)
+            walker.bind(name, value, line_of(declarator), unless_string(value, type_))
 
 
 def assignment(walker: Walker, node: Node) -> Expr:
@@ -67,12 +69,13 @@ def caught(walker: Walker, node: Node) -> None:
     walker.bind(field_text(walker, node, "name"), None, line_of(node), declared)
 
 
-def instance_of(walker: Walker, node: Node) -> None:
+def instance_of(walker: Walker, node: Node) -> Expr:
     walker.field(node, "left")
     walker.field(node, "pattern")
     declared = walker.field(node, "right")
     if name := field_text(walker, node, "name"):
         walker.bind(name, None, line_of(node), declared)
+    return value_of_type("boolean")
 
 
 def type_pattern(walker: Walker, node: Node) -> None:

@@ -55,11 +55,11 @@ def scoped(walker: Walker, node: Node) -> Expr:
 
 def name(walker: Walker, node: Node) -> Expr:
     spelt = walker.text(node)
-    return None if spelt == "var" else walker.read_name(spelt, line_of(node))
+    return None if spelt == "var" else type_syntax.type_name(walker, spelt, line_of(node))
 
 
 def primitive(walker: Walker, node: Node) -> Expr:
-    return Name(walker.text(node), line_of(node))
+    return Name(walker.text(node), line_of(node), is_type=True)
 
 
 def generic(walker: Walker, node: Node) -> Expr:
@@ -69,7 +69,19 @@ def generic(walker: Walker, node: Node) -> Expr:
 
 
 def array(walker: Walker, node: Node) -> Expr:
-    return type_form("list", walker.field(node, "element"))
+    type_ = walker.field(node, "element")
+    for _ in range(braces.field_text(walker, node, "dimensions").count("[")):
+        type_ = type_form("list", type_)
+    return type_
+
+
+def with_dimensions(type_: Expr, declarator: Node) -> Expr:
+    """`int counts[]` is an array too."""
+    return type_form("list", type_) if declarator.child_by_field_name("dimensions") else type_
+
+
+def class_literal(walker: Walker, node: Node) -> Expr:
+    return type_syntax.value_of_type("Class", braces.inner(walker, node))
 
 
 def alternatives(walker: Walker, node: Node) -> Expr:
@@ -103,13 +115,8 @@ def annotation_nodes(declaration: Node) -> list[Node]:
     return parts_of(child_of_type(declaration, "modifiers"))
 
 
-def annotation_names(walker: Walker, declaration: Node) -> set[str]:
-    names = (braces.field_text(walker, each, "name") for each in annotation_nodes(declaration))
-    return {each.rpartition(".")[2] for each in names}
-
-
-def note_annotations(walker: Walker, declaration: Node) -> None:
+def note_annotations(walker: Walker, declaration: Node) -> list[Expr]:
     """Those of a field or a parameter, which count as uses by the scope around."""
-    for each in annotation_nodes(declaration):
-        if type(used := walker.visit(each)) is Name:
-            walker.scope.reads.append(used)
+    annotations = [walker.visit(each) for each in annotation_nodes(declaration)]
+    walker.scope.reads += [each for each in annotations if type(each) is Name]
+    return annotations

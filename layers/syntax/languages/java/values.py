@@ -13,13 +13,13 @@ from opora.layers.syntax.expressions import (
     Expr,
     Name,
     Subscript,
+    Text,
     last_name,
 )
 from opora.layers.syntax.facts import Parameter
 from opora.layers.syntax.languages.java import definitions, types
 from opora.layers.syntax.languages.java.definitions import CONSTRUCTOR, THIS
-from opora.layers.syntax.languages.java.library import CONTAINER_NAMES, OVER_ELEMENTS
-from opora.layers.syntax.type_syntax import type_form
+from opora.layers.syntax.type_syntax import construct, type_form
 from opora.layers.syntax.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -27,13 +27,6 @@ if TYPE_CHECKING:
 
 _member = braces.member("object", "field")
 _PACKAGE_ROOTS = (b"java.", b"javax.", b"jakarta.", b"com.", b"org.", b"io.", b"net.")
-_LITERAL_TYPES = {
-    "character_literal": "char",
-    "decimal_integer_literal": "int",
-    "decimal_floating_point_literal": "double",
-    "true": "boolean",
-    "false": "boolean",
-}
 
 
 def field_access(walker: Walker, node: Node) -> Expr:
@@ -51,24 +44,12 @@ def invocation(walker: Walker, node: Node) -> Expr:
     name, line = walker.text(written), line_of(written)
     holder = node.child_by_field_name("object")
     callee = Attribute(walker.visit(holder), name, line) if holder else Name(name, line)
-    passed: list[Expr] = []
-    if type(callee) is Attribute and name in OVER_ELEMENTS:
-        passed = [Derived("element", callee.of), Subscript(callee.of, None, 0)]
-    arguments = [
-        lambda_(walker, each, passed)
-        if each.type == "lambda_expression"
-        else _argument(walker, each)
-        for each in parts_of(node.child_by_field_name("arguments"))
-    ]
-    return walker.call(callee, arguments, {}, line)
-
-
-def _argument(walker: Walker, node: Node) -> Expr:
-    """A literal is passed as a value of its type, which is what tells overloads apart."""
-    value, type_ = walker.visit(node), _LITERAL_TYPES.get(node.type)
-    if node.type == "method_invocation" and field_text(walker, node, "name") == "toString":
-        type_ = "String"
-    return Derived("instance", Name(type_, line_of(node))) if type_ else value
+    result = walker.call(
+        callee, braces.values_in(walker, node.child_by_field_name("arguments")), {}, line
+    )
+    stated = braces.values_in(walker, node.child_by_field_name("type_arguments"))
+    walker.scope.calls[result.call].type_arguments = tuple(stated)
+    return result
 
 
 def constructor_invocation(walker: Walker, node: Node) -> Expr:
@@ -89,23 +70,16 @@ def creation(walker: Walker, node: Node) -> Expr:
     if body := child_of_type(node, "class_body"):
         name = f"new {last_name(cls)}"
         return Derived("instance", definitions.anonymous_class(walker, body, type_, name))
-    made = braces.call(walker, cls, arguments, node)
-    is_container = type_ is not cls and last_name(cls) in CONTAINER_NAMES
-    return Derived("instance", type_) if is_container else made
+    return construct(walker, type_, arguments, {}, getattr(cls, "line", line_of(node)))
 
 
-def lambda_(walker: Walker, node: Node, passed: list[Expr] | None = None) -> Expr:
-    """`passed` is what its parameters get, where the method that it is handed to is known."""
+def lambda_(walker: Walker, node: Node) -> Expr:
     body, written = node.child_by_field_name("body"), node.child_by_field_name("parameters")
     scope = braces.anonymous(walker, "function", node, body)
     if written and written.type == "identifier":
         scope.parameters = [Parameter(walker.text(written))]
     else:
-        scope.parameters = [
-            definitions.parameter_of(walker, each, {}) for each in parts_of(written)
-        ]
-    for parameter, value in zip(scope.parameters, passed or (), strict=False):
-        parameter.default = value
+        scope.parameters = [definitions.parameter_of(walker, each) for each in parts_of(written)]
     with walker.inside(scope, bind=False) as defined:
         scope.returns += filter(None, [walker.visit(body)])
     return defined
@@ -122,7 +96,11 @@ def method_reference(walker: Walker, node: Node) -> Expr:
 def array_creation(walker: Walker, node: Node) -> Expr:
     element, *others = braces.values_in(walker, node)
     items = others[-1] if others else None
-    return items if type(items) is Collection else Derived("instance", type_form("list", element))
+    if type(items) is Collection and {*map(type, items.items)} == {Text}:
+        return items
+    for _ in range(sum(walker.text(each).startswith("[") for each in parts_of(node))):
+        element = type_form("list", element)
+    return Derived("instance", element)
 
 
 def array(walker: Walker, node: Node) -> Expr:
