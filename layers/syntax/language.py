@@ -119,7 +119,6 @@ class Language:
     # Classes.
     implicit_members: bool = False  # a bare name may be a member of the enclosing class
     detached_methods: bool = False  # some methods are written outside their class: Scope.owner
-    partial_types: bool = False  # of a type's parts, that in the file named after it stands for all
     overloads: bool = False  # functions may share a name, and their arguments tell them apart
     checks_members: bool = False  # a compiler does, so none is sought in a type's subclasses
     keys_are_members: bool = False  # `{a: 1}.a`

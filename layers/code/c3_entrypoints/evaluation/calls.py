@@ -23,7 +23,15 @@ from opora.layers.code.c3_entrypoints.evaluation.values import (
 from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.hierarchy import class_of, enclosing_class
 from opora.layers.semantics.values import External, Instance
-from opora.layers.syntax.expressions import Defined, Derived, Expr, Name, Subscript, last_name
+from opora.layers.syntax.expressions import (
+    Attribute,
+    Defined,
+    Derived,
+    Expr,
+    Name,
+    Subscript,
+    last_name,
+)
 
 if TYPE_CHECKING:
     from opora.layers.code.c3_entrypoints.evaluation.evaluator import Reading
@@ -90,7 +98,8 @@ def parameter(reading: Reading, at: Activation, position: int) -> Value:
     parameters = function.scope.parameters
     declared = parameters[position]
     if declared.kind == "receiver":
-        return receiver(reading, at)
+        is_extension = "extension" in function.scope.traits
+        return _extended(reading, at, declared.name) if is_extension else receiver(reading, at)
     value: Value = ABSENT
     place = position - (parameters[0].kind == "receiver")
     if call := call_of(reading, at):
@@ -108,6 +117,14 @@ def parameter(reading: Reading, at: Activation, position: int) -> Value:
     if type(value) is Made and type(value.maker) is External and not value.call:
         return Made(value.maker, None, function)
     return Made(None, None, function) if value is None and reading.has_plugins else value
+
+
+def _extended(reading: Reading, at: Activation, name: str) -> Value:
+    """The object that an extension method is called on."""
+    call = call_of(reading, at)
+    callee = call.written.callee if call else None
+    value = reading.evaluate(call.caller, callee.of) if call and type(callee) is Attribute else None
+    return value if type(value) is Made else _by_type(reading, at.scope, name)
 
 
 def _by_type(reading: Reading, function: Definition, name: str) -> Value:

@@ -147,10 +147,12 @@ def _plain_action(framework: Framework, code: Codebase, method: Definition) -> F
     return standalone(joining.trimmed_url([route]), Handler(method), "http", framework.name, place)
 
 
-def _built_application(_site: Site, value: Value) -> Node | None:
-    """`builder.Build()`."""
-    is_built = type(value) is Made and type(value.maker) is Member and value.maker.name == "Build"
-    return ROOT if is_built else None
+def _configured(site: Site, value: Value) -> Node | None:
+    """`builder.Build()` is the application, and `group.WithTags(...)` and the like the group."""
+    method = value.maker if type(value) is Made else None
+    if type(method) is not Member or method.name.startswith("Map"):
+        return None
+    return ROOT if method.name == "Build" else site.node(method.of)
 
 
 _ACTION = Action(f"{_ATTRIBUTES} Route", prefixes="Route RoutePrefix", marks="")
@@ -165,11 +167,7 @@ ASPNET = Framework(
         **dict.fromkeys(("WebApplication", "IEndpointRouteBuilder"), Owner(is_root=True)),
         "RouteGroupBuilder": Owner(),
     },
-    other_owner=_built_application,
-    same_owner="""RequireAuthorization AllowAnonymous RequireCors RequireRateLimiting WithTags
-        WithName WithGroupName WithOpenApi WithMetadata WithSummary WithDescription HasApiVersion
-        WithApiVersionSet AddEndpointFilter AddEndpointFilterFactory DisableAntiforgery
-        WithParameterValidation ProducesProblem ExcludeFromDescription NewVersionedApi""",
+    other_owner=_configured,
     receivers="app endpoints",
     rules=(
         _ACTION,

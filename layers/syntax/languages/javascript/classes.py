@@ -18,6 +18,7 @@ from opora.layers.syntax.walker import Walker, line_of, parts_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+CALL = "<call>"  # the member that an interface's call signatures are bound as
 _METHODS = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
 _FIELDS = frozenset({"public_field_definition", "field_definition", "property_signature"})
 
@@ -84,6 +85,9 @@ def _with_members(walker: Walker, scope: Scope, bodies: list[Node | None]) -> De
                 continue
             if part.type in _METHODS:
                 _method(walker, part, part, decorators)
+            elif part.type == "call_signature":
+                signature = as_method(functions.unnamed(walker, part))
+                braces.bind_member(walker, CALL, functions.define(walker, part, signature), 0)
             elif part.type in _FIELDS:
                 _field(walker, part)
             else:

@@ -128,7 +128,7 @@ def component(walker: Walker, node: Node) -> None:
     if type(options) is Result:  # defineComponent({...})
         options = next(iter(walker.scope.calls[options.call].arguments), None)
     if type(options) is Pairs:
-        _, members = front_end.share_this(walker, options, ("methods", "computed", "components"))
+        _, members = front_end.share_this(walker, options, front_end.VUE_MEMBERS)
         for key, value in zip(members.keys, members.values, strict=True):
             if type(key) is Text and key.value not in walker.scope.bindings:
                 walker.bind(key.value, value, 1)

@@ -20,6 +20,7 @@ from opora.layers.syntax.expressions import (
     Pairs,
     Result,
     Text,
+    dotted_name,
     last_name,
 )
 from opora.layers.syntax.languages.javascript.functions import THIS
@@ -38,6 +39,8 @@ _LOADED = re.compile(
 _HOOK = re.compile(r"use(?!Callback$|Memo$|State$|Shallow$|\w*Effect$)[A-Z]\w*")
 # `s => s.add`, `(s) => ({ add: s.add })` or `({ add }) => add`, perhaps within `useShallow(...)`.
 _SELECTOR = re.compile(r"\(?(\w+)(?::[^)]*)?\)?\s*=>\s*(?:\1\.|\(\{|\[)|\(\{[^}]*\}\)\s*=>")
+VUE_MEMBERS = ("methods", "computed", "components")
+_VUE_CLASSES = ("Vue.extend", "Vue.component", "Vue.mixin")
 _GET_STATE = "getState"
 MAX_LOADER_CHARS = 400
 
@@ -52,6 +55,9 @@ def made_by_library(walker: Walker, result: Expr, written: list[Node]) -> Expr:
         return Imported(found[1], found[2] or "default")
     if name == "defineStore":
         return _pinia_store(walker, call.arguments)
+    if name == "defineComponent" or dotted_name(call.callee) in _VUE_CLASSES:
+        for options in call.arguments:
+            share_this(walker, options, VUE_MEMBERS)
     first = _unwrapped(walker, call.arguments[0]) if call.arguments else None
     if type(first) is not Defined:
         return None
@@ -109,19 +115,20 @@ def _pinia_store(walker: Walker, arguments: list[Expr]) -> Expr:
     return None
 
 
-def share_this(walker: Walker, options: Pairs, groups: tuple[str, ...]) -> tuple[Name, Pairs]:
+def share_this(walker: Walker, options: Expr, groups: tuple[str, ...]) -> tuple[Name, Pairs]:
     """Make the entries of some groups of options the members of `this` in all their functions.
 
     Returns that object, by a name and as it is written.
     """
     members = Pairs([], [])
-    for key, group in zip(options.keys, options.values, strict=True):
+    entries = zip(options.keys, options.values, strict=True) if type(options) is Pairs else ()
+    for key, group in entries:
         if type(key) is Text and key.value in groups and type(group) is Pairs:
             members.keys += group.keys
             members.values += group.values
     this = Name(f"<this {len(walker.scope.bindings)}>", 0)
     walker.bind(this.id, members, walker.scope.line)
-    pending: list[Expr] = [options]
+    pending = [options]
     for value in pending:
         if isinstance(value, Pairs | Collection):
             pending += value.values if isinstance(value, Pairs) else value.items

@@ -208,6 +208,7 @@ def _in_package(files: Files, folder: str, subpath: str) -> str | None:
     if not subpath:
         whole = None if "." in exported else manifest.get("exports")
         entries += _texts([whole, *map(manifest.get, ("source", "module", "main", "types"))])
+    entries.sort(key=lambda entry: ".d." in entry)  # declarations alone have no bodies
     sources = [_BUILT.sub("src/", entry) for entry in entries]
     guesses = (*sources, *entries, f"src/{subpath}", subpath)
     return next(filter(None, (_source_at(files, _joined(folder, each)) for each in guesses)), None)

@@ -76,6 +76,11 @@ def union(walker: Walker, node: Node) -> Expr:
     return Choice(options)
 
 
+def conditional(walker: Walker, node: Node) -> Expr:
+    """`A extends B ? C : D` is either."""
+    return Choice(braces.values_in(walker, node)[2:])
+
+
 def function(walker: Walker, node: Node) -> Expr:
     parameters = parts_of(node.child_by_field_name("parameters"))
     passed = [walker.field(each, "type") for each in parameters]
