@@ -8,16 +8,13 @@ pull: []
 definitions:
   pool: &pool
     name: opora
-  # A firing that finds the last one still running is dropped.
-  no_overlap: &no_overlap
-    limit: 1
-    collision_strategy: CANCEL_NEW
 
+# Set no concurrency_limit: a crash of the server leaves its slot taken for good. The flows
+# themselves cancel a firing that finds the last one still running.
 deployments:
   - name: nightly-index
     entrypoint: opora.flows.prefect_flows.reindex
     work_pool: *pool
-    concurrency_limit: *no_overlap
     schedules:
       - cron: "0 3 * * *"
         timezone: UTC
@@ -30,7 +27,6 @@ deployments:
   - name: nightly-replay
     entrypoint: opora.flows.prefect_flows.reroute
     work_pool: *pool
-    concurrency_limit: *no_overlap
     schedules:
       - cron: "0 4 * * *"
         timezone: UTC

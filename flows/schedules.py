@@ -32,6 +32,8 @@ class ScheduleSettings(SettingsModel):
     timezone: str = "UTC"
     retries: int = Field(default=2, ge=0)
     retry_delay_s: float = Field(default=30, ge=0)
+    # How long after its time a firing may finish before `status --check` calls it overdue.
+    grace_s: float = Field(default=3600, ge=0, le=1e9)
     # reindex: names from [[repositories]]; all of them if left out.
     repositories: tuple[str, ...] = ()
     # reroute
@@ -39,6 +41,9 @@ class ScheduleSettings(SettingsModel):
     repo: str | None = None
     route_only: bool = False
     as_of: bool = False
+    # Shares of the rows, and of the model requests, past which a run fails.
+    max_rejected: float | None = Field(default=None, ge=0, le=1)
+    max_model_failures: float | None = Field(default=None, ge=0, le=1)
 
     @model_validator(mode="after")
     def _has_its_input(self) -> Self:

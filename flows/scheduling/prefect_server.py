@@ -63,9 +63,10 @@ def require_server(url: str) -> None:
 
 @contextmanager
 def own_server(home: Path, port: int) -> Iterator[None]:
-    """Run a real server on loopback, with its state in `home`."""
+    """Run a real server on loopback, with its state in `home`. It ends when we do."""
     origin = f"http://127.0.0.1:{port}"
-    _require_free(port)
+    # The server of a `serve` that was just killed may still be on its way out.
+    _require_free(port, patience_s=SHUTDOWN_TIMEOUT_S + 1 if home.exists() else 0)
     home.mkdir(parents=True, exist_ok=True)
     silence_telemetry()
     environment = os.environ | {
@@ -74,11 +75,11 @@ def own_server(home: Path, port: int) -> Iterator[None]:
         # The default, `*`, would let any web page in the user's browser start flows.
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": origin,
     }
-    command = [sys.executable, "-m", "prefect", "server", "start"]
+    command = [sys.executable, "-m", f"{__package__}.server_process", "server", "start"]
     command += ["--host", "127.0.0.1", "--port", str(port)]
     with (home / "server.log").open("w") as output:
         server = subprocess.Popen(
-            command, env=environment, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            command, env=environment, stdin=subprocess.PIPE, stdout=output, stderr=output
         )
     try:
         deadline = time.monotonic() + STARTUP_TIMEOUT_S
@@ -88,21 +89,26 @@ def own_server(home: Path, port: int) -> Iterator[None]:
             time.sleep(0.3)
         yield
     finally:
-        server.terminate()
-        try:
-            server.wait(SHUTDOWN_TIMEOUT_S)
-        except subprocess.TimeoutExpired:
-            server.kill()
+        server.communicate()  # closes its input, and waits
 
 
-def _require_free(port: int) -> None:
+def _require_free(port: int, patience_s: float) -> None:
+    deadline = time.monotonic() + patience_s
+    while not _is_free(port):
+        if time.monotonic() >= deadline:
+            raise InputError(
+                f"port {port} is not free",
+                f"Choose another with --port, or set {API_URL} to use the server that is there.",
+            )
+        time.sleep(0.3)
+
+
+def _is_free(port: int) -> bool:
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except (OSError, OverflowError):
-        raise InputError(
-            f"port {port} is not free",
-            f"Choose another with --port, or set {API_URL} to use the server that is there.",
-        ) from None
+        return False
+    return True
 
 
 def _answers(api_url: str) -> bool:

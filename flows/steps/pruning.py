@@ -37,6 +37,16 @@ class Outdated:
     runs: list[str]
     unfinished_runs: list[str]
 
+    def described(self) -> list[str]:
+        return [
+            *(
+                f"snapshot {s.snapshot_id} of {s.repo}, {s.current_from:%Y-%m-%d}"
+                for s in self.snapshots
+            ),
+            *(f"run {run}" for run in self.runs),
+            *(f"unfinished run {run}" for run in self.unfinished_runs),
+        ]
+
 
 def find_outdated(workspace: Workspace, keep: Retention, now: datetime) -> Outdated:
     with open_warehouse(workspace.warehouse) as db:
@@ -74,10 +84,7 @@ def _old_snapshots(history: History, repo: str, keep: Retention, now: datetime) 
 
 
 def prune(workspace: Workspace, outdated: Outdated) -> None:
-    with publishing(workspace, query_views()) as db:
-        snapshots.drop_snapshots(db, outdated.snapshots)
-        runs.drop_runs(db, outdated.runs)
-    compact(workspace)
+    """The steps that need no room come first, as the disk may be full."""
     for run in outdated.unfinished_runs:
         with suppress(BusyError), workspace.lock(replaying(run), wait=False):
             delete(workspace.run_folder(run))
@@ -85,6 +92,10 @@ def prune(workspace: Workspace, outdated: Outdated) -> None:
         with suppress(BusyError), workspace.lock(indexing(repo), wait=False):
             keep_search_indexes(workspace, repo, [read_history(workspace).heads[repo]])
             forget_old_facts(workspace.build_folder(repo))
+    with publishing(workspace, query_views()) as db:
+        snapshots.drop_snapshots(db, outdated.snapshots)
+        runs.drop_runs(db, outdated.runs)
+    compact(workspace)
 
 
 def remove_repository(workspace: Workspace, repo: str) -> None:

@@ -31,6 +31,12 @@ _BINARY_SUFFIXES = _words(
 )
 # Binary too, but they may hold an answer, so `opora status` counts them among the blind spots.
 OFFICE_SUFFIXES = _words("doc docm odp ods odt pdf ppt pptx rtf vsd vsdx xls xlsb xlsm xlsx")
+# Code in any language. Where a file of these has no symbols, `opora status` says so.
+PROGRAM_SUFFIXES = _words(
+    "asm astro bash bat cbl clj cljs cob coffee cr cshtml d dart elm erb erl ex exs f90 fs gd"
+    " groovy hs jl jsp lisp lua m ml mm nim pas pl pm ps1 pyx r razor rkt scala sh sol sql swift"
+    " tcl tf v vb zig"
+)
 _SECRET_SUFFIXES = _words("env jks kdbx key keystore p12 p8 pem pfx ppk tfstate")
 _SECRET_NAMES = _words(
     ".envrc .git-credentials .htpasswd .netrc _netrc .npmrc .pgpass .pypirc credentials.json"

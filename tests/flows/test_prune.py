@@ -1,3 +1,5 @@
+import errno
+import os
 from datetime import timedelta
 
 import pytest
@@ -44,3 +46,14 @@ def test_age_spares_the_head_and_the_latest_run(aged):
     assert (len(outdated.snapshots), outdated.runs) == (2, ["r2", "r1"])
     outdated = find_outdated(workspace, Retention(2, 2, timedelta(90)), next_year)
     assert (len(outdated.snapshots), outdated.runs) == (1, ["r1"])
+
+
+def test_with_no_room_for_a_second_copy_it_says_what_was_dropped(aged, monkeypatch):
+    def on_a_full_disk(file, _):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), file)
+
+    monkeypatch.setattr("shutil.copymode", on_a_full_disk)
+    done = aged("prune", "--keep-runs", "1", exit_code=1)
+    assert done.out.splitlines() == ["Dropped run r2", "Dropped run r1"]
+    assert "No space left" in done.err and "is lost" not in done.err
+    assert aged.column("SELECT run FROM runs") == ["r3"]

@@ -8,6 +8,7 @@ from opora.flows.cli.terminal import printable, readable_size
 from opora.flows.settings import Settings
 from opora.flows.steps.pruning import Retention, find_outdated, prune
 from opora.flows.steps.stopwatch import utc_now
+from opora.layers.core.errors import OporaError
 from opora.layers.core.workspace import Workspace, size_of
 
 DEFAULT_AGE = timedelta(days=90)
@@ -33,24 +34,38 @@ def run(args: Namespace, settings: Settings) -> int:
     if keep == Retention():
         keep = Retention(age=DEFAULT_AGE)
     workspace = Workspace.at(args.db)
-    outdated = find_outdated(workspace, keep, utc_now())
+    now = utc_now()
+    outdated = find_outdated(workspace, keep, now)
+    if args.dry_run:
+        _list("Would drop", outdated.described())
+        return 0
     before = _size_on_disk(workspace)
-    if not args.dry_run:
+    try:
         prune(workspace, outdated)
-    dropped = [
-        *(
-            f"snapshot {s.snapshot_id} of {s.repo}, {s.current_from:%Y-%m-%d}"
-            for s in outdated.snapshots
-        ),
-        *(f"run {run}" for run in outdated.runs),
-        *(f"unfinished run {run}" for run in outdated.unfinished_runs),
-    ]
-    for thing in dropped or ["nothing"]:
-        print(printable(f"{'Would drop' if args.dry_run else 'Dropped'} {thing}"))
-    if not args.dry_run:
-        after = _size_on_disk(workspace)
-        print(f"On disk: {readable_size(before)} before, {readable_size(after)} now")
+    except Exception as error:
+        # Even a commit that reports a failure may have gone through, so look at what is left.
+        left = find_outdated(workspace, keep, now).described()
+        if not (dropped := [thing for thing in outdated.described() if thing not in left]):
+            raise
+        _list("Dropped", dropped)
+        raise _unfinished(error, workspace) from error
+    _list("Dropped", outdated.described())
+    print(f"On disk: {readable_size(before)} before, {readable_size(_size_on_disk(workspace))} now")
     return 0
+
+
+def _list(verb: str, things: list[str]) -> None:
+    for thing in things or ["nothing"]:
+        print(printable(f"{verb} {thing}"))
+
+
+def _unfinished(error: Exception, workspace: Workspace) -> OporaError:
+    room = readable_size(size_of(workspace.warehouse))
+    cause = str(error).partition("\n")[0].strip()
+    return OporaError(
+        f"what is listed was dropped, but the file could not be made smaller: {cause}",
+        f"That needs room on the disk for a second copy. Free up to {room}, then run this again.",
+    )
 
 
 def _size_on_disk(workspace: Workspace) -> int:

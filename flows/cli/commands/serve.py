@@ -49,7 +49,7 @@ def run(args: Namespace, settings: Settings) -> int:
             log.info("Prefect is running at %s", origin)
         for each in settings.schedules:
             log.info("Serving %s/%s at %r (%s)", each.flow, each.name, each.cron, each.timezone)
-        serve_deployments(deployments)
+        serve_deployments(deployments, workspace)
     return 0
 
 

@@ -6,5 +6,5 @@ SELECT
     files,
     (SELECT count(*) FROM snapshots AS s WHERE s.repo = r.repo) AS snapshots,
     source
-FROM (SELECT *, date_sub('hour', indexed_at, getvariable('now')) AS hours FROM repositories) AS r
+FROM (SELECT *, date_sub('hour', indexed_at, $now) AS hours FROM repositories) AS r
 ORDER BY repo
