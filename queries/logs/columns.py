@@ -20,6 +20,10 @@ class NotALogError(InputError):
     """A file holds no questions. Fatal for a file that was named, not for one found in a folder."""
 
 
+class MissingColumnError(InputError):
+    """A column that was named is nowhere in the log."""
+
+
 class Certainty(IntEnum):
     MAPPED = 0  # by a flag or the settings
     EXACT = 1
@@ -109,7 +113,7 @@ class Columns:
         """Stop if a mapped name was nowhere in the log: it is likely misspelt."""
         for field, name in self._unmet.items():
             what = f'no column "{name}" to read {field} from (found: {listed(self._seen)})'
-            raise InputError(what, f"Check the name given in --column {field}=NAME.", where)
+            raise MissingColumnError(what, f"Check the name given in --column {field}=NAME.", where)
 
 
 def no_question_column(names: Iterable[str], where: str, otherwise: str = "") -> NotALogError:

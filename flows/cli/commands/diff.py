@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--fail-on-regression",
         action="store_true",
-        help="exit 1 if sufficient answers or rightly labelled questions were lost",
+        help="exit 1 on a new confident wrong answer, a lost answer or a label no longer met",
     )
     parser.add_argument(
         "--tolerance",
@@ -51,10 +51,17 @@ def run(args: Namespace, settings: Settings) -> int:
         raise InputError("there is nothing to compare with", "Name RUN_B, or add --against-log.")
     found = regressions(comparison, tolerance)
     if args.format == "json":
-        whole = asdict(comparison) | {"regressions": [loss._asdict() for loss in found]}
+        losses = [loss._asdict() for loss in found]
+        whole = {
+            "verdict": comparison.verdict._asdict(),
+            **asdict(comparison),
+            "regressions": losses,
+        }
         print(json.dumps(whole, ensure_ascii=False, indent=2))
     else:
+        print(comparison.verdict.sentence, end="\n\n")
         _print_inputs(comparison)
+        _print_answered(comparison)
         _print_measures(comparison)
         _print_changes(comparison)
     if not args.fail_on_regression:
@@ -81,6 +88,14 @@ def _print_inputs(comparison: Comparison) -> None:
     print_section("What differed", ("input", "name", "before", "after"), causes)
 
 
+def _print_answered(comparison: Comparison) -> None:
+    """Apart from the measures that labels judge: any looser gate raises this one."""
+    for row in comparison.accuracy:
+        if row["measure"] == "sufficient":
+            shares = f"{row['before']:.1%} → {row['after']:.1%} of {row['compared']:,} questions"
+            print(f"\nSufficient answers: {shares}. The share alone is neither gain nor loss.")
+
+
 def _print_measures(comparison: Comparison) -> None:
     measures = [
         (
@@ -94,9 +109,12 @@ def _print_measures(comparison: Comparison) -> None:
             f"{row['change_low']:+.1%} to {row['change_high']:+.1%}",
         )
         for row in comparison.accuracy
+        if row["measure"] != "sufficient"
     ]
     columns = ("measure", "compared", "before", "after", "gained", "lost", "change", "95% interval")
-    print_section("Better and worse", columns, measures)
+    print_section("By the labels", columns, measures)
+    changes = [list(row.values()) for row in comparison.changes]
+    print_section("Better and worse", ("change", "reason", "questions", "example"), changes)
     for kind in ("lost", "gained"):
         for measure, name in MEASURE_NAMES.items():
             _print_examples(f"{kind.capitalize()}: {name}", comparison, kind, measure)

@@ -23,8 +23,8 @@ def add_log_comparison_arguments(parser: ArgumentParser) -> None:
 
 
 def _aspect_and_column(text: str) -> tuple[str, str]:
-    aspect, _, column = text.partition("=")
-    if aspect not in ASPECTS or not column:
+    aspect, equals, column = text.partition("=")
+    if aspect not in ASPECTS or not equals:
         raise ArgumentTypeError(f"write ASPECT=COLUMN, with one of {', '.join(ASPECTS)}")
     return aspect, column
 

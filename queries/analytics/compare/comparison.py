@@ -9,6 +9,7 @@ from opora.layers.core.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection
 from opora.layers.warehouse.runs import choose_run
 from opora.queries.analytics.compare.logged import choose_logged_columns
+from opora.queries.analytics.compare.verdict import Verdict, verdict_of
 from opora.queries.analytics.connection import Record, records, use_views
 from opora.queries.analytics.metrics import subquery
 
@@ -18,6 +19,8 @@ LOG = "(log)"
 INPUT_KINDS = ("router", "settings", "agents", "snapshot")
 MEASURE_NAMES = {
     "sufficient": "sufficient answers",
+    "no_wrong_answer": "questions free of a confident wrong answer",
+    "verdict": "right answers and refusals",
     "sub_intent": "right sub-intents",
     "role": "right roles",
     "paths": "right files",
@@ -46,8 +49,13 @@ class Comparison:
     accuracy: list[Record]
     transitions: list[Record]
     examples: list[Record]
+    changes: list[Record]  # of diff_changes, counted by change and reason
     # By aspect, when side A is a log.
     logged_columns: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdict_of(self.changes, self.compared)
 
     def examples_of(self, kind: str, subject: str) -> list[Record]:
         """`changed` goes with an aspect; `lost` and `gained` go with a measure."""
@@ -108,7 +116,7 @@ def _compare(db: Connection, run_a: str, run_b: str, examples: int) -> Compariso
     # A table in the view's place, so that the sides are joined once for all that follows.
     joined = f"FROM {subquery('diff_rows')} {of_pair}"
     db.execute(f"CREATE OR REPLACE TEMP TABLE diff_rows AS {joined}", pair)
-    use_views(db, "diff_decisions", "diff_scores")
+    use_views(db, "diff_decisions", "diff_scores", "diff_changes")
     (counts,) = records(db, sql("counts"), **pair)
     return Comparison(
         run_a,
@@ -119,4 +127,5 @@ def _compare(db: Connection, run_a: str, run_b: str, examples: int) -> Compariso
         accuracy=read("diff_accuracy"),
         transitions=read("diff_transitions"),
         examples=records(db, sql("examples"), limit=examples),
+        changes=records(db, sql("changes")),
     )

@@ -5,7 +5,10 @@ from collections.abc import Mapping
 from opora.layers.core.errors import InputError
 from opora.layers.core.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection
+from opora.queries.analytics.connection import use_views
 from opora.queries.analytics.metrics import subquery
+from opora.queries.logs.columns import Columns
+from opora.queries.logs.settings import LogSettings
 
 sql = SqlFolder(__file__)
 
@@ -18,16 +21,33 @@ def choose_logged_columns(db: Connection, run: str, named: Mapping[str, str]) ->
     recognised = f"FROM {subquery('logged_columns')} WHERE run = ?"
     db.execute(f"CREATE OR REPLACE TEMP TABLE logged_columns AS {recognised}", [run])
     for aspect, name in named.items():
-        pointer = _find(db, run, name)
+        pointer = _find(db, run, name) if name else None
         db.execute("DELETE FROM logged_columns WHERE aspect = ? OR pointer = ?", [aspect, pointer])
-        db.execute("INSERT INTO logged_columns VALUES (?, ?, ?, ?)", [run, aspect, name, pointer])
+        if name:
+            row = [run, aspect, name, pointer]
+            db.execute("INSERT INTO logged_columns VALUES (?, ?, ?, ?)", row)
     chosen = dict(db.execute("SELECT aspect, name FROM logged_columns").fetchall())
     if not chosen:
         raise InputError(
             f"no column of the log of {run!r} is named like a decision",
             f"Name one, as in --logged sub_intent=COLUMN. {_on_offer(db, run)}",
         )
+    if "verdict" in chosen:
+        _require_verdicts(db, chosen["verdict"])
     return {aspect: chosen[aspect] for aspect in ASPECTS if aspect in chosen}
+
+
+def _require_verdicts(db: Connection, name: str) -> None:
+    """A verdict says whether a system answered. Whether people liked the answer is not one."""
+    use_views(db, "logged_decisions")
+    odd = [repr(value[:40]) for (value,) in db.execute(sql("odd_verdicts")).fetchall()]
+    if odd or Columns(LogSettings()).fields_among([name]) == {"feedback"}:
+        raise InputError(
+            f"column {name!r} holds {', '.join(odd) or 'feedback'}, and that is no verdict",
+            "Verdicts are sufficient, partial and insufficient; also answered and refused, yes and "
+            "no, true and false. Name another column, or none with --logged verdict=. "
+            "Thumbs are in results.feedback.",
+        )
 
 
 def _find(db: Connection, run: str, name: str) -> str:

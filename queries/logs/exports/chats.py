@@ -69,7 +69,7 @@ def _find_turns(record: Record) -> tuple[list[Any], Record] | None:
     """A record's messages, and the rest of it, with what stood beside them in a request's body."""
     for key in _LISTS:
         turns = embedded(record.get(key))
-        if isinstance(turns, list) and (key == "messages" or any(map(_has_speaker, turns))):
+        if isinstance(turns, list) and (key.endswith("messages") or any(map(_has_speaker, turns))):
             return turns, others(record, key, "tools", "functions")
     for key in _ENVELOPES:
         if (body := as_record(record.get(key))) and (inside := _find_turns(body)):

@@ -122,8 +122,8 @@ def _without_prefix(message: Record) -> Record:
 def _otlp_turns(batch: Record, memory: Memory) -> Iterator[Turn]:
     spans = [
         span
-        for resource in as_records(batch["resourceSpans"])
-        for scope in as_records(resource.get("scopeSpans"))
+        for resource in as_records(first(batch, "resourceSpans", "batches"))
+        for scope in as_records(first(resource, "scopeSpans", "instrumentationLibrarySpans"))
         for span in as_records(scope.get("spans"))
     ]
     if not spans:
@@ -171,7 +171,14 @@ def _flattened(record: Record, prefix: str = "") -> Record:
     return flat
 
 
-OTLP = Export(({"resourceSpans"},), _otlp_turns)
+OTLP = Export(
+    # Grafana Tempo keeps the protocol's older names.
+    ({"resourceSpans"}, {"batches"}),
+    _otlp_turns,
+    lambda batch: (
+        "resourceSpans" in batch or any("resource" in r for r in as_records(batch["batches"]))
+    ),
+)
 PHOENIX = Export(
     ({"context.span_id"}, {"context.trace_id"}, {"context", "attributes", "start_time"}),
     _phoenix_turns,

@@ -1,4 +1,4 @@
--- One row for each run and kind of label in its log: sub_intent, role or paths.
+-- One row for each run and kind of label: verdict, sub_intent, role or paths.
 SELECT
     run, label,
     count(*) AS labelled,

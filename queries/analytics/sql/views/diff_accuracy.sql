@@ -6,7 +6,11 @@ WITH counts AS (
         count(*) FILTER (good_a) / compared AS before,
         count(*) FILTER (good_b) / compared AS after,
         count(*) FILTER (s.gained) AS gained,
-        count(*) FILTER (s.lost) AS lost
+        count(*) FILTER (s.lost) AS lost,
+        count(*) FILTER (s.unjudged) AS unjudged,
+        -- More sufficient verdicts need not be gains, so the change has counts of its own.
+        count(*) FILTER (good_b AND NOT good_a) AS up,
+        count(*) FILTER (good_a AND NOT good_b) AS down
     FROM diff_scores AS s
     GROUP BY run_a, run_b, measure
 ),
@@ -15,14 +19,17 @@ WITH counts AS (
 intervals AS (
     SELECT
         *,
-        (gained - lost) / (compared + 2) AS centre,
-        1.96 * sqrt(((gained + lost + 2) / (compared + 2) - centre ^ 2) / (compared + 2)) AS margin
+        (up - down) / (compared + 2) AS centre,
+        1.96 * sqrt(((up + down + 2) / (compared + 2) - centre ^ 2) / (compared + 2)) AS margin
     FROM counts
 )
 SELECT
-    * EXCLUDE (centre, margin),
-    (gained - lost) / compared AS change,
+    * EXCLUDE (centre, margin, up, down, unjudged),
+    (up - down) / compared AS change,
     greatest(centre - margin, -1) AS change_low,
-    least(centre + margin, 1) AS change_high
+    least(centre + margin, 1) AS change_high,
+    unjudged
 FROM intervals
-ORDER BY run_a, run_b, list_position(['sufficient', 'sub_intent', 'role', 'paths'], measure)
+ORDER BY
+    run_a, run_b,
+    list_position(['sufficient', 'no_wrong_answer', 'verdict', 'sub_intent', 'role', 'paths'], measure)

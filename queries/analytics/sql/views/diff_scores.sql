@@ -1,10 +1,27 @@
 -- One row for each pair of runs, question and measure: a sufficient verdict, or a label met.
-SELECT *, good_a AND NOT good_b AS lost, good_b AND NOT good_a AS gained
+-- A new answer is a gain only if a label says that it is right. An answer withdrawn is a loss
+-- unless a label says that it was wrong.
+SELECT
+    * EXCLUDE (grade_a, grade_b),
+    good_a AND NOT good_b AND (measure <> 'sufficient' OR grade_a IS DISTINCT FROM 'wrong') AS lost,
+    good_b AND NOT good_a AND (measure <> 'sufficient' OR grade_b IS NOT DISTINCT FROM 'right') AS gained,
+    good_b AND NOT good_a AND measure = 'sufficient' AND grade_b IS NULL AS unjudged
 FROM (
-    SELECT run_a, run_b, row_key, query_id, position, query, unnest([
+    SELECT run_a, run_b, row_key, query_id, position, query, grade_a, grade_b, unnest([
         {
             measure: 'sufficient', before: verdict_a, after: verdict_b,
-            good_a: verdict_a = 'sufficient', good_b: verdict_b = 'sufficient'
+            good_a: answered_a, good_b: answered_b
+        },
+        {
+            measure: 'no_wrong_answer', before: grade_a, after: grade_b,
+            -- A log that names no file cannot be held to the labels, and may have been as wrong.
+            good_a: coalesce(grade_a <> 'wrong', CASE WHEN run_a <> '(log)' THEN answered_a END),
+            good_b: grade_b <> 'wrong'
+        },
+        {
+            measure: 'verdict', before: grade_a, after: grade_b,
+            good_a: grade_a IN ('right', 'rightly refused'),
+            good_b: grade_b IN ('right', 'rightly refused')
         },
         {
             measure: 'sub_intent', before: sub_intent_a, after: sub_intent_b,
@@ -16,8 +33,7 @@ FROM (
         },
         {
             measure: 'paths', before: top_paths_a[1], after: top_paths_b[1],
-            good_a: list_has_any(top_paths_a, expected_paths),
-            good_b: list_has_any(top_paths_b, expected_paths)
+            good_a: cites_expected_a, good_b: cites_expected_b
         }
     ], recursive := true)
     FROM diff_rows

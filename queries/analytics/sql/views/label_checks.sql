@@ -1,4 +1,4 @@
--- One row for each result and label that its log row carries, with whether the label was met.
+-- One row for each result and label that it carries, with whether the label was met.
 SELECT
     run, row_key, query_id, 'sub_intent' AS label,
     expected_sub_intent AS expected, sub_intent AS actual, expected = actual AS is_right
@@ -9,10 +9,22 @@ SELECT run, row_key, query_id, 'role', expected_role, role, expected_role = role
 FROM decisions
 WHERE expected_role IS NOT NULL
 UNION ALL
--- Met when one of the expected files is among the first three that the evidence cites.
+-- A partial answer meets a label of `insufficient`: neither is confident.
+SELECT
+    run, row_key, query_id, 'verdict', expected_verdict, verdict,
+    (expected_verdict = 'sufficient') = (verdict = 'sufficient')
+FROM decisions
+WHERE expected_verdict IS NOT NULL AND verdict IS NOT NULL
+UNION ALL
+-- Met by a labelled file among the first three cited, or labelled lines in the first three items.
 SELECT
     run, row_key, query_id, 'paths',
     array_to_string(expected_paths, ', '), array_to_string(top_paths, ', '),
-    coalesce(list_has_any(expected_paths, top_paths), false)
+    len([
+        label FOR label IN expected_places IF len([
+            p FOR p IN cited_places
+            IF p.path = label.path AND p.first <= label.last AND label.first <= p.last
+        ]) > 0
+    ]) > 0
 FROM decisions
 WHERE expected_paths IS NOT NULL AND verdict IS NOT NULL

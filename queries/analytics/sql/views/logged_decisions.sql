@@ -36,7 +36,9 @@ SELECT
     CASE
         WHEN lower(verdict) IN ('answered', 'true', 'yes') THEN 'sufficient'
         WHEN lower(verdict) IN ('refused', 'false', 'no') THEN 'insufficient'
-        ELSE lower(verdict)
+        WHEN lower(verdict) IN ('sufficient', 'partial', 'insufficient') THEN lower(verdict)
     END AS verdict,
-    regexp_replace(top_evidence, '^\./|:\d+(-\d+)?$', '', 'g') AS top_path
+    regexp_replace(top_evidence, '^\./|:\d+(-\d+)?$', '', 'g') AS top_path,
+    CASE WHEN lower(spelt.verdict) NOT IN ('-', 'n/a', 'null', 'none') THEN spelt.verdict END
+        AS written_verdict
 FROM spelt

@@ -49,7 +49,13 @@ def test_a_gain_does_not_hide_a_loss(renamed):
     assert "1 only in a, 0 only in b" in done.out
     assert "router: same; settings: same; agents: same; snapshot: differs" in done.out
     accuracy = by("measure", diff(renamed, "a", "b")["accuracy"], "gained", "lost", "change")
-    assert accuracy == {"sufficient": (1, 1, 0), "sub_intent": (0, 0, 0), "paths": (0, 1, -1)}
+    assert accuracy == {
+        "sufficient": (0, 1, 0),
+        "no_wrong_answer": (0, 0, 0),
+        "verdict": (0, 1, -1),
+        "sub_intent": (0, 0, 0),
+        "paths": (0, 1, -1),
+    }
 
 
 def test_tolerated_losses_pass_and_so_does_no_change(renamed):

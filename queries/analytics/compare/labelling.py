@@ -1,0 +1,67 @@
+"""Labels for a finished run: which questions to label, and attaching a file of them."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from opora.layers.core.errors import InputError
+from opora.layers.core.sql_files import SqlFolder
+from opora.layers.core.workspace import Workspace
+from opora.layers.warehouse import runs
+from opora.layers.warehouse.connections import Connection
+from opora.layers.warehouse.publisher import publishing
+from opora.queries.analytics.connection import open_for_analysis, records
+from opora.queries.analytics.metrics import query_views
+from opora.queries.logs.label_file import LABELS, read_labels
+from opora.queries.team.roles import named_role
+
+sql = SqlFolder(__file__)
+
+
+class Attached(NamedTuple):
+    labelled: int
+    unknown_keys: int
+
+
+def worth_labelling(
+    db: Connection, run: str, limit: int, *, at_random: bool, with_blanks: bool
+) -> Connection:
+    """Run the query. With blanks, its rows are a label file that waits to be filled in."""
+    (found,) = records(db, "FROM runs WHERE run = $run", run=runs.choose_run(db, run))
+    blanks = "".join(f", NULL::VARCHAR AS {name}" for name in LABELS) if with_blanks else ""
+    values = {"run": run, "route_only": found["route_only"], "limit": limit, "at_random": at_random}
+    return db.execute(sql("worth_labelling", blanks=blanks), values)
+
+
+def attach_labels(workspace: Workspace, run: str, file: str, *, replace: bool) -> Attached:
+    """All of a file's labels, or none. `replace` first drops those attached before."""
+    _require_run(workspace, run)
+    with TemporaryDirectory(prefix="opora-") as folder:
+        labels = read_labels(file, Path(folder), named_role)
+        labels.write_parquet(parquet := Path(folder, "labels.parquet"))
+        with publishing(workspace, query_views()) as db:
+            if replace:
+                _drop_labels(db, run)
+            if not (labelled := runs.add_labels(db, run, parquet)):
+                raise InputError(
+                    f"none of its {len(labels):,} row keys is in run {run!r}",
+                    f"Take the keys from `opora label {run}` or from results.row_key.",
+                    file,
+                )
+    return Attached(labelled, len(labels) - labelled)
+
+
+def clear_labels(workspace: Workspace, run: str) -> int:
+    _require_run(workspace, run)
+    with publishing(workspace, query_views()) as db:
+        return _drop_labels(db, run)
+
+
+def _require_run(workspace: Workspace, run: str) -> None:
+    # Before publishing, which would create a warehouse where there is none.
+    with open_for_analysis(workspace.warehouse) as db:
+        runs.choose_run(db, run)
+
+
+def _drop_labels(db: Connection, run: str) -> int:
+    return int(db.execute("DELETE FROM internal.labels WHERE run = ?", [run]).fetchall()[0][0])
