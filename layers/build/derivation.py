@@ -80,15 +80,14 @@ def _still_holds(job: LayerJob, before: Derived) -> bool:
         for names in (job.change.gone, job.change.come)
     )
     try:
-        return all(_are_equal(old.pieces(each), new.pieces(each)) for each in record.reads)
+        return all(_finds_the_same(each, old, new) for each in record.reads)
     except pl.exceptions.PolarsError:
         return False  # an upgrade has changed an input's columns
 
 
-def _are_equal(old: list[pl.DataFrame], new: list[pl.DataFrame]) -> bool:
-    if not old or not new:
-        return not any(map(len, old + new))
-    return pl.concat(old).equals(pl.concat(new))
+def _finds_the_same(read: Read, old: StagedTables, new: StagedTables) -> bool:
+    answers = [tables.read(read) for tables in (old, new) if tables.files(read.table)]
+    return answers[0].equals(answers[1]) if len(answers) == 2 else not any(map(len, answers))
 
 
 def _derive(job: LayerJob, build: Build) -> tuple[pl.DataFrame, _Record]:

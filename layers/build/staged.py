@@ -1,6 +1,7 @@
 """Reading and writing a build's Parquet files."""
 
 import threading
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
@@ -18,6 +19,8 @@ PARTS = "parts"
 _PART_COLUMNS = ("ordinal", "part_id")
 # Most layers read the same few tables, so a process keeps this much of them between jobs.
 CACHED_BYTES = 200_000_000
+_BATCH_BYTES = 64_000_000
+_STREAMED_SCANS = 6
 
 
 def table_file(folder: Path, table: str) -> Path:
@@ -115,40 +118,67 @@ class StagedTables(Mapping[str, pl.DataFrame]):
         if subproject and subproject.folders:
             is_inside = pl.any_horizontal(map(pl.col("path").str.starts_with, subproject.folders))
             self._is_own = is_inside == subproject.is_inside
-        self._whole: dict[str, pl.DataFrame] = {}
+        self._files: dict[str, list[Path]] = {}
+        self._spans: dict[Path, tuple[str, str]] = {}  # a file's first and last path
+        self._kept: dict[str, pl.DataFrame] = {}
+        self._scans: Counter[str] = Counter()
         self.reads: dict[Read, None] = {}
 
     def __getitem__(self, name: str) -> pl.DataFrame:
-        if name not in self._whole:
-            self._whole[name] = self.read(Read(name))
-        return self._whole[name]
+        return self.read(Read(name))
 
     def read(self, read: Read) -> pl.DataFrame:
         if self._allowed is not None and read.table not in self._allowed:
             raise KeyError(f"{read.table} is not among this layer's inputs in build/registry.py")
-        if not (pieces := self.pieces(read)):
+        if not self.files(read.table):
             raise KeyError(read.table)
         self.reads[read] = None
-        return pl.concat(pieces)
+        paths = read.where and read.where.paths
+        if paths and len(paths) == 1:
+            batches = self._batches(self._files_with(read.table, paths[0]))
+        else:
+            batches = self._table(read)
+        return read.joined([read.of(rows) for rows in batches])
 
-    def pieces(self, read: Read) -> list[pl.DataFrame]:
-        """What a read finds, a few folders at a time: the rest need not be in memory at once."""
-        found, batch, size = [], [], 0.0
-        files = self.files(read.table)
+    def _table(self, read: Read) -> Iterator[pl.DataFrame]:
+        """A large table passes through memory in batches, unless it is wanted whole or often."""
+        self._scans[read.table] += 1
+        if read.table in self._kept:
+            yield self._kept[read.table]
+            return
+        is_kept = read == Read(read.table) or self._scans[read.table] > _STREAMED_SCANS
+        kept = []
+        for number, rows in enumerate(self._batches(self.files(read.table))):
+            kept = [*kept, rows] if is_kept or not number else []
+            yield rows
+        if kept:
+            self._kept[read.table] = pl.concat(kept)
+
+    def _batches(self, files: list[Path]) -> Iterator[pl.DataFrame]:
+        batch, size = [], 0.0
         for file in files:
-            batch.append(read_file(file).drop(OWNER, strict=False))
+            batch.append(read_file(file))
             size += batch[-1].estimated_size()
-            if size > CACHED_BYTES / 4 or file is files[-1]:
-                found.append(read.of(self.own_rows(pl.concat(batch))))
+            if size > _BATCH_BYTES or file is files[-1]:
+                yield self.own_rows(pl.concat(batch).drop(OWNER, strict=False))
                 batch, size = [], 0
-        return found
+
+    def _files_with(self, table: str, path: str) -> list[Path]:
+        files = self.files(table)
+        for file in files:
+            if file not in self._spans:
+                paths = pl.scan_parquet(file, glob=False).select("path").collect()["path"]
+                self._spans[file] = (paths[0], paths[-1]) if len(paths) else ("", "")
+        return [f for f in files if self._spans[f][0] <= path <= self._spans[f][1]] or files[:1]
 
     def own_rows(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows if self._is_own is None else rows.filter(self._is_own)
 
     def files(self, table: str) -> list[Path]:
-        files = (table_file(folder, table) for folder in self._folders)
-        return [file for file in files if file.exists()]
+        if table not in self._files:
+            files = (table_file(folder, table) for folder in self._folders)
+            self._files[table] = [file for file in files if file.exists()]
+        return self._files[table]
 
     def __iter__(self) -> Iterator[str]:
         files = (file for folder in self._folders for file in sorted(folder.glob("*.parquet")))
@@ -163,7 +193,4 @@ class FinishedTables(StagedTables):
 
     def __init__(self, folder: Path, build: Build) -> None:
         super().__init__(folder / name for name in build.input_folders())
-        self._files = table_file(folder / build.files_folder, "files")
-
-    def files(self, table: str) -> list[Path]:
-        return [self._files] if table == "files" else super().files(table)
+        self._files["files"] = [table_file(folder / build.files_folder, "files")]

@@ -13,7 +13,7 @@ from opora.layers.build.manifest import Build, Shard, Subproject
 from opora.layers.build.registry import C1, C2
 from opora.layers.build.staged import StagedTables
 from opora.layers.core.ids import digest
-from opora.layers.core.reads import among, is_null, read
+from opora.layers.core.reads import among, distinct, is_null, read
 
 # Of parsed files. Smaller folders would save less than another job costs.
 LEAST_FILES = 500
@@ -88,7 +88,7 @@ def _reached(
     """The other pieces that define what this one uses. A link by shape is a guess, and no tie."""
     own = StagedTables(shard_folders(folder, shards_of(piece, build.shards)), piece)
     is_tie = ~is_null("target_id") & ~among("resolved_by", ["shape"])
-    targets = read(own, C2, "target_id", where=is_tie)["target_id"].unique()
+    targets = distinct(own, C2, "target_id", is_tie)
     outside = targets.filter(~targets.is_in(read(own, C1, "symbol_id")["symbol_id"].implode()))
     if outside.is_empty():
         return []

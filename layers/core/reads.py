@@ -33,6 +33,13 @@ class Condition(Struct, frozen=True, array_like=True):
     def __invert__(self) -> "Condition":
         return Condition("not", parts=(self,))
 
+    @property
+    def paths(self) -> tuple[str, ...] | None:
+        """Those that a row's must be among, in order, if it names any."""
+        if self.test == "all":
+            return next((part.paths for part in self.parts if part.paths is not None), None)
+        return self.values if (self.test, self.column) == ("among", "path") else None
+
     def expression(self) -> pl.Expr:
         column, parts = pl.col(self.column), [part.expression() for part in self.parts]
         match self.test:
@@ -88,18 +95,26 @@ def is_null(column: str) -> Condition:
 
 
 def _distinct(values: Iterable[str]) -> tuple[str, ...]:
-    return tuple(sorted(set(values.to_list() if isinstance(values, pl.Series) else values)))
+    if isinstance(values, pl.Series):
+        return tuple(values.drop_nulls().unique().sort().to_list())
+    return tuple(sorted(set(values)))
 
 
 class Read(Struct, frozen=True, array_like=True):
     table: str
     columns: tuple[str, ...] = ()  # all, if none is named
     where: Condition | None = None
+    is_distinct: bool = False
 
     def of(self, rows: pl.DataFrame) -> pl.DataFrame:
         if self.where is None:
             return rows.select(self.columns) if self.columns else rows
         return rows.lazy().filter(self.where.expression()).select(self.columns or "*").collect()
+
+    def joined(self, pieces: list[pl.DataFrame]) -> pl.DataFrame:
+        """The answer, from what `of` gave for each piece of the table."""
+        rows = pl.concat(pieces)
+        return rows.unique().sort(rows.columns) if self.is_distinct else rows
 
 
 @runtime_checkable
@@ -109,5 +124,15 @@ class _Recording(Protocol):
 
 def read(tables: Tables, table: str, *columns: str, where: Condition | None = None) -> pl.DataFrame:
     """Some columns of the rows that meet a condition, in their order."""
-    wanted = Read(table, columns, where)
-    return tables.read(wanted) if isinstance(tables, _Recording) else wanted.of(tables[table])
+    return _answer(tables, Read(table, columns, where))
+
+
+def distinct(tables: Tables, table: str, column: str, where: Condition | None = None) -> pl.Series:
+    """A column's values, sorted. Another row with a value that its shard has is no change."""
+    return _answer(tables, Read(table, (column,), where, is_distinct=True)).to_series()
+
+
+def _answer(tables: Tables, wanted: Read) -> pl.DataFrame:
+    if isinstance(tables, _Recording):
+        return tables.read(wanted)
+    return wanted.joined([wanted.of(tables[wanted.table])])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import polars as pl
 
 from opora.layers.code.c1_symbol_catalog import C1
+from opora.layers.core.reads import among, distinct
 from opora.layers.core.table import Table, Tables
 from opora.layers.documents.code_links.entrypoints import CommandFinder, RouteFinder
 from opora.layers.documents.code_links.lookup import Definition, Lookup, Missing, Suspect
@@ -64,7 +65,11 @@ def _worth_looking_up(tables: Tables) -> pl.DataFrame:
     """The mentions that might link or be stale, without the context that cannot matter to them."""
     first, is_symbol = pl.col("first"), pl.col("kind") == "symbol"
     is_bare = pl.col("markup").is_in(["span", "call"])
-    is_defined = first.is_in(tables[C1.name]["name"].implode())
+    written = tables[DOC_MENTIONS.name].with_columns(
+        first=pl.col("name").str.split(".").list.first()
+    )
+    defined = distinct(tables, C1.name, "name", among("name", written["first"]))
+    is_defined = first.is_in(defined.implode())
     is_plain_word = (pl.col("markup") == "span") & (pl.col("role") == "") & is_symbol
     is_plain_word &= pl.col("name").str.contains("^[a-z]+$")
     is_full_name = pl.col("name").str.contains(".", literal=True)
@@ -73,9 +78,7 @@ def _worth_looking_up(tables: Tables) -> pl.DataFrame:
     # A path is relative to its page, and so is a name that the page's examples define.
     depends_on_page = (pl.col("kind") == "path") | (pl.col("origin") == "defined")
     return (
-        tables[DOC_MENTIONS.name]
-        .lazy()
-        .with_columns(first=pl.col("name").str.split(".").list.first())
+        written.lazy()
         .filter(~is_plain_word, ~is_symbol | is_defined | is_full_name | may_be_stale)
         .join(examples, left_on=["path", "first"], right_on=["path", "name"], how="left")
         .with_columns(origin=pl.when(is_symbol & is_bare).then("origin").fill_null(""))

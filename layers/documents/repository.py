@@ -2,20 +2,19 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cache, cached_property
 from typing import NamedTuple
 
 import polars as pl
 
 from opora.layers.code.c0_source_chunks import C0
+from opora.layers.code.c1_symbol_catalog import C1
 from opora.layers.core.files import FILES
+from opora.layers.core.reads import among, distinct, ends_in, holds, is_null, is_true, read
 from opora.layers.core.table import Tables
 from opora.layers.documents import vocabulary
 from opora.layers.documents.d1_document_catalog import D1
-
-# A regular expression is three times quicker than `contains_any`, but may not be of any size.
-_MAX_ALTERNATIVES = 500
 
 
 class Occurrence(NamedTuple):
@@ -27,12 +26,12 @@ class Repository:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         self.lines = cache(self._lines)
-        self.paths: frozenset[str] = frozenset(tables[FILES.name]["path"].to_list())
-        self.documents: frozenset[str] = frozenset(tables[D1.name]["path"].to_list())
+        self.paths: frozenset[str] = frozenset(read(tables, FILES.name, "path")["path"].to_list())
+        self.documents: frozenset[str] = frozenset(read(tables, D1.name, "path")["path"].to_list())
 
     @cached_property
     def test_paths(self) -> frozenset[str]:
-        return frozenset(self.tables[FILES.name].filter("is_test")["path"].to_list())
+        return frozenset(distinct(self.tables, FILES.name, "path", is_true("is_test")).to_list())
 
     @cached_property
     def folders(self) -> set[str]:
@@ -57,39 +56,52 @@ class Repository:
         return [path for path in namesakes if path == tail or path.endswith(f"/{tail}")]
 
     def _lines(self, path: str) -> list[str]:
-        chunks = self.tables[C0.name].filter(path=path).sort("start_line")
-        return "\n".join(chunks["text"].to_list()).split("\n")
+        chunks = read(self.tables, C0.name, "start_line", "text", where=among("path", [path]))
+        return "\n".join(chunks.sort("start_line")["text"].to_list()).split("\n")
+
+    def has_line(self, symbol_id: str, path: str, word: str, test: Callable[[str], bool]) -> bool:
+        """Whether a line of a definition holds the word and passes the test."""
+        # Line numbers are read last, since any edit above them would count as a change.
+        in_file = among("path", [path])
+        holding = in_file & holds("text", [word])
+        texts = read(self.tables, C0.name, "text", where=holding)["text"].to_list()
+        if not any(word in line and test(line) for text in texts for line in text.split("\n")):
+            return False
+        own = in_file & among("symbol_id", [symbol_id])
+        kind = read(self.tables, C1.name, "kind", where=own).item(0, 0)
+        if kind == "module":
+            return True
+        start, end = read(self.tables, C1.name, "start_line", "end_line", where=own).row(0)
+        chunks = read(self.tables, C0.name, "start_line", "text", where=holding)
+        return any(
+            start <= number <= end and word in line and test(line)
+            for first, text in chunks.iter_rows()
+            for number, line in enumerate(text.split("\n"), first)
+        )
 
     def occurrences(self, words: Collection[str]) -> dict[str, list[Occurrence]]:
         """For each word, the lines of source code that hold it."""
         occurrences: dict[str, list[Occurrence]] = {word: [] for word in words}
         if not words:
             return occurrences
-        suffix = pl.col("path").str.split(".").list.last()
-        is_source = suffix.is_in(list(vocabulary.words("mentions.source_suffixes")))
-        sources = self.tables[FILES.name].filter((pl.col("language") != "text") | is_source)
-        text, sought = pl.col("text"), sorted(words)
+        suffixes = vocabulary.words("mentions.source_suffixes")
+        has_language = ~(among("language", ["text"]) | is_null("language")) | ends_in(
+            "path", suffixes
+        )
+        sources = set(distinct(self.tables, FILES.name, "path", has_language).to_list())
+        holding = holds("text", words)
+        in_sources = among("path", sources - self.documents)
         lines = (
-            self.tables[C0.name]
-            .lazy()
-            .filter(pl.col("path").is_in(list(set(sources["path"].to_list()) - self.documents)))
-            .filter(_holds_any(text, sought))
-            .select("path", text.str.split("\n"))
+            read(self.tables, C0.name, "path", "text", where=in_sources & holding)
+            .select("path", pl.col("text").str.split("\n"))
             .explode("text")
-            .filter(_holds_any(text, sought))
-            .with_columns(word=text.str.extract_many(sought, overlapping=True))
-            .collect()
+            .filter(holding.expression())
+            .with_columns(word=pl.col("text").str.extract_many(sorted(words), overlapping=True))
         )
         for path, code, held in lines.iter_rows():
             for word in set(held):
                 occurrences[word].append(Occurrence(path, code))
         return occurrences
-
-
-def _holds_any(text: pl.Expr, words: list[str]) -> pl.Expr:
-    if len(words) > _MAX_ALTERNATIVES:
-        return text.str.contains_any(words)
-    return text.str.contains("|".join(map(pl.escape_regex, words)))
 
 
 def join(folder: str, relative: str) -> str:

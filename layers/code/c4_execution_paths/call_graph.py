@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from opora.layers.core.reads import among, distinct, is_null, is_true, read
 from opora.layers.core.table import Tables
 
 MAX_ANCESTORS = 30
@@ -84,15 +85,15 @@ class _Index:
 
 class CallGraph:
     def __init__(self, tables: Tables, kinds: Sequence[str]) -> None:
-        in_product = ~pl.col("path").is_in(tables["files"].filter("is_test")["path"].implode())
+        in_product = ~among("path", distinct(tables, "files", "path", is_true("is_test")))
         columns = "symbol_id", "name", "kind", "parent_id", "path", "line"
-        symbols = tables["c1_symbol_catalog"].select(columns).filter(in_product)
-        relations = tables["c2_symbol_relations"].filter(
-            in_product, pl.col("target_id").is_in(symbols["symbol_id"].implode())
+        symbols = read(tables, "c1_symbol_catalog", *columns, where=in_product)
+        is_link = in_product & ~is_null("target_id") & ~among("kind", ["imports"])
+        relations = read(tables, "c2_symbol_relations", where=is_link).filter(
+            pl.col("target_id").is_in(symbols["symbol_id"].implode())
         )
-        facts = tables["c6_code_facts"].filter(
-            in_product, pl.col("kind").is_in(kinds), ~pl.col("value").is_in(_NOT_FAILURES)
-        )
+        is_effect = among("kind", kinds) & ~among("value", _NOT_FAILURES)
+        facts = read(tables, "c6_code_facts", where=in_product & is_effect)
         methods = symbols.filter(pl.col("kind") == "method")
         inherits = relations.filter(pl.col("kind") == "inherits")
         self._classes = set(symbols.filter(pl.col("kind") == "class")["symbol_id"])

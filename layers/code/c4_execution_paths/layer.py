@@ -9,6 +9,7 @@ import polars as pl
 from opora.layers.code.c3_entrypoints.layer import C3, Entrypoint
 from opora.layers.code.c4_execution_paths.call_graph import CallGraph, Fact, Start
 from opora.layers.core.ids import digest
+from opora.layers.core.reads import among, distinct, is_null, is_true, read
 from opora.layers.core.table import Table, Tables
 
 MAX_CALLS = 6
@@ -56,10 +57,8 @@ class _Path(NamedTuple):
 
 
 def trace_paths(tables: Tables) -> pl.DataFrame:
-    tests = tables["files"].filter("is_test")["path"].implode()
-    entrypoints = tables[C3.name].filter(
-        pl.col("symbol_id").is_not_null(), ~pl.col("path").is_in(tests)
-    )
+    in_tests = among("path", distinct(tables, "files", "path", is_true("is_test")))
+    entrypoints = read(tables, C3.name, where=~is_null("symbol_id") & ~in_tests)
     if entrypoints.is_empty():
         return C4.frame()
     paths_from = cache(partial(_paths, CallGraph(tables, list(_REACH))))

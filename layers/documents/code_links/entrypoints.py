@@ -5,10 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import polars as pl
-
 from opora.layers.code.c1_symbol_catalog import C1
-from opora.layers.code.c3_entrypoints.layer import C3
+from opora.layers.core.reads import among, read
 from opora.layers.documents.code_links.lookup import Definition, Lookup, Missing
 from opora.layers.documents.repository import Repository
 from opora.layers.documents.vocabulary import pattern
@@ -36,13 +34,12 @@ def _entrypoints(
     repository: Repository, *kinds: str
 ) -> Iterator[tuple[str, str | None, bool, Definition]]:
     """The route, method, completeness and handler of each of the product's entrypoints."""
-    handlers = repository.tables[C1.name].select("symbol_id", handler_path="path")
-    served = (
-        repository.tables[C3.name]
-        .filter(pl.col("kind").is_in(kinds))
-        .join(handlers, on="symbol_id", how="left")
-        .select("route", "method", "route_complete", "symbol_id", "path", "handler_path")
+    tables, columns = repository.tables, ("route", "method", "route_complete", "symbol_id", "path")
+    found = read(tables, "c3_entrypoints", *columns, where=among("kind", kinds))
+    handlers = read(
+        tables, C1.name, "symbol_id", "path", where=among("symbol_id", found["symbol_id"])
     )
+    served = found.join(handlers, on="symbol_id", how="left", maintain_order="left")
     for route, method, is_complete, symbol_id, path, handler_path in served.iter_rows():
         if path not in repository.test_paths and not pattern("mentions.side_code").search(path):
             yield route, method, is_complete, Definition(symbol_id, handler_path or path)

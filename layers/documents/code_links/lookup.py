@@ -14,8 +14,6 @@ class Definition(NamedTuple):
     qualified_name: str = ""
     kind: str = ""
     parent_id: str | None = None
-    start_line: int = 0
-    end_line: int = 0
 
 
 class Missing(NamedTuple):

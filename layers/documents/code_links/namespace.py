@@ -8,6 +8,7 @@ import polars as pl
 from opora.layers.code.c1_symbol_catalog import C1
 from opora.layers.code.c2_symbol_relations import C2
 from opora.layers.core.files import FILES
+from opora.layers.core.reads import among, distinct, ends_in, is_null, is_true, read
 from opora.layers.core.table import Tables
 from opora.layers.documents.code_links.lookup import Definition, Lookup, Missing
 from opora.layers.documents.vocabulary import words
@@ -24,8 +25,7 @@ class Namespace:
     """Holds only what `names` can reach: documents mention a small part of a large project."""
 
     def __init__(self, tables: Tables, names: pl.Series) -> None:
-        self.symbols = tables[C1.name]
-        self.relations = tables[C2.name].filter(pl.col("kind").is_in(["imports", "inherits"]))
+        self.tables = tables
         self.by_name: dict[str, list[Definition]] = defaultdict(list)
         self.by_id: dict[str | None, Definition] = {}
         self.modules: dict[str, Definition] = {}
@@ -34,18 +34,19 @@ class Namespace:
         self.sources: dict[str | None, list[str | None]] = defaultdict(list)
         self.with_known_base: set[str | None] = set()
         self.lineage = cache(self._lineage)
-        self._load_symbols(names, tables[FILES.name].filter("is_test")["path"])
+        self._load_symbols(names, distinct(tables, FILES.name, "path", is_true("is_test")))
         self._load_relations(names)
 
     def _load_symbols(self, names: pl.Series, test_paths: pl.Series) -> None:
-        is_inner = pl.col("kind").is_in([*CALLABLE_KINDS, *VALUE_KINDS])
-        name = pl.col("name")
-        kept = self.symbols.filter(
-            pl.when(pl.col("path").is_in(test_paths.implode()))
-            .then(name.is_in(_parts(names.filter(names.str.contains("^(tests?[._]|Test)")))))
-            .otherwise(~is_inner | name.is_in(_parts(names)))
+        in_tests = among("path", test_paths)
+        is_inner = among("kind", [*CALLABLE_KINDS, *VALUE_KINDS])
+        of_tests = _parts(names.filter(names.str.contains("^(tests?[._]|Test)")))
+        is_kept = (in_tests & among("name", of_tests)) | (
+            ~in_tests & (~is_inner | among("name", _parts(names)))
         )
-        rows = kept.sort("path", "start_line", "symbol_id").select(Definition._fields).iter_rows()
+        # A file's rows are in the order of its lines.
+        kept = read(self.tables, C1.name, *Definition._fields, where=is_kept)
+        rows = kept.sort("path", maintain_order=True).iter_rows()
         for symbol in map(Definition._make, rows):
             self.by_id[symbol.symbol_id] = symbol
             if symbol.kind == "module":
@@ -60,16 +61,14 @@ class Namespace:
                 self.by_name[symbol.name].append(symbol)
 
     def _load_relations(self, names: pl.Series) -> None:
-        name = pl.col("target_name").str.split(".").list.last()
-        is_needed = (pl.col("kind") == "inherits") | name.is_in(_parts(names)) | (name == "*")
-        relations = (
-            self.relations.lazy()
-            .filter(pl.col("source_id").is_in(list(self.by_id)))
-            .filter(is_needed)
-            .sort("path", "line", "target_name", "target_id")
-            .select("kind", "source_id", "target_id", name)
-        )
-        for kind, source_id, target_id, last_name in relations.collect().iter_rows():
+        is_named = ends_in("target_name", _parts(names)) | ends_in("target_name", ["*"])
+        is_needed = among("kind", ["inherits"]) | (among("kind", ["imports"]) & is_named)
+        is_needed &= among("source_id", filter(None, self.by_id))
+        columns = "kind", "source_id", "target_id", "target_name"
+        for kind, source_id, target_id, name in read(
+            self.tables, C2.name, *columns, where=is_needed
+        ).iter_rows():
+            last_name = name.rpartition(".")[2]
             if kind == "inherits" or last_name == "*":
                 if target_id or last_name not in words("mentions.known_bases"):
                     self.sources[source_id].append(target_id)
@@ -80,8 +79,9 @@ class Namespace:
 
     @cached_property
     def _unresolved_imports(self) -> list[list[str]]:
-        unresolved = self.relations.filter(pl.col("target_id").is_null(), kind="imports")
-        return [name.split(".") for name in unresolved["target_name"].unique()]
+        is_unresolved = among("kind", ["imports"]) & is_null("target_id")
+        names = distinct(self.tables, C2.name, "target_name", is_unresolved)
+        return [name.split(".") for name in names]
 
     @cached_property
     def outside_names(self) -> set[str]:
@@ -97,7 +97,7 @@ class Namespace:
     @cached_property
     def class_endings(self) -> set[str]:
         """The last words of the classes' names, such as Service and Error."""
-        names = self.symbols.filter(kind="class")["name"]
+        names = distinct(self.tables, C1.name, "name", among("kind", ["class"]))
         endings = names.str.extract(r"(\p{Lu}\p{Ll}+)$").drop_nulls().unique()
         return {*endings.to_list(), *words("mentions.class_endings")}
 
@@ -135,5 +135,5 @@ class Namespace:
 
 
 def _parts(names: pl.Series) -> pl.Series:
-    """The words of some dotted names, as a list to test a column against."""
-    return names.str.split(".").explode().unique().implode()
+    """The words of some dotted names."""
+    return names.str.split(".").explode()

@@ -66,11 +66,12 @@ class _Traces:
 
     def _binds(self, owner: Definition, word: str) -> bool:
         may_be_imported = word not in self.namespace.broken_imports
-        return any(
-            _matches(_BOUND, word, text) or (may_be_imported and _matches(_IMPORTED, word, text))
-            for text in self.repository.lines(owner.path)[owner.start_line - 1 : owner.end_line]
-            if word in text
-        )
+
+        def binds(line: str) -> bool:
+            is_imported = may_be_imported and _matches(_IMPORTED, word, line)
+            return is_imported or _matches(_BOUND, word, line)
+
+        return self.repository.has_line(owner.symbol_id or "", owner.path, word, binds)
 
     def _is_set_from_outside(self, owner: Definition, word: str, lines: list[Occurrence]) -> bool:
         """Other code assigns it; or the whole name is a logger's, say, or another language's."""
