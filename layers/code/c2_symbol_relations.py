@@ -5,6 +5,7 @@ from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
+from opora.layers.core import faults
 from opora.layers.core.table import Table
 from opora.layers.semantics import links
 from opora.layers.semantics.definitions import Definition
@@ -41,10 +42,9 @@ def relate_file(project: Project, path: str) -> list[Relation]:
     repeats = Repeats()
     for source in file.definitions if file else ():
         source_id = source.symbol_id
-        try:
+        places: list[Place] = []
+        with faults.confined(path, faults.NOT_LINKED):  # it costs its own scope's rows alone
             places = [*_header(project, source), *_body(project.frame(source), repeats)]
-        except RecursionError:
-            continue  # absurdly nested code costs its own scope's rows, not the file's
         rows += [
             (kind, source_id, target_id, name, path, line, resolved_by, conditions)
             for found, line, conditions in places

@@ -1,19 +1,23 @@
 """Exact C5 evidence, from a coverage.py data file that was recorded with test contexts."""
 
+import logging
 import sqlite3
 from collections import defaultdict
 from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from opora.layers.code.c5_test_mappings.layer import C5
-from opora.layers.code.c5_test_mappings.scoring import RELIABLE
+from opora.layers.code.c5_test_mappings.reliability import RELIABLE
 from opora.layers.core.errors import InputError
 from opora.layers.core.table import Tables
 from opora.layers.syntax.facts import CLASS_KINDS, FUNCTION_KINDS
+
+log = logging.getLogger(__name__)
 
 # Code that every test runs would otherwise give a row for each of them.
 TESTS_PER_SYMBOL = 200
@@ -23,6 +27,20 @@ PREPARATION_SCORE = 0.6
 _HOW_TO_RECORD = (
     "Record it with `pytest --cov --cov-context=test`, or set `dynamic_context = test_function`."
 )
+_RECORDED_IN_PART = (
+    "%s: its lines seem to be recorded only for the first test that ran them, as coverage.py's "
+    "default core does from Python 3.14. Tests that it leaves out keep their scores. "
+    "Record it with COVERAGE_CORE=ctrace to measure them all."
+)
+# The share of runs that generators and callbacks may fairly start in the middle of a function.
+MAX_LATE_STARTS = 0.1
+
+_LinesRun = dict[str, dict[str, set[int]]]  # by function, then by test
+
+
+class Measured(NamedTuple):
+    rows: pl.DataFrame
+    is_whole: bool  # so a test without a row did not run the symbol
 
 
 def check_coverage_file(coverage_file: Path) -> None:
@@ -32,26 +50,48 @@ def check_coverage_file(coverage_file: Path) -> None:
             raise InputError("it holds no test contexts", _HOW_TO_RECORD, coverage_file)
 
 
-def measured_tests(coverage_file: Path, tables: Tables) -> pl.DataFrame:
+def measured_tests(coverage_file: Path, tables: Tables) -> Measured:
     """A C5 row for each test and each function or class whose code ran during it."""
     check_coverage_file(coverage_file)
     catalog = _Catalog(tables)
     scores: dict[tuple[str, str], float] = {}
+    lines_run: _LinesRun = defaultdict(lambda: defaultdict(set))
     for file, context, lines in _executed_lines(coverage_file):
         score = PREPARATION_SCORE if context.endswith(_PREPARATION) else 1.0
         if test_id := catalog.test_of(context):
-            for symbol_id in catalog.symbols_at(file, lines):
-                scores[symbol_id, test_id] = max(score, scores.get((symbol_id, test_id), 0))
+            for line, symbol_ids in catalog.symbols_at(file, lines):
+                lines_run[symbol_ids[0]][test_id].add(line)
+                for symbol_id in symbol_ids:
+                    scores[symbol_id, test_id] = max(score, scores.get((symbol_id, test_id), 0))
     rows = ((*pair, score, "measured", *catalog.places[pair[1]]) for pair, score in scores.items())
-    return C5.frame(sorted(rows))
+    is_whole = not _has_first_runs_only(lines_run, len(catalog.tests_met))
+    if not is_whole:
+        log.warning(_RECORDED_IN_PART, coverage_file)
+    return Measured(C5.frame(sorted(rows)), is_whole)
 
 
-def merge_measured(inferred: pl.DataFrame, measured: pl.DataFrame, tables: Tables) -> pl.DataFrame:
+def _has_first_runs_only(lines_run: _LinesRun, test_count: int) -> bool:
+    """The file does not name its core, so its rows must give it away.
+
+    One process then records no line twice. Several do, but still show tests that ran the middle of
+    a function and not its start.
+    """
+    runs = late_starts = repeats = 0
+    for by_test in lines_run.values():
+        every_line = set().union(*by_test.values())
+        start = min(every_line)
+        runs += len(by_test)
+        late_starts += sum(start not in lines for lines in by_test.values())
+        repeats += sum(map(len, by_test.values())) - len(every_line)
+    return (test_count > 1 and not repeats) or late_starts > MAX_LATE_STARTS * runs
+
+
+def merge_measured(inferred: pl.DataFrame, measurement: Measured, tables: Tables) -> pl.DataFrame:
     """Measured rows replace inferred ones, and weaken those that they contradict.
 
     A contradicted row is kept: the code may have run in a process that was not measured.
     """
-    pair = ["symbol_id", "test_id"]
+    pair, measured = ["symbol_id", "test_id"], measurement.rows
     guesses = inferred.select(*pair, guess="score")
     best = (
         measured.join(guesses, on=pair, how="left")
@@ -68,7 +108,7 @@ def merge_measured(inferred: pl.DataFrame, measured: pl.DataFrame, tables: Table
     )
     weakened = (pl.col("score") * (RELIABLE - 0.01)).round(3)
     others = inferred.join(measured, on=pair, how="anti").with_columns(
-        score=pl.when(did_not_run).then(weakened).otherwise("score")
+        score=pl.when(did_not_run & measurement.is_whole).then(weakened).otherwise("score")
     )
     return pl.concat([C5.conform(best), others]).sort(pair)
 
@@ -112,6 +152,7 @@ class _Catalog:
             body = range(min(line + 1, end), end + 1)
             self._functions[path].append((body, (own, parent) if parent in classes else (own,)))
         self._by_line: dict[str, dict[int, tuple[str, ...]]] = {}
+        self.tests_met: set[str] = set()
         self.places: dict[str, tuple[str, int]] = {}
         self._tests: dict[str, set[str]] = defaultdict(set)
         tests = symbols.filter("is_test").select("symbol_id", "qualified_name", "path", "line")
@@ -126,17 +167,19 @@ class _Catalog:
             name = label.replace(".py::", ".").replace("::", ".").replace("/", ".")
             found = next(filter(None, map(self._tests.get, _endings(name, "."))), set())
             if len(found) == 1:
+                self.tests_met |= found
                 return min(found)
         return None
 
-    def symbols_at(self, file: str, lines: list[int]) -> set[str]:
+    def symbols_at(self, file: str, lines: list[int]) -> list[tuple[int, tuple[str, ...]]]:
+        """Each line that is in a function, with that function and its class."""
         if file not in self._by_line:
             path = self._repository_path(file)
             functions = [] if path in self._test_paths else self._functions.get(path or "", [])
             # Inner functions come later, so they take their lines from the outer ones.
             self._by_line[file] = {line: ids for body, ids in functions for line in body}
         by_line = self._by_line[file]
-        return {symbol_id for line in lines for symbol_id in by_line.get(line, ())}
+        return [(line, by_line[line]) for line in lines if line in by_line]
 
     def _repository_path(self, file: str) -> str | None:
         """The longest ending of it that is ours, perhaps installed from a `src` folder."""

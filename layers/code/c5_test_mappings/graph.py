@@ -2,9 +2,9 @@
 
 import polars as pl
 
+from opora.layers.code.c5_test_mappings.chains import BY_MEMBERSHIP, BY_NAME, BY_REQUEST
 from opora.layers.code.c5_test_mappings.fixtures import implied_fixtures
 from opora.layers.code.c5_test_mappings.nodes import IS_CLASS, IS_FUNCTION, Nodes
-from opora.layers.code.c5_test_mappings.paths import BY_MEMBERSHIP, BY_NAME, BY_REQUEST
 from opora.layers.code.c5_test_mappings.requests import requested_handlers
 from opora.layers.core.table import Tables
 from opora.layers.syntax.registry import languages
@@ -42,7 +42,7 @@ def find_steps(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> pl.Data
     overrides, uses = links.filter(_KIND == "overrides"), links.filter(_KIND != "overrides")
     called = pl.concat([uses.filter(~_IN_TESTS)["target"], overrides["source"]])
     fixtures = implied_fixtures(nodes, test_code)
-    requests = requested_handlers(tables["c3_entrypoints"], nodes, test_code)
+    requests = requested_handlers(tables, nodes, test_code)
     steps = pl.concat(
         [
             _by_use(nodes, uses, overridden=overrides["target"]),
@@ -123,10 +123,11 @@ def _by_name(nodes: Nodes, unresolved: pl.DataFrame, overriding: pl.Series) -> p
 def _by_nesting(nodes: Nodes) -> pl.DataFrame:
     """A function runs those defined in it; an object, its constructor; a test, its set-up."""
     first = [n for each in languages().values() for n in each.constructors + each.set_up_methods]
+    is_named_so = pl.col("name") == nodes.at("parent", "name")  # a constructor of C# or C++
     chance = (
         pl.when(nodes.at("parent", IS_FUNCTION))
         .then(_in_tests_or_not(CERTAIN, INNER))
-        .when(nodes.at("parent", IS_CLASS) & pl.col("name").is_in(first))
+        .when(nodes.at("parent", IS_CLASS) & (pl.col("name").is_in(first) | is_named_so))
         .then(CERTAIN)
     )
     inward = _steps(nodes.rows.filter(IS_CLASS | IS_FUNCTION), "parent", "node", chance)

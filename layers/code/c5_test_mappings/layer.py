@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from opora.layers.code.c5_test_mappings.chains import BY_NAME, BY_REQUEST, has_basis, hops_of
 from opora.layers.code.c5_test_mappings.evidence import gather_evidence
 from opora.layers.code.c5_test_mappings.nodes import Nodes
-from opora.layers.code.c5_test_mappings.paths import BY_NAME, BY_REQUEST, has_basis, hops_of
-from opora.layers.code.c5_test_mappings.scoring import score
+from opora.layers.code.c5_test_mappings.scoring import score, shipped_weights
+from opora.layers.code.c5_test_mappings.wording import Weights
 from opora.layers.core.rows import Numbers, among_first, pick, sort_rows, stack
 from opora.layers.core.table import Table, Tables
 
@@ -33,11 +34,11 @@ class Coverage(NamedTuple):
 C5 = Table("c5_test_mappings", Coverage)
 
 
-def map_tests(tables: Tables) -> pl.DataFrame:
+def map_tests(tables: Tables, weights: Weights | None = None) -> pl.DataFrame:
     """Each symbol's best tests, and every test that uses it directly. In order of path."""
-    nodes = Nodes(tables)
-    evidence = gather_evidence(tables, nodes)
-    scores, reason = score(evidence, nodes), _reasons(evidence.way)
+    nodes, weights = Nodes(tables), weights or shipped_weights()
+    evidence = gather_evidence(tables, nodes, weights)
+    scores, reason = score(evidence, nodes, weights), _reasons(evidence.chain)
     doubt = np.rint(1000 * (1 - scores)).astype(np.int32)
     rows = [evidence.node, doubt, evidence.test, reason]
     direct = pick(rows, reason == _DIRECT)
@@ -54,14 +55,14 @@ def map_tests(tables: Tables) -> pl.DataFrame:
     return C5.conform(pl.DataFrame(columns))
 
 
-def _reasons(way: Numbers) -> Numbers:
+def _reasons(chain: Numbers) -> Numbers:
     """Positions in _REASONS."""
-    hops = hops_of(way)
+    hops = hops_of(chain)
     conditions = {
-        "entrypoint": has_basis(way, BY_REQUEST),
+        "entrypoint": has_basis(chain, BY_REQUEST),
         "wording": hops == 0,
         "indirect": hops > 1,
-        "name": has_basis(way, BY_NAME),
+        "name": has_basis(chain, BY_NAME),
     }
     return np.select([*conditions.values()], [*map(_REASONS.index, conditions)], _DIRECT)
 

@@ -3,30 +3,41 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 import polars as pl
 
 from opora.layers.code.c5_test_mappings.nodes import Nodes, upwards
+from opora.layers.core.table import Tables
 
 _VERBS = "get|post|put|patch|delete|head|options"
-# client.post("/orders"), NewRequest("POST", "/orders"), client.open(f"/orders/{number}")
+# client.post("/orders"), NewRequest("POST", "/orders"), client.open(f"{API}/orders/{number}"),
+# get(BASE + "/orders/" + number), client.GetAsync($"/orders/{number}"), get(ORDERS_URL)
 _URL = (
-    rf"""(?i)({_VERBS}|open|request|fetch|url)["']?\s*[(,=:]\s*"""
-    r"""f?["'`](?:https?://[\w.:-]+)?(/[^"'`\s?#]*)"""
+    rf"""(?i)({_VERBS}|open|request|fetch|url)(?:\w*Async|For(?:Object|Entity))?["']?\s*[(,=:]\s*"""
+    r"""((?:[\w.]+\s*\+\s*)?[f$]?["'`](?:https?://[\w.:-]+|\$?\{[\w.]+\})?/[^"'`\s?#]*"""
+    r"""(?:["'`]\s*\+)?|(?-i:[A-Z_]*(?:URL|URI|PATH)[A-Z_]*)\b)"""
 )
 # Much quicker to look for, and most tests have none.
-_START_OF_URL = r"""["'`](?:/|http)"""
+_START_OF_URL = r"""["'`}]/|["'`]http|URL|URI|PATH"""
+# Its base, if that is a variable; its path; and whether a value is added to it.
+_URL_PARTS = re.compile(
+    r"""(?:(?P<added>[\w.]+)\s*(?:\+\s*|$))?(?:[f$]?["'`](?:https?://[\w.:-]+|\$?\{(?P<put>[\w.]+)\})?)?"""
+    r"""(?P<path>[^"'`]*)(?P<goes_on>["'`])?"""
+)
+# A variable that is given a path: API_V1: str = "/api/v1", String ORDER = ORDERS + "/{id}".
+_PATH_VALUE = r"""=\s*((?:\w+\s*\+\s*)?["'`](?:https?://[\w.:-]+)?/[^"'`\s?#]*)["'`];?$"""
 # runner.invoke(cli, ["db", "init"]), call_command("migrate")
 _COMMAND = (
     r"""(?:[Ii]nvoke|[Cc]ommand|[Mm]ain|[Rr]un|[Cc]li|CLI)\w*\([^"'()]{0,80}"""
     r"""["'](\w[\w: -]*)["'](?:,\s*["']([\w:-]+)["'])?"""
 )
-_PARAMETER = re.compile(r"\([^()]*\)|<[^>]*>|\$?\{[^}]*\}|(?<=/):\w+|%[sd]|[…*]")
+_PARAMETER = re.compile(r"\([^()]*\)|<[^>]*>|\$?\{[^}]*\}|(?<=/):\w+|\[+[^\]/]*\]+|%[sd]|[…*]")
 _ANY = "*"
 # With more handlers than this equally likely, a request says little about any of them.
 MAX_HANDLERS = 2
+MAX_BASE_SEGMENTS = 3
 
 
 class _Route(NamedTuple):
@@ -36,14 +47,13 @@ class _Route(NamedTuple):
     path: str
 
 
-def requested_handlers(
-    entrypoints: pl.DataFrame, nodes: Nodes, test_code: pl.DataFrame
-) -> pl.DataFrame:
+def requested_handlers(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> pl.DataFrame:
     """Rows of source and target: the node of a chunk of `test_code`, and that of a handler."""
+    entrypoints = tables["c3_entrypoints"]
     pairs: list[tuple[int, int]] = []
     if routes := _routes(entrypoints.filter(kind="http"), nodes, _segments):
         with_urls = test_code.filter(pl.col("text").str.contains(_START_OF_URL))
-        pairs += _requests(with_urls, _URL, _Urls(routes).find)
+        pairs += _requests(with_urls, _URL, _Urls(routes, tables["c1_symbol_catalog"]).find)
     if routes := _routes(entrypoints.filter(kind="cli"), nodes, str.split):
         pairs += _requests(test_code, _COMMAND, _Commands(routes).find)
     return pl.DataFrame(pairs, {"source": pl.UInt32, "target": pl.UInt32}, orient="row")
@@ -66,26 +76,59 @@ def _routes(
 
 
 def _requests(
-    test_code: pl.DataFrame, pattern: str, find: Callable[[str, str], list[_Route]]
+    test_code: pl.DataFrame, pattern: str, find: Callable[[str, str, str], list[_Route]]
 ) -> Iterator[tuple[int, int]]:
-    """`find` takes the pattern's two groups."""
+    """`find` takes the pattern's two groups, and the path of the file."""
     requests = (
         test_code.select("node", "path", pl.col("text").str.extract_all(pattern))
         .explode("text")
         .drop_nulls()
-        .group_by("text")
-        .agg("node", "path")
+        .group_by("text", "path")
+        .agg("node")
         .with_columns(pl.col("text").str.extract_groups(pattern))
         .unnest("text")
     )
-    for first, second, sources, paths in requests.iter_rows():
-        if routes := find(first, second or ""):
-            nearest = cache(partial(_nearest, _handlers_by_folder(routes)))
-            for source, path in zip(sources, paths, strict=True):
-                yield from ((source, handler) for handler in nearest(path))
+    for first, second, path, sources in requests.iter_rows():
+        if routes := find(first, second or "", path):
+            yield from product(sources, _nearest(routes, path))
 
 
 class _Urls:
+    def __init__(self, routes: list[_Route], symbols: pl.DataFrame) -> None:
+        self._whole = _Paths(routes)
+        # For a URL whose base is not known: the routes without their first segment, and so on.
+        self._endings = [
+            _Paths([each._replace(parts=each.parts[cut:]) for each in routes if each.parts[cut:]])
+            for cut in range(1, MAX_BASE_SEGMENTS + 1)
+        ]
+        self._variables: dict[str, dict[str, str]] = defaultdict(dict)  # by name, then by file
+        variables = symbols.filter(pl.col("kind").is_in(["variable", "constant"]))
+        values = variables.select("name", "path", pl.col("signature").str.extract(_PATH_VALUE))
+        for name, path, value in values.drop_nulls().sort(pl.all()).iter_rows():
+            self._variables[name][path] = value
+
+    def find(self, verb: str, written: str, file: str) -> list[_Route]:
+        url, is_whole = self._url(written, file)
+        method = verb.upper() if verb.lower() in _VERBS.split("|") else None
+        tables = [self._whole] if is_whole else [self._whole, *self._endings] if url else []
+        return next(filter(None, (each.find(method, url) for each in tables)), [])
+
+    def _url(self, written: str, file: str, depth: int = 0) -> tuple[str, bool]:
+        """Its path, and whether the start of that is known."""
+        parts = _URL_PARTS.match(written)
+        assert parts  # every part of the pattern is optional
+        path = parts["path"] + (_ANY if parts["goes_on"] and parts["path"].endswith("/") else "")
+        if not (base := parts["added"] or parts["put"]):
+            return path, True
+        by_file = self._variables.get(base.rpartition(".")[2], {})
+        values = {by_file[file]} if file in by_file else set(by_file.values())
+        if len(values) != 1 or depth > 1:
+            return path, False
+        start, is_whole = self._url(values.pop(), file, depth + 1)
+        return start.rstrip("/") + path, is_whole
+
+
+class _Paths:
     def __init__(self, routes: list[_Route]) -> None:
         self._routes: dict[tuple[str, ...], list[_Route]] = defaultdict(list)
         # By the number of segments: the positions of a route's parameters.
@@ -96,10 +139,9 @@ class _Urls:
                 self._routes[route.parts].append(route)
                 self._shapes[len(route.parts)].add(parameters)
 
-    def find(self, verb: str, url: str) -> list[_Route]:
+    def find(self, method: str | None, url: str) -> list[_Route]:
         """Of the routes that fit, those with the fewest parameters."""
         asked = _segments(url)
-        method = verb.upper() if verb.lower() in _VERBS.split("|") else None
         forms = {
             tuple(_ANY if part and at in shape else part for at, part in enumerate(asked))
             for shape in self._shapes[len(asked)]
@@ -121,7 +163,7 @@ class _Commands:
             for ending in {route.parts[-1:], route.parts[-2:]}:
                 self._by_ending[ending].append(route)
 
-    def find(self, first: str, second: str) -> list[_Route]:
+    def find(self, first: str, second: str, _file: str) -> list[_Route]:
         words = (*first.split(), second)[:2]
         return self._by_ending.get(words) or self._by_ending.get(words[:1], [])
 
@@ -131,15 +173,9 @@ def _segments(url: str) -> tuple[str, ...]:
     return tuple(_ANY if _ANY in part else part for part in parts)
 
 
-def _handlers_by_folder(routes: list[_Route]) -> dict[str, set[int]]:
-    handlers = defaultdict(set)
-    for route in routes:
-        for folder in upwards(route.path):
-            handlers[folder].add(route.handler)
-    return handlers
-
-
-def _nearest(handlers: dict[str, set[int]], test_path: str) -> set[int]:
+def _nearest(routes: list[_Route], test_path: str) -> set[int]:
     """A repository may hold several applications, and a test means the one beside it."""
-    nearest = next(handlers[folder] for folder in upwards(test_path) if folder in handlers)
-    return nearest if len(nearest) <= MAX_HANDLERS else set()
+    for folder in upwards(test_path):
+        if handlers := {each.handler for each in routes if folder in upwards(each.path)}:
+            return handlers if len(handlers) <= MAX_HANDLERS else set()
+    return set()

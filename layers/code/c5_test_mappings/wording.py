@@ -5,6 +5,7 @@ the many tests that reach a symbol. A word counts for more the fewer tests use i
 symbols have it.
 """
 
+from collections.abc import Mapping
 from itertools import pairwise
 from math import log
 
@@ -21,14 +22,17 @@ from opora.layers.code.c5_test_mappings.vocabulary import (
 )
 from opora.layers.core.rows import Lookup, Numbers, among_first, numbers, pick, sort_rows
 
-# What a word is worth, in log-odds, by where the symbol has it.
-OF_SYMBOL = {
-    SymbolPlace.NAME: 1.45,
-    SymbolPlace.OWNER: 2.65,
-    SymbolPlace.MODULE: 3.2,
-    SymbolPlace.WHOLE_NAME: 1.35,  # shared among namesakes
+# In log-odds, by the name of a feature: data/weights/tests.toml.
+Weights = Mapping[str, float]
+
+# The feature that a shared word counts for, by where the symbol has it.
+WORD_FEATURES = {
+    SymbolPlace.NAME: "word_of_name",
+    SymbolPlace.OWNER: "word_of_class",
+    SymbolPlace.MODULE: "word_of_module",
+    SymbolPlace.WHOLE_NAME: "whole_name",  # shared among namesakes
 }
-# And how many tenths of that, by where the test has it.
+# And for how many tenths, by where the test has it.
 IN_TEST = {TestPlace.NAME: 10, TestPlace.SUITE: 8, TestPlace.PATH: 7, TestPlace.BODY: 4}
 # A symbol's candidates are the best tests of its best words.
 BEST_WORDS = 2  # of its name, and as many of its class and module
@@ -39,16 +43,16 @@ TABLE_CELLS = 2**22
 
 
 class Wording:
-    def __init__(self, nodes: Nodes, test_code: pl.DataFrame) -> None:
+    def __init__(self, nodes: Nodes, test_code: pl.DataFrame, weights: Weights) -> None:
         self._nodes = nodes
         self._word_count, of_tests, of_symbols = find_words(nodes, test_code)
         test, word, place = sort_rows(*of_tests)
         # In order of test, with the best place in which it has each word.
         self._uses = pick((test, word, place), among_first(1, test, word))
-        worths = self._weigh(of_symbols)
+        worths = self._weigh(of_symbols, weights)
         self._words, self._worths = pick(of_symbols, worths > 0), worths[worths > 0]
 
-    def _weigh(self, words: SymbolWords) -> Numbers:
+    def _weigh(self, words: SymbolWords, weights: Weights) -> Numbers:
         """In hundredths of log-odds: whole numbers add up alike in any order."""
         _, word, place = words
         tests = np.bincount(self._uses[1], minlength=self._word_count)[word]
@@ -59,7 +63,7 @@ class Wording:
             _rarity(symbols, int(self._nodes.where("is_mapped").sum())),
         )
         among_tests = np.where(tests > 0, _rarity(tests, self._nodes.test_count), 0)
-        by_place = np.array([OF_SYMBOL[each] for each in SymbolPlace])[place]
+        by_place = np.array([weights[WORD_FEATURES[each]] for each in SymbolPlace])[place]
         return np.asarray(100 * by_place * among_symbols * among_tests, np.int32)
 
     def candidates(self) -> list[Numbers]:

@@ -11,7 +11,7 @@ from opora.layers.code.c3_entrypoints.layer import C3, find_entrypoints
 from opora.layers.code.c5_test_mappings.coverage_contexts import measured_tests, merge_measured
 from opora.layers.code.c5_test_mappings.graph import MAX_NAMESAKES
 from opora.layers.code.c5_test_mappings.layer import TESTS_PER_SYMBOL, map_tests
-from opora.layers.code.c5_test_mappings.scoring import RELIABLE
+from opora.layers.code.c5_test_mappings.reliability import RELIABLE
 from opora.layers.core.errors import InputError
 from opora.layers.core.table import Tables
 from tests.layers.semantics.repository import Repository, read_folder
@@ -208,6 +208,40 @@ def {0}_literal(): ...
     assert mapped(*found, "west_any") == mapped(*found, "east_literal") == {}
 
 
+@pytest.mark.parametrize(
+    ("request_", "handler"),
+    [
+        ('get(f"{settings.API}/orders/")', "listing"),
+        ('get(\n    f"{settings.API}/orders/{order.id}")', "one"),
+        ('get(settings.API + "/orders/" + number)', "one"),
+        ('get(f"{ORDERS_URL}/7")', "one"),
+        ("get(ORDERS_URL)", "listing"),
+        ('get(f"{server.base}/orders/7")', "one"),
+        ('get(f"{server.base}/old/orders")', "archive"),
+        ('get(f"{OTHER}/orders")', None),
+        ('get("/orders")', None),
+    ],
+)
+def test_a_url_may_start_with_a_setting(request_, handler):
+    app = """
+from fastapi import FastAPI
+app = FastAPI()
+class Settings:
+    API: str = "/api/v1"
+@app.get("/api/v1/orders")
+def listing(): ...
+@app.get("/api/v1/orders/{number}")
+def one(number): ...
+@app.get("/api/v1/old/orders")
+def archive(): ...
+"""
+    test = f'OTHER = "/api/v2"\nORDERS_URL = API + "/orders"\ndef test_a(c): c.{request_}'
+    found = infer({"app.py": app, "test_x.py": test})
+    requested = ("entrypoint", True)
+    reached = [n for n in ("listing", "one", "archive") if requested in mapped(*found, n).values()]
+    assert reached == ([handler] if handler else [])
+
+
 def test_the_order_of_the_input_rows_does_not_matter(shop):
     rows, tables = shop
     assert map_tests({name: table.reverse() for name, table in tables.items()}).equals(rows)
@@ -260,9 +294,36 @@ def test_measured_rows_replace_and_weaken_inferred_ones(shop, tmp_path, context,
     assert mapped(merged, tables, "is_empty")["test_new_basket"] == ("direct", True)
 
 
+@pytest.mark.parametrize(
+    ("lines", "is_whole"),
+    [
+        ({"a": [2, 3], "b": [2, 4], "c": [6]}, True),
+        ({"a": [2, 3], "b": [4], "c": [6]}, False),
+        ({"a": [2, 3], "c": [6]}, False),
+        ({"a": [2, 3], "b": [4], "c": [6], "d": [2, 3]}, False),
+    ],
+    ids=["whole", "first runs", "first runs of other functions", "first runs of two processes"],
+)
+def test_a_record_of_first_runs_only_contradicts_nothing(tmp_path, caplog, lines, is_whole):
+    """As coverage.py's `sysmon` core, the default from Python 3.14, records contexts."""
+    core = "def pay(n):\n    if n:\n        return 1\n    return 2\ndef other():\n    return 3\n"
+    tests = "from core import *\n" + "".join(f"def test_{n}(): pay(1); other()\n" for n in "abcd")
+    inferred, tables = infer({"core.py": core, "test_x.py": tests})
+    file = record(tmp_path / "data", "", "core.py", 1)
+    with closing(sqlite3.connect(file)) as db, db:
+        for number, (name, ran) in enumerate(lines.items(), 2):
+            bits = sum(1 << line for line in ran).to_bytes(2, "little")
+            db.execute("INSERT INTO context VALUES (?, ?)", [number, f"test_x.py::test_{name}|run"])
+            db.execute("INSERT INTO line_bits VALUES (1, ?, ?)", [number, bits])
+    found = mapped(merge_measured(inferred, measured_tests(file, tables), tables), tables, "pay")
+    assert found["test_a"] == ("measured", True)
+    assert found["test_c"] == ("direct", not is_whole)
+    assert ("COVERAGE_CORE=ctrace" in caplog.text) != is_whole
+
+
 def test_defining_a_function_is_not_running_it(shop, tmp_path):
     file = record(tmp_path / "data", "test_shop.test_sum", "shop/basket.py", line_with("def send_"))
-    assert measured_tests(file, shop[1]).is_empty()
+    assert measured_tests(file, shop[1]).rows.is_empty()
 
 
 def test_unusable_coverage_files_say_how_to_record_one(shop, tmp_path):
