@@ -1,7 +1,9 @@
 """opora export"""
 
 import logging
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
 from typing import get_args
 
 from opora.flows.cli.options.numbers import share
@@ -9,7 +11,9 @@ from opora.flows.cli.terminal import printable
 from opora.flows.settings import Settings
 from opora.layers.core.workspace import Workspace
 from opora.queries.analytics.export.dataset import export_dataset
-from opora.queries.analytics.export.request import ExportRequest, Format
+from opora.queries.analytics.export.request import FOR_TUNING, Answerer, ExportRequest, Format
+from opora.queries.analytics.export.selection import Selection
+from opora.queries.analytics.export.tuning import YANDEX_LEAST_ROWS
 from opora.queries.contracts.evidence import Verdict
 
 log = logging.getLogger(__name__)
@@ -22,11 +26,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("out", metavar="OUT", help="a file, or a folder if it ends with /")
     parser.add_argument("--format", choices=get_args(Format), help="default: by OUT's suffix")
     parser.add_argument(
+        "--answer",
+        choices=get_args(Answerer),
+        help="whose answer to export: Opora's (the default), or the logged one that feedback rates",
+    )
+    parser.add_argument(
+        "--drop-false-claims",
+        action="store_true",
+        help="leave out rows whose logged answer has a false claim",
+    )
+    parser.add_argument(
         "--verdict",
         type=_verdicts,
         action="extend",
         default=[],
-        help=f"keep only these, of {','.join(VERDICTS)} (chat leaves out the last unless asked)",
+        help=f"keep only these, of {','.join(VERDICTS)} (tuning data: the first two)",
     )
     parser.add_argument("--where", metavar="SQL", help="keep only the `results` that meet this")
     parser.add_argument("--dedupe", action="store_true", help="keep a repeated question once")
@@ -60,6 +74,8 @@ def run(args: Namespace, settings: Settings) -> int:
         test_share=args.test_share,
         mask_contacts=args.mask_contacts,
         card=not args.no_card,
+        answer=args.answer or "opora",
+        drop_false_claims=args.drop_false_claims,
     )
     layout, selection = export_dataset(Workspace.at(args.db), request)
     for split, file in layout.files.items():
@@ -70,6 +86,19 @@ def run(args: Namespace, settings: Settings) -> int:
         log.info(
             "%s",
             f"Of {selection.questions:,} questions, {selection.filtered_out:,} were filtered out "
+            f"({selection.unfit:,} of them as chatter, notices or too long) "
             f"and {selection.duplicates:,} dropped as duplicates.",
         )
+    for warning in _warnings(args, layout.format, selection):
+        log.warning("%s", warning)
     return 0
+
+
+def _warnings(args: Namespace, form: Format, selection: Selection) -> Iterator[str]:
+    may_choose_by_rating = re.search("(?i)feedback|extra", args.where or "")
+    if args.answer is None and may_choose_by_rating and selection.rated:
+        yield "Feedback rates the logged answers, and these are Opora's. See --answer logged."
+    if args.answer == "logged" and form in FOR_TUNING and selection.with_false_claims:
+        yield f"--drop-false-claims would drop {selection.with_false_claims:,} flawed answers."
+    if form == "yandex" and min(selection.rows_by_split.values()) < YANDEX_LEAST_ROWS:
+        yield f"Yandex AI Studio takes no dataset of fewer than {YANDEX_LEAST_ROWS} examples."

@@ -1,4 +1,4 @@
-"""The chosen rows with their contexts, masked, a bounded batch at a time."""
+"""The chosen rows with their contexts, past and claims, masked, a bounded batch at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
@@ -11,6 +11,7 @@ from opora.layers.core.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection
 from opora.queries.analytics.connection import Record
 from opora.queries.analytics.export import contacts
+from opora.queries.analytics.export.request import ExportRequest
 
 sql = SqlFolder(__file__)
 
@@ -20,29 +21,43 @@ ROUTE_ONLY_BATCH_ROWS = 50_000
 # The same code is cited over and over.
 REMEMBERED_TEXTS = 8_192
 
-_USERS_TEXT = ("question", "answer", "query_id", "conversation_id")
-_REPOSITORY_TEXT = ("title", "text")
+# A dialogue with a bot is one conversation for years.
+EARLIER_TURNS = 5
+
+_USERS_TEXT = ("question", "answer", "logged_answer", "query_id", "conversation_id")
+# Each list in a row, with its fields that hold free text.
+_LISTS = {
+    "contexts": ("title", "text"),
+    "claims": ("text", "detail"),
+    "history": ("question", "answer"),
+}
 
 Masks = dict[str, Callable[[str], str]]  # each under its prefilter
 
 
 def read_batches(
-    db: Connection, run: Record, rows: int, mask_contacts: bool
+    db: Connection, run: Record, rows: int, request: ExportRequest
 ) -> Iterator[pl.DataFrame]:
     # Stored text is masked already, but a model's answer is not, and the rules may be newer.
     masks: Masks = {masking.SECRET_PREFILTER: lru_cache(REMEMBERED_TEXTS)(masking.mask_secrets)}
-    if mask_contacts:
+    if request.mask_contacts:
         masks[contacts.CONTACT_PREFILTER] = lru_cache(REMEMBERED_TEXTS)(contacts.mask_contacts)
     db.execute(sql("gather_texts"))
+    db.execute(sql("gather_history"), {"run": request.run, "turns": EARLIER_TURNS})
+    db.execute(sql("gather_earlier_answers"), {"run": request.run, "logged": request.is_logged})
     db.execute(sql("commits"), {"finished_at": run["finished_at"]})
     provenance = {name: run[name] for name in ("run", "router_version")}
     size = ROUTE_ONLY_BATCH_ROWS if run["route_only"] else BATCH_ROWS
     for first in range(1, rows + 1, size):
         within = {"first": first, "last": first + size - 1}
         batch = pl.DataFrame(db.sql(sql("batch_rows"), params=within | provenance))
-        contexts = pl.DataFrame(db.sql(sql("batch_contexts"), params=within))
-        yield _joined(
-            _masked(batch, _USERS_TEXT, masks), _masked(contexts, _REPOSITORY_TEXT, masks)
+        batch = _masked(batch, _USERS_TEXT, masks)
+        for name, texts in _LISTS.items():
+            items = pl.DataFrame(db.sql(sql(f"batch_{name}"), params=within))
+            batch = _with_list(batch, name, _masked(items, texts, masks))
+        yield batch.drop("number").with_columns(
+            pl.col(*_LISTS, "expected_paths").fill_null([]),
+            pl.col("asked_at").dt.replace_time_zone("UTC"),
         )
 
 
@@ -52,15 +67,7 @@ def _masked(frame: pl.DataFrame, columns: Sequence[str], masks: Masks) -> pl.Dat
     return frame
 
 
-def _joined(batch: pl.DataFrame, contexts: pl.DataFrame) -> pl.DataFrame:
-    lists = contexts.group_by("number").agg(contexts=pl.struct(pl.exclude("number")))
-    columns = batch.columns[1:]
-    columns.insert(columns.index("answer"), "contexts")
-    return (
-        batch.join(lists, on="number", how="left", maintain_order="left")
-        .with_columns(
-            pl.col("contexts", "expected_paths").fill_null([]),
-            pl.col("asked_at").dt.replace_time_zone("UTC"),
-        )
-        .select(columns)
-    )
+def _with_list(batch: pl.DataFrame, name: str, items: pl.DataFrame) -> pl.DataFrame:
+    lists = items.group_by("number").agg(pl.struct(pl.exclude("number")).alias(name))
+    listed = batch.select("number").join(lists, on="number", how="left", maintain_order="left")
+    return batch.with_columns(listed[name])

@@ -32,7 +32,7 @@ def export_dataset(workspace: Workspace, request: ExportRequest) -> Dataset:
         card = checked_destination(db, workspace, layout.card) if request.card else None
         if card:
             refuse_foreign_card(card)
-        selection = select_rows(db, run, request, is_chat=layout.format == "chat")
+        selection = select_rows(db, run, request, layout.format)
 
         shape, open_writer = FORMATS[layout.format]
         append = {
@@ -40,7 +40,7 @@ def export_dataset(workspace: Workspace, request: ExportRequest) -> Dataset:
             for split, file in files.items()
         }
         rows = sum(selection.rows_by_split.values())
-        for batch in read_batches(db, run, rows, request.mask_contacts):
+        for batch in read_batches(db, run, rows, request):
             for (split,), part in batch.partition_by("split", as_dict=True).items():
                 shaped = shape(part if request.test_share else part.drop("split"))
                 append[split](shaped)

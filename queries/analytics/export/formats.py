@@ -9,11 +9,11 @@ from typing import NamedTuple
 import polars as pl
 import polars.selectors as cs
 
-from opora.data import read_toml
 from opora.layers.core.frames import json_text
 from opora.layers.core.sql_files import file_list, quoted
 from opora.layers.warehouse.connections import connect
 from opora.queries.analytics.cells import FORMULA_STARTS
+from opora.queries.analytics.export import tuning
 from opora.queries.analytics.export.request import Format
 
 Append = Callable[[pl.DataFrame], object]
@@ -73,30 +73,11 @@ def _as_text_cells(texts: pl.Expr) -> pl.Expr:
     return texts.str.replace(f"^(?:{formula_start})", "'$0")
 
 
-def _as_chats(batch: pl.DataFrame) -> pl.DataFrame:
-    def worded(key: str) -> pl.Expr:
-        words = {language: texts[key] for language, texts in read_toml("export/chat").items()}
-        return pl.col("language").replace_strict(words, default=words["en"])
-
-    field = pl.element().struct.field
-    context = pl.format("[{}:{}-{}]\n{}", *map(field, ("path", "start_line", "end_line", "text")))
-    evidence = pl.col("contexts").list.eval(context).list.join("\n\n")
-    with_evidence = pl.format(
-        "{}\n\n{}\n\n{} {}", worded("evidence"), evidence, worded("question"), "question"
-    )
-    turns = {
-        "system": worded("system"),
-        "user": pl.when(evidence != "").then(with_evidence).otherwise("question"),
-        "assistant": pl.col("answer"),
-    }
-    messages = [pl.struct(role=pl.lit(role), content=text) for role, text in turns.items()]
-    metadata = pl.struct(pl.exclude("contexts", "answer"))
-    return _as_records(batch).select(messages=pl.concat_list(messages), metadata=metadata)
-
-
 FORMATS: dict[Format, FileFormat] = {
     "parquet": FileFormat(lambda batch: batch, _parquet_writer),
     "jsonl": FileFormat(_as_records, _jsonl_writer),
     "csv": FileFormat(_as_cells, _csv_writer),
-    "chat": FileFormat(_as_chats, _jsonl_writer),
+    "chat": FileFormat(lambda batch: tuning.as_chats(_as_records(batch)), _jsonl_writer),
+    "yandex": FileFormat(tuning.as_yandex, _jsonl_writer),
+    "ragas": FileFormat(tuning.as_ragas, _jsonl_writer),
 }

@@ -6,10 +6,17 @@ from typing import Literal, NamedTuple
 
 from opora.layers.core.errors import InputError
 
-Format = Literal["parquet", "jsonl", "csv", "chat"]
+Format = Literal["parquet", "jsonl", "csv", "chat", "yandex", "ragas"]
+Answerer = Literal["opora", "logged"]
+
+FOR_TUNING: tuple[Format, ...] = ("chat", "yandex")
+# These hold only what a model should learn from, or be judged on.
+FOR_MODELS: tuple[Format, ...] = (*FOR_TUNING, "ragas")
 
 _FORMAT_OF_SUFFIX: dict[str, Format] = {
     ".chat.jsonl": "chat",
+    ".yandex.jsonl": "yandex",
+    ".ragas.jsonl": "ragas",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".parquet": "parquet",
@@ -29,6 +36,12 @@ class ExportRequest:
     test_share: float | None = None
     mask_contacts: bool = False
     card: bool = True
+    answer: Answerer = "opora"
+    drop_false_claims: bool = False
+
+    @property
+    def is_logged(self) -> bool:
+        return self.answer == "logged"
 
 
 class Layout(NamedTuple):
@@ -45,7 +58,7 @@ def lay_out(request: ExportRequest) -> Layout:
         raise InputError("a dataset goes to a file or a folder", "Name one, as in answers.jsonl.")
     if request.out.endswith("/") or out.is_dir():
         form = request.format or "parquet"
-        suffix = "jsonl" if form == "chat" else form
+        suffix = "jsonl" if form in FOR_MODELS else form
         return Layout(form, {s: out / f"{s}.{suffix}" for s in splits}, out / "README.md")
     files = {s: out.with_stem(f"{out.stem}.{s}") if request.test_share else out for s in splits}
     return Layout(request.format or _format_of(out), files, out.with_name(f"{out.name}.card.md"))

@@ -10,7 +10,9 @@ CREATE TEMP TABLE models AS
 SELECT number, text ->> 'model' AS model
 FROM internal.texts
 JOIN chosen ON text_id = reply_id
-WHERE answer_source <> 'extractive'
+WHERE answer_source NOT IN ('extractive', 'logged')
+UNION ALL
+SELECT number, logged_model FROM chosen WHERE answer_source = 'logged' AND logged_model IS NOT NULL
 ORDER BY number;
 
 CREATE TEMP TABLE citations AS

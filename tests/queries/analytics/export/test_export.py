@@ -178,7 +178,7 @@ for folder in sys.argv[1:]:
 
 
 def test_hugging_face_datasets_loads_every_format(sample, tmp_path, monkeypatch):
-    formats = ("parquet", "jsonl", "csv", "chat")
+    formats = ("parquet", "jsonl", "csv", "chat", "yandex", "ragas")
     # Fields that are empty throughout train must still load from test.
     sample("export", "sample", "trial/", "--test-share", "0.2")
     keys = pl.read_parquet("trial/train.parquet")["row_key"].to_list()
@@ -194,8 +194,10 @@ def test_hugging_face_datasets_loads_every_format(sample, tmp_path, monkeypatch)
     done = subprocess.run(command, capture_output=True, text=True, check=False)
 
     assert done.returncode == 0, done.stderr
-    parquet, jsonl, table, tuning = map(json.loads, done.stdout.splitlines())
+    parquet, jsonl, table, tuning, yandex, ragas = map(json.loads, done.stdout.splitlines())
     assert parquet["rows"] == jsonl["rows"] == table["rows"]
     assert sum(parquet["rows"].values()) == sample.value("SELECT count(*) FROM results")
     assert parquet["first"]["contexts"] == jsonl["first"]["contexts"]
     assert tuning["first"]["messages"][-1]["role"] == "assistant"
+    assert yandex["first"]["response"] == tuning["first"]["messages"][-1]["content"]
+    assert ragas["first"]["user_input"]
