@@ -41,32 +41,39 @@ class Condition(Struct, frozen=True, array_like=True):
         return self.values if (self.test, self.column) == ("among", "path") else None
 
     def expression(self) -> pl.Expr:
-        column, parts = pl.col(self.column), [part.expression() for part in self.parts]
+        parts = [part.expression() for part in self.parts]
         match self.test:
-            case "among":
-                result = column.is_in(pl.Series(self.values, dtype=pl.String).implode())
-            case "ends":
-                last = column.str.split(".").list.last()
-                result = last.is_in(pl.Series(self.values, dtype=pl.String).implode())
-            case "holds" if not self.values:
-                result = pl.lit(False)
-            case "holds" if len(self.values) > _MAX_ALTERNATIVES:
-                result = column.str.contains_any(list(self.values))
-            case "holds":
-                result = column.str.contains("|".join(map(pl.escape_regex, self.values)))
-            case "matches":
-                result = column.str.contains(self.values[0])
-            case "true":
-                result = column
-            case "null":
-                result = column.is_null()
             case "all":
-                result = pl.all_horizontal(parts)
+                return pl.all_horizontal(parts)
             case "any":
-                result = pl.any_horizontal(parts)
+                return pl.any_horizontal(parts)
             case "not":
-                result = ~parts[0]
-        return result.fill_null(False)
+                return ~parts[0]
+        return self._of(pl.col(self.column)).fill_null(False)
+
+    def _of(self, column: pl.Expr) -> pl.Expr:
+        is_short = 0 < len(self.values) <= _MAX_ALTERNATIVES
+        match self.test:
+            case "true":
+                return column
+            case "null":
+                return column.is_null()
+            case "matches":
+                return column.str.contains(self.values[0])
+            case "holds" if is_short:
+                return column.str.contains(self._alternatives())
+            case "holds" if self.values:
+                return column.str.contains_any(list(self.values))
+            case "ends" if is_short:
+                return column.str.contains(rf"(?:^|\.)(?:{self._alternatives()})$")
+            case "ends":
+                column = column.str.split(".").list.last()
+        if len(self.values) == 1:
+            return column == self.values[0]
+        return column.is_in(pl.Series(self.values, dtype=pl.String).implode())
+
+    def _alternatives(self) -> str:
+        return "|".join(map(pl.escape_regex, self.values))
 
 
 def among(column: str, values: Iterable[str]) -> Condition:

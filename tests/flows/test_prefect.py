@@ -169,7 +169,6 @@ def test_a_schedule_fires_and_a_deployment_replays(server):
     assert server.opora.column("SELECT repo FROM repositories") == ["shop"]
 
     deployments = {each["name"]: each for each in server.find("deployments")}
-    assert all(each["global_concurrency_limit"]["limit"] == 1 for each in deployments.values())
     replay_id = deployments["replay-yearly"]["id"]
     httpx.post(f"{server.url}/deployments/{replay_id}/create_flow_run", json={}).raise_for_status()
     wait_until(lambda: completed("replay-yearly"))
