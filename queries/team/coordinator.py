@@ -50,7 +50,7 @@ class Coordinator:
         investigate: Investigate,
     ) -> Finding:
         works: list[Work] = []
-        # The first part of a follow-up leans on the subject that the whole of it inherited.
+        # The first part of a follow-up takes the subject that the whole of it inherited.
         previous = route if route.conversation_mode == "CONTINUE" else None
         for question in questions:
             previous, finding = investigate(question, previous)

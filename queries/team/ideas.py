@@ -9,7 +9,7 @@ from opora.queries.contracts.evidence import Evidence, RetrievalResult
 from opora.queries.contracts.routing import Language, RetrievalConstraints, RouterResult, Term
 from opora.queries.contracts.team import Role
 from opora.queries.routing.plans import PLANS
-from opora.queries.team.cues import Cues, words_of
+from opora.queries.team.cues import Keywords, words_of
 
 # One specific word is only a topic ("a startup in medicine"); two begin to say what is to be done.
 MIN_SPECIFIC_WORDS = 2
@@ -90,5 +90,5 @@ def _side(role: str) -> Any:
 
 
 @cache
-def _vague() -> Cues[bool]:
-    return Cues((word, True) for word in _ideas()["vague"].split())
+def _vague() -> Keywords:
+    return Keywords(("vague", 1, word) for word in _ideas()["vague"].split())

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from typing import NamedTuple, get_args
+from typing import NamedTuple, cast, get_args
 
 from opora.data import DATA, read_toml
 from opora.queries.contracts.routing import SubIntent
 from opora.queries.contracts.team import Role, RoleSource
-from opora.queries.team.cues import Cues
+from opora.queries.team.cues import Keywords
 from opora.queries.team.settings import TeamSettings
 
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -37,15 +37,16 @@ class RoleDetector:
     def detect(
         self, text: str, current_file: str | None = None, sub_intent: SubIntent | None = None
     ) -> RoleChoice:
-        words = tuple(sorted(self._cues.find(text[:MAX_SCORED_CHARS])))
+        cues = self._keywords.find(text[:MAX_SCORED_CHARS])
+        words = tuple((cast(Role, cue.signal), cue.weight) for cue in cues)
         return _weigh(words, _context_cues(current_file, sub_intent), self._settings.default_role)
 
     @cached_property
-    def _cues(self) -> Cues[tuple[Role, float]]:
+    def _keywords(self) -> Keywords:
         entries = [entry for role in ROLES for entry in _vocabulary(role)]
         for role, keywords in self._settings.role_keywords.items():
-            entries += [(keyword, (role, KEYWORD_WEIGHT)) for keyword in keywords]
-        return Cues(entries)
+            entries += [(role, KEYWORD_WEIGHT, keyword) for keyword in keywords]
+        return Keywords(entries)
 
 
 @lru_cache(maxsize=8192)
@@ -77,14 +78,14 @@ def named_role(spelling: str) -> Role | None:
     return None
 
 
-def _vocabulary(role: Role) -> Iterator[tuple[str, tuple[Role, float]]]:
+def _vocabulary(role: Role) -> Iterator[tuple[Role, float, str]]:
     """Read a role's file: `[weight]` lines, each followed by cues with commas between them."""
-    value = (role, KEYWORD_WEIGHT)
+    weight = KEYWORD_WEIGHT
     for line in (DATA / "team" / "roles" / f"{role}.txt").read_text("utf-8").splitlines():
         if line.startswith("["):
-            value = (role, float(line.strip("[]")))
+            weight = float(line.strip("[]"))
         elif line and not line.startswith("#"):
-            yield from ((cue, value) for cue in line.split(","))
+            yield from ((role, weight, cue) for cue in line.split(","))
 
 
 @lru_cache(maxsize=4096)

@@ -33,6 +33,13 @@ def split_questions(message: str) -> tuple[str, ...]:
     return _splitter().split(text)
 
 
+def is_question(text: str) -> bool:
+    """Of a whole message, which "students who lose notes" is not."""
+    opening = read_toml("team/coordinator")["splitting"]["opening"]
+    asks = re.match(rf"(?:\w{{1,3}},?\s+){{0,2}}(?:{opening})\b", text.strip(), re.IGNORECASE)
+    return text.rstrip().endswith("?") or bool(asks)
+
+
 @cache
 def _conjunctions() -> frozenset[str]:
     return frozenset(read_toml("team/coordinator")["splitting"]["conjunctions"])
@@ -54,7 +61,7 @@ class _Splitter:
             rf"(?:(?P<stop>[?;.!]\s+|\n\s*)|{joint})(?P<lead>{conjunctions}*)", re.I
         )
         self._new_question = re.compile(words["new_question"], re.I)
-        self._leaning = re.compile(words["leaning"], re.I)
+        self._back_reference = re.compile(words["back_reference"], re.I)
         self._aspects = [re.compile(aspect, re.I) for aspect in words["aspects"].values()]
 
     def split(self, text: str) -> tuple[str, ...]:
@@ -96,7 +103,7 @@ class _Splitter:
         before, after = self._aspects_of(earlier), self._aspects_of(clause)
         if after - before:
             return True
-        if self._leaning.search(clause):
+        if self._back_reference.search(clause):
             return False
         names_before = set(_CODE_NAME.findall(earlier))
         if set(_CODE_NAME.findall(clause)) - names_before:

@@ -1,5 +1,6 @@
 """The team as the pipeline sees it: who is addressed, who takes the question, who answers."""
 
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 
 from opora.queries.answers.settings import AnswerSettings
@@ -14,8 +15,9 @@ from opora.queries.contracts.team import (
     SelectedBy,
 )
 from opora.queries.routing.plans import TEAM_TALK
-from opora.queries.team import replies
+from opora.queries.team import ideas, replies
 from opora.queries.team.addressing import Addressing
+from opora.queries.team.clarifying import chosen_agent, describes_an_idea
 from opora.queries.team.coordinator import Coordinator, Investigate
 from opora.queries.team.directory import Directory
 from opora.queries.team.phrases import language_of, say
@@ -39,6 +41,38 @@ class Team:
 
     def address(self, text: str) -> Addressed:
         return self._addressing.address(text)
+
+    def complete(
+        self,
+        message: str,
+        previous: str,
+        route: Callable[[str], RouterResult],
+        last_question: str,
+        ideas_so_far: tuple[str, ...],
+    ) -> str:
+        """A plain reply to the team's own question, as a message that stands alone.
+
+        Any other message is returned as it is. `previous` is the message before, itself completed;
+        it is among the last question and the ideas, if it was one.
+        """
+        question, addressee = self.address(previous)
+        if addressee and addressee.status == "ambiguous":
+            name = chosen_agent(message, addressee.agents, self._registry)
+            language = language_of(previous)
+            return say(language, "for_agent", name=name, question=question) if name else message
+        was_idea = ideas_so_far[-1:] == (question,)
+        awaits_idea = was_idea and not ideas.is_complete(question, ideas_so_far[:-1])
+        awaits_question = addressee and not last_question
+        if not (awaits_idea or awaits_question) or self.address(message).addressee:
+            return message
+        if awaits_idea:
+            if not describes_an_idea(message, route(message)):
+                return message
+            message = say(language_of(message), "more_of_the_idea", idea=message)
+        if addressee and len(addressee.agents) == 1:
+            name = addressee.agents[0]
+            return say(language_of(message), "for_agent", name=name, question=message)
+        return message
 
     def assign(self, asked: Query, addressed: Addressed, route: RouterResult) -> Assignment:
         text, addressee = addressed

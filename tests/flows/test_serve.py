@@ -42,14 +42,17 @@ def test_firings_never_overlap_and_go_on_after_a_crash(opora, shop, tmp_path):
 
     def deployments():
         with suppress(httpx.TransportError):
-            return api.post("/deployments/filter").json()
+            reply = api.post("/deployments/filter")
+            return reply.json() if reply.is_success else []
 
     def fire():
-        return api.post(f"/deployments/{deployment}/create_flow_run", json={}).json()["id"]
+        # SQLite may be busy, which Prefect's own client also answers by asking again.
+        create = f"/deployments/{deployment}/create_flow_run"
+        return wait_until(lambda: api.post(create, json={}).json().get("id"))
 
     def state(run, other_than=("SCHEDULED", "PENDING", "RUNNING")):
         def reached():
-            found = api.get(f"/flow_runs/{run}").json()["state_type"]
+            found = api.get(f"/flow_runs/{run}").json().get("state_type")
             return found not in other_than and found
 
         return wait_until(reached)

@@ -26,7 +26,7 @@ LOG = {
     "again": {"query": "Оцени эту идею ещё раз", "conversation_id": "notes"},
     "TC-02": {"query": "Идея для стартапа"},
     "TC-03": {"query": SERVICES},
-    "leaning": {"query": "Что делает place_order и какие тесты на него есть?"},
+    "back reference": {"query": "Что делает place_order и какие тесты на него есть?"},
     "half": {"query": "Explain OrderService and who calls frobnicate_all?"},
     "neither": {"query": "What does frobnicate_one do? Who calls frobnicate_all?"},
     "plain": {"query": "кто вызывает place_order?", "conversation_id": "pass"},
@@ -122,7 +122,7 @@ def test_an_idea_may_point_at_an_earlier_one(replayed):
 
 
 def test_a_later_part_leans_on_the_earlier_and_goes_to_its_own_agent(replayed):
-    parts = sorted(rows(replayed, "agent_parts", "leaning"), key=lambda part: part["part"])
+    parts = sorted(rows(replayed, "agent_parts", "back reference"), key=lambda part: part["part"])
     assert [(part["agent"], part["sub_intent"]) for part in parts] == [
         ("agent.dev.001", "EXPLAIN"),
         ("agent.qa.001", "FIND_TESTS"),

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from opora.queries.team.cues import Cues
+from opora.queries.team.cues import Keywords
 from opora.queries.team.roles import RoleDetector, named_role
 from opora.queries.team.settings import TeamSettings
 
@@ -74,7 +74,13 @@ def test_usual_spellings_of_a_role(spelling, role):
 
 
 def test_cue_notation():
-    cues = Cues([("write|add .. test", "gap"), ("депло*", "prefix"), ("=поды", "exact")])
-    assert cues.find("Add a few quick tests, add tests") == ["gap"]
-    assert cues.find("add one more rather long slow test") == []
-    assert cues.find("деплоим поды под нагрузкой") == ["prefix", "exact"]
+    written = {"gap": "write|add .. test", "prefix": "депло*", "exact": "=поды", "bare": "баг"}
+    keywords = Keywords((signal, 1, keyword) for signal, keyword in written.items())
+
+    def found(text):
+        return sorted(cue.signal for cue in keywords.find(text))
+
+    assert found("Add a few quick tests, add tests") == ["gap"]
+    assert found("add one more rather long slow test") == []
+    assert found("деплоим поды под нагрузкой") == ["exact", "prefix"]
+    assert (found("два бага"), found("багаж деплой_скрипт")) == (["bare"], [])
