@@ -24,6 +24,9 @@ class ReplayRequest:
     dry_run: bool = False
     # With a schedule, only the rows that it has not replayed before.
     schedule: str | None = None
+    # Shares, of rows and of requests to models, above which the run fails.
+    max_rejected: float | None = None
+    max_model_failures: float | None = None
 
     @property
     def log_bytes(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from opora.layers.core.errors import InputError
 from opora.layers.core.sql_files import file_list, quoted
@@ -15,6 +15,16 @@ if TYPE_CHECKING:
 
 # The tables whose rows are named by their content and shared between runs, with their keys.
 _SHARED = {"outcomes": "outcome_id", "evidence_lists": "evidence_id", "texts": "text_id"}
+
+
+class StagedRun(NamedTuple):
+    """Parquet files; `shards` are folders, with one for each shared table and one of links."""
+
+    rows: Path
+    unused: Path
+    shards: Sequence[Path]
+    topics: Path
+    claims: Sequence[Path]
 
 
 def finish_times(db: Connection) -> dict[str, datetime]:
@@ -36,17 +46,20 @@ def choose_run(db: Connection, run: str | None) -> str:
     return names[0] if run is None else run
 
 
-def add_rows(db: Connection, run: str, rows: Path, unused: Path, shards: Sequence[Path]) -> None:
-    def staged(table: str) -> list[str]:
-        return file_list(shard / f"{table}.parquet" for shard in shards)
+def add_rows(db: Connection, run: str, staged: StagedRun) -> None:
+    def sharded(table: str) -> list[str]:
+        return file_list(shard / f"{table}.parquet" for shard in staged.shards)
 
-    if shards:
+    rows = {"run": run, "rows": file_list([staged.rows])}
+    if staged.shards:
         for table, key in _SHARED.items():
-            db.execute(sql("add_shared", table=table, key=key), {"files": staged(table)})
-        files = {"rows": file_list([rows]), "links": staged("links")}
+            db.execute(sql("add_shared", table=table, key=key), {"files": sharded(table)})
         columns = "|".join(db.table("internal.log_rows").columns)
-        db.execute(sql("add_log_rows", columns=columns), {"run": run, **files})
-    db.execute(sql("add_unused_rows"), {"run": run, "files": file_list([unused])})
+        joined = {"links": sharded("links"), "topics": file_list([staged.topics])}
+        db.execute(sql("add_log_rows", columns=columns), rows | joined)
+    if staged.claims:
+        db.execute(sql("add_claims"), rows | {"claims": file_list(staged.claims)})
+    db.execute(sql("add_unused_rows"), {"run": run, "files": file_list([staged.unused])})
 
 
 def add_run(db: Connection, run: "Run") -> None:

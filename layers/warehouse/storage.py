@@ -46,7 +46,7 @@ class Run:
     run: str
     started_at: datetime
     finished_at: datetime
-    status: str = "finished"  # a run enters the warehouse only once it is whole
+    status: str = "finished"  # or "failed", over a limit; it enters the warehouse only when whole
     engine: str
     log: str
     schedule: str | None
@@ -82,6 +82,7 @@ class LogRow(NamedTuple):
     feedback: float | None
     expected_verdict: str | None
     repo_source: str | None
+    topic: str | None  # of a row with an answer or a rating: the likest question that is most asked
 
 
 class Label(NamedTuple):

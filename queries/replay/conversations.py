@@ -14,16 +14,8 @@ from opora.layers.core.table import Key, Table
 from opora.layers.core.workspace import written_whole
 from opora.queries.contracts.routing import RouterResult
 from opora.queries.replay.records import key_of
+from opora.queries.replay.turns import Context, Past
 from opora.queries.replay.workers import Recipe, Worker, worker_for
-
-MAX_EARLIER_IDEAS = 5
-
-
-class Context(msgspec.Struct, omit_defaults=True):
-    """What the team needs of a conversation's past."""
-
-    history: tuple[str, ...] = ()
-    earlier_ideas: tuple[str, ...] = ()
 
 
 class Turn(NamedTuple):
@@ -65,7 +57,7 @@ def _in_order(folder: Path) -> pl.DataFrame:
         .sort("position")
         .with_columns(pl.col("asked_at").forward_fill().over("conversation_id"))
         .sort("conversation_id", "asked_at", "position")
-        .select("conversation_id", "position", "query", "current_file")
+        .select("conversation_id", "position", "query", "current_file", "repo")
     )
 
 
@@ -75,23 +67,21 @@ class _Follower:
         self.texts: dict[Key, str] = {}
         self._known: dict[tuple[object, ...], tuple[Key, RouterResult]] = {}
 
-    def follow(self, rows: Iterable[tuple[int, str, str | None]]) -> Iterator[Turn]:
+    def follow(self, rows: Iterable[tuple[int, str, str | None, str | None]]) -> Iterator[Turn]:
         """Every turn but the first, which is like a question outside any conversation."""
-        previous, previous_text = None, ""
+        past = Past()
         previous_id: object = None
-        ideas: tuple[str, ...] = ()
-        for position, query, current_file in rows:
+        for position, query, current_file, repo in rows:
             text, route = self.worker.first_route(query, current_file)
             route_id = None
-            if previous:
-                past = route.mode_after(previous) if route.self_contained else previous_id
-                key = (text, current_file, past)
+            if previous := past.route:
+                before = route.mode_after(previous) if route.self_contained else previous_id
+                key = (text, current_file, before)
                 route_id, route = self._route(key, text, current_file, previous)
-                yield Turn(position, route_id, _context(text, route, previous_text, ideas))
-            if route.sub_intent == "ANALYZE_IDEA":
-                ideas = (*ideas, text)[-MAX_EARLIER_IDEAS:]
-            previous, previous_id = route, route_id or (text, current_file)
-            previous_text = text or previous_text
+                context = past.context(text, route, bool(repo) or self.worker.recipe.route_only)
+                stored = None if context == Context() else msgspec.json.encode(context).decode()
+                yield Turn(position, route_id, stored)
+            past, previous_id = past.after(text, route, repo), route_id or (text, current_file)
 
     def _route(
         self, key: tuple[object, ...], text: str, current_file: str | None, previous: RouterResult
@@ -102,12 +92,3 @@ class _Follower:
             self.texts[route_id := key_of(stored)] = stored
             self._known[key] = route_id, route
         return self._known[key]
-
-
-def _context(text: str, route: RouterResult, before: str, ideas: tuple[str, ...]) -> str | None:
-    """Only what can change the outcome, so that equal questions stay equal."""
-    history = (before,) if before and not text else ()
-    earlier_ideas = ideas if route.sub_intent == "ANALYZE_IDEA" else ()
-    if not history and not earlier_ideas:
-        return None
-    return msgspec.json.encode(Context(history, earlier_ideas)).decode()

@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from opora.layers.core.errors import InputError
 from opora.layers.core.sql_files import SqlFolder, file_list, quoted
-from opora.layers.warehouse.connections import Connection, column_names
+from opora.layers.warehouse.connections import Connection
 from opora.layers.warehouse.history import Snapshot
 from opora.queries.logs.staging import StagedLog
 from opora.queries.team.roles import named_role
@@ -18,14 +19,25 @@ sql = SqlFolder(__file__)
 TURNS_PER_SHARD = 200_000
 
 
+class Counts(NamedTuple):
+    questions: int
+    distinct_questions: int
+    distinct_answers: int
+    rejected: int
+    skipped: int
+    commonest_rejection: str | None
+
+
 class Plan:
-    """Writes a run's rows, its queries and its unused rows as Parquet files in a folder."""
+    """Writes a run's rows, queries, logged answers and unused rows as Parquet files in a folder."""
 
     def __init__(self, db: Connection, staged: StagedLog, folder: Path) -> None:
         self.db, self.folder = db, folder
         self.rows = folder / "rows.parquet"
         self.queries = folder / "queries.parquet"
+        self.answers = folder / "answers.parquet"
         self.unused = folder / "unused.parquet"
+        self.to_remember = [self.rows, self.unused]  # by a schedule, as replayed
         self._set(log_files=file_list(staged.rows), unused_files=file_list([staged.unused]))
         db.execute(sql("start"))
         for (spelling,) in db.execute(sql("role_labels")).fetchall():
@@ -39,15 +51,10 @@ class Plan:
         self.db.execute(sql("place"))
         if self._count("SELECT count(*) FROM (FROM placed LIMIT 1)"):
             return
-        named = [name for (name,) in self.db.execute(sql("unknown_repos")).fetchall() if name]
-        if named:
-            raise InputError(
-                f"the log asks about {', '.join(named)}, which the warehouse does not hold",
-                f"Index it under that name (--name). The warehouse has: {', '.join(heads)}.",
-            )
+        named = [name for (name,) in self.db.execute(sql("unknown_repos")).fetchall()]
         raise InputError(
-            "there are several repositories, and the log names none",
-            f"Give --repo one of: {', '.join(heads)}.",
+            f"the log asks about {', '.join(named)}, which the warehouse does not hold",
+            f"Index it under that name (--name). The warehouse has: {', '.join(heads)}.",
         )
 
     def go_back_in_time(self, snapshots: Sequence[Snapshot]) -> None:
@@ -64,9 +71,10 @@ class Plan:
             )
         self.db.execute(sql("place_as_of"))
 
-    def leave_out(self, replayed_keys: Path) -> None:
+    def leave_out(self, replayed_keys: Path, marks: Path) -> None:
         """Drop the rows that were replayed before. They still count as a conversation's past."""
         self.db.execute("INSERT INTO replayed FROM read_parquet(?)", [file_list([replayed_keys])])
+        self.to_remember.append(marks)
 
     def conversation_shards(self) -> list[Path]:
         """Folders of turns; a conversation lies whole in one of them."""
@@ -78,7 +86,7 @@ class Plan:
         self._copy("conversation_shards", target, ", PARTITION_BY (shard)")
         return sorted(target.glob("*"))
 
-    def write(self, followed: Sequence[Path]) -> None:
+    def write(self, followed: Sequence[Path]) -> Counts:
         if followed:
             self._set(
                 turn_files=file_list(folder / "turns.parquet" for folder in followed),
@@ -88,16 +96,20 @@ class Plan:
         self._copy("rows", self.rows)
         self._set(row_files=file_list([self.rows]))
         self._copy("queries", self.queries, ", ROW_GROUP_SIZE 10240")
+        self._copy("answers", self.answers, ", ROW_GROUP_SIZE 10240")
         self._copy("unused", self.unused)
-
-    def counts(self) -> dict[str, int]:
-        self._set(inquiry_files=file_list([self.queries]), left_files=file_list([self.unused]))
-        result = self.db.execute(sql("counts"))
-        return dict(zip(column_names(result), result.fetchall()[0], strict=True))
+        self._set(
+            query_files=file_list([self.queries]),
+            answer_files=file_list([self.answers]),
+            left_files=file_list([self.unused]),
+        )
+        return Counts(*self.db.execute(sql("counts")).fetchall()[0])
 
     def snapshots(self) -> list[tuple[str, str]]:
         """The repositories and snapshot ids that the rows were given."""
-        query = "SELECT DISTINCT repo, snapshot_id FROM read_parquet(?) ORDER BY ALL"
+        query = (
+            "SELECT DISTINCT repo, snapshot_id FROM read_parquet(?) WHERE snapshot_id IS NOT NULL"
+        )
         return self.db.execute(query, [file_list([self.rows])]).fetchall()
 
     def _set(self, **variables: str | int | list[str] | None) -> None:

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from opora.layers.core.seals import sealed_folder
 from opora.layers.core.table import Key, Table
-from opora.layers.core.workspace import written_whole
 from opora.layers.warehouse.storage import EvidenceRow, OutcomeRow, Text
+from opora.queries.audit.topics import subject_of
 from opora.queries.contracts.base import Contract
 from opora.queries.contracts.evidence import Evidence
 from opora.queries.contracts.outcome import Finding, Outcome
@@ -22,6 +23,16 @@ FEATURE_DIGITS = 4
 class QueryOutcome(NamedTuple):
     query_key: Key
     outcome_id: Key
+    # Where the pipeline chose the repository.
+    repo: str | None
+    snapshot_id: str | None
+    repo_source: str | None
+
+
+class QuerySubject(NamedTuple):
+    query_key: Key
+    terms: tuple[str, ...]
+    anchor: str | None
 
 
 def _features(features: Mapping[str, float | None]) -> tuple[str | None, list[float | None]]:
@@ -36,12 +47,14 @@ def key_of(content: str | bytes) -> Key:
 
 class Records:
     def __init__(self) -> None:
-        self._links: list[tuple[Key, Key]] = []
+        self._links: list[QueryOutcome] = []
+        self._subjects: list[tuple[Any, ...]] = []
         self._outcomes: dict[Key, OutcomeRow] = {}
         self._evidence: dict[Key, list[tuple[Any, ...]]] = {}
         self._text_keys: dict[str, Key] = {}
 
-    def add(self, query_key: Key, outcome: Outcome) -> None:
+    def add(self, query_key: Key, outcome: Outcome, *, with_subject: bool) -> None:
+        """Only a question that the log has an answer to, or a rating for, needs a subject."""
         asked, route, assignment = outcome.asked, outcome.route, outcome.assignment
         # The ranking is the `evidence` view.
         diagnostics = diagnose(outcome).model_dump_json(exclude={"ranking"})
@@ -66,18 +79,21 @@ class Records:
         )
         outcome_id = key_of(msgspec.msgpack.encode(fields))
         self._outcomes[outcome_id] = OutcomeRow(outcome_id, *fields)
-        self._links.append((query_key, outcome_id))
+        place = outcome.repo, outcome.snapshot_id, outcome.repo_source
+        self._links.append(QueryOutcome(query_key, outcome_id, *place))
+        if with_subject:
+            self._subjects.append((query_key, *subject_of(outcome)[1:]))
 
     def write(self, folder: Path) -> None:
         evidence = ((key, *item) for key, items in self._evidence.items() for item in items)
         tables = {
             Table("links", QueryOutcome): self._links,
+            Table("subjects", QuerySubject): self._subjects,
             Table("outcomes", OutcomeRow): self._outcomes.values(),
             Table("evidence_lists", EvidenceRow): evidence,
             Table("texts", Text): ((key, text) for text, key in self._text_keys.items()),
         }
-        with written_whole(folder) as draft:
-            draft.mkdir()
+        with sealed_folder(folder) as draft:
             for table, rows in tables.items():
                 file = draft / f"{table.name}.parquet"
                 table.frame(rows).write_parquet(file, compression="lz4", statistics=False)

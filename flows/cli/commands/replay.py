@@ -5,9 +5,8 @@ from functools import partial
 
 from opora.flows import jobs
 from opora.flows.cli.options.engine import add_engine_arguments, on_engine
-from opora.flows.cli.options.run import add_run_arguments, with_run_flags
+from opora.flows.cli.options.run import add_run_arguments, replay_request, with_run_flags
 from opora.flows.settings import Settings
-from opora.flows.steps.requests import ReplayRequest
 from opora.layers.core.workspace import Workspace
 
 
@@ -15,7 +14,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "logs", nargs="+", metavar="LOG", help="a file, a folder, a glob, or - for standard input"
     )
-    parser.add_argument("--repo", help="for rows that name none (default: the only one)")
+    parser.add_argument(
+        "--repo", help="for rows that name none (default: the one that answers each)"
+    )
     parser.add_argument("--route-only", action="store_true", help="route, and retrieve nothing")
     parser.add_argument(
         "--as-of", action="store_true", help="answer from the snapshot of each question's time"
@@ -28,13 +29,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, settings: Settings) -> int:
-    request = ReplayRequest(
-        logs=tuple(args.logs),
+    request = replay_request(
+        args,
+        args.logs,
         repo=args.repo,
-        run=args.run,
         route_only=args.route_only,
         as_of=args.as_of,
-        replace=args.replace,
         dry_run=args.dry_run,
     )
     job = partial(jobs.replay, request, Workspace.at(args.db), with_run_flags(args, settings))

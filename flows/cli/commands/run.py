@@ -9,10 +9,15 @@ from pathlib import Path
 from opora.data import DATA
 from opora.flows import jobs
 from opora.flows.cli.options.engine import add_engine_arguments, on_engine
-from opora.flows.cli.options.run import add_run_arguments, add_source_arguments, with_run_flags
+from opora.flows.cli.options.run import (
+    add_run_arguments,
+    add_source_arguments,
+    replay_request,
+    with_run_flags,
+)
 from opora.flows.cli.output import print_section
 from opora.flows.settings import Settings
-from opora.flows.steps.requests import IndexRequest, ReplayRequest
+from opora.flows.steps.requests import IndexRequest
 from opora.layers.core.errors import InputError
 from opora.layers.core.workspace import Workspace
 from opora.layers.sources.checkout import require_source
@@ -41,7 +46,7 @@ def run(args: Namespace, settings: Settings) -> int:
     job = partial(
         jobs.index_and_replay,
         IndexRequest(args.source, args.name, args.ref, args.coverage),
-        ReplayRequest((args.log,), run=args.run, replace=args.replace),
+        replay_request(args, [args.log]),
         Workspace.at(args.db),
         with_run_flags(args, settings),
     )

@@ -24,8 +24,19 @@ port = at_least(1, at_most=MAX_PORT)
 
 
 def share(text: str) -> float:
+    if (value := _fraction(text)) is None or not 0 < value < 1:
+        raise ArgumentTypeError(f"{text!r} is not a share between 0 and 1, such as 0.2")
+    return value
+
+
+def limit(text: str) -> float:
+    """A share that may also be none, or all."""
+    if (value := _fraction(text)) is None or not 0 <= value <= 1:
+        raise ArgumentTypeError(f"{text!r} is not a share from 0 to 1, such as 0.05 or 5%")
+    return value
+
+
+def _fraction(text: str) -> float | None:
     with suppress(ValueError):
-        value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-        if 0 < value < 1:
-            return value
-    raise ArgumentTypeError(f"{text!r} is not a share between 0 and 1, such as 0.2")
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    return None

@@ -1,11 +1,14 @@
 """The flags of an index and of a replay that `opora run`, which does both, takes too."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from opora.flows.cli.options.log import add_log_arguments, log_settings
-from opora.flows.cli.options.numbers import at_least
+from opora.flows.cli.options.numbers import at_least, limit
 from opora.flows.settings import Settings
+from opora.flows.steps.requests import ReplayRequest
 
 
 def add_source_arguments(parser: ArgumentParser) -> None:
@@ -22,7 +25,27 @@ def add_run_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--token-budget", type=at_least(0), metavar="N", help="the most that models may spend"
     )
+    parser.add_argument(
+        "--max-rejected", type=limit, metavar="SHARE", help="fail if more of the rows are rejected"
+    )
+    parser.add_argument(
+        "--max-model-failures",
+        type=limit,
+        metavar="SHARE",
+        help="fail if more of the requests to models get no reply",
+    )
     add_log_arguments(parser)
+
+
+def replay_request(args: Namespace, logs: Sequence[str], **more: Any) -> ReplayRequest:
+    return ReplayRequest(
+        tuple(logs),
+        run=args.run,
+        replace=args.replace,
+        max_rejected=args.max_rejected,
+        max_model_failures=args.max_model_failures,
+        **more,
+    )
 
 
 def with_run_flags(args: Namespace, settings: Settings) -> Settings:

@@ -1,3 +1,5 @@
-SELECT count(*) FILTER (asked_at IS NULL), count(*) FILTER (asked_at < first.since)
+SELECT
+    count(*) FILTER (asked_at IS NULL),
+    count(*) FILTER (asked_at < coalesce(first.since, (SELECT min(since) FROM timeline)))
 FROM placed
-JOIN (SELECT repo, min(since) AS since FROM timeline GROUP BY repo) AS first USING (repo)
+LEFT JOIN (SELECT repo, min(since) AS since FROM timeline GROUP BY repo) AS first USING (repo)

@@ -1,4 +1,4 @@
--- A row's own repository wins over the one given for the whole log.
+-- A row's own repository wins over the one given for the whole log. One with neither is asked of all.
 CREATE VIEW at_heads AS
 SELECT
     l.* REPLACE (coalesce(l.repo, getvariable('repo')::VARCHAR) AS repo),
@@ -6,10 +6,12 @@ SELECT
         WHEN l.repo IS NOT NULL THEN 'log'
         WHEN getvariable('repo') IS NOT NULL THEN 'flag'
     END AS repo_source,
-    h.snapshot_id
+    h.snapshot_id,
+    NULL::TIMESTAMP AS moment,
+    h.snapshot_id IS NOT NULL OR l.repo IS NULL OR getvariable('route_only') AS is_known
 FROM log_rows AS l
 LEFT JOIN heads AS h ON h.repo = coalesce(l.repo, getvariable('repo')::VARCHAR);
 
-CREATE VIEW placed AS FROM at_heads WHERE snapshot_id IS NOT NULL OR getvariable('route_only');
+CREATE VIEW placed AS FROM at_heads WHERE is_known;
 
-CREATE VIEW unplaced AS FROM at_heads WHERE snapshot_id IS NULL AND NOT getvariable('route_only');
+CREATE VIEW unplaced AS FROM at_heads WHERE NOT is_known;

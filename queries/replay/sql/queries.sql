@@ -1,9 +1,13 @@
 -- In an order that is the same on every attempt, and keeps a snapshot's questions together.
 WITH distinct_rows AS (
-    SELECT DISTINCT query_key, snapshot_id, query, current_file, role, route_id, context
+    SELECT
+        query_key, repo, moment, query, current_file, role, route_id, context,
+        count(*) AS times_asked,
+        bool_or(answer_key IS NOT NULL OR feedback IS NOT NULL) AS was_answered
     FROM read_parquet(getvariable('row_files'), hive_partitioning = false)
+    GROUP BY ALL
 )
-SELECT query_key, snapshot_id, query, current_file, role, route, context
+SELECT * EXCLUDE (route_id)
 FROM distinct_rows
 LEFT JOIN (SELECT DISTINCT * FROM routes) USING (route_id)
-ORDER BY snapshot_id, query_key
+ORDER BY moment, repo, query_key

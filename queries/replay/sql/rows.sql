@@ -1,12 +1,15 @@
--- Rows with the same query_key get the same outcome, which is worked out once.
+-- Rows with the same query_key get the same outcome, which is worked out once; so for answer_key
+-- and the claims.
 SELECT
     p.* EXCLUDE (source, line) REPLACE (coalesce(roles.role, p.expected_role) AS expected_role),
     t.route_id,
     t.context,
     md5_number_lower(concat_ws(
-        chr(0), p.query, coalesce(p.current_file, ''), coalesce(p.role, ''),
-        coalesce(p.snapshot_id, ''), t.route_id::VARCHAR, t.context
-    )) AS query_key
+        chr(0), p.query, coalesce(p.current_file, ''), coalesce(p.role, ''), coalesce(p.repo, ''),
+        coalesce(p.snapshot_id, ''), coalesce(p.moment::VARCHAR, ''), t.route_id::VARCHAR, t.context
+    )) AS query_key,
+    md5_number_lower(p.logged_answer || chr(0) || p.query || chr(0) || coalesce(p.repo, ''))
+        AS answer_key
 FROM placed AS p
 LEFT JOIN turns AS t USING (position)
 LEFT JOIN roles ON roles.spelling = p.expected_role

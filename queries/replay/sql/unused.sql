@@ -5,7 +5,7 @@ WITH unused AS (
     UNION ALL
     SELECT
         'reject', source, line,
-        coalesce('unknown repository: ' || repo, 'no repository: give --repo or a repo column'),
+        'unknown repository: ' || repo,
         query
     FROM unplaced
 )

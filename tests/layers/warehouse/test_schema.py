@@ -27,7 +27,7 @@ def stored(opora):
 
 def test_a_version_1_warehouse_opens_whole(stored):
     assert stored.value("SELECT count(*) FROM results WHERE answer IS NOT NULL") == 98
-    assert all(stored.layers().values())
+    assert [name for name, rows in stored.layers().items() if not rows] == ["service_endpoints"]
     assert "place_order" in stored("ask", "who calls place_order?").out
 
 

@@ -1,0 +1,112 @@
+"""Checks an answer against a warehouse's heads, and against their past for what they contradict."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from opora.layers.build.search_folders import ready_search_folder
+from opora.layers.core.workspace import Workspace
+from opora.layers.search.index import SearchIndex
+from opora.layers.warehouse.history import History, Snapshot
+from opora.queries.audit.checks import CHECKS
+from opora.queries.audit.claims import Claim, Ruling
+from opora.queries.audit.codebase import Codebase
+from opora.queries.audit.past import Past
+from opora.queries.audit.reading import Answer, read_answer
+from opora.queries.audit.settings import AuditSettings
+from opora.queries.audit.stance import excuse, is_proposal, is_someone_elses
+from opora.queries.audit.statements import Statement, statements_of
+
+_MAX_OPEN_SNAPSHOTS = 64
+
+
+class Auditor:
+    """Cheap to make: it opens a search index when an answer first needs it, and no connection."""
+
+    def __init__(
+        self, workspace: Workspace, history: History, settings: AuditSettings | None = None
+    ) -> None:
+        self._workspace, self._heads = workspace, history.heads
+        self._settings = settings or AuditSettings()
+        self._past = Past(workspace, history, self._settings.earlier_snapshots)
+        self._codebase = lru_cache(_MAX_OPEN_SNAPSHOTS)(self._open)
+
+    def check(self, text: str, repo: str | None = None, question: str = "") -> list[Claim]:
+        """An answer's claims, in its order. Without `repo`, of the one that it fits best."""
+        limit = self._settings.max_answer_chars
+        if len(text) > limit:
+            detail = f"{len(text):,} characters is over audit.max_answer_chars ({limit:,})"
+            return [Claim("answer", text[:80], "unchecked", repo, None, None, detail)]
+        answer = read_answer(text)
+        statements = statements_of(answer)
+        if not statements or not self._heads:
+            return []
+        rulings = {
+            name: [self._rule(said, answer, name, self._heads[name]) for said in statements]
+            for name in ([repo] if repo else self._heads)
+        }
+        repo = repo or max(rulings, key=lambda name: _confirmed(rulings[name]))
+        claims: dict[tuple[str, str, str], Claim] = {}
+        for said, ruling in zip(statements, rulings[repo], strict=True):
+            if ruling:
+                claim = self._claim(said, answer, question, repo, ruling)
+                claims.setdefault((claim.kind, claim.text, claim.status), claim)
+        return list(claims.values())
+
+    def _claim(
+        self, said: Statement, answer: Answer, question: str, repo: str, ruling: Ruling
+    ) -> Claim:
+        if ruling.is_false or ruling.detail == "only in comments or documents":
+            repo, ruling = self._second_look(said, answer, question, repo, ruling)
+        path, line = ruling.place or (None, None)
+        return Claim(said.kind, said.text, ruling.status, repo, path, line, ruling.detail)
+
+    def _second_look(
+        self, said: Statement, answer: Answer, question: str, repo: str, ruling: Ruling
+    ) -> tuple[str, Ruling]:
+        """What the head contradicts may be no assertion, once true, or true of another service."""
+        if reason := _why_no_assertion(said, answer, question):
+            return repo, Ruling("unchecked", reason)
+        for snapshot in self._past.snapshots_to_try(repo, said.subject.term.value):
+            earlier = self._rule(said, answer, repo, snapshot.snapshot_id)
+            if earlier and earlier.status == "supported":
+                detail = f"true of {_title(snapshot)}; now {ruling.detail}"
+                return repo, Ruling("outdated", detail, earlier.place or ruling.place)
+        if ruling.status == "invented" and said.kind != "denial":
+            for other, elsewhere in self._in_other_repositories(said, answer, repo):
+                return other, elsewhere
+            if said.kind in ("symbol", "variable", "command") and is_someone_elses(said.subject):
+                return repo, Ruling("external", "the answer gives it as a library's or a tool's")
+        return repo, ruling
+
+    def _in_other_repositories(
+        self, said: Statement, answer: Answer, repo: str
+    ) -> Iterator[tuple[str, Ruling]]:
+        for other, head in self._heads.items():
+            ruling = self._rule(said, answer, other, head) if other != repo else None
+            if ruling and ruling.status == "supported":
+                yield other, ruling
+
+    def _rule(self, said: Statement, answer: Answer, repo: str, snapshot_id: str) -> Ruling | None:
+        return CHECKS[said.kind](said, answer, self._codebase(repo, snapshot_id))
+
+    def _open(self, repo: str, snapshot_id: str) -> Codebase:
+        return Codebase(SearchIndex(ready_search_folder(self._workspace, repo, snapshot_id)))
+
+
+def _why_no_assertion(said: Statement, answer: Answer, question: str) -> str | None:
+    if said.kind in ("denial", "quote", "lines"):
+        return None  # their checks have weighed the wording
+    if said.block:
+        return "proposed" if is_proposal(said.block) else None
+    return excuse(said.subject, answer, question)
+
+
+def _confirmed(rulings: list[Ruling | None]) -> int:
+    return sum(ruling is not None and ruling.status == "supported" for ruling in rulings)
+
+
+def _title(snapshot: Snapshot) -> str:
+    name = (
+        f"commit {snapshot.commit[:10]}" if snapshot.commit else f"snapshot {snapshot.snapshot_id}"
+    )
+    return f"{name} ({snapshot.current_from:%Y-%m-%d})"

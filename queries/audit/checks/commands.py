@@ -1,0 +1,154 @@
+"""Commands that run a repository's own scripts, targets and programs."""
+
+import re
+from collections.abc import Collection
+
+from opora.queries.audit.checks.places import path_ruling
+from opora.queries.audit.claims import Place, Ruling
+from opora.queries.audit.codebase import Codebase, remembered
+from opora.queries.audit.cues import known
+from opora.queries.audit.reading import Answer, suffix_of
+from opora.queries.audit.statements import Statement
+
+_WORD = re.compile(r"[a-z][\w:-]*")
+_WRAPPER = re.compile(
+    r"^(?:\$ |[A-Z_][A-Z\d_]*=\S* |sudo |(?:poetry|uv|pipenv) run "
+    r"|docker(?:[ -]compose)? exec (?:-\S+ )*\S+ )+"
+)
+
+
+def command(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
+    text = said.subject.term.value
+    if said.noun == "command":
+        return _name_of_script(code, text)
+    if text.startswith("--"):
+        ruling = _flag(code, text.split()[0])
+        # By itself a flag may be any program's, unless the answer speaks of no other.
+        others = (m for m in answer.mentions if m.term.form == "command" and m.text[0] != "-")
+        is_own = _own_programs(code) and not any(_is_foreign(code, m.text) for m in others)
+        return ruling if is_own or not ruling.is_false else None
+    rulings = [_ruling(code, part.strip()) for part in re.split(r"&&|\|\|?|;| #.*", text)]
+    return max(filter(None, rulings), key=lambda ruling: ruling.is_false, default=None)
+
+
+def _is_foreign(code: Codebase, text: str) -> bool:
+    return _ruling(code, text) is None
+
+
+@remembered
+def _ruling(code: Codebase, line: str) -> Ruling | None:
+    program, *arguments = _WRAPPER.sub("", line).split() or [""]
+    first = arguments[0] if arguments else ""
+    if program in ("npm", "yarn", "pnpm", "bun"):
+        return _package_script(code, program, arguments)
+    if program == "make" and _WORD.fullmatch(first):
+        return _listed(code, "Makefile", rf"(?m)^(?:[\w.-]+ +)*{first}(?: [\w .-]*)?:", first)
+    if re.fullmatch(r"python[\d.]*|node|bash|sh", program) and suffix_of(first):
+        program, *arguments = arguments
+    elif (program, first) == ("go", "run") and len(arguments) > 1:
+        _, program, *arguments = arguments
+        if not suffix_of(program):
+            return _own_command(code, arguments)
+    name = program.rpartition("/")[2]
+    if name in ("gradlew", "mvnw"):
+        return path_ruling(code, name)
+    if suffix_of(program):
+        found = path_ruling(code, program.removeprefix("./"))
+        if not found or found.status != "supported" or not name.endswith((".py", ".go")):
+            return found
+        return _own_command(code, arguments) or found
+    if name == "flask" or name in _own_programs(code):
+        return _own_command(code, arguments)
+    return None
+
+
+def _package_script(code: Codebase, program: str, arguments: list[str]) -> Ruling | None:
+    is_run = arguments[:1] == ["run"]
+    script = "".join(arguments[is_run : is_run + 1])
+    if not _WORD.fullmatch(script):
+        return None
+    if not is_run and (program == "npm" or script in known("package_commands")):
+        return None
+    # Without `run`, it may also be the program of a dependency.
+    key = rf'"{script}" *:' if program == "npm" else rf'["/]{script}" *:'
+    return _listed(code, "package.json", key, script)
+
+
+def _listed(code: Codebase, file_name: str, pattern: str, name: str) -> Ruling:
+    files = code.named(file_name)
+    if place := next(code.matches(re.compile(pattern), files), None):
+        return Ruling("supported", f"{file_name} has {name}", place)
+    if not files:
+        return Ruling("invented", f"there is no {file_name}")
+    if file_name == "Makefile" and any(
+        re.search(r"(?m)^-?include |^%:", code.text(f)) for f in files[:1]
+    ):
+        return Ruling("unchecked", "the Makefile takes targets from elsewhere")
+    return Ruling("invented", f"{file_name} has no {name}", Place(code.path(files[0])))
+
+
+def _name_of_script(code: Codebase, name: str) -> Ruling | None:
+    if not _WORD.fullmatch(name):
+        return None
+    if place := code.in_text(name):
+        return Ruling("supported", "written here", place)
+    return Ruling("invented", f"{name} is nowhere in the code")
+
+
+@remembered
+def _own_programs(code: Codebase) -> frozenset[str]:
+    commands = (own.route for own in code.routes.records if own.kind in ("cli", "script"))
+    modules = (
+        re.search(r"module \S+?([\w-]+)(?:/v\d+)?\n", code.text(f)) for f in code.named("go.mod")
+    )
+    names = {route.partition(" ")[0] for route in commands} | {m[1] for m in modules if m}
+    return frozenset(names - known("programs"))
+
+
+def _own_command(code: Codebase, arguments: list[str]) -> Ruling | None:
+    """Its first word, which is taken for a subcommand, and its long flags."""
+    first = arguments[0] if arguments else ""
+    if first in known("framework_commands") and not {"flask", "django"}.isdisjoint(code.libraries):
+        return Ruling("external", "the framework's own command")
+    rulings = [_flag(code, word) for word in arguments if re.match(r"--[a-z]", word)]
+    if _WORD.fullmatch(first):
+        rulings.insert(0, _subcommand(code, first))
+    return max(rulings, key=lambda ruling: ruling.is_false, default=None)
+
+
+def _subcommand(code: Codebase, name: str) -> Ruling:
+    for own in code.routes.records:
+        if own.kind == "cli" and name in own.route.split():
+            return Ruling("supported", own.route, Place(code.path(own.file), own.line))
+    if files := code.files_at(f"commands/{name}.py"):
+        return Ruling("supported", "the command's module", Place(code.path(files[0])))
+    defined = code.definitions(name.replace("-", "_"))
+    declaring = {own.file for own in code.routes.records if own.kind == "cli"}
+    if defined and not declaring:
+        return Ruling(
+            "supported", "the command's function", code.place(code.index.symbol(defined[0]))
+        )
+    if place := _quoted(code, name, declaring):
+        return Ruling("supported", "written in the code", place)
+    return Ruling("invented", f"there is no command {name}")
+
+
+def _quoted(code: Codebase, word: str, within: Collection[int] = ()) -> Place | None:
+    """Where the word starts a string: in the given files, if there are any."""
+    pattern = re.compile(rf"[\"'`]{re.escape(word)}[\"'` ]")
+    files = (file for file in code.files_with(word) if code.role(file) == "source")
+    return next(code.matches(pattern, (f for f in files if f in within or not within)), None)
+
+
+def _flag(code: Codebase, written: str) -> Ruling:
+    flag = written.partition("=")[0]
+    name = flag.removeprefix("--").removeprefix("no-")
+    place = code.in_text(flag) or _quoted(code, name)
+    # Some libraries make a flag of a parameter's name.
+    if not place and not code.libraries.isdisjoint(("typer", "fire", "kong")):
+        place = code.in_any_spelling(name.replace("-", "_"))
+    if place:
+        return Ruling("supported", f"{flag} is written here", place)
+    if name in ("help", "version") or "." in name:
+        return Ruling("external", "any program's flag")
+    return Ruling("invented", f"there is no flag {flag}")

@@ -1,0 +1,273 @@
+"""Functions, classes, their members, settings and variables."""
+
+import re
+import sys
+
+from opora.layers.core.words import split_identifier
+from opora.queries.audit.claims import Place, Ruling
+from opora.queries.audit.codebase import PROSE_ROLES, Codebase, letters, remembered, word_pattern
+from opora.queries.audit.cues import known, standard_names
+from opora.queries.audit.reading import Answer
+from opora.queries.audit.statements import Statement
+
+_ACCESSOR = re.compile(r"(?:get|set|is|with)([A-Z])(\w*)")
+_SELVES = frozenset(["self", "this", "cls", "super"])
+
+
+def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
+    term = said.subject.term
+    is_code = term.is_call or said.noun in ("function", "type")
+    if "." in term.value:
+        return _dotted(code, term.value, is_code)
+    ruling = name_ruling(code, term.value, is_code)
+    # Without backticks, a word with a capital may be any product's name.
+    is_doubtful = not said.subject.is_marked and term.value.istitle() and not is_code
+    if ruling and ruling.is_false and said.subject.text.startswith("@"):
+        return Ruling("external", "an annotation that this code does not use")
+    return None if is_doubtful else ruling
+
+
+@remembered
+def name_ruling(code: Codebase, name: str, is_code: bool) -> Ruling | None:
+    """`is_code` if the answer calls it, or says that it is a function or a class."""
+    if len(name) < 2 or (name.lower() in known("keywords") and not is_code):
+        return None
+    if defined := code.definitions(name):
+        own = code.index.symbol(defined[0])
+        return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
+    if place := code.in_code(name):
+        if name in code.libraries or name in standard_names():
+            return Ruling("external", "a library's, which this code uses", place)
+        return Ruling("supported", "written in the code", place)
+    if name in standard_names() or re.fullmatch(r"__\w+__", name) or name in known("keywords"):
+        return Ruling("external", "the language's own")
+    if files := code.files_at(f"{name}.*") or code.folder(name):
+        return Ruling("supported", "a file or folder", Place(code.path(files[0])))
+    if place := _generated_accessor(code, name):
+        return Ruling("unchecked", "may be a generated accessor of this field", place)
+    if not is_code and (place := code.in_any_spelling(name)):
+        return Ruling("supported", "written in another case", place)
+    if place := code.in_text(name):
+        return Ruling("unchecked", "only in comments or documents", place)
+    if not is_code and len(split_identifier(name)) < 2:
+        return None  # a value, or any word that the author set off
+    return invented(code, name)
+
+
+def invented(code: Codebase, name: str) -> Ruling:
+    near = code.near_name(name)
+    if near is None:
+        return Ruling("invented", f"{name} is nowhere in the code")
+    return Ruling(
+        "invented", f"{name} is nowhere in the code; nearest: {near.name}", code.place(near)
+    )
+
+
+def _generated_accessor(code: Codebase, name: str) -> Place | None:
+    if (accessor := _ACCESSOR.fullmatch(name)) and "lombok" in code.libraries:
+        field = accessor[1].lower() + accessor[2]
+        declared = re.compile(rf"private [^=;(]* {field}\b *[=;]")
+        return next(code.matches(declared, code.files_with(field)), None)
+    return None
+
+
+@remembered
+def _dotted(code: Codebase, dotted: str, is_code: bool) -> Ruling | None:
+    *owners, name = dotted.split(".")
+    root, owner = owners[0], owners[-1]
+    if (ruling := member_ruling(code, owner, name)) and not ruling.is_false:
+        return ruling
+    is_library = _is_library(code, root)
+    if place := code.in_code(f"{owner}.{name}"):
+        return Ruling("external" if is_library else "supported", "written in the code", place)
+    if ruling:
+        return ruling
+    if found := _in_module(code, owners, name) or _setting(code, dotted):
+        return found
+    if is_library or (not is_code and root in known("standard_settings")):
+        return Ruling("external", f"belongs to {root}")
+    is_variable = root in _SELVES or len(root) < 3
+    if not is_variable and not code.in_text(root) and not code.in_any_spelling(root):
+        is_compound = len(split_identifier(root)) > 1
+        return invented(code, root) if is_compound else Ruling("external", f"belongs to {root}")
+    ruling = name_ruling(code, name, is_code or dotted.islower())
+    if ruling and code.definitions(name) and _is_only_a_module(code, owner):
+        return Ruling("misplaced", f"{name} is not in {owner}: {ruling.detail}", ruling.place)
+    return ruling
+
+
+def _is_library(code: Codebase, root: str) -> bool:
+    if root in known("standard_modules") or root in sys.stdlib_module_names:
+        return True
+    is_own = code.definitions(root) or _module_files(code, root)
+    return not is_own and (root in code.libraries or root in standard_names())
+
+
+@remembered
+def _module_files(code: Codebase, name: str) -> tuple[int, ...]:
+    index = code.index
+    modules = (index.symbol(n) for n in index.symbols_by_name[name.lower()].tolist())
+    files = [module.file for module in modules if module.kind == "module"]
+    return tuple(f for f in (*files, *code.folder(name)) if code.role(f) not in PROSE_ROLES)
+
+
+def _in_module(code: Codebase, owners: list[str], name: str) -> Ruling | None:
+    files = set(_module_files(code, owners[-1]))
+    for own in map(code.index.symbol, code.definitions(name)):
+        if own.file in files:
+            return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
+    if files and (inner := files.intersection(_module_files(code, name))):
+        return Ruling("supported", "a module", Place(code.path(min(inner))))
+    place = next(code.matches(word_pattern(name), files.intersection(code.files_with(name))), None)
+    return place and Ruling("supported", f"written in {owners[-1]}", place)
+
+
+def _is_only_a_module(code: Codebase, name: str) -> bool:
+    """A variable of the same name, such as `user` beside user.py, could hold anything."""
+    if not _module_files(code, name) or code.definitions(name.capitalize()):
+        return False
+    bound = re.compile(rf"\b{re.escape(name)} *(?::?=|:) |[(,] ?{re.escape(name)}[,)]")
+    return next(code.matches(bound, code.files_with(name)), None) is None
+
+
+def _setting(code: Codebase, key: str) -> Ruling | None:
+    """A key of nested settings is written a piece to a line."""
+    pieces = key.split(".")
+    for file in code.files_with(pieces[-1].replace("-", " ")):
+        if code.role(file) == "config" and all(letters(p) in code.spellings(file) for p in pieces):
+            return Ruling("supported", "a key of this file", code.spelt_in(file, pieces[-1]))
+    return None
+
+
+def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
+    name = said.subject.term.value
+    if said.holder is None or "." in name or code.types(name):
+        return None
+    if not code.definitions(name):
+        return None  # its own claim says that it is invented, or a library's
+    ruling = member_ruling(code, said.holder.term.value.rpartition(".")[2], name)
+    if ruling and ruling.is_false and said.tie != "defined":
+        # "`save` in `Checkout`" is also said of a call that the class makes.
+        for own in map(code.index.symbol, code.types(said.holder.term.value)):
+            if lines := code.lines_with(own.file, name):
+                return Ruling("supported", "written there", Place(code.path(own.file), lines[0]))
+    return ruling
+
+
+@remembered
+def member_ruling(code: Codebase, owner: str, name: str) -> Ruling | None:
+    """None unless the owner is one of the repository's classes, or named as an instance of one."""
+    index = code.index
+    classes = code.types(owner)
+    if not classes and len(split_identifier(owner)) > 1:
+        classes = code.types(owner[0].upper() + owner[1:])
+    if not classes:
+        return None
+    family = [relative for own in classes for relative in code.ancestry(own)[0]]
+    for own in map(index.symbol, code.definitions(name)):
+        if own.parent in family or f".{owner}.{name}" in f".{own.qualified_name}":
+            return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
+    accessor = _ACCESSOR.fullmatch(name) if "lombok" in code.libraries else None
+    for word in (name, accessor[1].lower() + accessor[2]) if accessor else (name,):
+        if place := written_in(code, family, word, as_own=bool(code.definitions(word))):
+            return Ruling("supported", f"written in {owner}", place)
+    elsewhere = [index.symbol(number) for number in code.definitions(name)]
+    is_open = any(code.ancestry(own)[1] for own in classes)
+    is_plain = len(split_identifier(name)) < 2
+    if (
+        name in standard_names()
+        or name.startswith("__")
+        or name in ("class", "builder", "prototype")
+    ):
+        return Ruling("external", "the language's own")
+    if is_open and (is_plain or _may_be_inherited(code, name, bool(elsewhere))):
+        return Ruling("unchecked", f"{owner} may have it from a library's class")
+    if elsewhere:
+        detail = f"{owner} has no {name}; there is {elsewhere[0].qualified_name}"
+        return Ruling("misplaced", detail, code.place(elsewhere[0]))
+    return _no_such_member(code, family, owner, name)
+
+
+def _may_be_inherited(code: Codebase, name: str, is_defined: bool) -> bool:
+    if name in known("inherited"):
+        return True
+    return not is_defined and code.in_code(name) is not None
+
+
+def _no_such_member(code: Codebase, family: list[int], owner: str, name: str) -> Ruling:
+    from rapidfuzz import fuzz, process
+
+    members = [code.index.symbol(n) for n in code.index.members.of_all(family).tolist()]
+    best = process.extractOne(
+        name, [own.name for own in members], scorer=fuzz.ratio, score_cutoff=55
+    )
+    near = members[best[2]] if best else code.index.symbol(family[0])
+    detail = f"{owner} has no {name}" + (f"; nearest: {near.name}" if best else "")
+    return Ruling("misplaced" if code.in_code(name) else "invented", detail, code.place(near))
+
+
+def written_in(code: Codebase, classes: list[int], word: str, as_own: bool = False) -> Place | None:
+    """Fields are no symbols, so they are found in the class's text.
+
+    With `as_own`, another object's attribute, as in `repository.save`, does not count.
+    """
+    foreign = re.compile(
+        rf"(?<!self)(?<!this)(?<!cls)\.{re.escape(word)}\b|^[^=:]*= *{re.escape(word)}\("
+    )
+    for own in map(code.index.symbol, classes):
+        for line in code.lines_with(own.file, word):
+            is_inside = own.start_line <= line <= own.end_line
+            if is_inside and not (as_own and foreign.search(code.index.text(own.file, line, line))):
+                return Place(code.path(own.file), line)
+    return None
+
+
+def variable(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
+    return variable_ruling(code, said.subject.term.value)
+
+
+@remembered
+def variable_ruling(code: Codebase, name: str) -> Ruling:
+    if place := code.in_code(name):
+        return Ruling("supported", "written in the code", place)
+    if place := code.in_text(name):
+        return Ruling("supported", "documented", place)
+    if place := _derived(code, name):
+        return Ruling("supported", "made from the name of this setting", place)
+    if name.partition("_")[0].lower() in known("standard_settings") or name in standard_names():
+        return Ruling("external", "a tool or a framework reads it")
+    return invented(code, name)
+
+
+def _derived(code: Codebase, name: str) -> Place | None:
+    """Many libraries read a setting such as `smtp.port` from SMTP_PORT, or APP_SMTP_PORT."""
+    pieces = [piece for piece in name.lower().split("_") if piece]
+    has_prefix = _has_prefix(code, pieces[0])
+    if not has_prefix and not _binds_variables(code):
+        return None
+    if place := code.in_any_spelling("_".join(pieces[has_prefix:])):
+        return place
+    for file in code.files_with(pieces[-1]) + code.files_with("".join(pieces[-2:])):
+        is_settings = re.search(r"(?i)conf|setting|propert|application|option|env", code.path(file))
+        if is_settings and _is_made_of(pieces[has_prefix:], code.spellings(file)):
+            return code.spelt_in(file, pieces[-1]) or Place(code.path(file))
+    return None
+
+
+@remembered
+def _has_prefix(code: Codebase, prefix: str) -> bool:
+    given = re.compile(rf"(?i)(?:env|prefix).{{0,60}}[\"'`]{re.escape(prefix)}_*(?:[\"'`%]|\$?\{{)")
+    files = (file for file in code.files_with(prefix) if code.role(file) == "source")
+    return next(code.matches(given, files), None) is not None
+
+
+def _binds_variables(code: Codebase) -> bool:
+    return not code.libraries.isdisjoint(known("binders"))
+
+
+def _is_made_of(pieces: list[str], words: dict[str, str]) -> bool:
+    ends = {0}
+    for stop in range(1, len(pieces) + 1):
+        if any("".join(pieces[start:stop]) in words for start in ends):
+            ends.add(stop)
+    return len(pieces) in ends

@@ -1,0 +1,174 @@
+"""Tables, and the columns and fields of tables and classes."""
+
+import re
+
+import numpy as np
+
+from opora.layers.core.words import whole_terms
+from opora.queries.audit.checks.names import name_ruling, written_in
+from opora.queries.audit.claims import Place, Ruling
+from opora.queries.audit.codebase import PROSE_ROLES, TYPES, Codebase, letters, remembered
+from opora.queries.audit.reading import Answer, Mention
+from opora.queries.audit.stance import noun_of
+from opora.queries.audit.statements import Statement
+
+# A framework makes these for its own needs.
+_STANDARD = re.compile(
+    r"(?i)pg_|sqlite_|information_schema|django_|auth_|aspnet|alembic_|flyway_|databasechangelog"
+    r"|_prisma|schema_migrations|knex_|dual$"
+)
+
+
+def table(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
+    return table_ruling(code, said.subject.term.value)
+
+
+@remembered
+def table_ruling(code: Codebase, name: str) -> Ruling | None:
+    tables = _tables(code)
+    if place := tables.get(name.lower()):
+        return Ruling("supported", "a table", place)
+    term = whole_terms(name)
+    twin = next((own for own in tables if whole_terms(own) == term), None)
+    if place := _declaration(code, name, or_query=not twin):
+        return Ruling("supported", "named as a table", place)
+    if _STANDARD.match(name):
+        return Ruling("external", "the database's or a framework's own")
+    if code.definitions(name) and not name.islower():
+        return name_ruling(code, name, False)
+    if twin:
+        return Ruling("invented", f"there is no table {name}; nearest: {twin}", tables[twin])
+    if model := _models(code, name):
+        own = code.index.symbol(model[0])
+        return Ruling("supported", f"the usual name for the table of {own.name}", code.place(own))
+    if not tables and (place := code.in_code(name)):
+        return Ruling("unchecked", "the index knows no tables, but the code has the word", place)
+    from rapidfuzz import fuzz, process
+
+    best = process.extractOne(name, list(tables), scorer=fuzz.ratio, score_cutoff=60)
+    if best is None:
+        return Ruling("invented", f"there is no table {name}")
+    return Ruling("invented", f"there is no table {name}; nearest: {best[0]}", tables[best[0]])
+
+
+def _declaration(code: Codebase, table: str, or_query: bool) -> Place | None:
+    lead = (
+        r"(?i:table\w*|entity|@map|collection)\W{1,8}(?i:(?:table_?)?name\W{1,5}|if not exists\W+)?"
+    )
+    query = r"|(?i:from|into|join|update|references) +[\"`]?" if or_query else ""
+    pattern = re.compile(rf"(?:{lead}{query})(?i:{re.escape(table)})(?![\w./-]| import)")
+    files = (file for file in code.files_with(table) if code.role(file) not in PROSE_ROLES)
+    return next(code.matches(pattern, files), None)
+
+
+@remembered
+def _tables(code: Codebase) -> dict[str, Place]:
+    facts = code.index.facts
+    found = [facts[n] for n in np.flatnonzero(facts.where("kind", ("sql_table",))).tolist()]
+    return {
+        fact.value.rpartition(".")[2].lower(): Place(code.path(fact.file), fact.line)
+        for fact in reversed(found)
+    }
+
+
+@remembered
+def _models(code: Codebase, table: str) -> list[int]:
+    """The classes that an ORM would keep in such a table; Django puts the app's name first."""
+    index, found = code.index, []
+    rest = table.partition("_")[2]
+    for name in (table, rest) if rest and "django" in code.libraries else (table,):
+        plain = letters(name)
+        for form in dict.fromkeys((plain, plain[:-1], plain[:-2], plain[:-3] + "y")):
+            for key in (form, f"{form}entity", f"{form}model"):
+                for number in index.symbols_by_name[key].tolist():
+                    is_same = whole_terms(form) == whole_terms(plain)
+                    own = index.symbol(number)
+                    if is_same and own.kind in TYPES and _is_product(code, own.file):
+                        found.append(number)
+    return found
+
+
+def _is_product(code: Codebase, file: int) -> bool:
+    return code.role(file) == "source" and not re.search(r"(?i)mock|testing", code.path(file))
+
+
+def column(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
+    name = said.subject.term.value
+    anywhere = name_ruling(code, name, False)
+    owners = _owners(said, answer, code)
+    if anywhere is None and said.noun == "column" and not code.in_text(name):
+        return Ruling("invented", f"{name} is nowhere in the code")
+    if not owners or not anywhere or anywhere.is_false or letters(name) == "id":
+        return anywhere
+    for owner in owners:
+        if place := _column_of(code, owner.term.value, name):
+            return Ruling("supported", f"of {owner.term.value}", place)
+    if any(_has_unseen_columns(code, owner.term.value, name) for owner in owners):
+        return anywhere
+    owner_name = owners[0].term.value
+    classes = _classes(code, owner_name)
+    place = code.place(code.index.symbol(classes[0])) if classes else _tables(code).get(owner_name)
+    return Ruling("misplaced", f"{owner_name} has no {name}", place)
+
+
+def _owners(said: Statement, answer: Answer, code: Codebase) -> list[Mention]:
+    """The tables and classes that it may be said to belong to. None, if the answer is vague."""
+
+    def is_table(mention: Mention) -> bool:
+        return noun_of(mention) == "table" and mention.term.value.lower() in _tables(code)
+
+    def is_owner(mention: Mention) -> bool:
+        term = mention.term
+        return term.form == "name" and bool(
+            code.types(term.value)
+            or is_table(mention)
+            or (noun_of(mention) == "table" and _models(code, term.value))
+        )
+
+    if said.holder and is_owner(said.holder):
+        return [said.holder]
+    owners = [mention for mention in answer.mentions if is_owner(mention)]
+    is_listed = said.noun == "column" or said.subject.sentence.lead
+    has_table = any(noun_of(owner) == "table" for owner in owners)
+    return owners if is_listed and has_table else []
+
+
+def _classes(code: Codebase, owner: str) -> list[int]:
+    own = code.types(owner) or _models(code, owner)
+    return [relative for number in own for relative in code.ancestry(number)[0]]
+
+
+@remembered
+def _column_of(code: Codebase, owner: str, name: str) -> Place | None:
+    classes = _classes(code, owner)
+    # A reference to `author` is kept in `author_id`.
+    names = dict.fromkeys((letters(name), letters(name).removesuffix("id")))
+    for own in map(code.index.symbol, classes):
+        for word in re.findall(r"\w+", code.index.text(own.file, own.start_line, own.end_line)):
+            if letters(word) in names:
+                return written_in(code, classes, word)
+    # A migration, a schema or a query has the two near each other.
+    between = r"(?:(?!create.?table|\nmodel |\nclass ).){0,2500}?"
+    pair = re.compile(rf"(?is)\b{re.escape(owner)}\b{between}\b{re.escape(name)}\b")
+    files = (
+        file
+        for file in code.files_with(f"{owner} {name}")
+        if re.search(r"(?i)\.(?:sql|prisma|xml)$|migrat|schema", code.path(file))
+        or (
+            code.role(file) == "source"
+            and (not classes or "create table" in code.text(file).lower())
+        )
+    )
+    return next(code.matches(pair, files), None)
+
+
+def _has_unseen_columns(code: Codebase, owner: str, name: str) -> bool:
+    """A library's base class, such as `gorm.Model` or `AbstractUser`, may bring some."""
+    for number in code.types(owner) or _models(code, owner):
+        own = code.index.symbol(number)
+        head = code.index.text(own.file, own.line, own.line + 1)
+        if re.search(
+            r"gorm\.Model|Abstract|Identity|Time[Ss]tamp|extends \w+|^[^\n]*= *\w+[<.]", head
+        ):
+            return True
+    return False

@@ -1,0 +1,53 @@
+"""A checked statement."""
+
+from typing import Literal, NamedTuple
+
+Kind = Literal[
+    "path",
+    "symbol",
+    "member",  # of a class or module
+    "location",  # "X is in file Y"
+    "lines",
+    "quote",
+    "route",
+    "command",
+    "variable",
+    "table",
+    "column",
+    "denial",  # "there is no X"
+    "answer",  # the whole of one that was not read
+]
+Status = Literal["supported", "invented", "misplaced", "outdated", "external", "unchecked"]
+FALSE = ("invented", "misplaced", "outdated")
+
+
+class Place(NamedTuple):
+    path: str
+    line: int | None = None
+
+
+class Ruling(NamedTuple):
+    """What one snapshot says of a statement, and where it says so."""
+
+    status: Status
+    detail: str
+    place: Place | None = None
+
+    @property
+    def is_false(self) -> bool:
+        return self.status in FALSE
+
+
+class Claim(NamedTuple):
+    kind: Kind
+    text: str  # as the answer has it
+    status: Status
+    # What confirms or contradicts it; for an invented name, the nearest real one.
+    repo: str | None
+    path: str | None
+    line: int | None
+    detail: str
+
+    @property
+    def is_false(self) -> bool:
+        return self.status in FALSE

@@ -1,0 +1,287 @@
+"""One snapshot, as the audit questions it: by exact spelling, where a search goes by meaning."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache, partial, wraps
+from itertools import islice
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import numpy as np
+
+from opora.layers.core.words import fold, whole_terms
+from opora.layers.search.index import SearchIndex
+from opora.layers.search.records import SymbolRecord
+from opora.queries.audit.claims import Place
+from opora.queries.retrieval.lookup.routes import RouteFinder
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+TYPES = frozenset(["class", "interface", "struct", "enum", "type", "record", "trait", "object"])
+PROSE_ROLES = ("document", "changelog")
+
+# The order in which files are cited.
+_ROLES = ("source", "config", "example", "test", "generated", "document", "changelog")
+# A common word is looked for in so many of the files that have its stem.
+_MAX_FILES_READ = 200
+_MAX_REMEMBERED = 1 << 15
+_NEAR_NEIGHBOURS = 100
+_MIN_LIKENESS = 70
+_COMMENT = re.compile(r"\s*(?:#(?![\[!{]|include|define)|//|/?\*|<!--|--\s)")
+_AMID_WORDS = re.compile(r"(?:[^\W\d_]+,? ){2}\0[,.]?(?: [a-zа-я]+){2}|(?:[^\W\d_]+,? ){4}\0")
+
+
+@lru_cache(maxsize=1 << 14)
+def word_pattern(word: str) -> re.Pattern[str]:
+    # The look-behind comes last, so that the search can skip ahead by the literal text.
+    escaped = re.escape(word)
+    return re.compile(rf"{escaped}(?!\w)(?<!\w{escaped})")
+
+
+def letters(name: str) -> str:
+    """What `user_id`, `userId`, `user-id` and `USER_ID` have in common."""
+    return fold(name).replace("_", "").replace("-", "")
+
+
+def remembered(
+    function: "Callable[Concatenate[Codebase, P], R]",
+) -> "Callable[Concatenate[Codebase, P], R]":
+    """Keep a function's results with the snapshot that they are about, and no longer."""
+
+    @wraps(function)
+    def recall(code: "Codebase", /, *arguments: P.args, **named: P.kwargs) -> R:
+        if function not in code.memory:
+            code.memory[function] = lru_cache(_MAX_REMEMBERED)(partial(function, code))
+        return code.memory[function](*arguments, **named)  # type: ignore[no-any-return]
+
+    return recall
+
+
+class Codebase:
+    def __init__(self, index: SearchIndex) -> None:
+        self.index = index
+        self.routes = RouteFinder(index)
+        self.memory: dict[object, Callable[..., Any]] = {}
+        self.text = lru_cache(maxsize=1 << 11)(self._text)
+        self.spellings = lru_cache(maxsize=1 << 9)(self._spellings)
+
+    def path(self, file: int) -> str:
+        return self.index.file(file).path
+
+    def role(self, file: int) -> str:
+        return self.index.file(file).role
+
+    def place(self, symbol: SymbolRecord) -> Place:
+        return Place(self.path(symbol.file), symbol.line)
+
+    # Files
+
+    def named(self, name: str) -> list[int]:
+        return self._best_first(self.index.files_by_name[name.lower()].tolist())
+
+    @remembered
+    def files_at(self, path: str) -> tuple[int, ...]:
+        """The files that a path may mean. It may lack its first folders, or have a checkout's."""
+        name = path.rpartition("/")[2]
+        if re.search(r"[*{<]", name):
+            pattern = "*" + re.sub(r"\{[^}]*\}|<[^>]*>|\*\*/|\.\.\./|…/", "*", path)
+            pattern = pattern.replace("[", "[[]")
+            return tuple(n for n, own in enumerate(self.paths) if fnmatchcase(own, pattern))
+        named = self.named(name)
+        if exact := [file for file in named if self.path(file) == path]:
+            return tuple(exact)
+        elided = re.sub(
+            r"(?:\\\.){3}|…|\\\*|\\\{.*?\\\}|<.*?>", ".*", re.escape(path.lstrip("./@~"))
+        )
+        ending = re.compile(rf"(?:^|/){elided.replace('/.*/', '/(?:.*/)?')}$", re.IGNORECASE)
+        if ends := [file for file in named if ending.search(self.path(file))]:
+            return tuple(ends)
+        return tuple(file for file in named if self._is_under_a_checkout(path, self.path(file)))
+
+    def _is_under_a_checkout(self, path: str, own: str) -> bool:
+        prefix = path.removesuffix(f"/{own}")
+        if prefix == path:
+            return False
+        return path.startswith("/") or ("/" in own and not self.folder(prefix))
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return [self.index.paths[file] for file in range(len(self.index.paths))]
+
+    def folder(self, path: str) -> list[int]:
+        """The files below any folder whose path ends so."""
+        path = path.strip("/").lower()
+        files = self.index.files_by_folder[path.rpartition("/")[2]].tolist()
+        return [file for file in files if f"/{path}/" in f"/{self.paths[file].lower()}"]
+
+    @cached_property
+    def unread(self) -> list[str]:
+        """Files and folders that may hold code, and whose text the index lacks."""
+        skipped = map(self.index.file, np.flatnonzero(self.index.files.column("is_skipped")))
+        return [file.path for file in skipped if file.reason not in ("binary", "minified")]
+
+    def _text(self, file: int) -> str:
+        return self.index.text(file, 1, self.index.file(file).line_count)
+
+    # Definitions
+
+    @remembered
+    def definitions(self, name: str) -> tuple[int, ...]:
+        """The symbols of exactly this name, the product's own before its tests'."""
+        index = self.index
+        found = [
+            number
+            for number in index.symbols_by_name[fold(name)].tolist()
+            if (symbol := index.symbol(number)).kind != "module"
+            and symbol.name.rpartition(".")[2] == name
+        ]
+        return tuple(sorted(found, key=lambda number: self._prominence(index.symbol(number))))
+
+    def _prominence(self, symbol: SymbolRecord) -> tuple[bool, bool, int]:
+        return symbol.is_test, symbol.kind == "variable", self._rank(symbol.file)
+
+    def types(self, name: str) -> list[int]:
+        return [n for n in self.definitions(name) if self.index.symbol(n).kind in TYPES]
+
+    @remembered
+    def ancestry(self, symbol: int) -> tuple[tuple[int, ...], bool]:
+        """A class and those that it inherits from; and whether a library's is among them."""
+        index, family, is_open = self.index, [symbol], False
+        for member in family:
+            own = index.relations_from[member]
+            for number in index.relations.having("kind", ("inherits", "implements"), own).tolist():
+                base = index.relations[number].target
+                is_open |= base < 0
+                if base >= 0 and base not in family:
+                    family.append(base)
+        return tuple(family), is_open
+
+    @cached_property
+    def libraries(self) -> frozenset[str]:
+        """Every word in the names of what is imported from outside."""
+        relations = self.index.relations
+        is_outside = relations.where("kind", ("imports",)) & (relations.column("target") < 0)
+        names = set(map(relations.reader("name"), np.flatnonzero(is_outside).tolist()))
+        return frozenset(re.findall(r"\w+", " ".join(names)))
+
+    @remembered
+    def near_name(self, name: str) -> SymbolRecord | None:
+        """The likest definition among those that start or end as the name does."""
+        from rapidfuzz import fuzz, process
+
+        keys, name = self.index.symbols_by_name.keys, fold(name)
+        forwards, backwards = self._sorted_names
+        candidates = _around(forwards, name) + [own[::-1] for own in _around(backwards, name[::-1])]
+        best = process.extractOne(name, candidates, scorer=fuzz.ratio, score_cutoff=_MIN_LIKENESS)
+        if not best or keys.find(best[0]) is None:
+            return None
+        symbols = map(self.index.symbol, self.index.symbols_by_name[best[0]].tolist())
+        return min(symbols, key=lambda symbol: (symbol.kind == "module", self._rank(symbol.file)))
+
+    @cached_property
+    def _sorted_names(self) -> tuple[list[str], list[str]]:
+        keys = self.index.symbols_by_name.keys
+        names = keys.listed(range(len(keys)))
+        return names, sorted(name[::-1] for name in names)
+
+    # Text
+
+    @remembered
+    def files_with(self, text: str) -> tuple[int, ...]:
+        """The files that may hold a text, since they have the stems of its words. Best first."""
+        index, shared = self.index, None
+        for term in set(whole_terms(text)):
+            number = index.vocabulary.find(term)
+            files = set() if number is None else set(index.file_postings[number].tolist())
+            shared = files if shared is None else shared & files
+        words = re.findall(r"\w+", text)
+        generated = [file for file, own in self._generated.items() if own.issuperset(words)]
+        return tuple(self._best_first({*(shared or ()), *generated})[:_MAX_FILES_READ])
+
+    @cached_property
+    def _generated(self) -> dict[int, frozenset[str]]:
+        """The words of generated code, which the search leaves out and an answer may well name."""
+        files = np.flatnonzero(self.index.files.where("role", ("generated",))).tolist()
+        return {
+            file: frozenset(re.findall(r"\w+", self._text(file)))
+            for file in files
+            if self.index.file(file).reason == "generated"
+        }
+
+    def matches(self, pattern: re.Pattern[str], files: Iterable[int]) -> Iterator[Place]:
+        for file in files:
+            if found := pattern.search(text := self.text(file)):
+                yield Place(self.path(file), text.count("\n", 0, found.start()) + 1)
+
+    @remembered
+    def in_text(self, text: str) -> Place | None:
+        """Where it is written, if only in a comment or a document, but not a changelog."""
+        files = (file for file in self.files_with(text) if self.role(file) != "changelog")
+        return next(self.matches(word_pattern(text), files), None)
+
+    @remembered
+    def in_code(self, word: str) -> Place | None:
+        for file in self.files_with(word):
+            if self.role(file) not in PROSE_ROLES and (line := self.code_line(file, word)):
+                return Place(self.path(file), line)
+        return None
+
+    def code_line(self, file: int, word: str) -> int | None:
+        """The first line on which a word is neither in a comment nor in a sentence."""
+        for number in islice(self.lines_with(file, word), 50):
+            line = self.index.text(file, number, number)[:500]
+            if self.role(file) == "config" or not (
+                _COMMENT.match(line)
+                or (
+                    word.isalpha()
+                    and word.islower()
+                    and _AMID_WORDS.search(line.replace(word, "\0"))
+                )
+            ):
+                return number
+        return None
+
+    @remembered
+    def lines_with(self, file: int, word: str) -> tuple[int, ...]:
+        text, lines, line, passed = self.text(file), [], 1, 0
+        for found in word_pattern(word).finditer(text):
+            line += text.count("\n", passed, found.start())
+            passed = found.start()
+            lines.append(line)
+        return tuple(lines)
+
+    def _spellings(self, file: int) -> dict[str, str]:
+        """A file's words, by their letters alone."""
+        text = self.text(file)
+        words = {*re.findall(r"\w+", text), *re.findall(r"\w++(?:-\w++)+", text)}
+        return {letters(word): word for word in sorted(words)}
+
+    def spelt_in(self, file: int, name: str) -> Place | None:
+        word = self.spellings(file).get(letters(name))
+        return Place(self.path(file), self.lines_with(file, word)[0]) if word else None
+
+    @remembered
+    def in_any_spelling(self, name: str) -> Place | None:
+        files = {*self.files_with(name)[:20], *self.files_with(name.replace("_", " "))[:20]}
+        own = (file for file in self._best_first(files) if self.role(file) not in PROSE_ROLES)
+        return next(filter(None, (self.spelt_in(file, name) for file in own)), None)
+
+    def _best_first(self, files: Iterable[int]) -> list[int]:
+        return sorted(files, key=self._rank)
+
+    def _rank(self, file: int) -> int:
+        return self._ranks[file]
+
+    @cached_property
+    def _ranks(self) -> list[int]:
+        files = self.index.files
+        order = [_ROLES.index(r) if r in _ROLES else 1 for r in files.labels("role")]
+        roles = files.column("role").tolist()
+        return [order[role] * len(roles) + file for file, role in enumerate(roles)]
+
+
+def _around(names: list[str], name: str) -> list[str]:
+    at = bisect_left(names, name)
+    return names[max(at - _NEAR_NEIGHBOURS, 0) : at + _NEAR_NEIGHBOURS]

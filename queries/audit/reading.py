@@ -1,0 +1,287 @@
+"""Finds an answer's paths, names, routes, commands and blocks of code, sentence by sentence."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from opora.queries.audit.cues import MENTION, known
+
+Form = Literal["path", "name", "route", "command", "lines", "address", "code"]
+Lines = tuple[tuple[int, int], ...]
+
+_RANGE = r"L?\d{1,9}(?:[ ]?[-–—‑][ ]?L?\d{1,9})?"
+_RANGES = rf"{_RANGE}(?:,[ ]?{_RANGE}(?=[,.;)\]`]|$))*"
+_METHOD = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
+_IDENTIFIER = r"(?:[^\W\d]|\$)[\w$]*+"
+_DOTTED = rf"{_IDENTIFIER}(?:(?:\.|::|\#|->){_IDENTIFIER})*+"
+
+_FENCE = re.compile(
+    r"^[ \t>]*(`{3,}+|~{3,}+)([^\n`]*)\n(.*?)(?:^[ \t>]*\1[`~]*|\Z)", re.DOTALL | re.MULTILINE
+)
+_TOKEN = re.compile(
+    rf"""(?P<ticks>`++)(?P<code>[^`\n]++)(?P=ticks)
+      | \[(?P<label>[^\]\n]{{1,300}}+)\]\((?P<target>(?:[^()\s]|\([^()\s]*+\)){{1,500}}+)\)
+      | (?P<end>\n|[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[сС]м\.)(?<!\bт\.[едп]\.)[ ]++(?![a-zа-я]))
+      | (?<![\w./\\@+$-])(?:
+            # Most words are plain, and this passes over them at once.
+            (?![a-zа-я]++[ ,](?![ ]?L?\d))
+            (?:
+                (?P<bare>
+                    https?://[^\s`)>\]]*[^\s`)>\].,;:]
+                  | (?:{_METHOD})[ ]/[\w/{{}}<>:.*-]*(?<![.:])
+                  | (?=[\w@+-]*+(?:[./\\][\w.]|\(|:\d)|[^\W_]*+_|\w[a-zа-я\d]*+[A-ZА-Я])
+                    [\w./\\@+-]*\w(?:(?::|\#(?=L)){_RANGES}|\(\))?
+                )
+              | (?i:lines?|строк[аеиух]{{0,2}}|стр\.)[ ]?
+                (?P<lines>{_RANGE}(?:[ ](?:to|through|по)[ ]\d{{1,9}})?)(?!\w)
+            )
+        )""",
+    re.VERBOSE,
+)
+_ITEM = re.compile(r"[ \t]*(?:[-*+•|]|\d{1,3}[.)])(?:\s|$)")
+_NUMBERED = re.compile(r"[ \t#*]*\d{1,3}")
+_PLACE = re.compile(rf"(.+?)(?:(?::|#(?=L))({_RANGES})(?::\d+)?|(?:::|:|#)({_DOTTED})(?:\(\))?)?")
+_PATH = re.compile(r"[\w./@+~*…$\[\](){}<>-]+|[^a-z\s/][\w .-]*/[\w ./-]+\.\w+")
+_ROUTE = re.compile(rf"(?:({_METHOD})(?:[/|, ]+(?:{_METHOD}))* +)?(/[^\s?#]*)(?:[?#]\S*)?")
+_NAME = re.compile(rf"(?:new |await |class |def |func )?[@.]?({_DOTTED})(\(.*\)|<.*>| ?[=:].*)?;?")
+_SETTING = re.compile(r"([a-z][\w-]*(?:\.[a-z][\w-]*)+)(?: ?[=:].*)?")
+_FLAG = re.compile(r"--[a-z][\w-]+(?:[= ]\S+)?")
+# Outside backticks a word counts as a name only if prose would not have it.
+_SPELT_AS_CODE = re.compile(
+    r"""[^\W_]_+[^\W_]                          # snake_case
+      | [a-zа-я]{2}[A-ZА-Я][a-zа-я]{2}          # camelCase, but not PostgreSQL
+      | [A-Z]{2}[A-Z][a-z]{3}                   # HTTPClient, but not URLs or OAuth
+      | [A-Za-z]{2}\.[A-Za-z][a-z]{2}           # stream.New, but not e.g.
+      | \(\)$
+    """,
+    re.VERBOSE,
+)
+
+
+class Term(NamedTuple):
+    """What a piece of text is, whatever surrounds it."""
+
+    form: Form
+    value: str  # a path with forward slashes, a dotted name, a route without its method
+    lines: Lines = ()
+    method: str = ""  # of a route
+    name: str = ""  # after a path: pay.py::refund
+    is_call: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Sentence:
+    words: str = ""  # in lower case, with MENTION for each mention
+    written: str = ""  # the same, in its own case
+    mentions: list["Mention"] = field(default_factory=list)
+    previous: "Sentence | None" = None
+    lead: "Sentence | None" = None  # for an item of a list, the sentence that opens the list
+    block: "Block | None" = None  # the code that comes right after it
+
+
+@dataclass(slots=True, eq=False)
+class Mention:
+    term: Term
+    text: str  # as written, without its backticks
+    start: int  # in the answer, with them
+    end: int
+    sentence: Sentence
+    at: int  # in the sentence's words
+    is_marked: bool  # by backticks or a link
+
+    @property
+    def before(self) -> str:
+        return self.sentence.words[: self.at]
+
+    @property
+    def after(self) -> str:
+        return self.sentence.words[self.at + 1 :]
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    language: str
+    code: str
+    start: int
+    lead: Sentence  # the last one before it
+    source: Term | None  # the file that its fence or its first comment names
+
+
+@dataclass(slots=True)
+class Answer:
+    text: str
+    sentences: list[Sentence] = field(default_factory=list)
+    mentions: list[Mention] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+
+
+def read_answer(text: str) -> Answer:
+    reader, start = _Reader(Answer(text)), 0
+    for fence in _FENCE.finditer(text) if "```" in text or "~~~" in text else ():
+        reader.read_prose(start, fence.start())
+        reader.add_block(fence)
+        start = fence.end()
+    reader.read_prose(start, len(text))
+    return reader.answer
+
+
+class _Reader:
+    def __init__(self, answer: Answer) -> None:
+        self.answer = answer
+        self._sentence = Sentence()
+        self._list_lead: Sentence | None = None
+        self._is_item = False
+
+    def read_prose(self, start: int, stop: int) -> None:
+        text = self.answer.text
+        for token in _TOKEN.finditer(text, start, stop):
+            sentence = self._sentence
+            if token["end"]:
+                if token["end"] != "\n" and _NUMBERED.fullmatch(text, start, token.start()):
+                    continue
+                sentence.written += text[start : token.start()]
+                self._end_sentence()
+                if token["end"] == "\n":
+                    self._is_item = bool(_ITEM.match(text, token.end()))
+            elif found := _term_of(token):
+                sentence.written += text[start : token.start()]
+                is_marked = not (token["bare"] or token["lines"])
+                mention = Mention(*found, *token.span(), sentence, len(sentence.written), is_marked)
+                sentence.mentions.append(mention)
+                sentence.written += MENTION
+            else:
+                continue
+            start = token.end()
+        self._sentence.written += text[start:stop]
+        self._end_sentence()
+
+    def add_block(self, fence: re.Match[str]) -> None:
+        sentences = self.answer.sentences
+        lead = sentences[-1] if sentences else Sentence()
+        info, code = fence[2].strip(), fence[3].rstrip()
+        language = info.split()[0].split(":")[0].lower() if info else ""
+        block = Block(language, code, fence.start(3), lead, _block_source(info, code))
+        lead.block = lead.block or block
+        self.answer.blocks.append(block)
+
+    def _end_sentence(self) -> None:
+        sentence, sentences = self._sentence, self.answer.sentences
+        self._sentence = Sentence()
+        if not sentence.written.strip():
+            return
+        # Emphasis is blanked, and İ kept from growing, so that mentions keep their places.
+        lowered = sentence.written.replace("İ", "i").lower()
+        sentence.words = lowered.replace("ё", "е").replace("’", "'").replace("*", " ")
+        sentence.previous = sentences[-1] if sentences else None
+        if self._is_item:
+            sentence.lead = self._list_lead
+        else:
+            self._list_lead = sentence
+        sentences.append(sentence)
+        self.answer.mentions += sentence.mentions
+
+
+def _term_of(token: re.Match[str]) -> tuple[Term, str] | None:
+    if code := token["code"]:
+        return marked_term(code.strip()), code.strip()
+    if bare := token["bare"]:
+        term = _bare_term(bare)
+        return term and (term, bare)
+    if token["lines"]:
+        return Term("lines", "", _lines(token["lines"])), token[0]
+    label, target = token["label"].replace("\\_", "_").strip("`* "), token["target"]
+    labelled, linked = marked_term(label), marked_term(unquote(target).removeprefix("file://"))
+    if linked.form != "path":
+        return (labelled, label) if labelled.form == "path" else (linked, target)
+    lines = linked.lines or labelled.lines
+    name = labelled.value if labelled.form == "name" and "`" in token["label"] else ""
+    return linked._replace(lines=lines, name=name), token[0]
+
+
+@lru_cache(maxsize=1 << 15)
+def marked_term(code: str) -> Term:
+    """What text between backticks is."""
+    if re.match(r"[a-z][\w+]*://", code):
+        return Term("address", code)
+    first, _, rest = code.removeprefix("$ ").partition(" ")
+    if rest and (first in known("programs") or first.startswith("./")):
+        return Term("command", code)
+    route = _ROUTE.fullmatch(code)
+    if not (route and route[1]) and (path := _path_term(code)):
+        return path
+    if route:
+        return Term("route", route[2], method=route[1] or "")
+    if re.fullmatch(rf"L(?=\d){_RANGE}|:{_RANGE}", code):
+        return Term("lines", "", _lines(code))
+    if (name := _NAME.fullmatch(code)) or (name := _SETTING.fullmatch(code)):
+        value = re.sub(r"::|#|->", ".", name[1])
+        if "." in value and value.rpartition(".")[2] in known("domains"):
+            return Term("code", code)
+        return Term("name", value, is_call=code[name.end(1) :].startswith("("))
+    is_command = _FLAG.fullmatch(code) or re.fullmatch(r"[a-z][\w.-]* [a-z-][^(){};]*", code)
+    return Term("command" if is_command else "code", code)
+
+
+@lru_cache(maxsize=1 << 15)
+def _bare_term(word: str) -> Term | None:
+    word = word.replace("\\_", "_")
+    if word.startswith("_") and word.endswith("_") and not word.startswith("__"):
+        word = word.strip("_")  # emphasis
+    if word.lower() in known("products"):
+        return None
+    term = marked_term(word)
+    if term.form == "name":
+        return term if _SPELT_AS_CODE.search(word) else None
+    if term.form == "path":
+        # "and/or", "CI/CD" and "client/server" are no folders.
+        return term if term.lines or suffix_of(term.value) or word.count("/") > 1 else None
+    return term if term.form in ("route", "address") else None
+
+
+def _path_term(code: str) -> Term | None:
+    place = _PLACE.fullmatch(code.replace("\\_", "_").replace("\\", "/"))
+    if not place or not _PATH.fullmatch(path := place[1]) or path.lower() in known("products"):
+        return None
+    if "(" in path and "/(" not in path:
+        return None
+    is_file = bool(suffix_of(path)) or path.rpartition("/")[2] in known("plain_files")
+    if path.startswith("/"):
+        is_path = is_file or path.split("/")[1] in known("system_folders")
+    else:
+        is_path = is_file or ("/" in path and not place[3])
+    if not is_path:
+        return None
+    return Term("path", path.removeprefix("./"), _lines(place[2] or ""), name=place[3] or "")
+
+
+def suffix_of(path: str) -> str:
+    """That of a file; none where the ending is more like an attribute's."""
+    stem, dot, suffix = path.rpartition(".")
+    if not dot or "/" in suffix:
+        return ""
+    if "/" not in path and stem in ("console", "self", "this", "process", "response", "request"):
+        return ""
+    is_known = suffix in known("source_suffixes") or suffix in known("other_suffixes")
+    return suffix if is_known else ""
+
+
+def _lines(written: str) -> Lines:
+    stretches = ([int(n) for n in re.findall(r"\d+", part)] for part in written.split(","))
+    return tuple((min(numbers), max(numbers)) for numbers in stretches if numbers)
+
+
+def _block_source(info: str, code: str) -> Term | None:
+    # Editors cite code as ```12:30:src/pay.py.
+    if cited := re.fullmatch(r"(?:\w+[ :])?(\d{1,9}):(\d{1,9}):(.+)", info):
+        return _path_term(f"{cited[3]}:{cited[1]}-{cited[2]}")
+    comment = re.match(r"\s*(?:#|//|--|<!--|/\*) *(?:[Ff]ile: *|[Ff]rom )?(\S+)", code)
+    return next(filter(None, map(_path_term, _candidates(info, comment))), None)
+
+
+def _candidates(info: str, comment: re.Match[str] | None) -> Iterator[str]:
+    for word in (*re.split(r"[ =\"]|(?<=^\w{2}):", info), comment[1] if comment else ""):
+        if suffix_of(word.split(":")[0]) and not word.startswith("!"):
+            yield word

@@ -1,0 +1,211 @@
+"""Whether an answer states that a thing exists, or proposes it, imagines it or denies it.
+
+Most mentions are true, and for those nobody needs to know, so little here runs for them.
+"""
+
+import re
+
+from opora.queries.audit.cues import MENTION, cue, known, nouns
+from opora.queries.audit.reading import Answer, Block, Mention, Sentence, suffix_of
+
+# The rest of a list after one of its items, and the part of it before one.
+_AND = r"(?:,? (?:and|or|nor|и|или|ни)|,| ?/) ?"
+_LATER_ITEMS = re.compile(rf"^(?:{_AND}{MENTION})*+")
+_EARLIER_ITEMS = re.compile(rf"(?:{MENTION}{_AND})+$")
+_CLAUSE_BREAK = r"[,;:()—–]| - |<clause_break>"
+# How far from a name the words that qualify it are looked for.
+_REACH = 200
+
+
+def before_list(mention: Mention) -> str:
+    """The words before a mention, or before the list that it is an item of."""
+    words = mention.before[-_REACH:]
+    return _EARLIER_ITEMS.sub("", words) if MENTION in words[-8:] else words
+
+
+def after_list(mention: Mention) -> str:
+    return _LATER_ITEMS.sub("", mention.after[:_REACH])
+
+
+def noun_of(mention: Mention) -> str:
+    """What the answer calls it: a key of [nouns] in cues.toml, or nothing."""
+    before, after = before_list(mention), after_list(mention)
+    # Only English puts the noun after the name: in "поле § таблицы §" it is the next name's.
+    following = after.split(maxsplit=1)[:1] if after[:1] == " " else []
+    if following and following[0].isascii() and (kind := _noun(following[0])):
+        return kind
+    words = before.split()
+    if words and (kind := _noun(words[-1])):
+        return kind
+    if len(words) > 1 and words[-1] in _LINKING and (kind := _noun(words[-2])):
+        return kind
+    if "ro" in before and cue(r"<row_has>(?: an?| the)?:? $").search(before):
+        return "column"
+    lead = mention.sentence.lead
+    if lead and not any(map(str.isalpha, before)):
+        return next(filter(None, map(_noun, reversed(lead.words.split()))), "")
+    return ""
+
+
+_LINKING = frozenset(["are", "is", "called", "named", "окружения", "—"])
+_KINDS: dict[str, str] = {}
+
+
+def _noun(word: str) -> str:
+    if word not in _KINDS:
+        if len(_KINDS) > 100_000:
+            _KINDS.clear()
+        found = nouns().fullmatch(word.strip(".,:;()").rpartition("-")[2])
+        _KINDS[word] = (found.lastgroup or "") if found else ""
+    return _KINDS[word]
+
+
+def is_denied(mention: Mention) -> bool:
+    """Whether the answer says outright that there is no such thing."""
+    if not _MAY_DENY.search(mention.sentence.words):
+        return False
+    before, after = _clause_before(mention), _clause_after(mention)
+    if cue("<condition>").search(before):
+        return False
+    if cue(r"<inside>(?: \w+)? +$").search(before):
+        return False  # "в § нет тестов" denies the tests
+    return bool(
+        cue(r"<denial>(?: [^\W\d]+){0,2} +$").search(before)
+        or cue(r"^(?: [^\W\d]+){0,4}? <absence>(?! §)").search(after)
+    )
+
+
+_MAY_DENY = re.compile(r"\bno[rt]? |n't |absent|missing|\bнет|\bн[еи] |отсутств")
+
+
+def is_denied_everywhere(mention: Mention) -> bool:
+    """As against "no `email` in the form", or "no `save` that takes a list"."""
+    around = f"{_clause_before(mention)} {_clause_after(mention)}"
+    rest = cue(r"<everywhere>|<denial>|<absence>|<filler>|\b(?:such|тако\w+|тоже)\b").sub(
+        "", around
+    )
+    return all(map(_noun, rest.split()))
+
+
+def excuse(mention: Mention, answer: Answer, question: str) -> str | None:
+    """Why the answer is not at fault if what it mentions is not there."""
+    value = mention.term.value
+    if value and re.search(rf"(?<!\w){re.escape(value)}(?!\w)", question):
+        return "the question's own words"
+    for other in answer.mentions:
+        is_same = other is mention or (value and _is_about(value, other.term.value))
+        if is_same and (reason := _own_excuse(other, answer)):
+            return reason
+    name = re.escape(value.partition(".")[0])
+    for block in answer.blocks if mention.term.form == "name" else ():
+        if re.search(rf"\b{name}\b", block.code) and is_proposal(block):
+            return "proposed"
+    return None
+
+
+def _is_about(value: str, other: str) -> bool:
+    return bool(other) and (
+        value == other
+        or value.startswith((f"{other}.", f"{other}/"))
+        or other.endswith(f"/{value}")
+    )
+
+
+def _own_excuse(mention: Mention, answer: Answer) -> str | None:
+    before, term = before_list(mention), mention.term
+    is_a_file = term.form == "path" and bool(suffix_of(term.value))
+    # "Add the field to §" proposes the field, and takes the file for granted.
+    is_granted = is_a_file and cue(r"\b(?:to|in|into|of|from|в|из)(?: the| файл\w*)? $").search(
+        before
+    )
+    if not is_granted or cue("<creation>").search(before):
+        if _proposes(mention.sentence, mention.at + 1) or _follows_a_way_out(mention, answer):
+            return "proposed"
+        if cue(r"^(?: \w+)? (?:would|could)\b").match(mention.after):
+            return "proposed"
+    if term.form == "path" and not is_a_file and cue("<filled>").search(before):
+        return "made at run time"
+    if re.match(r"(?i:my|your)_?[A-Za-z]{3}|foo\b", term.value) or cue(
+        r"<example>[.,:]?(?: [^\s,;]+){0,3} *$"
+    ).search(f"{before}{MENTION}"):
+        return "an example"
+    if cue(r"^ (?:from|in|to|of|из|в) (?:your|ваш\w+|сво\w+)\b").match(after_list(mention)):
+        return "in the asker's own code"
+    return "said not to be there" if _is_negated(mention) else None
+
+
+def _is_negated(mention: Mention) -> bool:
+    before, after = _clause_before(mention), _clause_after(mention)
+    if cue("<condition>").search(before):
+        return False
+    # "Пакета § нет, переменной § тоже."
+    is_echo = cue(r" (?:тоже|также|either)$").match(after) and cue("<negation>").search(
+        mention.before
+    )
+    return bool(
+        is_echo
+        or cue(r"<negation>(?: \S+){0,5} *$").search(before)
+        or cue(r"^(?: \S+){0,5}? (?:<absence>|<disuse>)").match(after)
+    )
+
+
+def _follows_a_way_out(mention: Mention, answer: Answer) -> bool:
+    """Once an answer has said "no, but you could", the rest of it is about what could be."""
+    sentences = answer.sentences[: answer.sentences.index(mention.sentence)]
+    if not sentences or not cue(r"^\W*<refusal>|<absence>").search(sentences[0].words):
+        return False
+    return any(map(_proposes, sentences))
+
+
+def _proposes(sentence: Sentence, stop: int | None = None) -> bool:
+    """Whether a sentence, as far as `stop`, speaks of what is yet to be written."""
+    words = sentence.words[:stop]
+    order = r"(?:^\W*\d*\W*|[,:;] (?:and |or )?|\b(?:then|just|first|simply|please|or) )<order> "
+    if cue(f"<proposal>|{order}").search(words):
+        return True
+    if sentence.lead and sentence.lead.words.rstrip().endswith(":") and _proposes(sentence.lead):
+        return True
+    earlier = sentence.previous
+    while earlier and cue(r"\W*<sequel>").match(words):
+        if cue(f"<proposal>|{order}").search(words := earlier.words):
+            return True
+        earlier = earlier.previous
+    return False
+
+
+def is_proposal(block: Block) -> bool:
+    lead = block.lead
+    # "It looks like this:" leaves it to the sentence before to say what "it" is.
+    is_bare = not lead.mentions and lead.previous is not None
+    return _proposes(lead) or (is_bare and lead.previous is not None and _proposes(lead.previous))
+
+
+def is_someone_elses(mention: Mention) -> bool:
+    """Whether the words beside a name give it to a library or a tool."""
+    if noun_of(mention) in ("library", "header"):
+        return True
+    before, after = before_list(mention), _clause_after(mention)
+    owners = (
+        re.match(
+            r"\W*(?:in|on|for|with|behind|в|во|на|для|за) (?:самом )?(\w+)", mention.sentence.words
+        ),
+        re.search(r"(\w+)(?:[ -]\w+)?'s [^,;]*$", before),
+        re.search(r"(\w+)(?:-\w+)? $", before),
+        re.match(r"(?: \w+)? (?:from|of|in|из|в|от|у) (\w+)", after),
+    )
+    if any(owner and owner[1] in known("tools") for owner in owners):
+        return True
+    # "Werkzeug's §", whatever the name; but not "The user's §".
+    if re.search(
+        r"[a-z,] [A-Z]\w+(?:-\w+)?['’]s (?:own )?$", mention.sentence.written[: len(before)]
+    ):
+        return True
+    return bool(cue("<library>").search(" ".join([*before.split()[-3:], *after.split()[:4]])))
+
+
+def _clause_before(mention: Mention) -> str:
+    return cue(_CLAUSE_BREAK).split(before_list(mention))[-1]
+
+
+def _clause_after(mention: Mention) -> str:
+    return cue(_CLAUSE_BREAK).split(after_list(mention), maxsplit=1)[0].rstrip(". ")

@@ -1,0 +1,199 @@
+"""What an answer says of the things that it mentions: that they exist, and where."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from opora.queries.audit.claims import Kind
+from opora.queries.audit.cues import MENTION, cue, known, nouns
+from opora.queries.audit.reading import Answer, Block, Mention, Sentence, Term, marked_term
+from opora.queries.audit.stance import is_denied, noun_of
+
+# How a name is tied to the file or class beside it.
+Tie = Literal["defined", "inside"]
+
+SHELLS = frozenset(["bash", "sh", "shell", "console", "zsh", "powershell", "cmd", "env", "dotenv"])
+_VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
+_ASSIGNED = re.compile(rf"(?<![\w$]){_VARIABLE.pattern}(?==|: )")
+_SQL_TABLE = re.compile(
+    r"(?i)(?<!\w )\b(?:update) +[\"`]?(\w+)|\b(?:from|join|into) +[\"`]?(\w+)\b(?![.(])"
+)
+_MAX_TIE_CHARS = 70
+
+
+class Statement(NamedTuple):
+    kind: Kind
+    text: str
+    subject: Mention
+    noun: str = ""
+    holder: Mention | None = None  # the file or class that is said to have the subject
+    tie: Tie = "inside"
+    block: Block | None = None
+
+
+def statements_of(answer: Answer) -> list[Statement]:
+    """In the order of the answer."""
+    found = []
+    last_file = None
+    for sentence in answer.sentences:
+        if not sentence.mentions:
+            continue
+        holders = dict(_holders(sentence))
+        for mention in sentence.mentions:
+            found += _about(mention, answer, holders.get(mention), last_file)
+            if mention.term.form == "path":
+                last_file = mention
+    for block in answer.blocks:
+        found += _in_block(block)
+    return sorted(found, key=lambda statement: statement.subject.start)
+
+
+def _about(
+    mention: Mention, answer: Answer, held: tuple[Mention, Tie] | None, last_file: Mention | None
+) -> Iterator[Statement]:
+    term, text = mention.term, mention.text
+    holder, tie = held or (None, "inside")
+    noun = noun_of(mention) if term.form in ("name", "code") else ""
+    if term.form in ("name", "path", "route") and is_denied(mention):
+        yield Statement("denial", text, mention, noun, holder)
+    elif term.form == "name":
+        kind = name_kind(term, noun)
+        yield Statement(kind, text, mention, noun, holder)
+        if holder and kind not in ("table", "column"):
+            kind = "location" if holder.term.form == "path" else "member"
+            yield Statement(kind, _between(answer, mention, holder), mention, noun, holder, tie)
+    elif term.form == "path":
+        yield from _about_a_file(mention)
+    elif term.form == "lines":
+        if file := _file_of_lines(mention) or last_file:
+            yield Statement("lines", text, mention, holder=file)
+    elif term.form in ("route", "command"):
+        yield Statement(term.form, text, mention)
+    elif term.form == "code" and noun == "command":
+        yield Statement("command", text, mention, noun)
+    elif term.form == "code":
+        for called in re.findall(r"(?<![\w.\"'])[^\W\d][\w.]*\w(?=\()", text):
+            yield Statement("symbol", called, _part_of(mention, marked_term(f"{called}()")))
+
+
+def _about_a_file(mention: Mention) -> Iterator[Statement]:
+    yield Statement("path", mention.text, mention)
+    if mention.term.name:
+        name = _part_of(mention, Term("name", mention.term.name))
+        yield Statement("symbol", mention.text, name)
+        yield Statement("location", mention.text, name, holder=mention)
+    if mention.term.lines:
+        yield Statement("lines", mention.text, mention, holder=mention)
+
+
+def name_kind(term: Term, noun: str) -> Kind:
+    if _VARIABLE.fullmatch(term.value) and noun not in ("table", "column"):
+        return "variable"
+    if "." in term.value or term.is_call:
+        return "symbol"
+    return "table" if noun == "table" else "column" if noun in ("column", "field") else "symbol"
+
+
+def _holders(sentence: Sentence) -> Iterator[tuple[Mention, tuple[Mention, Tie]]]:
+    """Each name of a sentence that is said to be in a file or a class, with that one."""
+    listed: list[Mention] = []  # "`a`, `b` and `c` in pay.py" places all three
+    placed = None
+    for first, second in pairwise(sentence.mentions):
+        gap = sentence.words[first.at + 1 : second.at]
+        listed = [*listed, first] if first.term.form == "name" else []
+        if len(gap) > _MAX_TIE_CHARS:
+            listed = []
+            continue
+        if listed and _can_hold(second) and (tie := _tie(gap, second.term.form == "path")):
+            # Without "both" or "are", the place may be that of the last name alone.
+            is_shared = cue(r"\b(?:both|all|are|live|оба|обе|все|\w+(?:ны|ят|ут|ат|ятся))\b")
+            for name in listed if is_shared.search(gap) else listed[-1:]:
+                yield name, (second, tie)
+            placed = second
+        elif second.term.form == "name" and _can_hold(first):
+            opening = sentence.words[: first.at]
+            is_used = first.term.form == "path" and cue(r" <uses> ").fullmatch(gap)
+            if (is_used or _has(gap, opening)) and first is not placed:
+                yield second, (first, "inside")
+        if not re.fullmatch(r",? ?(?:and |и )?", gap):
+            listed = []
+
+
+def _can_hold(mention: Mention) -> bool:
+    term = mention.term
+    if term.form == "name":
+        return not term.is_call and (term.value[0].isupper() or noun_of(mention) == "table")
+    return term.form == "path"
+
+
+@lru_cache(maxsize=1 << 14)
+def _tie(gap: str, is_file: bool) -> Tie | None:
+    """How the words between a name and a file or class tie them, if they do nothing else."""
+    is_genitive = re.fullmatch(r" (?:класса|модели|структуры|сущности|таблицы|файла|модуля) ", gap)
+    if is_genitive:
+        return "defined"
+    if not (cue("<inside>").search(gap) or (is_file and gap.strip() == "(")):
+        return None
+    rest = cue(r"<inside>|<defined>|<filler>|[(,.—–-]").sub(" ", nouns().sub(" ", gap))
+    if rest.strip():
+        return None
+    return (
+        "defined" if cue("<defined>").search(gap) or (not is_file and " of " in gap) else "inside"
+    )
+
+
+def _has(gap: str, opening: str) -> bool:
+    """Whether the words between a file or class and a name say that the one has the other."""
+    if cue(r"<has>").search(gap) or gap.startswith("'s"):
+        return not cue(r"<has>|^'s|<filler>|:").sub(" ", nouns().sub(" ", gap)).strip()
+    # "In pay.py, the function `refund`".
+    is_bare = not cue(r"<filler>|[,:(—–-]").sub(" ", nouns().sub(" ", gap)).strip()
+    return is_bare and bool(nouns().search(gap) or cue(r"^\W*(?:in|в) $").match(opening))
+
+
+def _file_of_lines(lines: Mention) -> Mention | None:
+    """The file that follows, as in "lines 3-9 of pay.py", or else the nearest in the sentence."""
+    files = [m for m in lines.sentence.mentions if m.term.form == "path"]
+    later = [file for file in files if file.at > lines.at]
+    if later and cue(rf" (?:of|in|в|из|файла)(?: the| file| файл\w*)* {MENTION}").match(
+        lines.after
+    ):
+        return later[0]
+    earlier = [file for file in files if file.at < lines.at]
+    return earlier[-1] if earlier else later[0] if later else None
+
+
+def _in_block(block: Block) -> Iterator[Statement]:
+    def mention(term: Term, text: str) -> Mention:
+        # It stands, for the words that qualify it, at the end of the sentence before the block.
+        lead = block.lead
+        return Mention(term, text, block.start, block.start, lead, len(lead.words), is_marked=True)
+
+    code = block.code
+    first_word = code.lstrip("$ \n").partition(" ")[0]
+    if block.language in SHELLS or (not block.language and first_word in known("programs")):
+        for line in code.replace("\\\n", " ").splitlines():
+            if (line := line.strip()) and not line.startswith("#"):
+                yield Statement("command", line, mention(Term("command", line), line), block=block)
+    elif block.language == "sql" and not block.source:
+        for table in dict.fromkeys(a or b for a, b in _SQL_TABLE.findall(code)):
+            if not re.search(rf"(?i)\b{table} +as *\(|extract *\(\w+ +from +{table}", code):
+                yield Statement("table", table, mention(Term("name", table), table), block=block)
+    else:
+        if block.source:
+            yield Statement("path", block.source.value, mention(block.source, block.source.value))
+        yield Statement("quote", code, mention(Term("code", code), code), block=block)
+    if block.language in SHELLS or block.language in ("", "yaml", "yml", "ini", "properties"):
+        for name in dict.fromkeys(_ASSIGNED.findall(code)):
+            if not re.search(rf"\$\{{?{name}\b", code):
+                yield Statement("variable", name, mention(Term("name", name), name), block=block)
+
+
+def _part_of(whole: Mention, term: Term) -> Mention:
+    return Mention(term, whole.text, whole.start, whole.end, whole.sentence, whole.at, True)
+
+
+def _between(answer: Answer, one: Mention, other: Mention) -> str:
+    return answer.text[min(one.start, other.start) : max(one.end, other.end)]
