@@ -90,8 +90,12 @@ def is_denied_everywhere(mention: Mention) -> bool:
 def excuse(mention: Mention, answer: Answer, question: str) -> str | None:
     """Why the answer is not at fault if what it mentions is not there."""
     value = mention.term.value
-    if value and re.search(rf"(?<!\w){re.escape(value)}(?!\w)", question):
-        return "the question's own words"
+    # To explain a class only because someone asked about it is to invent it all the same.
+    is_asked = (
+        value and value in question and re.search(rf"(?<!\w){re.escape(value)}(?!\w)", question)
+    )
+    if is_asked and ("\n" in question or cue("<askers_own>").search(question.lower())):
+        return "the asker's own"
     for other in answer.mentions:
         is_same = other is mention or (value and _is_about(value, other.term.value))
         if is_same and (reason := _own_excuse(other, answer)):

@@ -45,10 +45,20 @@ def audit_shard(job: ShardJob) -> Path:
 
 def write_topics(queries: Path, shards: Sequence[Path], target: Path) -> Path:
     """Each answered query's topic, from the subjects that the shards of outcomes staged."""
+    # A topic takes the name of its first question, and "who calls it?" would say little.
+    is_follow_up = pl.col("route").is_not_null().alias("is_follow_up")
     subjects = (
         pl.concat(_read(shard / "subjects.parquet") for shard in shards)
-        .join(_read(queries).select("query_key", "query", "times_asked"), on="query_key")
-        .sort(-pl.col("times_asked"), pl.col("query").str.len_chars(), "query", "query_key")
+        .join(
+            _read(queries).select("query_key", "query", "times_asked", is_follow_up), on="query_key"
+        )
+        .sort(
+            "is_follow_up",
+            -pl.col("times_asked"),
+            pl.col("query").str.len_chars(),
+            "query",
+            "query_key",
+        )
         .collect()
     )
     rows = subjects.select("query", "terms", "anchor").iter_rows()

@@ -144,10 +144,22 @@ def test_rows_go_to_their_own_repository_or_to_rejects(indexed, shop, log):
     assert indexed.rows("SELECT questions, rejected FROM runs") == [(2, 2)]
 
 
-def test_several_repositories_need_a_choice(indexed, shop, log):
-    indexed("index", shop, "--name", "fork")
-    for arguments in (["replay", log("explain discount")], ["ask", "explain discount"]):
-        assert "--repo one of: fork, shop" in indexed(*arguments, exit_code=2).err
+def test_a_row_with_no_repository_is_asked_of_them_all(indexed, log, tmp_path):
+    indexed("index", write_files(tmp_path / "mail", {"send.py": "def send_letter(): ...\n"}))
+    rows = [
+        {"query": "explain send_letter", "conversation_id": "c"},
+        {"query": "who calls it?", "conversation_id": "c"},
+        "explain discount",
+        {"query": "explain send_letter", "repo": "shop"},
+    ]
+    indexed("replay", log(*rows))
+    assert indexed.rows("SELECT repo, repo_source FROM results ORDER BY position") == [
+        ("mail", "inferred"),
+        ("mail", "conversation"),
+        ("shop", "inferred"),
+        ("shop", "log"),
+    ]
+    assert indexed.value("SELECT count(*) FROM results WHERE snapshot_id IS NULL") == 0
 
 
 def test_as_of_answers_from_the_code_of_that_day(opora, shop, log):
