@@ -101,7 +101,8 @@ def call(walker: Walker, node: Node) -> Expr:
     callee = walker.unread(walker.visit(function))
     type_arguments = braces.values_in(walker, node.child_by_field_name("type_arguments"))
     if type(callee) is Subscript and _is_instantiation(walker, function):
-        callee, type_arguments = _unread(walker, callee.of), [callee.index]
+        type_arguments = [callee.index]
+        callee = _unread(walker, callee.of)
     arguments = [
         definitions.function_literal(walker, each, _handler_name(walker, callee, written))
         if each.type == "func_literal"

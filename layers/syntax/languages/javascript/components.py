@@ -40,7 +40,9 @@ _SVELTE_PART = re.compile(
 )
 _SVELTE_KEYWORD = re.compile(r"\s*(?:\.\.\.|:else\s+if\b|[#:@/]\w+|(?=(?:const|let)\s))")
 _SVELTE_BINDING = re.compile(r"\s(?:as|then|catch)\b")
-_BRACE_OR_STRING = re.compile(r"""[{}]|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|//[^\n]*""")
+_BRACE_OR_STRING = re.compile(
+    r"""[{}]|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\.|[^`\\])*`|(?<=\s)//[^\n]*"""
+)
 
 
 def vue_as_script(text: str) -> str:

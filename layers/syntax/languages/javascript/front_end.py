@@ -9,6 +9,7 @@ import re
 from typing import TYPE_CHECKING
 
 from opora.layers.syntax.expressions import (
+    Argument,
     Attribute,
     Choice,
     Collection,
@@ -23,6 +24,7 @@ from opora.layers.syntax.expressions import (
     dotted_name,
     last_name,
 )
+from opora.layers.syntax.facts import Scope
 from opora.layers.syntax.languages.javascript.functions import THIS
 from opora.layers.syntax.walker import Walker
 
@@ -37,8 +39,6 @@ _LOADED = re.compile(
     re.DOTALL,
 )
 _HOOK = re.compile(r"use(?!Callback$|Memo$|State$|Shallow$|\w*Effect$)[A-Z]\w*")
-# `s => s.add`, `(s) => ({ add: s.add })` or `({ add }) => add`, perhaps within `useShallow(...)`.
-_SELECTOR = re.compile(r"\(?(\w+)(?::[^)]*)?\)?\s*=>\s*(?:\1\.|\(\{|\[)|\(\{[^}]*\}\)\s*=>")
 VUE_MEMBERS = ("methods", "computed", "components")
 _VUE_CLASSES = ("Vue.extend", "Vue.component", "Vue.mixin")
 _GET_STATE = "getState"
@@ -64,7 +64,7 @@ def made_by_library(walker: Walker, result: Expr, written: list[Node]) -> Expr:
     if _is_from_zustand(walker, call.callee):
         return _zustand_store(walker, first)
     if name and _HOOK.fullmatch(name):
-        return _selected(walker, result, first, written[0])
+        return _selected(walker, result, first)
     return None
 
 
@@ -94,16 +94,29 @@ def _zustand_store(walker: Walker, creator: Defined) -> Expr:
     return Choice([get, Pairs([Text(_GET_STATE)], [get])])
 
 
-def _selected(walker: Walker, result: Result, selector: Defined, written: Node) -> Expr:
-    """`useBasket((s) => s.empty)` passes the selector a store's state, and gives what it picks."""
-    parameters = walker.scopes[selector.scope].parameters
-    text = walker.text(written).removeprefix("useShallow(").lstrip()
-    if len(parameters) != 1 or not _SELECTOR.match(text):
+def _selected(walker: Walker, result: Result, selector: Defined) -> Expr:
+    """`useBasket((s) => s.empty)` gives what its selector picks from a store's state."""
+    scope = walker.scopes[selector.scope]
+    if len(scope.parameters) != 1 or len(scope.returns) != 1:
         return None
-    hook = walker.scope.calls[result.call].callee
-    state = Derived("result", Attribute(hook, _GET_STATE, 0))
-    parameters[0].annotation, parameters[0].default = None, Choice([state, parameters[0].default])
-    return Choice([Derived("result", selector), result])
+    state = Derived("result", Attribute(walker.scope.calls[result.call].callee, _GET_STATE, 0))
+    picked = _picked(scope, scope.returns[0], state)
+    return picked and Choice([picked, result])
+
+
+def _picked(selector: Scope, written: Expr, state: Expr) -> Expr:
+    """A selector's result with the state in place of its parameter, if it only picks from that."""
+    if type(written) is Name and len(written.versions) == 1:
+        value = selector.bindings[written.id][written.versions[0]].value
+        return state if type(value) is Argument else _picked(selector, value, state)
+    if type(written) is Attribute and (holder := _picked(selector, written.of, state)):
+        return Attribute(holder, written.name, written.line)
+    if type(written) is Collection:
+        return Collection("tuple", [_picked(selector, each, state) for each in written.items])
+    if type(written) is Pairs:
+        keys: list[Expr] = [key if type(key) is Text else None for key in written.keys]
+        return Pairs(keys, [_picked(selector, each, state) for each in written.values])
+    return None
 
 
 def _pinia_store(walker: Walker, arguments: list[Expr]) -> Expr:
