@@ -13,6 +13,7 @@ from opora.layers.code.c3_entrypoints.programs import programs
 from opora.layers.code.c3_entrypoints.registry import FRAMEWORKS, is_library_name
 from opora.layers.code.c3_entrypoints.scanning import scan
 from opora.layers.core.ids import digest
+from opora.layers.core.reads import matches
 from opora.layers.core.table import Table, Tables
 from opora.layers.semantics.project import Project
 
@@ -50,15 +51,16 @@ def _order(row: Entrypoint) -> tuple[str, int, str, str, str]:
 
 
 def _findings(code: Codebase) -> Iterator[Finding]:
-    names = code.imports["target_name"].unique()
+    of_any = "|".join(f"(?:{each.package_pattern.pattern})" for each in FRAMEWORKS if each.packages)
+    imports = code.imports(matches("target_name", of_any))
     used = []
     for framework in FRAMEWORKS:
-        its_names = names.filter(names.str.contains(framework.package_pattern.pattern))
-        if len(its_names) or not framework.packages:
-            its_imports = code.imports.filter(pl.col("target_name").is_in(its_names.implode()))
-            if found := list(scan(framework, code, its_imports)):
-                used.append(framework)
-                yield from found
+        is_its_own = pl.col("target_name").str.contains(framework.package_pattern.pattern)
+        its_imports = imports.filter(is_its_own)
+        may_be_used = len(its_imports) or not framework.packages
+        if may_be_used and (found := list(scan(framework, code, its_imports))):
+            used.append(framework)
+            yield from found
     yield from programs(code, used)
     yield from mains(code)
 

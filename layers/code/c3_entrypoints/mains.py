@@ -3,11 +3,10 @@
 import posixpath
 from collections.abc import Iterator
 
-import polars as pl
-
 from opora.layers.code.c3_entrypoints.evaluation.codebase import Codebase
 from opora.layers.code.c3_entrypoints.graph import Handler, Place, Registration, standalone
 from opora.layers.core import faults
+from opora.layers.core.reads import among, distinct
 from opora.layers.semantics.definitions import Definition, LoadedFile
 
 _STARTS_AT_MAIN = ("go", "java", "kotlin", "rust", "c", "cpp", "csharp")
@@ -28,8 +27,7 @@ def mains(code: Codebase) -> Iterator[Registration]:
         with faults.confined(path, faults.ENTRYPOINTS_NOT_READ):
             if file := project.load(path):
                 yield from _python_main(file)
-    named = code.tables["c1_symbol_catalog"].filter(pl.col("name").is_in(["main", "Main"]))
-    for path in sorted(set(named["path"])):
+    for path in distinct(code.tables, "c1_symbol_catalog", "path", among("name", ["main", "Main"])):
         file = project.load(path) if project.languages.get(path) in _STARTS_AT_MAIN else None
         for function in filter(_is_main, file.definitions if file else ()):
             place, language = Place(path, function.scope.line), function.language.name

@@ -18,6 +18,7 @@ from opora.layers.code.c3_entrypoints.framework import Framework
 from opora.layers.code.c3_entrypoints.graph import Finding, LostMount
 from opora.layers.code.c3_entrypoints.site import Site
 from opora.layers.core import faults
+from opora.layers.core.reads import Condition, among, ends_in, is_null
 from opora.layers.semantics.hierarchy import enclosing_class, resolve
 from opora.layers.semantics.names import look_up
 from opora.layers.semantics.values import External, Module
@@ -84,17 +85,22 @@ def _lines_with_verbs(
     )
     is_on_object = target.str.starts_with("self.") | pl.col("resolved_by").is_in(_THROUGH_OBJECTS)
     fits_its_rule = verb.is_in(list(framework.methods)) | ~is_on_object.fill_null(False)
-    rows = code.uses.filter(verb.is_in(list(framework.rules_by_verb)))
-    rows = rows.filter(is_likely, fits_its_rule)
+    has_verb = ends_in("target_name", framework.rules_by_verb)
+
+    def likely(where: Condition, *more: str) -> pl.DataFrame:
+        rows = code.uses(where, "kind", "target_id", "target_name", "resolved_by", "path", *more)
+        return rows.with_columns(verb=last_part("target_name")).filter(is_likely, fits_its_rule)
+
+    # Lines are read only where they matter, so that an edit elsewhere changes nothing read.
+    paths = likely(has_verb)["path"]
+    rows = likely(among("path", paths) & has_verb, "line")
     return {path: set(lines) for path, lines in rows.group_by("path").agg("line").iter_rows()}
 
 
 def _is_in_a_library(code: Codebase, imports: pl.DataFrame) -> pl.Expr:
     """For the files that make these imports: `httpx.Client.get`, where the file imports httpx."""
     file_and_package = pl.struct("path", pl.col("target_name").str.split(".").list.first())
-    libraries = code.imports.filter(
-        pl.col("target_id").is_null(), pl.col("path").is_in(imports["path"].implode())
-    )
+    libraries = code.imports(is_null("target_id") & among("path", imports["path"]))
     return file_and_package.is_in(libraries.select(file_and_package).to_series().implode())
 
 

@@ -1,5 +1,6 @@
 """What readings share: the project, and look-ups across it that C1 and C2 make cheap."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -8,6 +9,16 @@ import polars as pl
 
 from opora.layers.code.c3_entrypoints.evaluation.literals import Gathered, gather
 from opora.layers.code.c3_entrypoints.evaluation.values import Activation, Invocation, Value
+from opora.layers.core.reads import (
+    Condition,
+    among,
+    distinct,
+    ends_in,
+    is_null,
+    is_true,
+    matches,
+    read,
+)
 from opora.layers.core.table import Tables
 from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.semantics.hierarchy import class_of, descendants
@@ -15,6 +26,9 @@ from opora.layers.semantics.project import Project
 from opora.layers.semantics.values import Slot
 from opora.layers.syntax.expressions import Attribute, Expr, Imported, Name, Result, last_name
 from opora.layers.syntax.languages.go.packages import neighbours
+
+C0, C1, C2 = "c0_source_chunks", "c1_symbol_catalog", "c2_symbol_relations"
+USES = ("calls", "decorates")
 
 MAX_CALLERS = 400
 MAX_UNRESOLVED = 200
@@ -43,30 +57,25 @@ class Codebase:
         self.applications = cache(_applications)
         self._gathered: dict[Hashable, Gathered | None] = {}
 
-    @cached_property
-    def uses(self) -> pl.DataFrame:
-        """Calls and decorators. `verb` is the last part of the target's name."""
-        relations = self.tables["c2_symbol_relations"]
-        columns = relations.select(
-            "kind", "target_id", "target_name", "resolved_by", "path", "line"
-        )
-        uses = columns.filter(pl.col("kind").is_in(["calls", "decorates"]))
-        return uses.with_columns(verb=last_part("target_name"))
+    def paths_that(self, kinds: Iterable[str], where: Condition) -> list[str]:
+        """The files that have such relations in C2."""
+        return distinct(self.tables, C2, "path", among("kind", kinds) & where).to_list()
+
+    def uses(self, where: Condition, *columns: str) -> pl.DataFrame:
+        """Calls and decorators. C3 is made again when what it read changes, so read no more."""
+        return read(self.tables, C2, *columns, where=among("kind", USES) & where)
+
+    def imports(self, where: Condition) -> pl.DataFrame:
+        is_import = among("kind", ["imports"])
+        return read(self.tables, C2, "target_name", "path", where=is_import & where)
 
     @cached_property
-    def imports(self) -> pl.DataFrame:
-        """`target_id` is null for a library's name."""
-        columns = self.tables["c2_symbol_relations"].select(
-            "kind", "target_id", "target_name", "path"
-        )
-        return columns.filter(pl.col("kind") == "imports")
+    def _tests(self) -> set[str]:
+        return set(distinct(self.tables, "files", "path", is_true("is_test")))
 
-    @cached_property
-    def _product_uses(self) -> pl.DataFrame:
-        tests = self.tables["files"].filter("is_test")["path"]
-        return self.uses.select("verb", "target_id", "path", "line").filter(
-            ~pl.col("path").is_in(tests.implode())
-        )
+    def _places(self, where: Condition, *, in_tests: bool = False) -> list[tuple[str, int]]:
+        places = self.uses(where, "path", "line").iter_rows()
+        return sorted(place for place in places if in_tests or place[0] not in self._tests)
 
     def entries(self, key: Hashable, written: Iterable[tuple[Definition, Expr]]) -> Gathered | None:
         if key not in self._gathered:
@@ -79,19 +88,19 @@ class Codebase:
         cls = class_of(self.project, function)
         if cls and function.name in function.language.constructors:
             targets += [cls, *descendants(self.project, cls, MAX_SUBCLASSES)]
-        uses = self.uses if function.file.is_test else self._product_uses
-        rows = uses.filter(pl.col("target_id").is_in([each.symbol_id for each in targets]))
+        is_call = among("target_id", [each.symbol_id for each in targets])
+        rows = self._places(is_call, in_tests=function.file.is_test)
         found = self._calls(rows, {each.name for each in targets})
         return [each for each in found if each.call.caller.scope is not function]
 
     def _unresolved_calls(self, name: str) -> list[Caller]:
         """Of a name, where the linker found no target, or too many to name."""
-        rows = self._product_uses.filter(pl.col("verb") == name, pl.col("target_id").is_null())
+        rows = self._places(is_null("target_id") & ends_in("target_name", [name]))
         return self._calls(rows, {name}) if len(rows) <= MAX_UNRESOLVED else []
 
-    def _calls(self, rows: pl.DataFrame, names: set[str]) -> list[Caller]:
+    def _calls(self, rows: list[tuple[str, int]], names: set[str]) -> list[Caller]:
         lines: dict[str, set[int]] = {}
-        for path, line in rows.select("path", "line").sort("path").iter_rows():
+        for path, line in rows:
             lines.setdefault(path, set()).add(line)
         found: list[Caller] = []
         for path in lines:
@@ -114,29 +123,29 @@ class Codebase:
 
     def _methods_of_service(self, name: str) -> list[str]:
         """As the repository's .proto files declare them."""
-        symbols = self.tables["c1_symbol_catalog"]
-        rows = symbols.filter(pl.col("name") == name, pl.col("path").str.ends_with(".proto"))
+        paths = distinct(
+            self.tables, C1, "path", among("name", [name]) & ends_in("path", ["proto"])
+        )
         return [
             each.name
-            for file in filter(None, map(self.project.load, sorted(set(rows["path"]))))
+            for file in filter(None, map(self.project.load, paths))
             for each in file.definitions
             if each.is_function and each.outer.name == name
         ]
 
     def _chunks_matching(self, pattern: str, suffix: str = "") -> list[tuple[str, str]]:
         """The path and text of each chunk that has the pattern, in files with this suffix."""
-        chunks = self.tables["c0_source_chunks"].select("path", "text")
-        chunks = chunks.filter(pl.col("path").str.ends_with(suffix))
-        return sorted(chunks.filter(pl.col("text").str.contains(pattern)).iter_rows())
+        has_it = matches("path", f"{re.escape(suffix)}$") & matches("text", pattern)
+        return sorted(read(self.tables, C0, "path", "text", where=has_it).iter_rows())
 
     def _settings_named(self, name: str) -> list[Slot]:
         """The constants that may give a setting its default: `URL_PREFIX` of a config class."""
         if not name.isupper():
             return []
-        paths = self.tables["c1_symbol_catalog"].filter(pl.col("name") == name)["path"]
+        paths = distinct(self.tables, C1, "path", among("name", [name]))
         return [
             Slot(scope, name)
-            for file in map(self.project.load, sorted(set(paths)))
+            for file in map(self.project.load, paths)
             if file and not file.is_test
             for scope in file.definitions
             if not scope.is_function and scope.variable(name)

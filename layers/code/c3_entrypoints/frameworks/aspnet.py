@@ -7,8 +7,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import polars as pl
-
 from opora.layers.code.c3_entrypoints import joining
 from opora.layers.code.c3_entrypoints.evaluation.codebase import Codebase
 from opora.layers.code.c3_entrypoints.evaluation.evaluator import Reading
@@ -33,6 +31,7 @@ from opora.layers.code.c3_entrypoints.graph import ROOT, Finding, Handler, Node,
 from opora.layers.code.c3_entrypoints.rules import HTTP_VERBS, Branch, Route
 from opora.layers.code.c3_entrypoints.site import Site
 from opora.layers.core import faults
+from opora.layers.core.reads import ends_in, matches
 from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.semantics.hierarchy import descendants, lineage, project_lineage
 from opora.layers.semantics.project import Project
@@ -101,10 +100,7 @@ def _conventional_pattern(code: Codebase, controller: Definition) -> str:
 
 def _plain_actions(framework: Framework, code: Codebase) -> Iterator[Finding]:
     """Any other public method of a controller serves every HTTP method."""
-    inherits = code.tables["c2_symbol_relations"].filter(
-        pl.col("kind") == "inherits", pl.col("target_name").str.contains(_BASES)
-    )
-    paths = sorted(path for path in set(inherits["path"]) if path.endswith(".cs"))
+    paths = code.paths_that(["inherits"], matches("target_name", _BASES) & ends_in("path", ["cs"]))
     for file in filter(None, map(code.project.load, paths)):
         with faults.confined(file.path, faults.ENTRYPOINTS_NOT_READ):
             for cls in _controllers(code.project, file):

@@ -5,15 +5,13 @@ server is known by the names that the generators give to base classes and regist
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import polars as pl
-
 from opora.layers.code.c3_entrypoints.evaluation import calls, collections
 from opora.layers.code.c3_entrypoints.evaluation.choices import Choices, each_reading
-from opora.layers.code.c3_entrypoints.evaluation.codebase import Caller, Codebase, calls_in
+from opora.layers.code.c3_entrypoints.evaluation.codebase import USES, Caller, Codebase, calls_in
 from opora.layers.code.c3_entrypoints.evaluation.evaluator import Reading
 from opora.layers.code.c3_entrypoints.evaluation.values import (
     Arg,
@@ -28,6 +26,7 @@ from opora.layers.code.c3_entrypoints.graph import ROOT, Finding, Handler, Place
 from opora.layers.code.c3_entrypoints.handlers import handler_in
 from opora.layers.code.c3_entrypoints.site import Site
 from opora.layers.core import faults
+from opora.layers.core.reads import matches
 from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.semantics.hierarchy import descendants, member, project_lineage
 from opora.layers.semantics.languages.go_interfaces import own_method_names
@@ -55,19 +54,18 @@ MAX_HEIRS = 20
 
 
 def _servers(_framework: Framework, code: Codebase) -> Iterator[Finding]:
-    relations = code.tables["c2_symbol_relations"].select("kind", "target_name", "path")
-    for file in _files(code, relations.filter(pl.col("kind") == "inherits"), _BASE_ENDING):
+    for file in _files(code, ["inherits"], _BASE_ENDING):
         with faults.confined(file.path, faults.ENTRYPOINTS_NOT_READ):
             yield from _heirs_of_generated(code, file)
-    for file in _files(code, code.uses, _REGISTERS):
+    for file in _files(code, USES, _REGISTERS):
         for caller in calls_in(file, lambda f, _: bool(re.match(_REGISTERS, last_name(f) or ""))):
             with faults.confined(file.path, faults.ENTRYPOINTS_NOT_READ):
                 yield from each_reading(partial(_registered, code, caller))
 
 
-def _files(code: Codebase, rows: pl.DataFrame, pattern: str) -> Iterator[LoadedFile]:
-    paths = set(rows.filter(pl.col("target_name").str.contains(pattern))["path"])
-    written = (path for path in sorted(paths) if not _GENERATED.search(path))
+def _files(code: Codebase, kinds: Sequence[str], pattern: str) -> Iterator[LoadedFile]:
+    paths = code.paths_that(kinds, matches("target_name", pattern))
+    written = (path for path in paths if not _GENERATED.search(path))
     return filter(None, map(code.project.load, written))
 
 
