@@ -42,7 +42,7 @@ def solver(
         ):
             return own
         for parameter in function.scope.parameters:
-            if _mentions(parameter.annotation, name):
+            if mentions(parameter.annotation, name):
                 is_receiver = parameter.kind == "receiver" and receiver
                 given = (receiver,) if is_receiver and receiver else passed(parameter.name)
                 if values := union(_match(project, parameter.annotation, e, name) for e in given):
@@ -52,11 +52,11 @@ def solver(
     return solve
 
 
-def _mentions(annotation: Expr, name: str) -> bool:
+def mentions(annotation: Expr, name: str) -> bool:
     if type(annotation) is Name:
         return annotation.id == name
     inner = annotation.options if type(annotation) is Choice else type_arguments_of(annotation)
-    return any(_mentions(each, name) for each in inner)
+    return any(mentions(each, name) for each in inner)
 
 
 def _match(project: Project, annotation: Expr, value: Value, name: str) -> Values:
@@ -66,7 +66,7 @@ def _match(project: Project, annotation: Expr, value: Value, name: str) -> Value
         options = sorted(annotation.options, key=lambda each: type(each) is not Subscript)
         return next(filter(None, (_match(project, each, value, name) for each in options)), ())
     if type(annotation) is not Subscript:
-        return (value,) if _mentions(annotation, name) else ()
+        return (value,) if mentions(annotation, name) else ()
     arguments = type_arguments_of(annotation)
     parts: tuple[Values, ...] = ()
     if type(value) is External or (type(value) is Definition and value.is_class):
@@ -80,7 +80,7 @@ def _match(project: Project, annotation: Expr, value: Value, name: str) -> Value
         parts = seen.parts if type(seen) is Container else getattr(seen, "type_arguments", ())
     elif type(value) is Definition and value.language.library_types:
         # A lambda says nothing of its parameters, but `Func<A, R>` takes R from what it returns.
-        is_result = _mentions(arguments[-1], name) and _ends_with_result(value, annotation)
+        is_result = mentions(arguments[-1], name) and _ends_with_result(value, annotation)
         if value.language.type_forms.get(last_name(annotation) or "") == "first":
             return _match(project, arguments[-1], value, name)
         parts, arguments = (calling.applied(project, value) if is_result else (),), arguments[-1:]

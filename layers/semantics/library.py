@@ -33,6 +33,14 @@ if TYPE_CHECKING:
 
 
 _NO_CALL = Call(None, [], {}, 0)
+# Of pydantic's models, and so of SQLModel's.
+_MAKES_ITS_CLASS = (
+    ".model_validate",
+    ".model_validate_json",
+    ".model_construct",
+    ".parse_obj",
+    ".from_orm",
+)
 
 
 class _Use(NamedTuple):
@@ -84,7 +92,8 @@ def result(frame: Frame, function: External, receiver: Value | None, site: Site)
         if values or not language.library_types:
             return values
     if type(receiver) is Definition:
-        return ()  # a class method inherited from a library: an instance, or anything else
+        # A class method inherited from a library may give an instance, or anything else.
+        return (Instance(receiver),) if function.name.endswith(_MAKES_ITS_CLASS) else ()
     return (Instance(function, site=site),)
 
 

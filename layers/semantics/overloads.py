@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from opora.layers.semantics import calling, lambdas, library
+from opora.layers.semantics import calling, generics, lambdas, library
 from opora.layers.semantics.annotations import bounds_of, instances
 from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.hierarchy import (
@@ -161,7 +161,10 @@ def _extensions(frame: Frame, call: Call, members: Values) -> Values:
         return ()
     receivers = _static_types(frame, callee.of)
     is_common = callee.name in library_of(frame).common_members
-    if is_common and not receivers:
+    is_the_librarys = (
+        Container in map(type, receivers) and f"list.{callee.name}" in scope.language.results
+    )
+    if is_the_librarys or (is_common and not receivers):
         return ()
     bound = tuple(Bound(each, receivers[0] if receivers else _UNTYPED) for each in methods)
     ranked = _ranked(frame, bound, call)
@@ -227,11 +230,11 @@ def _ranked(frame: Frame, functions: Values, call: Call) -> list[tuple[_Fit, Val
     for each in functions:
         frame.project.memo.depend_on(_function(each).key)
     possible = [(each, pairs) for each in functions if (pairs := _pairs(each, call)) is not None]
-    ranked = [(_fit(frame, callee, pairs), callee) for callee, pairs in possible]
+    ranked = [(_fit(frame, callee, call, pairs), callee) for callee, pairs in possible]
     return sorted(ranked, key=lambda each: each[0])
 
 
-def _fit(frame: Frame, callee: Value, pairs: list[tuple[Parameter, ex.Expr]]) -> _Fit:
+def _fit(frame: Frame, callee: Value, call: Call, pairs: list[tuple[Parameter, ex.Expr]]) -> _Fit:
     function, types = _function(callee), library_of(frame)
     costs = _Costs(frame.project, types, function)
     parameters = function.scope.parameters
@@ -250,12 +253,25 @@ def _fit(frame: Frame, callee: Value, pairs: list[tuple[Parameter, ex.Expr]]) ->
             else:
                 cost = costs.passing(given, item_type(function, parameter))
         total += cost
+    if not types.erases_generics and not call.type_arguments and _lacks_a_type(function, pairs):
+        total += UNLIKELY
     named = {each.name for each, _ in pairs}
     return _Fit(
         total + (SPREAD_LAST if is_spread and types.erases_generics else 0),
         is_spread,
         bool(function.scope.type_parameters) and not types.erases_generics,
         any(each.default and each.name not in named for each in parameters),
+    )
+
+
+def _lacks_a_type(function: Definition, pairs: list[tuple[Parameter, ex.Expr]]) -> bool:
+    """Whether a type variable is only that of a lambda's parameter, and so must be stated."""
+    given = [each.annotation for each in function.scope.parameters if each.kind == "receiver"]
+    for parameter, written in pairs:
+        is_action = type(written) is ex.Defined and ex.last_name(parameter.annotation) == "Action"
+        given += [] if is_action else [parameter.annotation]
+    return not all(
+        any(generics.mentions(e, name) for e in given) for name in function.scope.type_parameters
     )
 
 

@@ -36,6 +36,9 @@ def read_effects(view: ScopeView) -> Iterator[Effect]:
             key = view.text(read.index) if isinstance(read, ex.Subscript) else read.name
             if (is_item or name == "env") and named_setting(key):
                 yield Effect("reads_env", key, None, read.line)
+        elif type(read) is ex.Subscript and (name or "").lstrip("_").lower() == "configuration":
+            if type(read.index) is ex.Text:  # .NET's `Configuration["Pay:Url"]`
+                yield Effect("reads_config", read.index.value, None, read.line)
         elif name and _holds_settings(name) and (setting := _setting_read(view, read, name)):
             yield Effect("reads_config", setting, None, read.line)
 

@@ -1,28 +1,73 @@
-"""Reads and writes through the repositories of Spring Data and TypeORM, and Prisma's client."""
+"""Reads and writes through the Spring Data, MyBatis-Plus, TypeORM, Prisma and Entity Framework."""
 
 import re
 from collections.abc import Iterator
 
 from opora.layers.code.c6_code_facts.catalog import words
-from opora.layers.code.c6_code_facts.scope import Effect, ScopeView
+from opora.layers.code.c6_code_facts.scope import Effect, ScopeView, argument
+from opora.layers.semantics.annotations import generic_bases
 from opora.layers.semantics.definitions import Definition
-from opora.layers.semantics.hierarchy import lineage
-from opora.layers.semantics.values import External, Instance
-from opora.layers.syntax.expressions import Attribute, Collection, Subscript, last_name
+from opora.layers.semantics.values import Container, External, Instance, Value, Values, simple_type
+from opora.layers.syntax.expressions import Attribute, Expr, Name, last_name
 
-_FIRST_WORD = re.compile("[a-z]*")
+_FIRST_WORD = re.compile("[A-Z]?[a-z]*")
+
+
+def _access(method: str) -> str | None:
+    verb = _FIRST_WORD.findall(method)[0].lower()
+    return next((each for each in ("read", "write") if verb in words("repositories", each)), None)
 
 
 def repository_effects(view: ScopeView) -> Iterator[Effect]:
     for call in view.scope.calls:
-        if type(callee := call.callee) is not Attribute:
+        callee, name = call.callee, last_name(call.callee) or ""
+        if not (access := _access(name)):
             continue
-        verb = _FIRST_WORD.findall(callee.name)[0]
-        access = next((a for a in ("read", "write") if verb in words("repositories", a)), None)
-        # TypeORM's `create` only builds an object, whereas Prisma's inserts a row.
-        model = access and (_prisma_model(callee) or (verb != "create" and _entity(view, callee)))
-        if model:
+        if type(callee) is Attribute and (model := _prisma_model(callee)):
             yield Effect("orm_model", model, access, call.line)
+        elif not name.startswith("create"):  # TypeORM's `create` only builds an object
+            for holder in _holders(view, callee):
+                yield from _entity_effects(view, _entities(view, holder), access, call.line)
+
+
+def _holders(view: ScopeView, callee: Expr) -> Values:
+    """A service that extends a library's calls its methods by their bare names."""
+    if type(callee) is Attribute:
+        return view.frame.evaluate(callee.of)
+    is_bare = type(callee) is Name and not callee.is_type
+    is_inherited = is_bare and view.definition.language.implicit_members
+    return view.frame.self_value() if is_inherited and not view.frame.evaluate(callee) else ()
+
+
+def entity_set_effects(view: ScopeView) -> Iterator[Effect]:
+    """Each use of a `DbSet<Order>` reads it, but for the methods that change it."""
+    called = (call.callee for call in view.scope.calls if type(call.callee) is Attribute)
+    written = [each.of for each in called if each.name in words("repositories", "set_writes")]
+    for use in view.scope.reads:
+        for each in view.frame.evaluate(use) if type(use) is Attribute else ():
+            if type(each) is Container and simple_type(each) == "DbSet":
+                access = "write" if use in written else "read"
+                yield from _entity_effects(view, each.parts[0], access, use.line)
+
+
+def _entity_effects(view: ScopeView, entities: Values, access: str, line: int) -> Iterator[Effect]:
+    for each in entities[:1]:
+        if type(each) is Instance:
+            yield Effect("orm_model", simple_type(each), access, line)
+            if type(each.of) is Definition and (table := _stated_table(view, each.of)):
+                yield Effect("sql_table", table, access, line)
+
+
+def _stated_table(view: ScopeView, entity: Definition) -> str | None:
+    """By `@Table(name = "orders")` or the like."""
+    view.project.memo.depend_on(entity.key)
+    outer = ScopeView(view.project, entity.outer)
+    for call in map(outer.call_of, entity.scope.decorators):
+        if call and last_name(call.callee) in words("repositories", "table_names"):
+            written = argument(call, 0, "name value collection")
+            if name := written and outer.constant(written):
+                return name.strip('`"')
+    return None
 
 
 def _prisma_model(method: Attribute) -> str | None:
@@ -33,17 +78,11 @@ def _prisma_model(method: Attribute) -> str | None:
     return None
 
 
-def _entity(view: ScopeView, method: Attribute) -> str | None:
-    """The first type argument of the library's `Repository<Order, Long>`."""
-    for each in view.frame.evaluate(method.of):
-        if type(each) is not Instance:
-            continue
-        if type(each.of) is External and each.of.name.endswith("Repository"):
-            held = [value for values in each.type_arguments[:1] for value in values]
-            return next((value.of.name for value in held if type(value) is Instance), None)
-        ancestors = lineage(view.project, each.of) if type(each.of) is Definition else ()
-        for base in (b for cls in ancestors if type(cls) is Definition for b in cls.scope.bases):
-            if type(base) is Subscript and last_name(base) in words("repositories", "bases"):
-                index = base.index
-                return last_name(index.items[0] if type(index) is Collection else index)
-    return None
+def _entities(view: ScopeView, holder: Value) -> Values:
+    """Order, for a library's `Repository<Order, Long>` and for what extends one."""
+    for each in (holder, *generic_bases(view.project, holder)) if type(holder) is Instance else ():
+        if type(each) is Instance and type(each.of) is External and each.type_arguments:
+            name = simple_type(each)
+            if name.endswith("Repository") or name in words("repositories", "bases"):
+                return each.type_arguments[-1 if name == "ServiceImpl" else 0]
+    return ()

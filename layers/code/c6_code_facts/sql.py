@@ -33,6 +33,7 @@ _DEFINED = re.compile(
     r"(?:\bWITH|\bRECURSIVE|,)\s*(\w+)\s*(?:\([^()]*\))?\s+AS\s*\(", re.IGNORECASE
 )
 _KEYWORDS = frozenset({"select", "set", "where", "lateral", "dual", "values", "table", "of", "the"})
+_KEYWORDS_OF_SQL = ("value", "sql")
 
 
 def tables_in(statement: str) -> list[tuple[str, str]]:
@@ -52,8 +53,10 @@ def tables_in(statement: str) -> list[tuple[str, str]]:
 
 def run_effects(view: ScopeView, call: Call) -> Iterator[Effect]:
     """For a call that may run SQL."""
-    for written in call.arguments[:2]:
-        text = "" if isinstance(written, ex.Collection) else view.text(written)
+    for written in (*call.arguments[:2], *filter(None, map(call.keywords.get, _KEYWORDS_OF_SQL))):
+        # An annotation may give its statement in pieces; any other list holds values.
+        is_values = isinstance(written, ex.Collection) and not view.definition.is_class
+        text = "" if is_values else view.text(written)
         if _STATEMENT.match(text):
             yield from _effects(text, call.line)
 

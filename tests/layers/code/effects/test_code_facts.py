@@ -47,6 +47,39 @@ def test_tables_of_a_statement(statement, read, written):
     assert tables_in(statement) == expected
 
 
+MAPPER = """<?xml version="1.0" encoding="GBK"?>
+<!DOCTYPE mapper PUBLIC "-//mybatis.org//DTD Mapper 3.0//EN" "mybatis-3-mapper.dtd">
+<mapper namespace="shop.OrderDao">
+  <sql id="sources">from orders o <if test="x">join buyers b on 1 = 1</if></sql>
+  <!-- <select id="old">select * from forgotten</select> -->
+  <select id="late">select id <include refid="sources"/><where><![CDATA[ a < 1 ]]></where></select>
+  <update id="close">update orders<set>done = #{done}</set></update>
+  <delete id="inherited">delete from drafts where id in (select id from log_${year})</delete>
+</mapper>"""
+
+
+@pytest.mark.parametrize("name", ["OrderDao", "OrderMapper", "order-mapper"])
+def test_a_mappers_xml_gives_the_tables_of_its_methods(name):
+    source, xml = "src/main/java/shop/OrderDao.java", f"src/main/resources/{name}.xml"
+    other = MAPPER.replace("shop.", "archive.").replace("orders", "old_orders")
+    interface = "interface OrderDao { int late(); void close(); }"
+    repository = Repository({source: interface, xml: MAPPER, "archive/OrderDao.xml": other})
+    names = {symbol.symbol_id: symbol.name for symbol in repository.symbols()}
+    assert [(names[f.symbol_id], *f[2:]) for f in state_facts(repository.project, source)] == [
+        ("late", "orders", "read", xml, 6),
+        ("late", "buyers", "read", xml, 6),
+        ("close", "orders", "write", xml, 7),
+        ("OrderDao", "drafts", "write", xml, 8),
+    ]
+
+
+@given(st.integers(0, len(MAPPER)), st.integers(0, 40))
+def test_a_damaged_mapper_gives_only_tables_that_it_names(start, length):
+    xml = MAPPER[:start] + MAPPER[start + length :]
+    repository = Repository({"shop/OrderDao.java": "interface OrderDao {}", "OrderDao.xml": xml})
+    assert all(fact.value in xml for fact in state_facts(repository.project, "shop/OrderDao.java"))
+
+
 @settings(max_examples=60)
 @given(st.sampled_from(CASES), st.data())
 def test_an_edit_invalidates_every_file_whose_facts_it_changes(case, data):
