@@ -29,10 +29,13 @@ class Node(NamedTuple):
     may_be_subcommand: bool = False  # a command line that is as fit to be added to another
     program: str = ""  # how the file that makes it is run, for a command line with no name
     family: str = ""  # the framework, if it is a root that a lost mount might put under a prefix
+    turn: str = ""  # a branch's prefix where it is known, which tells apart those of one loop
     is_tentative: bool = False  # an untyped parameter, which is an owner only if it is mounted
 
     def is_same(self, other: Node) -> bool:
         """A shorter trail left the caller open, and so stands for any."""
+        if self.turn and other.turn and self.turn != other.turn:
+            return False
         return all(mine == its for mine, its in zip(self.trail, other.trail, strict=False))
 
 

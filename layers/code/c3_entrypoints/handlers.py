@@ -19,6 +19,7 @@ from opora.layers.syntax.expressions import Argument, Attribute, Expr, Name, dot
 from opora.layers.syntax.facts import Scope
 
 MAX_WRAPPERS = 6
+MIN_ADAPTOR_CALLS = 4
 
 
 def handler_in(reading: Reading, value: Value) -> Handler | None:
@@ -59,14 +60,19 @@ def _enclosed(reading: Reading, wrapper: Function) -> Value:
     """The function that a closure stands in for, if an enclosing function was passed it."""
     definition = wrapper.definition
     at = Activation(definition, None, wrapper.outer)
-    for name in _handed_to(definition.scope):
+    for name in _handed_to(definition.scope, _is_adaptor(reading, definition.outer)):
         is_passed = type(name) is Name and not name.versions and _is_parameter(definition, name.id)
         if is_passed and _may_handle(found := reading.evaluate(at, name)):
             return found
     return None
 
 
-def _handed_to(closure: Scope) -> Iterator[Expr]:
+def _is_adaptor(reading: Reading, maker: Definition) -> bool:
+    """Whether it is called in so many places that its closure cannot be one route's own view."""
+    return len(reading.code.callers(maker)) >= MIN_ADAPTOR_CALLS
+
+
+def _handed_to(closure: Scope, is_adaptor: bool) -> Iterator[Expr]:
     """A view may use a function that it was given, but only a wrapper passes everything on."""
     names = [each.name for each in closure.parameters]
     takes_anything = any(each.kind in ("rest", "options") for each in closure.parameters)
@@ -76,7 +82,7 @@ def _handed_to(closure: Scope) -> Iterator[Expr]:
             yield from (call.callee, *call.arguments[:1])
         elif type(call.callee) is Attribute and call.callee.name == "ServeHTTP":
             yield call.callee.of
-        elif given == names:
+        elif given == names or (is_adaptor and type(call.callee) is Name):
             yield call.callee
         elif names and given[:-1] == names:  # `serve(request, response, next)`
             yield from (call.arguments[-1], call.callee)

@@ -157,7 +157,7 @@ class Branch:
         if not site.node(site.receiver) and not (self.is_entrypoint and site.receiver is None):
             return
         text = site.spelling(site.text(self.prefix), self.aliases)
-        parent, child = site.node(site.receiver), site.made_node(site.call)
+        parent, child = site.node(site.receiver), site.branch_node(site.call, self.prefix)
         yield site.mount(parent or site.unknown_owner(), child, text)
         if inner := site.callback_node(site.argument(self.callback)):
             yield site.mount(child, inner, None)

@@ -15,7 +15,7 @@ from opora.layers.code.c3_entrypoints.evaluation.codebase import (
 from opora.layers.code.c3_entrypoints.evaluation.evaluator import Reading
 from opora.layers.code.c3_entrypoints.evaluation.values import UNKNOWN, Member, Value
 from opora.layers.code.c3_entrypoints.framework import Framework
-from opora.layers.code.c3_entrypoints.graph import Finding, LostMount
+from opora.layers.code.c3_entrypoints.graph import Finding, LostMount, Mount, Naming, Registration
 from opora.layers.code.c3_entrypoints.site import Site
 from opora.layers.core import faults
 from opora.layers.core.reads import Condition, among, ends_in, is_null
@@ -137,10 +137,12 @@ def _best(found: list[Finding]) -> list[Finding]:
     """Drops what one reading could not work out, if another has."""
     lost = [each for each in found if isinstance(each, LostMount)]
     others = [each for each in found if not isinstance(each, LostMount)]
-    known = {each._replace(text="") for each in others if UNKNOWN not in (each.text or "")}
-    best = [
-        each
-        for each in others
-        if UNKNOWN not in (each.text or "") or each._replace(text="") not in known
-    ]
+    known = {_textless(each) for each in others if UNKNOWN not in (each.text or "")}
+    best = [e for e in others if UNKNOWN not in (e.text or "") or _textless(e) not in known]
     return [*(best or lost)]
+
+
+def _textless(found: Registration | Mount | Naming) -> Finding:
+    if isinstance(found, Mount):
+        return found._replace(text="", child=found.child._replace(turn=""))
+    return found._replace(text="")

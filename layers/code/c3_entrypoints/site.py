@@ -147,11 +147,24 @@ class Site:
         first, *trail = _steps(self.reading, call)
         return Node(first, tuple(trail), prefix, is_root, call.caller.scope.file.is_test)
 
+    def branch_node(self, call: Invocation, prefix: Arg | None) -> Node:
+        text = self.text(prefix, call) or ""
+        return self.made_node(call)._replace(turn="" if UNKNOWN in text else text)
+
     def callback_node(self, value: Value) -> Node | None:
         """The owner that a function is passed when the framework calls it."""
         if type(value) is not Function:
             return None
-        return Node(value.definition, in_test=value.definition.file.is_test)
+        return self._received_node(value.definition)
+
+    def _received_node(self, function: Definition) -> Node:
+        """An inline callback is another one for each caller of the function around it."""
+        around = function
+        while "anonymous" in around.scope.traits:
+            around = around.outer
+        caller = around is not function and calls.caller_of(self.reading, Activation(around))
+        trail = _steps(self.reading, caller.call) if caller else []
+        return Node(function, tuple(trail), in_test=function.file.is_test)
 
     def chain(self) -> Iterator[Invocation]:
         """The other calls of a chain such as `a.b().c().d()`: those after this one, then before."""
@@ -177,15 +190,14 @@ class Site:
         if type(value) is not Made:
             return None
         if type(inner) is Member:
-            is_branch = any(
-                getattr(rule, "makes_owner", False)
-                for rule in framework.rules_by_verb.get(inner.name, ())
-            )
-            return self.made_node(value.call) if is_branch and value.call else None
+            rules = framework.rules_by_verb.get(inner.name, ())
+            branch = next((rule for rule in rules if getattr(rule, "makes_owner", False)), None)
+            prefix = getattr(branch, "prefix", None)
+            return self.branch_node(value.call, prefix) if branch and value.call else None
         if inner is None and (plugin := value.received_by):
             first = next(each for each in plugin.scope.parameters if each.kind != "receiver")
             is_tentative = first.name != framework.name
-            return Node(plugin, in_test=plugin.file.is_test, is_tentative=is_tentative)
+            return self._received_node(plugin)._replace(is_tentative=is_tentative)
         owner = framework.owners.get(self.library_name(inner) or "")
         return self._owner_node(value, owner) if owner else None
 
@@ -214,9 +226,10 @@ class Site:
                 return node._replace(family=self.framework.name if owner.may_be_mounted else "")
             program = python_command(made.call.caller.scope.file) or ""
             return node._replace(program=program, may_be_subcommand=owner.may_be_subcommand)
-        key, in_test = made.received_by or (self.scope, made.maker), self.scope.file.is_test
+        node = Node((self.scope, made.maker), in_test=self.scope.file.is_test)
+        node = self._received_node(made.received_by) if made.received_by else node
         is_assumed = self.framework.kind == "http"
-        return Node(key, (), prefix, owner.is_root, in_test, is_assumed)
+        return node._replace(prefix=prefix, is_root=owner.is_root, is_assumed=is_assumed)
 
     def option(self, made: Made, wanted: Arg | None) -> str | None:
         """A string that an object was made with, by its subclass's constructor if that has one."""

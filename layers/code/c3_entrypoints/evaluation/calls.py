@@ -231,6 +231,8 @@ def trail(reading: Reading, call: Invocation) -> list[Invocation]:
     calls = [call]
     while len(calls) <= 2 * MAX_CALLERS_PICKED:
         at = calls[-1].caller
+        while not at.call and "anonymous" in at.scope.scope.traits:
+            at = at.enclosing(at.scope.outer)
         picked = reading.callers.get(at)
         if not (earlier := at.call or (picked and picked.call)):
             break

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from opora.layers.code.c3_entrypoints import joining
+from opora.layers.code.c3_entrypoints.evaluation import attributes
 from opora.layers.code.c3_entrypoints.evaluation.values import (
+    Activation,
     Arg,
     Function,
     Made,
@@ -23,10 +25,12 @@ from opora.layers.code.c3_entrypoints.rules import (
     lost_mount,
 )
 from opora.layers.code.c3_entrypoints.site import Site
+from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.values import External
-from opora.layers.syntax.expressions import last_name
+from opora.layers.syntax.expressions import Attribute, last_name
 
 MAX_MIDDLEWARE = 16
+_EMBEDDED_HANDLERS = ("Handler", "Router", "Mux", "ServeMux", "Engine", "Echo")
 _FIRST, _SECOND, _THIRD, _LAST = Arg(0), Arg(1), Arg(2), Arg(-1)
 
 
@@ -100,6 +104,9 @@ def _inner_router(site: Site, value: Value) -> tuple[Node | None, str | None]:
     for _ in range(MAX_MIDDLEWARE):
         if router := next(filter(None, (each.node(value) for each in sites)), None):
             return router, stripped
+        if type(value) is Made and type(value.maker) is Definition and not value.call:
+            value = _delegate(site, value, value.maker)
+            continue
         if type(value) is Function:  # a middleware's closure, around what the middleware was given
             call = value.outer.call if value.outer else None
         else:
@@ -110,6 +117,19 @@ def _inner_router(site: Site, value: Value) -> tuple[Node | None, str | None]:
             stripped = site.text(Arg(0), call)
         value = site.argument(Arg(-1), call)
     return None, None
+
+
+def _delegate(site: Site, server: Made, cls: Definition) -> Value:
+    """The handler that a struct's `ServeHTTP` passes requests to, or else that it embeds."""
+    serve = attributes.attribute(site.reading, server, "ServeHTTP")
+    if type(serve) is not Function:
+        embedded = (last_name(base) for base in cls.scope.bases)
+        name = next((each for each in embedded if each in _EMBEDDED_HANDLERS), None)
+        return attributes.attribute(site.reading, server, name) if name else None
+    callees = (call.callee for call in serve.definition.scope.calls)
+    inner = (each.of for each in callees if type(each) is Attribute and each.name == "ServeHTTP")
+    at = Activation(serve.definition, receiver=server)
+    return site.reading.evaluate(at, next(inner, None))
 
 
 NET_HTTP = Framework(

@@ -101,7 +101,8 @@ def _selected(walker: Walker, result: Result, selector: Defined) -> Expr:
         return None
     state = Derived("result", Attribute(walker.scope.calls[result.call].callee, _GET_STATE, 0))
     picked = _picked(scope, scope.returns[0], state)
-    return picked and Choice([picked, result])
+    # The hook may be no store, and then gives what it declares.
+    return Choice([picked, result]) if type(picked) is Attribute else picked
 
 
 def _picked(selector: Scope, written: Expr, state: Expr) -> Expr:
@@ -112,10 +113,12 @@ def _picked(selector: Scope, written: Expr, state: Expr) -> Expr:
     if type(written) is Attribute and (holder := _picked(selector, written.of, state)):
         return Attribute(holder, written.name, written.line)
     if type(written) is Collection:
-        return Collection("tuple", [_picked(selector, each, state) for each in written.items])
+        items = [_picked(selector, each, state) for each in written.items]
+        return Collection("tuple", items) if any(items) else None
     if type(written) is Pairs:
         keys: list[Expr] = [key if type(key) is Text else None for key in written.keys]
-        return Pairs(keys, [_picked(selector, each, state) for each in written.values])
+        values = [_picked(selector, each, state) for each in written.values]
+        return Pairs(keys, values) if any(values) else None
     return None
 
 
