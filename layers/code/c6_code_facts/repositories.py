@@ -34,7 +34,7 @@ def _holders(view: ScopeView, callee: Expr) -> Values:
     """A service that extends a library's calls its methods by their bare names."""
     if type(callee) is Attribute:
         return view.frame.evaluate(callee.of)
-    is_bare = type(callee) is Name and not callee.is_type
+    is_bare = type(callee) is Name and not callee.is_type and view.definition.is_function
     is_inherited = is_bare and view.definition.language.implicit_members
     return view.frame.self_value() if is_inherited and not view.frame.evaluate(callee) else ()
 

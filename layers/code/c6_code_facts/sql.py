@@ -1,4 +1,7 @@
-"""The tables that SQL in strings reads and writes."""
+"""The tables that SQL in strings reads and writes.
+
+Patterns find them, and not a parser: SQL in code has holes, comes in pieces and is of any dialect.
+"""
 
 import re
 from collections.abc import Iterator
@@ -20,6 +23,7 @@ _NAME = r"""[`"\[]?[^\W\d][\w$]*[`"\]]?"""
 _WHOLE = rf"{_NAME}(?:\.{_NAME})*(?![\w$`\"\].{{%])"
 _WRITTEN = re.compile(
     rf"""\b(?:(?:INSERT|REPLACE|MERGE)(?:\s+OR\s+\w+|\s+IGNORE)?\s+INTO|DELETE\s+FROM
+    |CREATE(?:\s+UNIQUE)?\s+INDEX\b[^;(]{0, 200}?\sON|RENAME\s+TO
     |UPDATE(?:\s+OR\s+\w+)?|TRUNCATE(?:\s+TABLE)?+
     |(?:CREATE(?:\s+(?:TEMP|TEMPORARY|VIRTUAL|OR\s+REPLACE))?|ALTER|DROP)\s+TABLE
     (?:\s+IF(?:\s+NOT)?\s+EXISTS)?+)(?:\s+ONLY)?+\s+({_WHOLE})""",

@@ -38,6 +38,8 @@ def test_markers(texts):
         ("SELECT EXTRACT(YEAR FROM made) FROM a FOR UPDATE NOWAIT", "a", ""),
         ("SELECT 'from here' FROM generate_series(1, 2) -- from there", "", ""),
         ("CREATE TABLE IF NOT EXISTS {name} (id int)", "", ""),
+        ("CREATE UNIQUE INDEX IF NOT EXISTS by_day ON sales(day)", "", "sales"),
+        ("ALTER TABLE drafts RENAME TO sales", "", "drafts sales"),
         ("DROP TABLE IF EXISTS книги", "", "книги"),
         ("SELECT * FROM orders_%s", "", ""),
     ],
