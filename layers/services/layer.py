@@ -1,23 +1,100 @@
 """The endpoints of one repository: what it serves, and what it asks of other services."""
 
+import re
+from collections.abc import Iterator
+from functools import cache, partial
+from posixpath import basename
+
 import polars as pl
 
+from opora.layers.code.c3_entrypoints.evaluation.codebase import Codebase
+from opora.layers.core.reads import among, read
 from opora.layers.core.table import Tables
+from opora.layers.documents.mentions import DOC_MENTIONS
 from opora.layers.semantics.project import Project
 from opora.layers.services.endpoints import ENDPOINTS, Endpoint, Found
+from opora.layers.services.grpc import find_stub_calls, served_methods
+from opora.layers.services.http import METHODS, find_requests
 from opora.layers.services.layout import Layout, short_name
+from opora.layers.services.messages import find_messages
 from opora.layers.services.packages import find_packages
+from opora.layers.services.urls import route_path
+from opora.layers.syntax.registry import is_parsed
+
+# Where a service states its own name, which may differ from its folder's.
+_STATED_NAMES = {
+    r"package\.json": r'"name"\s*:\s*"(?:@[^/"]+/)?([^"]+)"',
+    r"pyproject\.toml": r'(?m)^name\s*=\s*["\']([^"\']+)',
+    r"go\.mod": r"(?m)^module\s+(?:\S*/)?([^\s/]+)",
+    r"(?:application|bootstrap)\.(?:ya?ml|properties)": r"application[.:]\s*name\s*[:=]\s*([\w-]+)",
+}
+# A repository is one of documents if it has so many of them for each file of code.
+DOCUMENTS_PER_SOURCE = 2
+_DOCUMENT = r"\.(?:mdx?|rst|adoc|txt|html|docx)$"
 
 
 def find_endpoints(project: Project, tables: Tables) -> pl.DataFrame:
-    """Reads `files`, C0 to C3, D6 and the documents' mentions."""
-    layout = Layout(project.repo, tables["files"]["path"])
-    rows = {_row(found, layout) for found in find_packages(project, tables)}
-    return ENDPOINTS.frame(rows).sort("path", "line", pl.exclude("path", "line"))
+    code = Codebase(project, tables, lambda _: False)
+    files = read(tables, "files", "path", "is_test", "language")
+    columns = ("kind", "method", "route", "path", "line", "symbol_id")
+    served = read(tables, "c3_entrypoints", *columns, where=among("kind", ["http", "grpc"]))
+    served = served.join(files.filter("is_test"), on="path", how="anti")
+    found = [
+        *_routes(served),
+        *find_requests(code),
+        *served_methods(served),
+        *find_stub_calls(code),
+        *find_messages(code),
+        *find_packages(project, tables),
+        *_mentions(tables, files),
+    ]
+    layout = Layout(project.repo, files["path"])
+    names_of = cache(partial(_names_of_service, project, layout, files["path"]))
+
+    def row(each: Found) -> Endpoint:
+        fields = {**each._asdict(), "service": layout.service_of(each.path)}
+        if each.role == "server" and each.kind in ("http", "grpc"):
+            folder = layout.folder_of(each.path)
+            top = short_name(each.path.partition("/")[0]) if "/" in each.path else ""
+            fields["hints"] = " ".join(sorted({*names_of(folder), "" if folder else top} - {""}))
+        return Endpoint(**fields)
+
+    return ENDPOINTS.frame(set(map(row, found))).sort("path", "line", pl.exclude("path", "line"))
 
 
-def _row(found: Found, layout: Layout) -> Endpoint:
-    service, hints = layout.service_of(found.path), found.hints
-    if found.role == "server" and found.kind in ("http", "grpc"):
-        hints = short_name(service)
-    return Endpoint(**found._asdict() | {"service": service, "hints": hints})
+def _routes(entrypoints: pl.DataFrame) -> Iterator[Found]:
+    rows = entrypoints.filter(kind="http").select("route", "path", "line", "symbol_id", "method")
+    for route, path, line, symbol_id, method in rows.iter_rows():
+        known = method if method in METHODS else ""
+        yield Found("http", "server", route_path(route), path, line, symbol_id, known)
+
+
+def _names_of_service(project: Project, layout: Layout, paths: pl.Series, folder: str) -> set[str]:
+    names = [basename(folder)]
+    if not folder or len(layout.folders) < 3:
+        names.append(re.split("[+/]", project.repo)[-1])
+    for file_name, pattern in _STATED_NAMES.items():
+        for path in paths.filter(paths.str.contains(f"(?:^|/){file_name}$")):
+            if layout.folder_of(path) == folder:
+                names += re.findall(pattern, project.files.read(path))[:1]
+    return set(map(short_name, names))
+
+
+def _mentions(tables: Tables, files: pl.DataFrame) -> Iterator[Found]:
+    """What a repository of documents says of code, which must then be another's."""
+    sources = sum(map(is_parsed, files["language"]))
+    if files["path"].str.contains(_DOCUMENT).sum() < DOCUMENTS_PER_SOURCE * sources:
+        return
+    symbols = read(tables, "c1_symbol_catalog", "name")
+    name, kind = pl.col("name"), pl.col("kind")
+    # A plain word in backticks is as likely a value or a command as a name.
+    is_name = name.str.contains(r"[a-z][A-Z]|\w[_.]\w") | (pl.col("markup") != "span")
+    is_elsewhere = ~name.str.split(".").list.last().is_in(symbols["name"].implode())
+    rows = tables[DOC_MENTIONS.name].filter(
+        (kind == "route")
+        | ((kind == "path") & ~name.is_in(files["path"].implode()))
+        | ((kind == "symbol") & is_name & is_elsewhere)
+    )
+    for what, text, role, path, line in rows.select("kind", "name", "role", "path", "line").rows():
+        written, method = (route_path(text), role) if what == "route" else (text, "")
+        yield Found("mention", "client", written, path, line, method=method, hints=what)

@@ -9,10 +9,12 @@ from posixpath import basename, dirname, join, normpath
 
 import polars as pl
 
+from opora.layers.core.reads import among, is_null, matches, read
 from opora.layers.core.table import Tables
 from opora.layers.semantics.project import Project
 from opora.layers.services.endpoints import Found
 from opora.layers.services.layout import squashed
+from opora.layers.syntax.facts import CLASS_KINDS
 
 _ECOSYSTEMS = {
     "python": "pypi",
@@ -43,7 +45,7 @@ _NOT_SHIPPED = r"(?:^|/)(?:examples?|samples?|docs?|vendor|third_party|fixtures|
 
 
 def find_packages(project: Project, tables: Tables) -> Iterator[Found]:
-    files = tables["files"].select(
+    files = read(tables, "files", "path", "is_test", "language").select(
         "path", "is_test", ecosystem=pl.col("language").replace_strict(_ECOSYSTEMS, default=None)
     )
     yield from _imports(tables, files)
@@ -57,13 +59,21 @@ def find_packages(project: Project, tables: Tables) -> Iterator[Found]:
 
 def _imports(tables: Tables, files: pl.DataFrame) -> Iterator[Found]:
     name, ecosystem = pl.col("target_name"), pl.col("ecosystem")
+    unresolved = among("kind", ["imports"]) & is_null("target_id")
     is_built_in = pl.any_horizontal(
         (ecosystem == each) & name.str.contains(pattern) for each, pattern in _BUILT_IN.items()
     )
     rows = (
-        tables["c2_symbol_relations"]
+        read(
+            tables,
+            "c2_symbol_relations",
+            "target_name",
+            "path",
+            "line",
+            "source_id",
+            where=unresolved,
+        )
         .lazy()
-        .filter(pl.col("kind") == "imports", pl.col("target_id").is_null())
         .join(files.lazy().filter(~pl.col("is_test")), on="path")
         .filter(ecosystem.is_not_null(), ~is_built_in)
         .select(name, "path", "line", "source_id", ecosystem)
@@ -126,9 +136,17 @@ def _go_packages(project: Project, paths: list[str]) -> Iterator[Found]:
 
 def _types(tables: Tables, files: pl.DataFrame) -> Iterator[Found]:
     """Java and Kotlin import a type; C# imports its whole namespace."""
+    is_type = among("kind", CLASS_KINDS) & matches("path", r"\.(?:java|kt|cs)$")
     rows = (
-        tables["c1_symbol_catalog"]
-        .filter(pl.col("kind").is_in(["class", "interface", "enum", "record", "struct"]))
+        read(
+            tables,
+            "c1_symbol_catalog",
+            "qualified_name",
+            "path",
+            "line",
+            "symbol_id",
+            where=is_type,
+        )
         .join(files.filter(pl.col("ecosystem").is_in(["maven", "nuget"])), on="path")
         .sort("path", "line")
         .select("qualified_name", "path", "line", "symbol_id", "ecosystem")

@@ -1,6 +1,15 @@
 -- One row for each definition of an earlier snapshot whose name, with its owner's, is gone.
+-- A file counts as a definition too.
 WITH symbols AS (
-    SELECT *, array_to_string(string_split(qualified_name, '.')[-2:], '.') AS short_name
+    SELECT
+        parse_filename(path) AS name, path AS qualified_name, 'file' AS kind, path, 1 AS line,
+        snapshot_id, path AS short_name
+    FROM history.files
+    WHERE snapshot_id = $snapshot OR list_contains($earlier, snapshot_id)
+    UNION ALL
+    SELECT
+        name, qualified_name, kind, path, line, snapshot_id,
+        array_to_string(string_split(qualified_name, '.')[-2:], '.') AS short_name
     FROM history.c1_symbol_catalog
     WHERE (snapshot_id = $snapshot OR list_contains($earlier, snapshot_id)) AND kind <> 'module'
 )
