@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from opora.layers.core.workspace import Workspace
 from opora.queries.company.company import Scope
-from opora.queries.company.inquiry import Inquiry, Result
+from opora.queries.company.inquiry import Improve, Inquiry, Result
 from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.outcome import Finding, Outcome, Query
 from opora.queries.contracts.routing import Question, RouterResult
@@ -19,6 +19,7 @@ from opora.queries.settings import QuerySettings
 from opora.queries.team.team import Team
 
 if TYPE_CHECKING:
+    from opora.queries.assisted import ModelSearch
     from opora.queries.llm.chain import ModelChain
 
 
@@ -36,7 +37,11 @@ class Pipeline:
         return self.router.route(Question(text=text, current_file=current_file, previous=previous))
 
     def work_out(
-        self, asked: Query, scope: Scope | Retriever | None, route: RouterResult | None = None
+        self,
+        asked: Query,
+        scope: Scope | Retriever | None,
+        route: RouterResult | None = None,
+        search: ModelSearch | None = None,
     ) -> Outcome:
         """With no scope, only route; a retriever is one index with no others around it.
 
@@ -50,7 +55,8 @@ class Pipeline:
         results: list[Result] = []
         investigate = partial(self._investigate, scope, asked.current_file, results)
         finding = self.team.respond(asked, addressed, route, assignment, investigate)
-        finding = finding or investigate(addressed.text, route=route)[1]
+        improve = partial(search.improve, self.investigator) if search else None
+        finding = finding or investigate(addressed.text, route=route, improve=improve)[1]
         outcome = Outcome(asked=asked, route=route, assignment=assignment, finding=finding)
         return _placed(outcome, finding, results)
 
@@ -63,13 +69,15 @@ class Pipeline:
         previous: RouterResult | None = None,
         route: RouterResult | None = None,
         answered: bool = True,
+        improve: Improve | None = None,
     ) -> tuple[RouterResult, Finding]:
         route = route or self.route(text, current_file, previous)
         request = RetrievalRequest(question=text, route=route, current_file=current_file)
         if isinstance(scope, Retriever):
             finding = self.investigator.examine(scope, request)
-            return route, self.investigator.answer(request, finding) if answered else finding
-        results.append(self._inquiry.investigate(scope, request, answered))
+            finding = self.investigator.answer(request, finding) if answered else finding
+            return route, improve(scope, request, finding) if improve else finding
+        results.append(self._inquiry.investigate(scope, request, answered, improve))
         return route, results[-1].finding
 
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from opora.layers.build.search_folders import ready_search_folder
 from opora.layers.core.errors import InputError
+from opora.layers.core.words import fold
 from opora.layers.core.workspace import Workspace
 from opora.layers.search.index import SearchIndex
-from opora.layers.warehouse.archive import Archive
+from opora.layers.sources.commits import CommitRecord
+from opora.layers.warehouse.archive import Archive, FormerSymbol
 from opora.layers.warehouse.history import History, Snapshot
 from opora.queries.company.directory import Directory
 from opora.queries.company.links import Links
@@ -22,6 +25,8 @@ from opora.queries.settings import QuerySettings
 # A replay takes its moments in order, and an assistant mostly asks about now.
 MAX_KEPT_MOMENTS = 4
 MIN_COMMIT_DIGITS = 7
+# That are searched for a name that is gone.
+MAX_EARLIER_SNAPSHOTS = 30
 
 
 class Earlier(NamedTuple):
@@ -52,6 +57,8 @@ class Repositories:
         self.members = {member.repo: member for member in members}
         self.snapshot_ids = {repo: member.snapshot_id for repo, member in self.members.items()}
         self.history, self.archive, self._aliases = history, archive, settings.aliases
+        self.commits, self.tags = cache(self._commits), cache(archive.tags)
+        self.former_symbols = cache(self._former_symbols)
 
     @cached_property
     def directory(self) -> Directory:
@@ -73,6 +80,20 @@ class Repositories:
         """The repository's snapshots in the order of time, up to the one in use."""
         own = _in_order(self.history, repo)
         return own[: own.index(self.members[repo].snapshot) + 1]
+
+    def _commits(self, repo: str) -> dict[str, CommitRecord]:
+        """By id, newest first."""
+        return {record.commit: record for record in self.archive.commits(repo)}
+
+    def _former_symbols(self, repo: str) -> dict[str, list[FormerSymbol]]:
+        """By name, in lower case."""
+        now, found = self.snapshot_ids[repo], defaultdict(list)
+        # Of the times that one content was current, the last counts.
+        latest_first = dict.fromkeys(s.snapshot_id for s in reversed(self.timeline(repo)))
+        if earlier := [each for each in reversed(latest_first) if each != now]:
+            for former in self.archive.former_symbols(now, earlier[-MAX_EARLIER_SNAPSHOTS:]):
+                found[fold(former.name)].append(former)
+        return found
 
 
 class Company:

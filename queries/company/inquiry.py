@@ -5,15 +5,36 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from opora.queries.answers.markdown import code
+from opora.queries.company import crossing
+from opora.queries.company.case import Case
+from opora.queries.company.changes import find_changes
 from opora.queries.company.company import Repositories, Scope
+from opora.queries.company.impact import find_impact
 from opora.queries.company.member import Member
+from opora.queries.company.owners import find_owners
 from opora.queries.company.placing import Placement, Placer
+from opora.queries.company.removals import with_removals
 from opora.queries.company.wording import Wording, blocks, titled
 from opora.queries.contracts.evidence import GateCheck, RetrievalRequest, RetrievalResult
 from opora.queries.contracts.outcome import Finding
-from opora.queries.contracts.routing import RouterResult
+from opora.queries.contracts.routing import RouterResult, SubIntent
 from opora.queries.investigation import Investigator
+from opora.queries.retrieval.retriever import Retriever
 
+# A model's search, which may better an answered finding.
+Improve = Callable[[Retriever, RetrievalRequest, Finding], Finding]
+
+# Any other sub-intent is answered by the repository alone.
+STRATEGIES: dict[SubIntent, Callable[[Case], Finding]] = {
+    "FIND_USAGES": crossing.find_usages,
+    "TRACE_FLOW": crossing.trace_flow,
+    "EXPLAIN": crossing.with_documents,
+    "FIND_DOCS": crossing.with_documents,
+    "FIND_IMPACT": find_impact,
+    "FIND_OWNERS": find_owners,
+    "FIND_CHANGES": find_changes,
+}
+_ABOUT_LINKS = ("FIND_USAGES", "TRACE_FLOW", "FIND_IMPACT")
 # Of each repository, where several fit equally.
 MAX_ITEMS_IN_A_TIE = 2
 
@@ -31,29 +52,43 @@ class Inquiry:
     ) -> None:
         self._investigator, self._route = investigator, route
 
-    def investigate(self, scope: Scope, request: RetrievalRequest, answered: bool) -> Result:
+    def investigate(
+        self, scope: Scope, request: RetrievalRequest, answered: bool, improve: Improve | None
+    ) -> Result:
         repositories = scope.repositories
         if scope.repo is not None:
             member = repositories.members[scope.repo]
             finding = self._examine(repositories, member, request)
-            return Result(self._answer(request, finding) if answered else finding)
+            return Result(self._answer(member, request, finding, improve) if answered else finding)
 
         placer = Placer(repositories, partial(self._examine, repositories), self._route)
-        placement = placer.place(request, scope.earlier)
+        is_about_links = request.route.sub_intent in _ABOUT_LINKS
+        links = crossing.named_links(repositories, request)[1] if is_about_links else ()
+        # A topic has many consumers, and each sees the same links.
+        serving = sorted({link.target_repo for link in links})
+        serving = serving[:1] if len({link.name for link in links}) == 1 else serving
+        placement = placer.place(request, scope.earlier, serving)
         member, request, finding, _ = placement.best
         if placement.rivals:
             return Result(_tie(placement), member, placement.source)
         if answered:
-            finding = self._answer(request, finding)
+            finding = self._answer(member, request, finding, improve)
         return Result(_in_repository(placement, finding, repositories), member, placement.source)
 
     def _examine(
         self, repositories: Repositories, member: Member, request: RetrievalRequest
     ) -> Finding:
-        return self._investigator.examine(member.retriever, request)
+        case = Case(repositories, member, request, self._investigator)
+        strategy = STRATEGIES.get(request.route.sub_intent, Case.examine)
+        return with_removals(case, strategy(case))
 
-    def _answer(self, request: RetrievalRequest, finding: Finding) -> Finding:
-        return finding if finding.answer else self._investigator.answer(request, finding)
+    def _answer(
+        self, member: Member, request: RetrievalRequest, finding: Finding, improve: Improve | None
+    ) -> Finding:
+        if finding.answer:  # from records, which no search of the code could better
+            return finding
+        finding = self._investigator.answer(request, finding)
+        return improve(member.retriever, request, finding) if improve else finding
 
 
 def _in_repository(placement: Placement, finding: Finding, repositories: Repositories) -> Finding:

@@ -14,8 +14,12 @@ class Links:
         self._from: dict[tuple[str, str], list[Link]] = defaultdict(list)
         self._into: dict[str, list[Link]] = defaultdict(list)
         self._named: dict[str, list[Link]] = defaultdict(list)
+        self._importers: dict[str, dict[str, dict[str, list[Link]]]] = defaultdict(dict)
         for link in self.all:
             self._into[link.target_repo].append(link)
+            if link.kind == "package":
+                files = self._importers[link.target_repo].setdefault(link.repo, {})
+                files.setdefault(link.path, []).append(link)
             if link.target_symbol_id:
                 self._to[link.target_repo, link.target_symbol_id].append(link)
             if link.symbol_id:
@@ -31,6 +35,10 @@ class Links:
 
     def into(self, repo: str) -> list[Link]:
         return self._into.get(repo, [])
+
+    def importers(self, repo: str) -> dict[str, dict[str, list[Link]]]:
+        """The imports of its packages, by repository and file."""
+        return self._importers.get(repo, {})
 
     def named(self, name: str) -> list[Link]:
         """By a gRPC service, method or both, or by a topic or task, however it is spelt."""

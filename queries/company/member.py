@@ -1,6 +1,6 @@
 """One repository at one snapshot. Nothing is opened until a question needs it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -62,7 +62,7 @@ class Member:
         if (file := self.index.paths.find(path)) is None:
             return None
         id_of = self.index.symbols.reader("symbol_id")
-        inside: Iterator[int] = iter(self.index.symbols_in_file[file].tolist())
+        inside = self.index.symbols_in_file[file].tolist()
         found = next((s for s in inside if id_of(s) == symbol_id), None) if symbol_id else None
         return self.index.symbol_at(file, line) if found is None else found
 
@@ -107,6 +107,15 @@ class Member:
             signature=record.signature,
             ranked_by="named in the question",
         )
+
+    def cite_section(self, path: str, line: int, mention: str) -> list[Evidence]:
+        """The passage of a document around a line."""
+        file = self.index.paths.find(path)
+        if file is None or (passage := self.index.passage_at(file, line)) is None:
+            return []
+        record = self.index.passage(passage)
+        fields = {"title": record.headings, "detail": mention, "ranked_by": "mentions the name"}
+        return self.cite("D6", "doc", path, record.start_line, record.end_line, **fields)
 
     def own(self, item: Evidence) -> Evidence:
         """The item with this repository's name on it, unless it has another's."""

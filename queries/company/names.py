@@ -9,6 +9,7 @@ from opora.data import read_toml
 from opora.layers.core.words import fold, stem
 from opora.layers.services.layout import short_name, squashed
 from opora.queries.company.member import Member
+from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.routing import RouterResult
 
 MAX_NAME_WORDS = 5
@@ -48,6 +49,15 @@ class Names:
         for name, own in aliases.items():
             for alias in own:
                 self._aliases[_stems(_TOKEN.findall(alias))] += self._whole.get(squashed(name), ())
+
+    def of(self, request: RetrievalRequest) -> list[Naming]:
+        """A follow-up has its subject in its route, and not in its own words."""
+        route, text = request.route, request.question
+        found = self.find(text, route)
+        if not found and route.conversation_mode == "CONTINUE":
+            asked = route.constraints
+            found = self.find(" ".join([*asked.symbols, *(t.word for t in asked.terms)]), route)
+        return found
 
     def find(self, text: str, route: RouterResult) -> list[Naming]:
         """In the order of the question; the longest name wins where several start together."""
@@ -92,6 +102,7 @@ class Names:
         """The route of the question as it would be put within the place that it names."""
         name = squashed(naming.text)
         words = {name, short_name(name), *map(squashed, re.split(r"[\W_]+", naming.text))}
+        words.update(map(squashed, naming.text.split()))
 
         def others(texts: Iterable[str]) -> tuple[str, ...]:
             return tuple(t for t in texts if squashed(t) not in words and not self.is_noun(t))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from opora.data import read_toml
+from opora.layers.warehouse.history import Snapshot
 from opora.queries.answers.markdown import cite, code
 from opora.queries.answers.phrases import phrases_for
 from opora.queries.contracts.evidence import (
@@ -48,6 +49,11 @@ def titled(item: Evidence) -> str:
 
 def day(time: datetime) -> str:
     return time.date().isoformat()
+
+
+def state_name(snapshot: Snapshot) -> str:
+    """What a person would know it by."""
+    return snapshot.ref or (snapshot.commit or snapshot.snapshot_id)[:8]
 
 
 def passed(check: str) -> GateDecision:

@@ -1,0 +1,166 @@
+"""One question put to one repository among the others, and what it is about there."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from opora.layers.core.words import fold
+from opora.queries.company.company import Repositories
+from opora.queries.company.member import Member
+from opora.queries.company.names import Naming
+from opora.queries.company.wording import Wording
+from opora.queries.contracts.evidence import (
+    Evidence,
+    GateDecision,
+    LayerHits,
+    RetrievalRequest,
+    RetrievalResult,
+    Target,
+)
+from opora.queries.contracts.outcome import Finding
+from opora.queries.contracts.routing import SubIntent
+from opora.queries.investigation import Investigator
+from opora.queries.routing.plans import PLANS
+
+
+class Subject(NamedTuple):
+    name: str  # as the answer calls it
+    paths: tuple[str, ...]  # files, and folders with their last slash; "" is the whole repository
+    symbols: tuple[int, ...] = ()
+    is_guess: bool = False  # it was described in words, and this is only the closest code
+
+    def holds(self, path: str) -> bool:
+        """`path` may be a folder too, where a commit touched more files than are recorded."""
+        return any(_is_within(path, own) or _is_within(own, path) for own in self.paths)
+
+
+@dataclass(frozen=True)
+class Case:
+    repositories: Repositories
+    member: Member
+    request: RetrievalRequest
+    investigator: Investigator
+
+    @cached_property
+    def say(self) -> Wording:
+        return Wording(self.request.route.language)
+
+    @cached_property
+    def namings(self) -> list[Naming]:
+        return self.repositories.names.of(self.request)
+
+    def examine(self, sub_intent: SubIntent | None = None) -> Finding:
+        """What the repository alone gives for the question, or for another about its subject."""
+        return self.investigator.examine(self.member.retriever, self._as(sub_intent))
+
+    def subject(self, unless_in: str = "") -> Subject | Finding:
+        """Or else the finding that tells why it is not there. `unless_in` is text to pass over."""
+        case = self._without(unless_in)
+        route, member = case.request.route, self.member
+        asked = route.constraints
+        for naming in self.namings:
+            rest = self.repositories.names.without(naming, route)
+            is_all = not (rest.constraints.symbols or rest.path_scope or asked.url)
+            places = [place for place in naming.places if place.repo == member.repo]
+            if places and is_all and (naming.is_sure or not rest.constraints.terms):
+                folders = tuple(place.folder and f"{place.folder}/" for place in places)
+                return Subject(folders[0].rstrip("/") or member.repo, folders)
+        if route.path_scope and not asked.symbols:
+            paths = _paths_like(member, route.path_scope[0])
+            return Subject(route.path_scope[0], paths) if paths else case._looked_up("OPEN_FILE")
+        if asked.url:
+            return case._looked_up("FIND_ENTRYPOINTS")
+        if asked.symbols or any(map(member.definitions, asked.possible_symbols)):
+            return case._looked_up("EXPLAIN")
+        terms = [term for term in asked.terms if not self.repositories.names.is_noun(term.word)]
+        if not terms:
+            return Subject(member.repo, ("",))
+        for word in (terms[0].word, *terms[0].alternatives) if len(terms) == 1 else ():
+            if paths := _paths_like(member, word):
+                return Subject(paths[0], paths)
+        return case._looked_up("GENERAL_QA")
+
+    def finding(
+        self, subject: Subject, gate: GateDecision, answer: str, evidence: Iterable[Evidence] = ()
+    ) -> Finding:
+        """These answers state records one by one, so no model is asked to reword them."""
+        items = tuple(evidence)
+        layers = sorted({item.layer for item in items})
+        target = Target(
+            asked=subject.name, kind="symbol" if subject.symbols else "path", status="found"
+        )
+        retrieval = RetrievalResult(
+            targets=(target,),
+            evidence=items,
+            layers=tuple(
+                LayerHits(layer=layer, hits=sum(item.layer == layer for item in items))
+                for layer in layers
+            ),
+        )
+        if subject.is_guess and gate.verdict == "sufficient":
+            guessed = {
+                "verdict": "partial",
+                "failure_reasons": ("target_not_named",),
+                "p_right": 0.5,
+            }
+            gate = gate.model_copy(update=guessed)
+            answer = f"{self.say('guessed', name=self.say.names([subject.name]))}\n\n{answer}"
+        opening = "" if gate.verdict == "sufficient" else f"{self.say.phrases(gate.verdict)} "
+        return Finding(retrieval=retrieval, gate=gate, answer=opening + answer)
+
+    def seen_from_here(self, member: Member, items: Iterable[Evidence]) -> list[Evidence]:
+        return list(items if member is self.member else map(member.own, items))
+
+    def symbol_of(self, item: Evidence) -> int | None:
+        return self.member.symbol_at(item.path, item.start_line, item.symbol_id)
+
+    def _as(self, sub_intent: SubIntent | None) -> RetrievalRequest:
+        if sub_intent is None:
+            return self.request
+        plan = {"sub_intent": sub_intent, **PLANS[sub_intent]._asdict()}
+        return self.request.model_copy(update={"route": self.request.route.model_copy(update=plan)})
+
+    def _without(self, text: str) -> "Case":
+        route = self.repositories.names.without(Naming(text, (), True), self.request.route)
+        request = self.request.model_copy(update={"route": route})
+        return Case(self.repositories, self.member, request, self.investigator) if text else self
+
+    def _looked_up(self, sub_intent: SubIntent) -> Subject | Finding:
+        """Retrieval knows best which of several namesakes is meant, and how to say that none is."""
+        finding = self.examine(sub_intent)
+        evidence, targets = finding.retrieval.evidence, finding.retrieval.targets
+        is_guess = sub_intent == "GENERAL_QA"
+        leading = [item for item in evidence if item.part in ("definition", "entrypoint")]
+        leading = list(evidence[:1]) if is_guess else leading[:1]
+        is_there = all(target.status == "found" for target in targets if target.essential)
+        if leading and is_there and not (is_guess and finding.gate.verdict == "insufficient"):
+            symbol = self.symbol_of(leading[0])
+            if symbol is None:
+                return Subject(leading[0].path, (leading[0].path,), (), is_guess)
+            path = self.member.index.paths[self.member.index.symbol(symbol).file]
+            return Subject(leading[0].title or path, (path,), (symbol,), is_guess)
+        if finding.gate.verdict == "sufficient":
+            unsure = {"verdict": "partial", "failure_reasons": ("target_not_defined",)}
+            finding = finding.model_copy(update={"gate": finding.gate.model_copy(update=unsure)})
+        return self.investigator.answer(self._as(sub_intent), finding)
+
+
+def _paths_like(member: Member, written: str) -> tuple[str, ...]:
+    """The files of that name, with or without a suffix, or else the folders."""
+    if files := member.files_like(written):
+        paths = [member.paths[file] for file in files]
+        return (written,) if written in paths else tuple(paths)
+    wanted = f"/{fold(written).strip('/')}"
+    folders, named = {}, []
+    for path in member.paths:
+        lowered = f"/{path.lower()}"
+        if (at := lowered.find(f"{wanted}/")) >= 0:
+            folders[path[: at + len(wanted)]] = None
+        elif lowered.rpartition(".")[0].endswith(wanted):
+            named.append(path)
+    return tuple(folders or named)
+
+
+def _is_within(path: str, place: str) -> bool:
+    return path == place or (place[-1:] in ("/", "") and path.startswith(place))
