@@ -23,7 +23,7 @@ _NAME = r"""[`"\[]?[^\W\d][\w$]*[`"\]]?"""
 _WHOLE = rf"{_NAME}(?:\.{_NAME})*(?![\w$`\"\].{{%])"
 _WRITTEN = re.compile(
     rf"""\b(?:(?:INSERT|REPLACE|MERGE)(?:\s+OR\s+\w+|\s+IGNORE)?\s+INTO|DELETE\s+FROM
-    |CREATE(?:\s+UNIQUE)?\s+INDEX\b[^;(]{0, 200}?\sON|RENAME\s+TO
+    |CREATE(?:\s+UNIQUE)?\s+INDEX\b[^;(]{{0,200}}?\sON|RENAME\s+TO
     |UPDATE(?:\s+OR\s+\w+)?|TRUNCATE(?:\s+TABLE)?+
     |(?:CREATE(?:\s+(?:TEMP|TEMPORARY|VIRTUAL|OR\s+REPLACE))?|ALTER|DROP)\s+TABLE
     (?:\s+IF(?:\s+NOT)?\s+EXISTS)?+)(?:\s+ONLY)?+\s+({_WHOLE})""",
