@@ -1,10 +1,12 @@
 """Ways in that no framework registers: console scripts, and package and container commands."""
 
+import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from opora.layers.code.c3_entrypoints import manifests
+from opora.layers.code.c3_entrypoints.evaluation import attributes
 from opora.layers.code.c3_entrypoints.evaluation.choices import Choices, each_reading
 from opora.layers.code.c3_entrypoints.evaluation.codebase import Codebase
 from opora.layers.code.c3_entrypoints.evaluation.evaluator import Reading
@@ -16,13 +18,21 @@ from opora.layers.code.c3_entrypoints.evaluation.values import (
     Value,
 )
 from opora.layers.code.c3_entrypoints.framework import Framework
-from opora.layers.code.c3_entrypoints.graph import ROOT, Finding, Mount, Node, Place, standalone
+from opora.layers.code.c3_entrypoints.graph import (
+    ROOT,
+    Finding,
+    Handler,
+    Mount,
+    Node,
+    Place,
+    standalone,
+)
 from opora.layers.code.c3_entrypoints.handlers import handler_in
 from opora.layers.code.c3_entrypoints.site import Site
-from opora.layers.code.c3_entrypoints.targets import python_target, started_by
 from opora.layers.core import faults
 from opora.layers.semantics.definitions import Definition
-from opora.layers.syntax.expressions import Attribute, last_name
+from opora.layers.syntax.expressions import Attribute, Name, last_name
+from opora.layers.syntax.languages.python.modules import locate
 from opora.layers.syntax.registry import is_test_path
 
 _CONSOLE_SCRIPTS = {
@@ -33,6 +43,10 @@ _CONSOLE_SCRIPTS = {
 _DOCKERFILE = re.compile(r"(?i)(?:docker|container)file(?:\.[\w.-]+)?|.+\.dockerfile")
 # A script's function may leave it to others to run the command line.
 MAX_FUNCTIONS_SEARCHED = 12
+_INTERPRETER = re.compile(
+    r"python[\d.]*|(?:ts-|babel-)?node(?:mon|-dev)?|tsx|bun|deno|streamlit|pm2"
+)
+_SEPARATORS = ("&&", "||", ";")
 
 
 def programs(code: Codebase, frameworks: Sequence[Framework]) -> Iterator[Finding]:
@@ -119,3 +133,56 @@ def _commands(
     for command in commands:
         handler = started_by(code, path, command.target)
         yield standalone(command.name, handler, kind, source, Place(path, command.line))
+
+
+def python_target(code: Codebase, manifest: str, reference: str) -> Value:
+    """What `module:name` stands for. Of several such modules, the nearest to the manifest."""
+    module, _, names = reference.partition(":")
+    stem = module.replace(".", "/")
+    paths = [p for tail in (".py", "/__init__.py") for p in code.project.files.ending(stem + tail)]
+    folder = posixpath.dirname(manifest)
+    paths.sort(key=lambda path: (not path.startswith(folder), len(path)))
+    if not paths and (mapped := locate(code.project.files, manifest, module)):
+        paths = list(mapped.paths)
+    file = code.project.load(paths[0]) if paths else None
+    if not file:
+        return None
+    if not names:
+        return Function(file.module)
+    reading = Reading.first(code)
+    first, *others = names.split(".")
+    value = reading.evaluate(Activation(file.module), Name(first, 0))
+    for name in others:
+        value = attributes.attribute(reading, value, name)
+    return value
+
+
+def started_by(code: Codebase, manifest: str, command: str) -> Handler | None:
+    """The module or function that a command line names: `node src/app.js`, `uvicorn shop:app`."""
+    words = [word.strip("\"'()") for word in command.split()]
+    for position, word in enumerate(words):
+        before = words[position - 1] if position else ""
+        near = posixpath.normpath(posixpath.join(posixpath.dirname(manifest), word))
+        paths = (near, posixpath.normpath(word), f"{near}.js", f"{near}.ts")
+        is_run = _is_run(words[:position])
+        if is_run and (file := next(filter(None, map(code.project.load, paths)), None)):
+            return Handler(file.module)
+        references = [f"{word}.__main__", word] if before == "-m" else []
+        if re.fullmatch(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*", word):
+            references = [word, word.partition(":")[0]]
+        for reference in references:
+            if type(target := python_target(code, manifest, reference)) is Function:
+                return Handler(target.definition)
+    return None
+
+
+def _is_run(before: list[str]) -> bool:
+    """Whether a file after these words is the program, and not something to lint or to preload."""
+    if before and before[-1] in ("-r", "--require", "--import", "--watch"):
+        return False
+    for word in reversed(before):
+        if word in _SEPARATORS:
+            break
+        if _INTERPRETER.fullmatch(posixpath.basename(word)):
+            return True
+    return not before or before[-1] in _SEPARATORS

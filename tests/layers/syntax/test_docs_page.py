@@ -1,4 +1,4 @@
-"""docs/languages.md says what is so."""
+"""The pages about languages say what is so."""
 
 import re
 from pathlib import Path
@@ -6,14 +6,17 @@ from textwrap import dedent
 
 import pytest
 
+from opora.layers.code.c3_entrypoints.registry import FRAMEWORKS
 from opora.layers.syntax.registry import languages
 from tests.layers.semantics import repository, test_markers
 
-PAGE = (Path(__file__).parents[3] / "docs" / "languages.md").read_text("utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+PAGE = (DOCS / "languages.md").read_text("utf-8")
+GUIDE = (DOCS / "internals" / "languages.md").read_text("utf-8")
 
 
 def code_block(language: str) -> str:
-    return dedent(re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1])
+    return dedent(re.search(rf"```{language}\n(.*?)```", GUIDE, re.DOTALL)[1])
 
 
 @pytest.mark.parametrize("language", languages().values(), ids=lambda each: each.name)
@@ -29,3 +32,8 @@ def test_the_worked_example_passes_its_fixture(monkeypatch, tmp_path):
     monkeypatch.setattr(repository, "language_of", lambda path, text: "sketch")
     (tmp_path / "prices.sketch").write_text(code_block("rust"))
     test_markers.test_markers_hold(tmp_path)
+
+
+@pytest.mark.parametrize("name", sorted({each.name for each in FRAMEWORKS}))
+def test_a_framework_is_listed(name):
+    assert re.sub(r"\W|_", "", name) in re.sub(r"\W", "", PAGE.lower())

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from opora.layers.semantics.changes import changed_keys
 from opora.layers.syntax.expressions import Constant, Name, Pairs, Template, Text
 from opora.layers.syntax.extract import extract
-from opora.layers.syntax.languages.python.guards import usual_outcome
+from opora.layers.syntax.languages.python.conditions import usual_outcome
 from tests.layers.semantics.repository import Repository
 
 FIXTURES = Path(__file__).parents[1] / "semantics" / "fixtures" / "python"

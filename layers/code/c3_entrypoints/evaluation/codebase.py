@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from opora.layers.code.c3_entrypoints.evaluation.literals import Gathered, gather
-from opora.layers.code.c3_entrypoints.evaluation.values import Activation, Invocation, Value
+from opora.layers.code.c3_entrypoints.evaluation.values import Activation, Entry, Invocation, Value
 from opora.layers.core.reads import (
     Condition,
     among,
@@ -24,7 +23,20 @@ from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.semantics.hierarchy import class_of, descendants
 from opora.layers.semantics.project import Project
 from opora.layers.semantics.values import Slot
-from opora.layers.syntax.expressions import Attribute, Expr, Imported, Name, Result, last_name
+from opora.layers.syntax.expressions import (
+    Attribute,
+    Choice,
+    Collection,
+    Constant,
+    Derived,
+    Expr,
+    Imported,
+    Name,
+    Operation,
+    Pairs,
+    Result,
+    last_name,
+)
 from opora.layers.syntax.languages.go.packages import neighbours
 
 C0, C1, C2 = "c0_source_chunks", "c1_symbol_catalog", "c2_symbol_relations"
@@ -33,6 +45,51 @@ USES = ("calls", "decorates")
 MAX_CALLERS = 400
 MAX_UNRESOLVED = 200
 MAX_SUBCLASSES = 40
+_JOINING = frozenset({"+", "|", "add", "slice"})
+
+
+class Gathered(NamedTuple):
+    entries: tuple[Entry, ...]
+    is_mapping: bool
+
+
+def _gather(written: Iterable[tuple[Definition, Expr]]) -> Gathered | None:
+    """The entries of a list or dictionary that several statements build. None if it is neither.
+
+    `if debug: urls += [...]` doubles the values that `urls` may have. Taking the entries of all
+    of them at once keeps ten such lines from making a thousand readings.
+    """
+    entries: list[Entry] = []
+    kinds: set[type] = set()
+    seen: set[tuple[Definition, str, int]] = set()
+    pending = list(written)[::-1]
+    while pending:
+        scope, part = pending.pop()
+        if type(part) is Collection:
+            kinds.add(Collection)
+            entries += (_entry(scope, None, item) for item in part.items)
+        elif type(part) is Pairs:
+            kinds.add(Pairs)
+            entries += (_entry(scope, *pair) for pair in zip(part.keys, part.values, strict=True))
+        elif type(part) is Operation and part.operator in _JOINING:
+            kinds.update([Collection] if part.operator == "add" else [])
+            pending += [(scope, operand) for operand in reversed(part.operands)]
+        elif type(part) is Choice:
+            pending += [(scope, option) for option in reversed(part.options)]
+        elif type(part) is Name and part.versions:
+            fresh = [n for n in part.versions if (scope, part.id, n) not in seen]
+            seen.update((scope, part.id, n) for n in fresh)
+            bindings = [scope.scope.bindings[part.id][n] for n in reversed(fresh)]
+            pending += [(scope.file.definitions[each.scope], each.value) for each in bindings]
+        elif type(part) is not Constant:
+            entries.append(Entry(scope, None, part, is_spread=True))
+    return Gathered(tuple(entries), Pairs in kinds) if kinds else None
+
+
+def _entry(scope: Definition, key: Expr, value: Expr) -> Entry:
+    if type(value) is Derived and value.how == "spread":
+        return Entry(scope, None, value.of, is_spread=True)
+    return Entry(scope, key, value)
 
 
 class Caller(NamedTuple):
@@ -79,7 +136,7 @@ class Codebase:
 
     def entries(self, key: Hashable, written: Iterable[tuple[Definition, Expr]]) -> Gathered | None:
         if key not in self._gathered:
-            self._gathered[key] = gather(written)
+            self._gathered[key] = _gather(written)
         return self._gathered[key]
 
     def _callers(self, function: Definition) -> list[Caller]:

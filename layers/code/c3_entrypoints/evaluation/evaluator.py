@@ -9,8 +9,7 @@ import msgspec
 
 from opora.layers.code.c3_entrypoints.evaluation import attributes, calls, collections, strings
 from opora.layers.code.c3_entrypoints.evaluation.choices import Choices
-from opora.layers.code.c3_entrypoints.evaluation.codebase import Caller, Codebase
-from opora.layers.code.c3_entrypoints.evaluation.literals import Gathered
+from opora.layers.code.c3_entrypoints.evaluation.codebase import Caller, Codebase, Gathered
 from opora.layers.code.c3_entrypoints.evaluation.values import (
     Activation,
     Function,

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 from opora.layers.syntax.branching import Fork, repeated
 from opora.layers.syntax.expressions import Derived, Expr, Imported, Name, Operation
 from opora.layers.syntax.facts import FUNCTION_KINDS, Implicit, Raise
+from opora.layers.syntax.languages.python.conditions import assume_instance, narrow, usual_outcome
 from opora.layers.syntax.languages.python.definitions import variable_doc
-from opora.layers.syntax.languages.python.guards import usual_outcome
-from opora.layers.syntax.languages.python.narrowing import assume_instance, narrow
 from opora.layers.syntax.languages.python.targets import bind_target
 from opora.layers.syntax.languages.python.type_hints import read_hint
 from opora.layers.syntax.languages.python.values import inner

@@ -19,7 +19,7 @@ from opora.layers.syntax.expressions import (
     Template,
     Text,
 )
-from opora.layers.syntax.languages.python.narrowing import narrow
+from opora.layers.syntax.languages.python.conditions import narrow
 from opora.layers.syntax.languages.python.targets import add_contents, bind_target
 from opora.layers.syntax.walker import Walker, line_of, parts_of
 

@@ -1,7 +1,8 @@
-"""What a passed or failed `isinstance` test says about a value."""
+"""What a condition says: a value's class, or which of several platforms' definitions counts."""
 
 from __future__ import annotations
 
+import operator
 import re
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,24 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _DOTTED = re.compile(r"\w+(?:\.\w+){0,8}")
+# Fixed, so that every machine gives the same index: a recent CPython, not on Windows.
+_VERSION = (3, 12)
+_COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+_VERSION_TEST = re.compile(r"(?:sys\.)?version_info\S* ?([<>=!]=?) ?\(?(\d{1,2})(?:, ?(\d{1,2}))?")
+_UNUSUAL = re.compile(
+    r"""(?:\w+\.)*_?(?:is_?)?(?:py2k?|python2|win(?:32|dows)?|pypy|jython|type_checking)\b
+    |sys\.platform(?:\ ==\ |\.startswith\()['"](?:win|cygwin)
+    |os\.name\ ==\ ['"]nt
+    |platform\.system\(\)\ ==\ ['"]windows""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def narrow(walker: Walker, condition: Node | None, holds: bool) -> None:
@@ -48,3 +67,23 @@ def _chain(walker: Walker, dotted: str, line: int) -> Expr:
     for name in rest:
         chain = Attribute(chain, name, line)
     return chain
+
+
+def usual_outcome(condition: str) -> bool | None:
+    """None for a condition that is not such a test."""
+    if " or " in condition:
+        return None
+    first, has_more, _ = condition.partition(" and ")
+    outcome = _outcome(first.removeprefix("not "))
+    if outcome is not None and first.startswith("not "):
+        outcome = not outcome
+    return None if outcome and has_more else outcome
+
+
+def _outcome(test: str) -> bool | None:
+    if (version := _VERSION_TEST.match(test)) and version[1] in _COMPARISONS:
+        asked = tuple(int(number) for number in version.groups()[1:] if number)
+        return bool(_COMPARISONS[version[1]](_VERSION[: len(asked)], asked))
+    if _UNUSUAL.match(test.replace("!=", "==")):
+        return "!=" in test
+    return True if test.rpartition(".")[2].upper() in ("PY3", "PY3K") else None
