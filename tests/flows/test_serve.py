@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from contextlib import contextmanager, suppress
 
 import httpx
@@ -20,10 +21,18 @@ SETTINGS = """
 """
 
 
+class Api(httpx.Client):
+    def send(self, request, **options):
+        """503 means that SQLite is busy. Prefect's own client asks again too."""
+        while (response := super().send(request, **options)).status_code == 503:
+            time.sleep(0.2)
+        return response
+
+
 def test_firings_never_overlap_and_go_on_after_a_crash(opora, shop, tmp_path):
     write_files(tmp_path, {"opora.toml": SETTINGS})
     port = free_port()
-    api = httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=60, trust_env=False)
+    api = Api(base_url=f"http://127.0.0.1:{port}/api", timeout=60, trust_env=False)
     env = {"PREFECT_HOME": str(tmp_path / "client"), "PREFECT_RUNNER_POLL_FREQUENCY": "1"}
 
     @contextmanager
@@ -42,17 +51,14 @@ def test_firings_never_overlap_and_go_on_after_a_crash(opora, shop, tmp_path):
 
     def deployments():
         with suppress(httpx.TransportError):
-            reply = api.post("/deployments/filter")
-            return reply.json() if reply.is_success else []
+            return api.post("/deployments/filter").json()
 
     def fire():
-        # SQLite may be busy, which Prefect's own client also answers by asking again.
-        create = f"/deployments/{deployment}/create_flow_run"
-        return wait_until(lambda: api.post(create, json={}).json().get("id"))
+        return api.post(f"/deployments/{deployment}/create_flow_run", json={}).json()["id"]
 
     def state(run, other_than=("SCHEDULED", "PENDING", "RUNNING")):
         def reached():
-            found = api.get(f"/flow_runs/{run}").json().get("state_type")
+            found = api.get(f"/flow_runs/{run}").json()["state_type"]
             return found not in other_than and found
 
         return wait_until(reached)

@@ -23,7 +23,7 @@ _ADMONITION = re.compile(rf"({'|'.join(_ADMONITIONS)}): +")
 _CELL = re.compile(r"(?:(?:^|(?<=\s))[\d.+*<^>]*[adehlms]?)?(?<!\\)\|")
 _COLUMNS = re.compile(r"""\bcols=(?:"([^"]*)"|'([^']*)'|([^,]*))""")
 _INLINE = re.compile(
-    r"(?P<ticks>`{1,2})\+?(?P<code>[^`]{1,500}?)\+?(?P=ticks)"
+    r"(?P<ticks>`{1,2})\+{0,3}(?P<code>[^`]{1,500}?)\+{0,3}(?P=ticks)"
     r"|<<(?P<reference>[^\s<>,][^<>,]{0,200})(?:, *(?P<label>[^<>]{0,200}))?>>"
     r"|\b(?P<macro>xref|link|image|https?|mailto):(?P<target>[^\s\[]{1,500})\[(?P<text>[^\]]{0,500})\]"
     r"|\[\[(?P<anchor>[\w:.-]+)[^\]]{0,200}\]\]"

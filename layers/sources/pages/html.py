@@ -78,6 +78,10 @@ class _Element:
     items: int = 0
     admonition: str = ""
 
+    @property
+    def is_marked(self) -> bool:
+        return self.tag == "li" or self.tag[1:].isdigit() or bool(self.admonition)
+
 
 class _Page(HTMLParser):
     def __init__(self) -> None:
@@ -163,23 +167,21 @@ class _Page(HTMLParser):
             element = self._open[-1]
             if element.closing and self._parts[-1:] in (["`"], ["["]):
                 self._parts.pop()
+            elif self._parts[-2:] == ["[", element.closing[2:-1]]:  # a link that shows its address
+                del self._parts[-2]
             elif element.closing and self._parts:
                 self._parts.append(element.closing)
             elif element.tag == "tr" and self._depths["table"] <= 1:
                 self.end_block()
             elif element.tag in _BLOCKS and not self._unseen:
                 self._break()
-            if self._mark_of_empty_block(element):
-                self._mark = ""
+            if element.is_marked and not self._unseen:
+                self._mark = ""  # if it was empty, the next block must not take its mark
             self._open.pop()
             self._depths[element.tag] -= 1
             self._unseen -= element.is_unseen
             if element.tag == tag:
                 break
-
-    def _mark_of_empty_block(self, element: _Element) -> bool:
-        is_marked = element.tag == "li" or element.tag[1:].isdigit() or element.admonition
-        return bool(is_marked) and not self._unseen
 
     def handle_data(self, data: str) -> None:
         if self._unseen:
