@@ -9,7 +9,8 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from datetime import datetime
 from functools import wraps
 from pathlib import Path
-from typing import Any, Literal, ParamSpec, TypeVar, cast
+from typing import Any, Literal, NoReturn, ParamSpec, TypeVar, cast
+from uuid import UUID
 
 import msgspec
 
@@ -38,7 +39,6 @@ def one_firing_at_a_time(flow: Callable[P, T]) -> Callable[P, T]:
     def fire(*args: P.args, **kwargs: P.kwargs) -> T:
         from prefect.context import FlowRunContext
         from prefect.runtime import deployment
-        from prefect.states import Cancelled
 
         context = FlowRunContext.get()
         if not (context and context.flow_run and context.flow_run.deployment_id):
@@ -49,7 +49,7 @@ def one_firing_at_a_time(flow: Callable[P, T]) -> Callable[P, T]:
             try:
                 stack.enter_context(firing(workspace, name))
             except BusyError:
-                return cast(T, Cancelled(message="The last firing is still running."))
+                _cancel(context.flow_run.id, "The last firing is still running.")
             try:
                 result = flow(*args, **kwargs)
             except Exception as error:
@@ -59,6 +59,17 @@ def one_firing_at_a_time(flow: Callable[P, T]) -> Callable[P, T]:
             return result
 
     return fire
+
+
+def _cancel(flow_run: UUID, reason: str) -> NoReturn:
+    """A flow that merely returned this state would end with a traceback."""
+    from prefect import get_client
+    from prefect.exceptions import Abort
+    from prefect.states import Cancelled
+
+    with get_client(sync_client=True) as client:
+        client.set_flow_run_state(flow_run, Cancelled(message=reason), force=True)
+    raise Abort(reason)
 
 
 def firing(workspace: Workspace, schedule: str) -> AbstractContextManager[None]:

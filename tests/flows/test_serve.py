@@ -69,6 +69,7 @@ def test_firings_never_overlap_and_go_on_after_a_crash(opora, shop, tmp_path):
         held_up = fire()
         wait_until(lambda: "Waiting for another process" in (tmp_path / "serve.log").read_text())
         assert state(fire()) == "CANCELLED"
+        assert "Traceback" not in (tmp_path / "serve.log").read_text()
         # What an earlier release leaves behind: a limit whose slot is taken.
         api.patch(f"/deployments/{deployment}", json={"concurrency_limit": 1}).raise_for_status()
         limit = deployments()[0]["global_concurrency_limit"]["id"]
