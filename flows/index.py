@@ -18,7 +18,7 @@ from opora.layers.build.manifest import LATEST, Build
 from opora.layers.build.parsers import start_parser
 from opora.layers.build.planning import Plan, is_worth_spreading, plan_build
 from opora.layers.build.registry import DERIVED
-from opora.layers.build.search_folders import keep_search_indexes, search_folder
+from opora.layers.build.search_folders import is_ready, keep_search_indexes, search_folder
 from opora.layers.core.errors import InputError
 from opora.layers.core.ids import digest_bytes
 from opora.layers.core.seals import DamagedError, is_whole
@@ -70,6 +70,7 @@ def index_repository(
     with workspace.lock(indexing(repo)):
         if rebuild:
             delete(publisher.folder)
+            delete(workspace.search_indexes(repo))
         try:
             return index()
         except DamagedError as error:
@@ -95,6 +96,7 @@ def _index(
 
         builder = Builder(plan, publisher.folder, engine)
         builder.extract(publisher.checkout.root, settings)
+        _write_segments(publisher, builder.build, engine, spread=is_worth_spreading(plan.shards))
         watch.lap("parse")
         builder.link()
         watch.lap("link")
@@ -146,12 +148,20 @@ def _prepare(plan: Plan, engine: Engine) -> None:
         start_parser()
 
 
+def _write_segments(publisher: Publisher, build: Build, engine: Engine, spread: bool) -> None:
+    from opora.layers.build.search_indexes import index_segment, segment_jobs
+
+    jobs = segment_jobs(publisher.workspace, build)
+    missing = [job for job in jobs if not is_whole(job.target)]
+    engine.map("search segment", index_segment, missing, spread=spread)
+
+
 def _index_for_search(publisher: Publisher, build: Build, engine: Engine, after: list[str]) -> None:
-    target = search_folder(publisher.workspace, build.repo, build.snapshot_id)
-    if publisher.replaces or not is_whole(target):
+    if not is_ready(search_folder(publisher.workspace, build.repo, build.snapshot_id)):
         from opora.layers.build.search_indexes import SearchIndexJob, index_for_search
 
-        job = SearchIndexJob(publisher.folder, target)
+        job = SearchIndexJob(publisher.workspace, build.repo)
+        after = [*after, "search segment"]
         engine.map("search index", index_for_search, [job], spread=False, after=after)
 
 

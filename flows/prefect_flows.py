@@ -87,6 +87,8 @@ def reroute(
     as_of: bool = False,
     replace: bool = False,
     schedule: str | None = None,
+    max_rejected: float | None = None,
+    max_model_failures: float | None = None,
     db: Path | None = None,
     config: Path | None = None,
     retries: int = 0,
@@ -95,7 +97,17 @@ def reroute(
     """Replay a log; under a schedule's name, only its new rows. Returns the run's name, if any."""
     settings, workspace = load_settings(config), Workspace.at(db or default_warehouse())
     logs = tuple(str(path) for path in _listed(log))
-    request = ReplayRequest(logs, repo, run, route_only, as_of, replace, schedule=schedule)
+    request = ReplayRequest(
+        logs,
+        repo,
+        run,
+        route_only,
+        as_of,
+        replace,
+        schedule=schedule,
+        max_rejected=max_rejected,
+        max_model_failures=max_model_failures,
+    )
     job = partial(jobs.replay, request, workspace, settings)
     with _logging_to_prefect():
         return _perform(job, workspace, settings, Retries(retries, retry_delay_s))

@@ -70,7 +70,9 @@ class Builder:
         seals.save(self.folder / NEXT, build)
         self._is_large = len(stale) >= SPREAD_FROM_LINKED_FILES
         try:
-            done = self.engine.map("link", link_shard, jobs, spread=self._is_large)
+            done = self.engine.map(
+                "link", link_shard, jobs, spread=self._is_large, after=["extract"]
+            )
         finally:
             # What the linker has learnt is of no more use, and is most of the memory.
             forget_linker()

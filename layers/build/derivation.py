@@ -15,7 +15,7 @@ from msgspec import Struct
 from opora.layers.build.manifest import NEXT, Build, Derived, Subproject, read_build
 from opora.layers.build.projects import Sources, checksums
 from opora.layers.build.registry import DERIVED, FILES
-from opora.layers.build.staged import StagedTables, forget_tables, write_tables
+from opora.layers.build.staged import StagedTables, forget_tables, rows_of, write_tables
 from opora.layers.build.subprojects import shard_folders, shards_of
 from opora.layers.core import faults, seals
 from opora.layers.core.ids import digest
@@ -76,7 +76,7 @@ def _still_holds(job: LayerJob, before: Derived) -> bool:
     if not set(job.change.keys).isdisjoint(record.keys):
         return False
     old, new = (
-        StagedTables((job.folder / name for name in names), job.subproject)
+        StagedTables((job.folder / name for name in names), rows_of(job.subproject))
         for names in (job.change.gone, job.change.come)
     )
     try:
@@ -94,7 +94,7 @@ def _derive(job: LayerJob, build: Build) -> tuple[pl.DataFrame, _Record]:
     layer = DERIVED[job.layer]
     folders = shard_folders(job.folder, shards_of(job.subproject, build.shards))
     folders += [job.folder / each.folder for each in job.inputs]
-    tables = StagedTables(folders, job.subproject, allowed=layer.inputs)
+    tables = StagedTables(folders, rows_of(job.subproject), allowed=layer.inputs)
     parameters = signature(layer.make).parameters
     arguments = {"coverage": job.coverage} if "coverage" in parameters else {}
     keys: set[str] = set()

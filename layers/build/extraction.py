@@ -12,7 +12,7 @@ from opora.layers.build.facts_cache import FactsCache
 from opora.layers.build.manifest import FAILED, FileState, Shard
 from opora.layers.build.planning import ShardPlan
 from opora.layers.build.projects import OUTLINES, outline_rows
-from opora.layers.build.registry import Scope, Versions, layers_of
+from opora.layers.build.registry import TERMS, Scope, Versions, layers_of
 from opora.layers.build.staged import with_kept_rows, write_tables
 from opora.layers.code.c0_source_chunks import C0, chunk_file
 from opora.layers.core import faults
@@ -29,8 +29,6 @@ from opora.layers.sources.content import Content, read_ahead, read_text
 from opora.layers.sources.reasons import UNREADABLE
 from opora.layers.sources.settings import IndexSettings
 from opora.layers.syntax.registry import is_parsed, is_test_path, language_of
-
-TERMS = "terms"
 
 Rows = dict[Table, list[Any]]
 

@@ -97,7 +97,7 @@ def _borrow() -> _Parser:
 
 
 @atexit.register
-def _stop_idle() -> None:
+def stop_parsers() -> None:
     while _idle:
         _idle.pop().stop()
 

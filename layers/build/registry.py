@@ -64,7 +64,7 @@ class Layer(NamedTuple):
         return version_of(self.module, libraries=self.libraries)
 
 
-FILES = "files"
+FILES, TERMS = "files", "terms"
 C0, C1, C2 = "c0_source_chunks", "c1_symbol_catalog", "c2_symbol_relations"
 C3, C4, C5, C6 = "c3_entrypoints", "c4_execution_paths", "c5_test_mappings", "c6_code_facts"
 D1, D5, D6 = "d1_document_catalog", "d5_doc_relations", "d6_doc_code_links"

@@ -5,26 +5,36 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from opora.layers.core.seals import is_whole
+from opora.layers.core.seals import is_whole, load
 from opora.layers.core.versions import version_of
 from opora.layers.core.workspace import BusyError, Workspace, delete_all_but
 
+# A file in an index's folder, naming the folders beside it that hold its segments.
+SEGMENTS = "segments"
 _SEARCHING = "searching"
 
 
 def search_folder(workspace: Workspace, repo: str, snapshot_id: str) -> Path:
-    return workspace.search_indexes(repo) / f"{snapshot_id}-{_version()}"
+    return workspace.search_indexes(repo) / f"{snapshot_id}-{search_version()}"
 
 
 @cache
-def _version() -> str:
+def search_version() -> str:
     return version_of("opora.layers.search.building", libraries=["pystemmer"])
+
+
+def is_ready(folder: Path) -> bool:
+    return is_whole(folder) and all(is_whole(folder.parent / name) for name in _segments(folder))
+
+
+def _segments(folder: Path) -> list[str]:
+    return load(folder / SEGMENTS, list[str]) or []
 
 
 def ready_search_folder(workspace: Workspace, repo: str, snapshot_id: str) -> Path:
     """The folder, rebuilt first from the warehouse if it is missing or damaged."""
     folder = search_folder(workspace, repo, snapshot_id)
-    if not is_whole(folder):
+    if not is_ready(folder):
         from opora.layers.build.search_indexes import restore_search_index
 
         restore_search_index(workspace, snapshot_id, folder)
@@ -40,6 +50,7 @@ def searching(workspace: Workspace) -> Iterator[None]:
 
 def keep_search_indexes(workspace: Workspace, repo: str, snapshot_ids: list[str]) -> None:
     """Drop the repository's others, unless a replay is under way. Any can be rebuilt."""
-    keep = {search_folder(workspace, repo, snapshot_id).name for snapshot_id in snapshot_ids}
+    folders = [search_folder(workspace, repo, snapshot_id) for snapshot_id in snapshot_ids]
+    keep = {name for folder in folders for name in (folder.name, *_segments(folder))}
     with suppress(BusyError), workspace.lock(_SEARCHING, wait=False):
         delete_all_but(workspace.search_indexes(repo), keep)

@@ -1,40 +1,101 @@
-"""The last step: a snapshot's search index, from its staged tables or else from the warehouse."""
+"""A snapshot's search index, from its staged tables or else from the warehouse."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
+from zlib import crc32
 
 import polars as pl
 
-from opora.layers.build.extraction import TERMS
-from opora.layers.build.manifest import LATEST, read_build
-from opora.layers.build.staged import FinishedTables, forget_tables
-from opora.layers.core.seals import sealed_folder
+from opora.layers.build.manifest import LATEST, Build, read_build
+from opora.layers.build.registry import FILES, TERMS
+from opora.layers.build.search_folders import SEGMENTS, is_ready, search_folder, search_version
+from opora.layers.build.staged import FinishedTables, StagedTables, forget_tables
+from opora.layers.core.ids import digest
+from opora.layers.core.seals import is_whole, save, sealed_folder
 from opora.layers.core.table import Tables
 from opora.layers.core.workspace import Workspace, delete
 from opora.layers.search.building import write_search_index
+from opora.layers.search.segments import write_segment
 from opora.layers.search.terms import count_terms
-from opora.layers.warehouse.connections import sql
-from opora.layers.warehouse.reader import open_warehouse
-from opora.layers.warehouse.tables import LAYERS
 
 log = logging.getLogger(__name__)
+
+# On average, and more where that would make too many segments: a reader keeps each one open.
+FILES_PER_SEGMENT = 512
+MAX_SEGMENTS = 32
+
+
+@dataclass(frozen=True)
+class SegmentJob:
+    staged: list[Path]
+    first_path: str
+    last_path: str
+    target: Path
 
 
 @dataclass(frozen=True)
 class SearchIndexJob:
-    build_folder: Path
-    target: Path
+    workspace: Workspace
+    repo: str
+
+
+def segment_jobs(workspace: Workspace, build: Build) -> list[SegmentJob]:
+    """For all of a build's segments, in order. They need only the extracted rows."""
+    files, folder = build.files(), workspace.build_folder(build.repo)
+    versions = search_version(), build.versions.extracted, build.versions.terms
+    spans = [
+        (s.extracted, next(iter(s.files)), next(reversed(s.files))) for s in build.shards if s.files
+    ]
+    jobs = []
+    for paths in _runs(list(files)):
+        first, last = (paths[0], paths[-1]) if paths else ("", "")
+        staged = [name for name, start, end in spans if start <= last and first <= end]
+        name = "segment-" + digest(*versions, *(f"{p}\0{files[p].content_id}" for p in paths))
+        folders = [folder / each for each in staged or [build.shards[0].extracted]]
+        jobs.append(SegmentJob(folders, first, last, workspace.search_indexes(build.repo) / name))
+    return jobs
+
+
+def _runs(paths: list[str]) -> list[list[str]]:
+    """A path's own checksum says whether it starts a run, so other files' changes move no start."""
+    spacing = FILES_PER_SEGMENT
+    while spacing * MAX_SEGMENTS < len(paths):
+        spacing *= 2
+    starts = [at for at, path in enumerate(paths) if at and not crc32(path.encode()) % spacing]
+    return [paths[start:stop] for start, stop in pairwise([0, *starts, len(paths)])]
+
+
+def index_segment(job: SegmentJob) -> None:
+    tables = StagedTables(job.staged, _between(job.first_path, job.last_path))
+    with sealed_folder(job.target) as draft:
+        write_segment(tables, tables[TERMS], draft)
+    forget_tables()
+
+
+def _between(first_path: str, last_path: str) -> pl.Expr:
+    return pl.col("path").is_between(pl.lit(first_path), pl.lit(last_path))
 
 
 def index_for_search(job: SearchIndexJob) -> None:
-    tables = FinishedTables(job.build_folder, read_build(job.build_folder / LATEST))
-    delete(job.target)
-    _write(tables, tables[TERMS], job.target)
+    folder = job.workspace.build_folder(job.repo)
+    build = read_build(folder / LATEST)
+    segments = segment_jobs(job.workspace, build)
+    for segment in segments:
+        if not is_whole(segment.target):
+            index_segment(segment)
+    target = search_folder(job.workspace, job.repo, build.snapshot_id)
+    _write(FinishedTables(folder, build), [segment.target for segment in segments], target)
     forget_tables()  # this was their last use
 
 
 def restore_search_index(workspace: Workspace, snapshot_id: str, target: Path) -> None:
+    from opora.layers.warehouse.connections import sql
+    from opora.layers.warehouse.reader import open_warehouse
+    from opora.layers.warehouse.tables import LAYERS
+
     log.info("Rebuilding the search index of snapshot %s.", snapshot_id)
     with open_warehouse(workspace.warehouse) as db:
         tables = {
@@ -45,9 +106,19 @@ def restore_search_index(workspace: Workspace, snapshot_id: str, target: Path) -
             )
             for name, table in LAYERS.items()
         }
-    _write(tables, count_terms(tables), target)
+    segments = []
+    for paths in _runs(tables[FILES]["path"].to_list()):
+        segments.append(target.with_name("segment-" + digest(target.name, *paths[:1])))
+        is_own = _between(paths[0], paths[-1]) if paths else pl.lit(False)
+        own = {name: rows.filter(is_own) for name, rows in tables.items()}
+        with sealed_folder(segments[-1]) as draft:
+            write_segment(own, count_terms(own), draft)
+    _write(tables, segments, target)
 
 
-def _write(tables: Tables, terms: pl.DataFrame, target: Path) -> None:
+def _write(tables: Tables, segments: Sequence[Path], target: Path) -> None:
+    if is_whole(target) and not is_ready(target):
+        delete(target)  # it names segments that are lost, and may not be these
     with sealed_folder(target) as draft:
-        write_search_index(tables, terms, draft)
+        write_search_index(tables, segments, draft)
+        save(draft / SEGMENTS, [segment.name for segment in segments])

@@ -105,19 +105,15 @@ def forget_tables(unless_about: object = None) -> None:
 
 
 class StagedTables(Mapping[str, pl.DataFrame]):
-    """The tables in some staged folders, as far as a subproject goes. It records what is read."""
+    """The tables in some staged folders, for the rows that are `own`. It records what is read."""
 
     def __init__(
         self,
         folders: Iterable[Path],
-        subproject: Subproject | None = None,
+        own: pl.Expr | None = None,
         allowed: Collection[str] | None = None,
     ) -> None:
-        self._folders, self._allowed = list(folders), allowed
-        self._is_own = None
-        if subproject and subproject.folders:
-            is_inside = pl.any_horizontal(map(pl.col("path").str.starts_with, subproject.folders))
-            self._is_own = is_inside == subproject.is_inside
+        self._folders, self._is_own, self._allowed = list(folders), own, allowed
         self._files: dict[str, list[Path]] = {}
         self._spans: dict[Path, tuple[str, str]] = {}  # a file's first and last path
         self._kept: dict[str, pl.DataFrame] = {}
@@ -139,6 +135,10 @@ class StagedTables(Mapping[str, pl.DataFrame]):
         else:
             batches = self._table(read)
         return read.joined([read.of(rows) for rows in batches])
+
+    def batches(self, table: str) -> Iterator[pl.DataFrame]:
+        self.reads[Read(table)] = None
+        return self._batches(self.files(table))
 
     def _table(self, read: Read) -> Iterator[pl.DataFrame]:
         """A large table passes through memory in batches, unless it is wanted whole or often."""
@@ -186,6 +186,13 @@ class StagedTables(Mapping[str, pl.DataFrame]):
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+
+def rows_of(subproject: Subproject) -> pl.Expr | None:
+    if not subproject.folders:
+        return None
+    is_inside = pl.any_horizontal(map(pl.col("path").str.starts_with, subproject.folders))
+    return is_inside if subproject.is_inside else ~is_inside
 
 
 class FinishedTables(StagedTables):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from opora.layers.build.manifest import Build, Shard, Subproject
 from opora.layers.build.registry import C1, C2
-from opora.layers.build.staged import StagedTables
+from opora.layers.build.staged import StagedTables, rows_of
 from opora.layers.core.ids import digest
 from opora.layers.core.reads import among, distinct, is_null, read
 
@@ -86,7 +86,7 @@ def _reached(
     folder: Path, build: Build, piece: Subproject, pieces: dict[str, Subproject]
 ) -> list[str]:
     """The other pieces that define what this one uses. A link by shape is a guess, and no tie."""
-    own = StagedTables(shard_folders(folder, shards_of(piece, build.shards)), piece)
+    own = StagedTables(shard_folders(folder, shards_of(piece, build.shards)), rows_of(piece))
     is_tie = ~is_null("target_id") & ~among("resolved_by", ["shape"])
     targets = distinct(own, C2, "target_id", is_tie)
     outside = targets.filter(~targets.is_in(read(own, C1, "symbol_id")["symbol_id"].implode()))

@@ -4,7 +4,7 @@ A derived layer is made again only if something that it read has changed. `table
 everything, so any edit counts; `read` names the columns and rows that matter.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Literal, Protocol, runtime_checkable
 
 import polars as pl
@@ -128,6 +128,8 @@ class Read(Struct, frozen=True, array_like=True):
 class _Recording(Protocol):
     def read(self, read: Read) -> pl.DataFrame: ...
 
+    def batches(self, table: str) -> Iterator[pl.DataFrame]: ...
+
 
 def read(tables: Tables, table: str, *columns: str, where: Condition | None = None) -> pl.DataFrame:
     """Some columns of the rows that meet a condition, in their order."""
@@ -137,6 +139,11 @@ def read(tables: Tables, table: str, *columns: str, where: Condition | None = No
 def distinct(tables: Tables, table: str, column: str, where: Condition | None = None) -> pl.Series:
     """A column's values, sorted. Another row with a value that its shard has is no change."""
     return _answer(tables, Read(table, (column,), where, is_distinct=True)).to_series()
+
+
+def batches(tables: Tables, table: str) -> Iterator[pl.DataFrame]:
+    """All of a table, at least once, in pieces that need not be in memory together."""
+    return tables.batches(table) if isinstance(tables, _Recording) else iter([tables[table]])
 
 
 def _answer(tables: Tables, wanted: Read) -> pl.DataFrame:

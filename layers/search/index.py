@@ -1,45 +1,121 @@
 """One snapshot of one repository, as retrieval sees it."""
 
-from functools import lru_cache
+from bisect import bisect_right
+from functools import cache, lru_cache
+from itertools import accumulate
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from opora.layers.search import records
-from opora.layers.search.store import Floats, Groups, Ints, Lookup, Rows, Store
+from opora.layers.search.store import (
+    SEGMENT_FILE_NAME,
+    Floats,
+    Groups,
+    Ints,
+    Lookup,
+    Rows,
+    Store,
+    Strings,
+)
 
+# BM25's k1, at its customary value.
+SATURATION = 1.2
 _CACHED_ROWS = 1 << 15
+_CACHED_TERMS = 1 << 13
 
 
-class Postings(Groups):
+class Lines:
+    """Every line of the repository, numbered through its segments. A run stays within one file."""
+
+    def __init__(self, segments: list[Store]) -> None:
+        self._lines = [segment.strings("lines") for segment in segments]
+        self._firsts = [0, *accumulate(map(len, self._lines[:-1]))]
+
+    def joined(self, first: int, stop: int) -> str:
+        lines, base = self._segment_of(first)
+        return lines.joined(first - base, min(stop - base, len(lines)))
+
+    def stop_within(self, first: int, stop: int, max_bytes: int) -> int:
+        lines, base = self._segment_of(first)
+        return base + lines.stop_within(first - base, min(stop - base, len(lines)), max_bytes)
+
+    def _segment_of(self, line: int) -> tuple[Strings, int]:
+        number = max(bisect_right(self._firsts, line) - 1, 0)
+        return self._lines[number], self._firsts[number]
+
+
+class Postings:
     """For each term, the passages or files that have it, in order, and its weight in each."""
 
-    def __init__(self, store: Store, name: str) -> None:
-        super().__init__(store, name)
-        self._weights: Floats = store.array(f"{name}:weights")
+    def __init__(self, store: Store, segments: list[Store], name: str) -> None:
+        self._name, self._segments = name, segments
+        self._runs_of_term, self._bonuses = store.view("runs:starts"), store.array("bonuses")
+        self._run_segments = store.view("runs:segments")
+        self._run_starts = store.view(f"{name}:run_starts")
+        self._run_sizes = store.view(f"{name}:run_sizes")
+        self._firsts = store.array(f"{name}:firsts")  # each segment's first owner
+        self._dilutions = store.array(f"{name}:dilutions")
+        self._columns = cache(self._column)
+        self.weighted = lru_cache(_CACHED_TERMS)(self._weighted)
 
-    def weighted(self, term: int) -> tuple[Ints, Floats]:
-        return self[term], self._weights[self._starts[term] : self._starts[term + 1]]
+    def __getitem__(self, term: int) -> Ints:
+        return self.weighted(term)[0]
+
+    def count(self, term: int) -> int:
+        return sum(self._run_sizes[self._runs(term)])
+
+    def _weighted(self, term: int) -> tuple[Ints, Floats]:
+        """A weight says how strongly the term speaks for its owner, from 0 to 1."""
+        runs = self._runs(term)
+        owners, counts, places = (self._joined(term, f) for f in ("owners", "counts", "places"))
+        owners += np.repeat(self._firsts.take(self._run_segments[runs]), self._run_sizes[runs])
+        frequency = counts.astype(np.float32)
+        frequency /= self._dilutions.take(owners)
+        frequency += self._bonuses.take(places)
+        frequency /= frequency + np.float32(SATURATION)
+        owners.flags.writeable = frequency.flags.writeable = False  # callers share them
+        return owners, frequency
+
+    def _runs(self, term: int) -> slice:
+        """A term has a run of postings in each segment that has it."""
+        return slice(self._runs_of_term[term], self._runs_of_term[term + 1])
+
+    def _joined(self, term: int, field: str) -> NDArray[Any]:
+        runs, columns = self._runs(term), self._columns(field)
+        spans = self._run_segments[runs], self._run_starts[runs], self._run_sizes[runs]
+        return np.concatenate(
+            [columns[n][at : at + size] for n, at, size in zip(*spans, strict=True)]
+        )
+
+    def _column(self, field: str) -> list[NDArray[Any]]:
+        return [segment.array(f"{self._name}:{field}") for segment in self._segments]
 
 
 class PassagePostings(Postings):
-    def __init__(self, store: Store, name: str) -> None:
-        super().__init__(store, name)
-        self._places, self._lines = store.array(f"{name}:places"), store.array(f"{name}:lines")
+    def __init__(self, store: Store, segments: list[Store], name: str) -> None:
+        super().__init__(store, segments, name)
+        self.positions = lru_cache(_CACHED_TERMS)(self._positions)
 
-    def positions(self, term: int) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
+    def _positions(self, term: int) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
         """For each of its passages, the term's places and lines there, as `terms.py` has them."""
-        own = slice(self._starts[term], self._starts[term + 1])
-        return self._places[own], self._lines[own]
+        places, lines = self._joined(term, "places"), self._joined(term, "lines")
+        places.flags.writeable = lines.flags.writeable = False
+        return places, lines
 
 
 class SearchIndex:
-    """Immutable and memory-mapped: any number of processes share its pages."""
+    """Immutable and memory-mapped: any number of processes share its pages.
+
+    The text and the postings are in segments, whose folders lie beside its own.
+    """
 
     def __init__(self, folder: Path) -> None:
         store = Store(folder)
-        self.lines = store.strings("lines")
+        segments = [Store(folder.parent / n, SEGMENT_FILE_NAME) for n in store.labels["segments"]]
+        self.lines = Lines(segments)
 
         self.files = Rows(store, "files", records.FileRecord)
         self.paths = store.strings("files.path")
@@ -80,8 +156,8 @@ class SearchIndex:
         self.passages_in_file = Groups(store, "passages_in_file")
         self.passages_of = lru_cache(_CACHED_ROWS)(self._passages_of)
         self.vocabulary = store.strings("vocabulary")
-        self.passage_postings = PassagePostings(store, "passage_postings")
-        self.file_postings = Postings(store, "file_postings")
+        self.passage_postings = PassagePostings(store, segments, "passage_postings")
+        self.file_postings = Postings(store, segments, "file_postings")
 
     def text(self, file: int, start_line: int, end_line: int) -> str:
         record = self.file(file)

@@ -1,4 +1,7 @@
-"""Turns term counts into postings that carry their BM25F weight, for passages and for files."""
+"""Turns term counts into postings, for passages and for files, and into what BM25F weighs them by.
+
+A weight depends on the mean length in the whole repository, so `index` works it out on reading.
+"""
 
 from typing import NamedTuple
 
@@ -13,8 +16,7 @@ from opora.layers.search.terms import IN_CONTEXT, IN_FILE_NAME, IN_NAME, IN_SUMM
 
 # How many occurrences in the text each place is worth.
 PLACE_WEIGHTS = {IN_NAME: 3.0, IN_CONTEXT: 1.0, IN_SUMMARY: 1.0, IN_FILE_NAME: 2.0}
-# BM25's k1 and b, at their customary values.
-SATURATION = 1.2
+# BM25's b, at its customary value.
 LENGTH_NORMALISATION = 0.75
 # Among a small repository's one-line functions, an ordinary paragraph is not a long text.
 MIN_MEAN_TERMS = 100
@@ -34,25 +36,47 @@ class _Postings(NamedTuple):
     places: NDArray[np.uint8]
 
 
-def write_postings(
-    writer: StoreWriter, passages: pl.DataFrame, files: Ints, file_count: int
-) -> None:
-    """`passages` holds the rows of `count_terms` and `files` each one's file, in order."""
-    vocabulary, terms = numbered(passages["terms"].explode())
-    sizes = passages["counts"].list.len().to_numpy()
-    counts, places = (passages[name].explode().to_numpy() for name in ("counts", "places"))
-    lengths = passages["counts"].list.sum().to_numpy()
+def write_postings(writer: StoreWriter, passages: pl.DataFrame, files: Ints) -> pl.DataFrame:
+    """A segment's. `passages` holds the rows of `count_terms` and `files` each one's file.
 
+    Returns each `term` in order, with the number of its `passage_postings` and `file_postings`.
+    """
+    vocabulary, terms = numbered(passages["terms"].explode(empty_as_null=False))
+    sizes = passages["counts"].list.len().to_numpy()
     order = stable_order(terms)
-    owners = np.repeat(np.arange(len(passages), dtype=np.int32), sizes)
+    counts, places, lines = (
+        passages[name].explode(empty_as_null=False).to_numpy().take(order)
+        for name in ("counts", "places", "lines")
+    )
+    owners = np.repeat(np.arange(len(passages), dtype=np.int32), sizes).take(order)
     starts = running_total(np.bincount(terms, minlength=len(vocabulary)))
-    by_passage = _Postings(starts, owners.take(order), counts.take(order), places.take(order))
+    by_passage = _Postings(starts, owners, counts, places)
+    totals = {"term": vocabulary}
+    for name, postings in (("passage", by_passage), ("file", _by_file(by_passage, files))):
+        for field in ("owners", "counts", "places"):
+            writer.array(f"{name}_postings:{field}", getattr(postings, field))
+        totals[f"{name}_postings"] = pl.Series(np.diff(postings.starts), dtype=pl.Int32)
+    writer.array("passage_postings:lines", lines)
+    return pl.DataFrame(totals)
+
+
+def join_postings(
+    writer: StoreWriter, vocabularies: list[pl.DataFrame], lengths: dict[str, NDArray[np.number]]
+) -> None:
+    """Say where each term is in each segment. `lengths` are the owners', for each kind."""
+    vocabulary, terms = numbered(pl.concat(each["term"] for each in vocabularies))
+    order = stable_order(terms)
+    segments = np.repeat(np.arange(len(vocabularies), dtype=np.int32), list(map(len, vocabularies)))
     writer.strings("vocabulary", vocabulary)
-    _write(writer, "passage_postings", by_passage, lengths)
-    writer.array("passage_postings:places", by_passage.places)
-    writer.array("passage_postings:lines", passages["lines"].explode().to_numpy().take(order))
-    file_lengths = np.bincount(files, lengths, minlength=file_count)
-    _write(writer, "file_postings", _by_file(by_passage, files), file_lengths)
+    writer.array("runs:starts", running_total(np.bincount(terms, minlength=len(vocabulary))))
+    writer.array("runs:segments", segments.take(order))
+    writer.array("bonuses", _BONUSES)
+    for name, of_owners in lengths.items():
+        sizes = [each[name].to_numpy() for each in vocabularies]
+        starts = np.concatenate([running_total(own)[:-1] for own in sizes])
+        writer.array(f"{name}:run_starts", starts.astype(np.int32).take(order))
+        writer.array(f"{name}:run_sizes", np.concatenate(sizes).take(order))
+        writer.array(f"{name}:dilutions", _dilutions(of_owners.astype(np.float64)))
 
 
 def _by_file(postings: _Postings, file_of_passage: Ints) -> _Postings:
@@ -64,25 +88,13 @@ def _by_file(postings: _Postings, file_of_passage: Ints) -> _Postings:
     return _Postings(
         firsts.searchsorted(postings.starts),
         files.take(firsts),
-        np.diff(running_total(postings.counts).take(np.append(firsts, len(files)))),
+        np.add.reduceat(postings.counts, firsts, dtype=np.int32),
         np.bitwise_or.reduceat(postings.places, firsts),
     )
 
 
-def _write(
-    writer: StoreWriter, name: str, postings: _Postings, lengths: NDArray[np.number]
-) -> None:
-    writer.array(f"{name}:starts", postings.starts)
-    writer.array(f"{name}:rows", postings.owners)
-    writer.array(f"{name}:weights", _weights(postings, lengths.astype(np.float64)))
-
-
-def _weights(postings: _Postings, lengths: NDArray[np.float64]) -> Floats:
-    """How strongly each posting's term speaks for its owner, from 0 to 1."""
+def _dilutions(lengths: NDArray[np.float64]) -> Floats:
+    """By how much each owner's length divides the counts of its terms."""
     mean_length = max(lengths.sum() / max(np.count_nonzero(lengths), 1), MIN_MEAN_TERMS)
     dilution = 1 - LENGTH_NORMALISATION + LENGTH_NORMALISATION * lengths / mean_length
-    frequency = postings.counts.astype(np.float32)
-    frequency /= dilution.astype(np.float32).take(postings.owners)
-    frequency += _BONUSES.take(postings.places)
-    frequency /= frequency + np.float32(SATURATION)
-    return frequency
+    return np.asarray(dilution, np.float32)

@@ -18,8 +18,9 @@ from numpy.typing import NDArray
 from opora.layers.core.errors import OporaError
 
 # Raised whenever the file's layout or the meaning of a term changes.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE_NAME = "search.index"
+SEGMENT_FILE_NAME = "search.segment"
 TRAILER_BYTES = 8
 _FENCE_SPACING = 16
 
@@ -30,8 +31,8 @@ Row = TypeVar("Row", bound=tuple[Any, ...])
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        path = folder / FILE_NAME
+    def __init__(self, folder: Path, name: str = FILE_NAME) -> None:
+        path = folder / name
         try:
             with path.open("rb") as file:
                 self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)

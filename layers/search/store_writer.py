@@ -41,6 +41,10 @@ class StoreWriter:
         self._labels[name] = distinct.to_list()
         self.array(name, codes.astype(np.uint16))
 
+    def names(self, name: str, values: list[str]) -> None:
+        """A short list, which is read with the directory."""
+        self._labels[name] = values
+
     def table(
         self, name: str, rows: pl.DataFrame, row: type[Any], labels: tuple[str, ...] = ()
     ) -> None:

@@ -11,7 +11,8 @@ from opora.layers.core.files import FILES, File
 from opora.layers.core.source_file import SourceFile
 from opora.layers.search.building import write_search_index
 from opora.layers.search.index import SearchIndex
-from opora.layers.search.store import FILE_NAME
+from opora.layers.search.segments import write_segment
+from opora.layers.search.store import FILE_NAME, SEGMENT_FILE_NAME
 from opora.layers.search.terms import count_terms
 from opora.layers.warehouse.reader import open_warehouse
 from opora.layers.warehouse.tables import LAYERS
@@ -29,9 +30,17 @@ def tables_of(texts, reasons=None):
     return tables
 
 
-def built(tables, folder):
-    write_search_index(tables, count_terms(tables), folder)
-    return SearchIndex(folder)
+def built(tables, folder, starts=("",)):
+    """With a segment from each of `starts`."""
+    segments = [folder / f"segment-{number}" for number in range(len(starts))]
+    for segment, first, end in zip(segments, starts, [*starts[1:], "\U0010ffff"], strict=True):
+        is_own = pl.col("path").is_between(pl.lit(first), pl.lit(end), closed="left")
+        own = {name: rows.filter(is_own) for name, rows in tables.items()}
+        segment.mkdir(parents=True)
+        write_segment(own, count_terms(own), segment)
+    (folder / "index").mkdir()
+    write_search_index(tables, segments, folder / "index")
+    return SearchIndex(folder / "index")
 
 
 @pytest.fixture(scope="module")
@@ -73,8 +82,27 @@ def test_generated_text_can_be_opened_but_is_not_searched(tmp_path):
 def test_the_order_of_rows_does_not_show(sample_tables, tmp_path):
     built(sample_tables, tmp_path / "forward")
     built({name: rows.reverse() for name, rows in sample_tables.items()}, tmp_path / "back")
-    forward, back = ((tmp_path / name / FILE_NAME).read_bytes() for name in ("forward", "back"))
-    assert forward == back
+    for file in (f"index/{FILE_NAME}", f"segment-0/{SEGMENT_FILE_NAME}"):
+        assert (tmp_path / "forward" / file).read_bytes() == (tmp_path / "back" / file).read_bytes()
+
+
+def test_where_the_segments_start_does_not_show(sample_tables, tmp_path):
+    def contents(index):
+        terms = range(len(index.vocabulary))
+        readers = (
+            index.passage_postings.weighted,
+            index.passage_postings.positions,
+            index.file_postings.weighted,
+        )
+        return (
+            [(index.vocabulary[term], index.file_postings.count(term)) for term in terms],
+            [column.tolist() for term in terms for read in readers for column in read(term)],
+            [index.text(file, 1, 1000) for file in range(len(index.paths))],
+        )
+
+    starts = ("", "bookshop/api", "bookshop/aq", "bookshop/payments.py", "docs", "zz")
+    divided = built(sample_tables, tmp_path / "divided", starts)
+    assert contents(divided) == contents(built(sample_tables, tmp_path / "whole"))
 
 
 def test_a_files_terms_depend_on_it_alone(sample_tables):
@@ -86,9 +114,8 @@ def test_a_files_terms_depend_on_it_alone(sample_tables):
 
 @pytest.mark.parametrize("kept_bytes", [0, 100, -3])
 def test_a_damaged_index_says_how_to_mend_it(tmp_path, kept_bytes):
-    tables = tables_of({"a.txt": "hello"})
-    write_search_index(tables, count_terms(tables), tmp_path)
-    file = tmp_path / FILE_NAME
+    built(tables_of({"a.txt": "hello"}), tmp_path)
+    file = tmp_path / "index" / FILE_NAME
     file.write_bytes(file.read_bytes()[:kept_bytes])
     with pytest.raises(OporaError, match="rebuilt from the warehouse"):
-        SearchIndex(tmp_path)
+        SearchIndex(file.parent)
