@@ -118,7 +118,9 @@ class _Reader(NamedTuple):
             if form := self.scope.language.type_forms.get(declaration.name):
                 values = self._form(form, arguments)
                 if self.scope.language.overloads and form in ("list", "dict", "tuple", "context"):
-                    return tuple(replace(each, name=declaration.name) for each in values)
+                    return tuple(
+                        replace(e, name=declaration.name) for e in values if type(e) is Container
+                    )
                 return values
         elif not (type(declaration) is Definition and declaration.is_class):
             return ()

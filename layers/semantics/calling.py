@@ -23,9 +23,9 @@ from opora.layers.semantics.values import (
     plain,
     union,
 )
-from opora.layers.syntax.expressions import Attribute, Derived, Expr, Imported, Name, last_name
+from opora.layers.syntax.expressions import Attribute, Derived, Expr, Imported, Name
 from opora.layers.syntax.facts import Call, Parameter
-from opora.layers.syntax.type_syntax import generic, variable_key
+from opora.layers.syntax.type_syntax import generic, simple_name, variable_key
 
 if TYPE_CHECKING:
     from opora.layers.semantics.frame import Frame
@@ -67,7 +67,7 @@ def result(frame: Frame, callee: Value, site: Site) -> Values:
 def is_construction(call: Call) -> bool:
     """Whether what is called is written as a type, as it is after `new`."""
     written = call.callee
-    if not (last_name(written) or getattr(written, "name", None) or "")[:1].isupper():
+    if not simple_name(written)[:1].isupper():
         return False
     while type(written) is Attribute:
         written = written.of

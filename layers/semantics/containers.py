@@ -177,6 +177,8 @@ def _sliced(value: Value) -> Values:
 def _overloaded(frame: Frame, value: Value, operator: str) -> Values:
     if type(value) is Instance and type(value.of) is External:
         return (value,)  # a path joined to a name is a path
+    if type(value) is Instance and type(value.of) is Definition and value.of.scope.kind == "enum":
+        return (value,)
     return members.by_protocol(frame.project, value, operator)
 
 

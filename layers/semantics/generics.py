@@ -90,4 +90,4 @@ def _match(project: Project, annotation: Expr, value: Value, name: str) -> Value
 
 def _ends_with_result(function: Definition, annotation: Expr) -> bool:
     library = function.language.library_types
-    return bool(library) and library.functions.get(last_name(annotation) or "") == -1
+    return library is not None and library.functions.get(last_name(annotation) or "") == -1

@@ -79,9 +79,9 @@ def types_named(project: Project, scope: Definition, written: Expr) -> Declarati
     return found
 
 
-def with_arity(found: Sequence[Named], count: int) -> Sequence[Named | External]:
+def with_arity(found: Sequence[Named], count: int) -> Sequence[Named | Definition | External]:
     """`Result` and `Result<T>` are two types, and a library may have the one that is meant."""
-    classes = [each for each in found if type(each) is Definition and each.is_class]
+    classes = [each for each in found if isinstance(each, Definition) and each.is_class]
     if not classes or not classes[0].language.declared_namespaces:
         return found
     fitting = [each for each in classes if len(each.scope.type_parameters) == count]
@@ -96,7 +96,10 @@ def classes_named(
     if type(expression) is Subscript:
         expression = expression.of
     found: list[Class] = []
-    for each in with_arity(resolve(project, scope, expression), count):
+    named = resolve(project, scope, expression)
+    if not named and type(expression) is Name and expression.is_type:
+        return [External(expression.id)]  # from one of several wildcard imports
+    for each in with_arity(named, count):
         if type(each) is External or (type(each) is Definition and each.is_class):
             found.append(each)
         elif type(each) is Slot and aliases < MAX_ALIASES:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from opora.layers.semantics import calling, containers, generics, overloads
-from opora.layers.semantics.annotations import instances, solver_for
+from opora.layers.semantics import calling, containers, conversions, generics, overloads
+from opora.layers.semantics.annotations import instances
 from opora.layers.semantics.definitions import Definition
-from opora.layers.semantics.hierarchy import member, project_lineage
-from opora.layers.semantics.keys import text_key
+from opora.layers.semantics.hierarchy import member
 from opora.layers.semantics.memo import inferred
 from opora.layers.semantics.values import (
     Bound,
@@ -17,12 +16,10 @@ from opora.layers.semantics.values import (
     Instance,
     Value,
     Values,
-    simple_type,
     union,
 )
 from opora.layers.syntax.expressions import Attribute, Defined, Result
 from opora.layers.syntax.facts import Call
-from opora.layers.syntax.type_syntax import LibraryTypes
 
 if TYPE_CHECKING:
     from opora.layers.semantics.frame import Frame
@@ -54,8 +51,8 @@ def _given(project: Project, function: Definition) -> tuple[Values, ...]:
     bindings = (each for bound in scope.bindings.values() for each in bound)
     declared = next((each.annotation for each in bindings if each.value == written), None)
     expected = declared or (scope.annotation if written in scope.returns else None)
-    types, library = instances(project, function.outer, expected), overloads.library_of(frame)
-    return next((parameters_of(project, library, each) or () for each in types), ())
+    types, library = instances(project, function.outer, expected), conversions.library_of(frame)
+    return next((conversions.parameters_of(project, library, each) or () for each in types), ())
 
 
 def _work_outwards(frame: Frame, call: Call) -> None:
@@ -102,7 +99,7 @@ def _passed(
             types = instances(project, function.outer, overloads.item_type(function, each), solve)
             return next(
                 (
-                    parameters_of(project, overloads.library_of(frame), type_) or ()
+                    conversions.parameters_of(project, conversions.library_of(frame), type_) or ()
                     for type_ in types
                 ),
                 (),
@@ -117,33 +114,3 @@ def _from_holder(project: Project, holder: Value | None, count: int) -> tuple[Va
     if holder.kind == "dict" and count == 2:
         return holder.parts
     return (containers.elements(project, (holder,)),)
-
-
-def parameters_of(
-    project: Project, library: LibraryTypes, type_: Value
-) -> tuple[Values, ...] | None:
-    """Of a type that a lambda can have: a library's, a delegate, or an interface of one method."""
-    if type(type_) is Container and type_.kind == "callable":
-        return tuple(values for _, values in type_.members)
-    if type(type_) is not Instance:
-        return None
-    if type(type_.of) is External:
-        more = library.functions.get(simple_type(type_))
-        given = type_.type_arguments
-        return None if more is None else (*given, *given)[: max(len(given) + more, 0)]
-    if type_.of.scope.kind == "interface" and not library.erases_generics:
-        return None  # where there are delegates, a lambda is only ever one of those
-    for cls in project_lineage(project, type_.of):
-        if method := _abstract_method(project, cls):
-            solve = solver_for(project, type_, cls)
-            declared = calling.explicit_parameters(method, is_bound=True)
-            return tuple(instances(project, cls, each.annotation, solve) for each in declared)
-    return None
-
-
-def _abstract_method(project: Project, cls: Definition) -> Definition | None:
-    project.memo.depend_on(text_key(cls.path))  # no finer key covers all of a class's members
-    if cls.scope.kind not in ("interface", "type"):
-        return None
-    methods = (each for each in cls.file.definitions if each.parent is cls and each.is_function)
-    return next((e for e in methods if not e.scope.calls and not e.scope.returns), None)

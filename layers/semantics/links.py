@@ -11,8 +11,8 @@ from opora.layers.semantics.languages.go_interfaces import implements
 from opora.layers.semantics.languages.java_properties import getters
 from opora.layers.semantics.names import bindings_of, imported, locate, look_up
 from opora.layers.semantics.project import Project
-from opora.layers.semantics.targets import call_targets
 from opora.layers.semantics.values import (
+    GUESSES,
     Declaration,
     External,
     Instance,
@@ -33,6 +33,9 @@ from opora.layers.syntax.expressions import (
     last_name,
 )
 from opora.layers.syntax.facts import Import
+
+# With more unrelated candidates than this, the call is as good as unknown.
+MAX_TARGETS = 3
 
 
 class Link(NamedTuple):
@@ -132,6 +135,42 @@ def read_links(frame: Frame, read: Name | Attribute, only_variables: bool = Fals
         if symbol := _symbol(project, declaration):
             links.append(Link("references", *symbol, how or _nearness(frame, home)))
     return links
+
+
+def call_targets(frame: Frame, callees: Values) -> list[Definition]:
+    found: list[Definition] = []
+    for callee in callees:
+        function, receiver = unbind(callee)
+        if type(function) is Definition:
+            # Where the class is only a sample or a likeness, its whole family is meant.
+            is_guess = type(receiver) is Instance and receiver.basis in GUESSES
+            found += (function, *(overridden(frame.project, function) if is_guess else ()))[-1:]
+        else:
+            found += members.protocol_methods(frame.project, callee, "call")
+    for each in found:
+        if "anonymous" in each.scope.traits:
+            return []  # it has no symbol, and the one around it is not what is called
+    if len(found) < 2:
+        return found
+    found = _generalised(frame.project, list(dict.fromkeys(found)))
+    language = frame.scope.language
+    # A compiler settles on one overload, so of several all but one are surely wrong.
+    limit = 1 if language.checks_members and language.overloads else MAX_TARGETS
+    return found if len(found) <= limit else []
+
+
+def _generalised(project: Project, methods: list[Definition]) -> list[Definition]:
+    """Overrides of one method give way to that method, which stands for them all."""
+    chains: list[list[Definition]] = []
+    for method in methods:
+        chain = [method, *overridden(project, method)] if method.is_function else [method]
+        for position, other in enumerate(chains):
+            if shared := [each for each in other if each in chain]:
+                chains[position] = shared
+                break
+        else:
+            chains.append(chain)
+    return [chain[0] for chain in chains]
 
 
 def _links(

@@ -114,6 +114,10 @@ def imported(
             return (External(what.module),)
         default = _offered(project, module, what.name, trail) if what.name else ()
         return default or _offered(project, module, exports.whole, trail) or (module,)
+    if module is None and (cls := _class_as_module(project, file, what.module)):
+        name = what.name or "*"
+        members = declared(project, cls, name, visible_bindings(project, cls, name))
+        return (cls,) if name == "*" else members or (External(f"{what.module}.{name}"),)
     if what.name in (None, "*"):
         return (module or External(what.module),)
     if module is None:
@@ -124,6 +128,15 @@ def imported(
         return found or (External(f"{what.module}.{what.name}"),)
     name = what.name.lower() if file.language.ignores_case else what.name
     return _offered(project, module, name, trail) if trail else offered(project, module, name)
+
+
+def _class_as_module(project: Project, file: LoadedFile, module: str) -> Definition | None:
+    """Kotlin and C# import from a class as they do from a namespace."""
+    outer, _, name = module.rpartition(".")
+    if not (file.language.declared_namespaces and outer and name[:1].isupper()):
+        return None
+    found = imported(project, file, Imported(outer, name))
+    return next((each for each in found if type(each) is Definition and each.is_class), None)
 
 
 @remembered

@@ -37,14 +37,13 @@ def _offers(project: Project, namespace: str, name: str) -> Iterator[tuple[Loade
 @remembered
 def declared_in(project: Project, namespace: str, name: str) -> Declarations:
     """In every file. What is offered under another name than its own counts only failing that."""
-    found = [
-        file.definitions[each.value.scope]
-        if type(each.value) is Defined
-        else Slot(file.module, name)
-        for file, each in _offers(project, namespace, name)
-    ]
-    for each in found:
-        project.memo.depend_on(each.key if type(each) is Definition else each.owner.key)
+    found: list[Definition | Slot] = []
+    for file, each in _offers(project, namespace, name):
+        if type(each.value) is Defined:
+            found.append(definition := file.definitions[each.value.scope])
+            project.memo.depend_on(definition.key)
+        else:
+            found.append(Slot(file.module, name))
     return tuple([each for each in found if each.name == name] or found)
 
 

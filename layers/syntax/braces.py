@@ -19,10 +19,9 @@ from opora.layers.syntax.expressions import (
     Result,
     Subscript,
     Text,
-    last_name,
 )
 from opora.layers.syntax.facts import FUNCTION_KINDS, Binding, Raise, Scope, Store
-from opora.layers.syntax.type_syntax import type_form, value_of_type, variable_key
+from opora.layers.syntax.type_syntax import simple_name, type_form, value_of_type, variable_key
 from opora.layers.syntax.walker import MAX_SIGNATURE_CHARS, Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -68,7 +67,7 @@ def decorator_names(walker: Walker, scope: Scope) -> list[str]:
     """Of a definition's annotations, with arguments or without, by their last names."""
     calls = walker.scopes[scope.parent or 0].calls
     written = (calls[e.call].callee if type(e) is Result else e for e in scope.decorators)
-    return [last_name(each) or "" for each in written]
+    return list(map(simple_name, written))
 
 
 def bind_type_variables(walker: Walker, bounds: Mapping[str, Expr]) -> None:

@@ -34,10 +34,6 @@ def enter(walker: Walker, namespace: str, line: int, sees: bool = True) -> None:
         offer(walker, "", None, line)
 
 
-def has_entered(walker: Walker) -> bool:
-    return _PRESENT in walker.scopes[0].bindings
-
-
 def present(walker: Walker) -> str:
     entered = walker.scopes[0].bindings.get(_PRESENT)
     return entered[0].value.value if entered and type(entered[0].value) is Text else ""

@@ -113,6 +113,11 @@ def type_arguments_of(annotation: Expr) -> list[Expr]:
     return annotation.index.items if type(annotation.index) is Collection else [annotation.index]
 
 
+def simple_name(type_: Expr) -> str:
+    """`Getter`, whether it is imported or is written as `lombok.Getter`."""
+    return (type_.name if type(type_) is Imported else last_name(type_)) or ""
+
+
 def type_name(walker: Walker, name: str, line: int) -> Name:
     """A name where only a type can stand. It is recorded as used."""
     read = Name(name, line, is_type=True)

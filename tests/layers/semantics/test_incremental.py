@@ -10,8 +10,9 @@ from opora.layers.code.c2_symbol_relations import Relation, relate_file
 from opora.layers.semantics.changes import changed_keys
 from tests.layers.semantics.repository import Repository, read_folder
 
-FIXTURES = Path(__file__).with_name("fixtures") / "python"
-CASES = [read_folder(case) for case in sorted(FIXTURES.glob("*/"))]
+FIXTURES = Path(__file__).with_name("fixtures")
+LANGUAGES = ("python", "java", "csharp", "kotlin")
+CASES = [read_folder(case) for each in LANGUAGES for case in sorted(FIXTURES.glob(f"{each}/*/"))]
 Linked = dict[str, tuple[list[Relation], set[str]]]
 
 
@@ -35,7 +36,7 @@ def stale_files(before: dict[str, str], after: dict[str, str], path: str) -> set
     return stale
 
 
-@settings(max_examples=40)
+@settings(max_examples=70)
 @given(st.sampled_from(CASES), st.data())
 def test_removing_or_adding_lines_or_files(texts, data):
     path = data.draw(st.sampled_from(sorted(texts)))
@@ -78,3 +79,14 @@ SHOP = {
 def test_an_edit_relinks_only_what_used_it(old, new, stale):
     edited = SHOP | {"orders.py": SHOP["orders.py"].replace(old, new)}
     assert stale_files(SHOP, edited, "orders.py") == stale
+
+
+def test_a_change_to_one_type_leaves_the_other_users_of_its_namespace():
+    texts = {
+        "A.cs": "namespace Shop; class A { public void Go() {} }",
+        "B.cs": "namespace Shop; class B {}",
+        "UsesA.cs": "using Shop; class UsesA { void Run(A a) => a.Go(); }",
+        "UsesB.cs": "using Shop; class UsesB { object Run() => new B(); }",
+    }
+    edited = texts | {"A.cs": texts["A.cs"].replace("Go", "Stop")}
+    assert stale_files(texts, edited, "A.cs") == {"UsesA.cs"}

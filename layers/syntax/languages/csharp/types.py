@@ -110,7 +110,7 @@ def type_parameters(walker: Walker, node: Node) -> dict[str, Expr]:
     for clause in parts_of(node) if bounds else ():
         if clause.type == "type_parameter_constraints_clause":
             name, *constraints = parts_of(clause)
-            asked = list(filter(None, (declared(walker, each) for each in constraints)))
+            asked: list[Expr] = list(filter(None, (declared(walker, each) for each in constraints)))
             if asked and walker.text(name) in bounds:
                 bounds[walker.text(name)] = Choice(asked)
     return bounds

@@ -161,7 +161,7 @@ def copy(walker: Walker, node: Node) -> Expr:
     original, *changes = parts_of(node)
     value = walker.visit(original)
     for each in changes:
-        walker.visit((parts_of(each) or [None])[-1])
+        argument(walker, each)
     return value
 
 
@@ -219,7 +219,8 @@ def _items(walker: Walker, node: Node) -> list[Expr]:
 
 def argument(walker: Walker, node: Node) -> Expr:
     """Of a tuple, an index or an anonymous object. Its name, if it has one, is no use of one."""
-    return walker.visit((parts_of(node) or [None])[-1])
+    parts = parts_of(node)
+    return walker.visit(parts[-1]) if parts else None
 
 
 def anonymous_object(walker: Walker, node: Node) -> Expr:

@@ -13,7 +13,7 @@ from opora.layers.syntax.expressions import (
     last_name,
 )
 from opora.layers.syntax.facts import Scope
-from opora.layers.syntax.type_syntax import type_form
+from opora.layers.syntax.type_syntax import simple_name, type_form
 from opora.layers.syntax.walker import Walker
 
 Options = dict[str, dict[str, Expr]]  # each annotation's keywords, by its name
@@ -83,5 +83,5 @@ def _options(written_in: Scope, annotations: list[Expr]) -> Options:
     found: Options = {}
     for each in annotations:
         call = written_in.calls[each.call] if type(each) is Result else None
-        found[last_name(call.callee if call else each) or ""] = call.keywords if call else {}
+        found[simple_name(call.callee if call else each)] = call.keywords if call else {}
     return found

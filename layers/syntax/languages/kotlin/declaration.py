@@ -36,22 +36,33 @@ from opora.layers.syntax.walker import Walker, line_of, parts_of, skip
 _TESTS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory"})
 _TYPES = ("user_type", "nullable_type", "function_type")
 _VARIABLE_IN_TEXT = re.compile(r"(?<!\\)\$([^\W\d]\w*)")
+_CONSTRUCTOR_BELOW = re.compile(
+    r"\bclass \w+(?:<[^\n{]*>)?"
+    r"(?:\s++(?:@[\w.]++(?:\([^()\n]*\))?|private|internal|protected|public))*+\s++constructor\("
+)
 
 # Files and types.
+
+
+def _prepare(text: str) -> str:
+    """The grammar loses a class whose primary constructor starts on a later line."""
+    return _CONSTRUCTOR_BELOW.sub(lambda m: " ".join(m[0].split()) + "\n" * m[0].count("\n"), text)
 
 
 def _file(walker: Walker, node: Node) -> None:
     package = child_of_type(child_of_type(node, "package_header"), "qualified_identifier")
     strays: list[Expr] = []
+    is_entered = False
     for each in parts_of(node):
         # The grammar may take a declaration's annotations for an expression that comes before it.
         if each.type == "annotated_expression":
             strays += _stray_annotations(walker, each)
-        elif each.type in ("import", "package_header"):
+        elif each.type in ("import", "package_header", "file_annotation"):
             walker.visit(each)
         else:
-            if not namespaces.has_entered(walker):
+            if not is_entered:  # after the imports, since the file's own package comes before them
                 namespaces.enter(walker, walker.text(package), line_of(each))
+            is_entered = True
             first = len(walker.scopes)
             walker.visit(each)
             for scope in walker.scopes[first : first + 1] if strays else ():
@@ -355,6 +366,7 @@ KOTLIN = Language(
     name="kotlin",
     suffixes=(".kt", ".kts"),
     grammar="tree_sitter_kotlin:language",
+    prepare=_prepare,
     handlers={
         "source_file": _file,
         "package_header": skip,
