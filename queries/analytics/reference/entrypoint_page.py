@@ -20,6 +20,7 @@ MAX_DRAWN_PATHS = 12
 
 KIND_TITLES = {
     "http": "HTTP routes",
+    "grpc": "gRPC methods",
     "cli": "Commands",
     "script": "Scripts",
     "main": "Main programs",
