@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
+from opora.layers.code.c5_test_mappings.reliability import RELIABLE
 from opora.layers.core.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection
 
@@ -79,8 +80,8 @@ class DocLink(NamedTuple):
 
 class Codebase:
     def __init__(self, db: Connection, repo: str) -> None:
-        def rows(name: str) -> list[tuple[Any, ...]]:
-            return db.execute(sql(name), {"repo": repo}).fetchall()
+        def rows(name: str, **parameters: object) -> list[tuple[Any, ...]]:
+            return db.execute(sql(name), {"repo": repo, **parameters}).fetchall()
 
         self.repo = repo
         self.snapshot_id, self.commit = db.execute(
@@ -97,7 +98,7 @@ class Codebase:
         self.paths_of = grouped(paths, lambda path: path.entrypoint_id)
         self.mentions_of = grouped(map(DocLink._make, rows("mentions")), lambda m: m.symbol_id)
         self.tests_of: defaultdict[str, list[Symbol]] = defaultdict(list)
-        for symbol_id, test_id in rows("tests"):
+        for symbol_id, test_id in rows("tests", reliable=RELIABLE):
             self.tests_of[symbol_id].append(self.symbols[test_id])
         modules = (s for s in self.symbols.values() if s.kind == "module" and not s.in_tests)
         # Each module that has something to show, with the definitions that its page describes.
