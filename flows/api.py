@@ -17,7 +17,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from opora.flows.settings import Settings, default_warehouse, load_settings
 from opora.layers.core.errors import InputError
@@ -28,10 +28,15 @@ from opora.queries.company.company import Company, Scope
 from opora.queries.company.member import Member
 from opora.queries.contracts.evidence import Evidence, Verdict
 from opora.queries.contracts.outcome import Outcome, Query
-from opora.queries.contracts.routing import SubIntent
+from opora.queries.contracts.routing import RouterResult, SubIntent
 from opora.queries.diagnostics import diagnose, explain
-from opora.queries.pipeline import Pipeline, model_chain, with_replies
+from opora.queries.pipeline import Pipeline, model_chain
 from opora.queries.replay.turns import Past
+
+if TYPE_CHECKING:
+    from opora.queries.assisted import ModelSearch
+    from opora.queries.audit.auditor import Auditor
+    from opora.queries.audit.claims import Claim
 
 log = logging.getLogger(__name__)
 
@@ -146,6 +151,7 @@ class Assistant:
         self._pipeline = Pipeline(self._settings)
         self._log = _QuestionLog(Path(log)) if log else None
         self._company = Company(self._workspace, self._history, self._settings)
+        self._auditor: Auditor | None = None
         self._conversations: OrderedDict[str, Past] = OrderedDict()  # least recent first
         self._max_conversations = max_conversations
         # The pipeline is bound by the interpreter's lock anyway; only models are awaited outside.
@@ -166,6 +172,7 @@ class Assistant:
         with self._lock:
             self._is_closed = True
             self._company = Company(self._workspace, History(), self._settings)  # frees the indexes
+            self._auditor = None
             self._conversations.clear()
         if self._chain:
             self._chain.close()
@@ -199,21 +206,33 @@ class Assistant:
             text = self._pipeline.team.address(asked.text).text
             route = self._pipeline.route(text, current_file, past.route)
             context = past.context(text, route, is_placed=scope.repo is not None)
-            known = {"history": context.history, "earlier_ideas": context.earlier_ideas}
-            outcome = self._pipeline.work_out(
-                asked.model_copy(update=known), scope._replace(earlier=context.earlier), route
-            )
             if conversation:
                 self._remember(conversation, past.after(text, route, repo))
             # Taken in turn, since a replay orders a conversation by it.
             asked_at = datetime.now(UTC)
-        if self._chain:
-            (outcome,) = with_replies([outcome], self._chain)
+        known = {"history": context.history, "earlier_ideas": context.earlier_ideas}
+        scope = scope._replace(earlier=context.earlier)
+        outcome = self._work_out(asked.model_copy(update=known), scope, route)
         reply = Reply.of(outcome, scope)
         if self._log:
             given = {"repo": repo, "ref": ref, "conversation_id": conversation, "user": user}
             self._log.append(reply, asked_at, **given)
         return reply
+
+    def check_answer(
+        self, answer: str, *, repo: str | None = None, question: str = ""
+    ) -> list[Claim]:
+        """What any text says of files, names and lines, each claim held against the code.
+
+        With the `question`, the asker's own examples are left alone. This checks references,
+        not reasoning.
+        """
+        from opora.queries.audit.auditor import Auditor
+
+        with self._lock:
+            repo = self._latest_company().scope(repo).repo
+            self._auditor = self._auditor or Auditor(self._workspace, self._history)
+            return self._auditor.check(_as_typed(answer) or "", repo, _as_typed(question) or "")
 
     def read_lines(
         self,
@@ -241,6 +260,19 @@ class Assistant:
         return Lines(
             member.repo, member.snapshot_id, index.paths[file], start_line, last, count, text
         )
+
+    def _work_out(self, asked: Query, scope: Scope, route: RouterResult) -> Outcome:
+        def work_out(search: ModelSearch | None) -> Outcome:
+            # Called again for each round of a model's replies, which are awaited with no lock.
+            with self._lock:
+                return self._pipeline.work_out(asked, scope, route, search)
+
+        if not self._chain:
+            return work_out(None)
+        from opora.queries.assisted import with_models
+
+        (outcome,) = with_models([work_out], self._chain) or [work_out(None)]
+        return outcome
 
     def _question(self, question: str) -> str:
         limit = self._settings.log.max_question_chars
@@ -271,6 +303,7 @@ class Assistant:
         history = copied_history(self._workspace) or _history_unless_held(self._workspace)
         if history and history != self._history:
             self._history, self._company = history, self._company.updated(history)
+            self._auditor = None
         return self._company
 
 

@@ -48,6 +48,24 @@ class Answer:
     evidence: list[Citation]
 
 
+@dataclass(frozen=True)
+class CheckedClaim:
+    text: str
+    kind: str
+    status: str
+    is_false: bool
+    detail: str
+    repo: str | None
+    path: str | None
+    line: int | None
+
+
+@dataclass(frozen=True)
+class Check:
+    false_claims: int
+    claims: list[CheckedClaim]
+
+
 def mcp_server(assistant: Assistant) -> MCPServer:
     server = MCPServer(
         "opora", instructions=INSTRUCTIONS, version=version("opora"), log_level="WARNING"
@@ -75,6 +93,22 @@ def mcp_server(assistant: Assistant) -> MCPServer:
             )
 
     @tool
+    def check_answer(
+        answer: Annotated[str, Field(description="Any text about the code, such as your draft.")],
+        question: Annotated[str, Field(description="What it answers.")] = "",
+        repo: Repo = None,
+    ) -> Check:
+        """Check the files, names, lines, routes and quoted code in a text against the real code.
+
+        A false claim is `invented`, `misplaced` or `outdated`, and `detail` says what is there
+        instead. This checks references, not reasoning.
+        """
+        with _told_to_the_client():
+            claims = assistant.check_answer(answer, repo=repo, question=question)
+        checked = [CheckedClaim(**claim._asdict(), is_false=claim.is_false) for claim in claims]
+        return Check(sum(claim.is_false for claim in claims), checked)
+
+    @tool
     def read_lines(
         path: str,
         start_line: int = 1,
@@ -84,7 +118,7 @@ def mcp_server(assistant: Assistant) -> MCPServer:
             str | None, Field(description="That of the citation; default: the latest.")
         ] = None,
     ) -> Lines:
-        """Read cited lines, or those around them, as they were indexed. At most 400 at a time."""
+        """Read cited lines, or those around them, as they were indexed. A long range is cut."""
         limit = start_line + MAX_LINES - 1
         last = limit if end_line is None else min(end_line, limit)
         with _told_to_the_client():

@@ -102,12 +102,18 @@ def test_a_new_snapshot_is_picked_up_and_cited_lines_stay_readable(indexed, shop
     with Assistant(indexed.db) as assistant:
         old = assistant.ask("explain discount")
         assert assistant.ask("explain `rebate`").verdict == "insufficient"
-        write_files(shop, {"shop/prices.py": "def rebate(total):\n    return total - 1\n"})
+        said = "The total is cut by `discount()`."
+        assert [claim.status for claim in assistant.check_answer(said)] == ["supported"]
+        write_files(
+            shop,
+            {"shop/cart.py": None, "shop/prices.py": "def rebate(total):\n    return total - 1\n"},
+        )
         indexed.spawn("index", shop, env={"OPORA_WAIT_SECONDS": "0"})
 
         new = assistant.ask("explain `rebate`")
         assert new.verdict == "sufficient" and new.snapshot_id != old.snapshot_id
         assert assistant.read_lines("prices.py", 1, 1).text == "def rebate(total):"
+        assert [claim.status for claim in assistant.check_answer(said)] == ["outdated"]
         item = old.evidence[0]
         lines = item.path, item.start_line, item.end_line
         assert assistant.read_lines(*lines, snapshot_id=item.snapshot_id).text == item.text
@@ -160,6 +166,7 @@ def test_a_log_survives_rotation_a_torn_row_and_a_failed_write(indexed, tmp_path
         (lambda a: a.ask(" \u200b"), "the question is empty"),
         (lambda a: a.ask("a" * 200_001), "max_question_chars"),
         (lambda a: a.ask("open app.py", repo="nope"), "one of: bookshop"),
+        (lambda a: a.check_answer("See app.py.", repo="nope"), "one of: bookshop"),
         (lambda a: a.read_lines("../opora.duckdb"), "no indexed file has this path"),
         (lambda a: a.read_lines("orders.py"), "such as bookshop/api/orders.py in bookshop"),
         (lambda a: a.read_lines("README.md", 9_000), "The file has lines 1 to"),

@@ -28,7 +28,7 @@ def test_a_client_asks_follows_up_reads_and_is_told_of_its_mistakes(sample_wareh
                 return result.structured_content
 
             tools = (await client.list_tools()).tools
-            assert [tool.name for tool in tools] == ["ask", "read_lines"]
+            assert [tool.name for tool in tools] == ["ask", "check_answer", "read_lines"]
             assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
 
             await call("ask", question="что делает apply_discount?", conversation="c")
@@ -39,6 +39,11 @@ def test_a_client_asks_follows_up_reads_and_is_told_of_its_mistakes(sample_wareh
             del cited["title"]
             lines = await call("read_lines", **cited)
             assert lines["path"] == "tests/test_pricing.py" and "def test_" in lines["text"]
+
+            draft = "`apply_discount` in bookshop/services/pricing.py calls `fetch_coupon_table()`."
+            check = await call("check_answer", answer=draft)
+            false = [claim for claim in check["claims"] if claim["is_false"]]
+            assert check["false_claims"] == 1 and "fetch_coupon_table" in false[0]["text"]
 
             wrong = await client.call_tool("read_lines", {"path": "nothing.py"})
             assert wrong.is_error and "no indexed file" in wrong.content[0].text
