@@ -15,9 +15,8 @@ from opora.layers.warehouse.runs import choose_run
 from opora.queries.analytics.connection import open_for_analysis
 from opora.queries.analytics.destinations import checked_destination
 from opora.queries.analytics.report.figures import read_figures
+from opora.queries.analytics.report.listing import read_questions
 from opora.queries.analytics.report.page import render_page
-
-EXAMPLES = 8
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,10 +39,11 @@ def run(args: Namespace, settings: Settings) -> int:
     with open_for_analysis(args.db) as db:
         first = choose_run(db, args.run)
         target = checked_destination(db, Workspace.at(args.db), args.out)
-        comparison = requested_comparison(db, args, first, args.run_b, EXAMPLES)
+        comparison = requested_comparison(db, args, first, args.run_b, examples=0)
         shown = comparison.run_b if comparison else first
-        figures = read_figures(db, shown, args.sample, is_compared=comparison is not None)
+        figures = read_figures(db, shown, comparison)
+        questions = read_questions(db, figures, args.sample)
     with written_whole(target) as draft:
-        draft.write_text(render_page(figures, comparison), "utf-8")
+        draft.write_text(render_page(figures, questions), "utf-8")
     print(printable(str(args.out)))
     return 0

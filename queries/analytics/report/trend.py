@@ -1,63 +1,79 @@
-"""A run's verdicts and failure reasons, period by period."""
+"""The periods along the trend's axis."""
 
-from collections import Counter, defaultdict
-from datetime import date, datetime
-from typing import Any, NamedTuple
+from datetime import date, timedelta
+from typing import NamedTuple
 
-from opora.layers.core.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection
-from opora.queries.analytics.connection import Record
-
-sql = SqlFolder(__file__)
 
 MAX_PERIODS = 31
 SLICES = 10
+# No assistant is older: an earlier date is an epoch, or a spreadsheet's zero.
+EARLIEST = date(2000, 1, 1)
+# Up to this share of the rows at either end may be strays, if they are far from the rest.
+STRAY_SHARE = 0.05
+MIN_STRAY_GAP = timedelta(days=90)
 # Each unit's length in days and its label, the finest first.
 _UNITS = {
-    "day": (1, "%d %b"),
-    "week": (7, "%d %b"),
-    "month": (30, "%b %Y"),
-    "quarter": (91, "%b %Y"),
-    "year": (365, "%Y"),
+    "day": (1, "{0.day} {0:%b}"),
+    "week": (7, "{0.day} {0:%b}"),
+    "month": (30, "{0:%b %Y}"),
+    "quarter": (91, "{0:%b %Y}"),
+    "year": (365, "{0:%Y}"),
 }
-_PERIODS = "SELECT unnest(generate_series(?::DATE, ?::DATE, ('1 ' || ?)::INTERVAL))::DATE"
+_DAYS = """SELECT asked_at::DATE AS day, count(*) FROM internal.log_rows
+    WHERE run = ? AND day >= ? GROUP BY day ORDER BY day"""
+_STARTS = """SELECT unnest(generate_series(
+    date_trunc($unit, $first::DATE), $last::DATE, ('1 ' || $unit)::INTERVAL))::DATE"""
 
 
-class Period(NamedTuple):
-    label: str
-    # Of "questions", of each verdict and of each failure reason.
-    counts: Counter[str]
-
-
-class Trend(NamedTuple):
+class Axis(NamedTuple):
     unit: str
-    periods: list[Period]
-    is_dated: bool = True
+    period: str  # an SQL expression over a log's row: a key of `labels`, 'other' or 'none'
+    labels: dict[str, str]  # in order, with the periods in which nobody asked
+    days: tuple[date, date] | None  # the first and the last, strays apart
 
 
-def read_trend(db: Connection, run: Record, first: datetime | None, last: datetime | None) -> Trend:
-    if first is None or last is None or first.date() == last.date():
-        return _by_position(db, run)
-    days = (last - first).days
-    unit = next((u for u, (size, _) in _UNITS.items() if days / size < MAX_PERIODS - 1), "year")
-    counts = _count(db, run, f"date_trunc('{unit}', asked_at)::DATE")
-    # A period in which nobody asked keeps its place on the axis, unless a stray date stretches it.
-    starts = [day for (day,) in db.execute(_PERIODS, [min(counts), max(counts), unit]).fetchall()]
-    shown: list[date] = starts if len(starts) <= MAX_PERIODS + 1 else list(counts)[-MAX_PERIODS:]
-    return Trend(unit, [Period(day.strftime(_UNITS[unit][1]), counts[day]) for day in shown])
+def choose_axis(db: Connection, run: str, rows: int) -> Axis:
+    days = usual_days(dict(db.execute(_DAYS, [run, EARLIEST]).fetchall()))
+    if days is None or days[0] == days[1]:
+        size = max(1, -(-rows // SLICES))
+        labels = {str(start): f"{start:,}" for start in range(1, rows + 1, size)}
+        period = f"((position - 1) // {size} * {size} + 1)::VARCHAR"
+        return Axis("place in the log", period, labels, days)
+
+    first, last = days
+    length = (last - first).days
+    unit = next((u for u, (size, _) in _UNITS.items() if length / size < MAX_PERIODS - 1), "year")
+    starts = db.execute(_STARTS, {"unit": unit, "first": first, "last": last}).fetchall()
+    period = (
+        f"CASE WHEN asked_at::DATE BETWEEN '{first}' AND '{last}'"
+        f" THEN date_trunc('{unit}', asked_at)::DATE::VARCHAR"
+        " WHEN asked_at IS NULL THEN 'none' ELSE 'other' END"
+    )
+    return Axis(unit, period, {str(day): _UNITS[unit][1].format(day) for (day,) in starts}, days)
 
 
-def _by_position(db: Connection, run: Record) -> Trend:
-    rank = "row_number() OVER (ORDER BY position)"
-    size = max(1, -(-run["questions"] // SLICES))
-    counts = _count(db, run, f"({rank} - 1) // {size}")
-    periods = [Period(f"from {number * size + 1:,}", counts[number]) for number in counts]
-    return Trend("place in the log", periods, is_dated=False)
+def usual_days(rows_by_day: dict[date, int]) -> tuple[date, date] | None:
+    """The first and the last day, leaving out a few rows that lie far from all the others."""
+    days = sorted(rows_by_day)
+    if not days:
+        return None
+    rows = sum(rows_by_day.values())
+    spare = max(1, int(rows * STRAY_SHARE)) if rows > 2 else 0
 
+    def trimmed(from_the_end: list[date]) -> int:
+        passed = 0
+        for count, day in enumerate(from_the_end):
+            if (passed := passed + rows_by_day[day]) > spare:
+                return count
+        raise AssertionError("fewer rows are spare than there are")
 
-def _count(db: Connection, run: Record, period: str) -> dict[Any, Counter[str]]:
-    counts: dict[Any, Counter[str]] = defaultdict(Counter)
-    rows = db.execute(sql("trend", period=period), {"run": run["run"]}).fetchall()
-    for start, name, questions in rows:
-        counts[start][name] = questions
-    return counts
+    first, last = trimmed(days), len(days) - 1 - trimmed(days[::-1])
+    while True:
+        reach = max(2 * (days[last] - days[first]), MIN_STRAY_GAP)
+        if first > 0 and days[first] - days[first - 1] <= reach:
+            first -= 1
+        elif last + 1 < len(days) and days[last + 1] - days[last] <= reach:
+            last += 1
+        else:
+            return days[first], days[last]

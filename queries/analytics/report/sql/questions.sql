@@ -1,15 +1,5 @@
-WITH chosen AS (
-    SELECT * FROM sampled JOIN internal.outcomes USING (outcome_id)
-),
-texts AS (
-    FROM internal.texts WHERE text_id IN (SELECT unnest([answer_id, diagnostics_id]) FROM chosen)
-)
-SELECT
-    outcome_id, times, change, query_id, asked_at, query, sub_intent, role, selected_agent, verdict,
-    failure_reasons, expected_sub_intent, expected_paths,
-    answer.text AS answer, report.text AS diagnostics
-FROM chosen
-JOIN (FROM internal.log_rows WHERE run = $run) USING (position, outcome_id)
-LEFT JOIN texts AS answer ON answer.text_id = answer_id
-LEFT JOIN texts AS report ON report.text_id = diagnostics_id
-ORDER BY change DESC NULLS LAST, times DESC, position
+-- Each question with the columns of its first row, so that facets on `results` read this instead.
+CREATE TEMP TABLE questions AS
+SELECT question, times, r.* EXCLUDE (answer, logged_answer, extra)
+FROM (SELECT question, count(*) AS times FROM merged GROUP BY question)
+JOIN (FROM results WHERE run = $run) AS r ON r.position = question
