@@ -28,10 +28,11 @@ from opora.layers.warehouse.publisher import publishing
 from opora.layers.warehouse.reader import open_warehouse
 from opora.layers.warehouse.storage import Run
 from opora.queries.analytics import metrics
+from opora.queries.company.staleness import stale_snapshots
 from opora.queries.logs.rotation import sift
 from opora.queries.logs.staging import StagedLog, stage_log
 from opora.queries.pipeline import Pipeline, model_chain
-from opora.queries.replay.answering import answer_shard, shard_outcomes
+from opora.queries.replay.answering import answer_shard, shard_work
 from opora.queries.replay.attempts import Attempt, read_attempt
 from opora.queries.replay.auditing import audit_shard, write_topics
 from opora.queries.replay.conversations import ConversationJob, follow_conversations
@@ -80,12 +81,17 @@ class Replay:
         self.scratch = self.folder / "scratch"
         self.pipeline = Pipeline(settings.for_queries())
         self.asks_models = bool(settings.providers) and not request.route_only
-        if request.dry_run and not self.asks_models:
+        if (request.dry_run or request.batch) and not self.asks_models:
+            purpose = (
+                "--batch writes requests to models"
+                if request.batch
+                else "--dry-run estimates what models would cost"
+            )
             raise InputError(
-                "--dry-run estimates what models would cost, and none would be asked",
+                f"{purpose}, and none would be asked",
                 "Add [[providers]] to the settings, and leave out --route-only.",
             )
-        if self.asks_models and not request.dry_run:
+        if self.asks_models and not (request.dry_run or request.batch):
             engine.run("check models", self._check_models)
         self.staged = engine.run("read log", partial(self._read_log, settings))
         self.watch.lap("read")
@@ -118,6 +124,9 @@ class Replay:
             outcomes = engine.run("ask models", partial(self._ask_models, questions))
         else:
             outcomes = engine.map("answering", answer_shard, questions)
+        if outcomes is None:
+            delete(self.scratch)  # the attempt stays, so that the same command resumes it
+            return None
         self.watch.lap("answer")
 
         answers = self._shards(recipe, plan.answers, counts.distinct_answers, ANSWERS_PER_SHARD)
@@ -130,9 +139,11 @@ class Replay:
             self.watch.lap("audit")
 
         staged = runs.StagedRun(plan.rows, plan.unused, outcomes, topics, claims)
-        losses = engine.run("publish", partial(self._publish, attempt, plan, staged, counts))
+        losses, audited = engine.run(
+            "publish", partial(self._publish, attempt, plan, staged, counts)
+        )
         delete(self.folder)
-        self._report(counts, losses)
+        self._report(counts, losses, audited)
         return self.run
 
     def _check_models(self) -> None:
@@ -142,7 +153,7 @@ class Replay:
     def _read_log(self, settings: Settings) -> StagedLog:
         delete(self.scratch)
         (self.scratch / "log").mkdir(parents=True)
-        # A schedule's log is empty, or not there, just after it was rotated.
+        # A schedule's log is empty just after it was rotated.
         may_be_empty = bool(self.request.schedule)
         return stage_log(
             self.request.logs, settings.log, self.scratch / "log", may_be_empty=may_be_empty
@@ -193,6 +204,8 @@ class Replay:
         plan.place(repo, history.heads, route_only=request.route_only)
         if request.as_of:
             plan.go_back_in_time(history.snapshots)
+            for warning in stale_snapshots(self.workspace, history, plan.spans()):
+                log.warning("%s", warning)
         if request.schedule:
             sifted = sift(self.staged, remembered, self.scratch)
             plan.leave_out(sifted.replayed, sifted.marks)
@@ -211,29 +224,31 @@ class Replay:
         folder = self.folder / "shards"
         return [ShardJob(recipe, file, start, size, folder) for start in range(0, rows, size)]
 
-    def _ask_models(self, jobs: list[ShardJob]) -> list[Path]:
+    def _ask_models(self, jobs: list[ShardJob]) -> list[Path] | None:
+        """None while requests wait in a batch's files."""
         # One process, so that the providers' limits and the token budget hold for the run.
         shards = []
         with (
             model_chain(self.pipeline.settings, self.workspace) as chain,
             progress("asking models", len(jobs)) as advance,
         ):
+            if self.request.batch:
+                chain.use_batch(self.request.batch)
             chain.keep_ledger(self.folder / "tokens_spent")
             for job in jobs:
                 shards.append(answer_shard(job, chain))
                 advance()
-        return shards
+            return None if chain.write_batch() else shards
 
     def _estimate(self, jobs: list[ShardJob]) -> str:
+        from opora.queries.assisted import estimate
+
         with model_chain(self.pipeline.settings, self.workspace) as chain:
-            total = chain.estimate([])
-            for job in jobs:
-                total += chain.estimate([o.finding for o in shard_outcomes(job) if o.finding])
-        return str(total)
+            return str(estimate((work for job in jobs for work in shard_work(job)), chain))
 
     def _publish(
         self, attempt: Attempt, plan: Plan, staged: runs.StagedRun, counts: Counts
-    ) -> list[Losses]:
+    ) -> tuple[list[Losses], str | None]:
         request = self.request
         with publishing(self.workspace, metrics.query_views()) as db:
             if self.run in runs.run_names(db):
@@ -263,7 +278,7 @@ class Replay:
                 timings=json.dumps(self.watch.laps),
             )
             runs.add_run(db, run)
-        return losses
+            return losses, _audit_summary(db, self.run) if staged.claims else None
 
     def _losses(self, db: Connection, counts: Counts) -> Iterator[Losses]:
         request, rows = self.request, counts.questions + counts.rejected
@@ -278,7 +293,7 @@ class Replay:
             limit = request.max_model_failures
             yield Losses("model requests failed", failed, asked, error, "model_failures", limit)
 
-    def _report(self, counts: Counts, losses: list[Losses]) -> None:
+    def _report(self, counts: Counts, losses: list[Losses], audited: str | None) -> None:
         """Sum the run up. One that is over a limit stays in the warehouse, to be looked into."""
 
         def listing(loss: Losses) -> str:
@@ -290,6 +305,8 @@ class Replay:
             f"({counts.distinct_questions:,} distinct), {counts.rejected:,} rejected, "
             f"{counts.skipped:,} skipped, {sum(self.watch.laps.values()):.1f} s",
         )
+        if audited:
+            log.info("%s", audited)
         for loss in losses:
             if loss.deserves_a_warning and not loss.is_over_limit:
                 log.warning("WARNING: %s. %s", str(loss).rstrip("."), listing(loss))
@@ -298,3 +315,12 @@ class Replay:
                 f"run {self.run} failed: {'; and '.join(map(str, fatal))}",
                 " ".join(map(listing, fatal)),
             )
+
+
+def _audit_summary(db: Connection, run: str) -> str:
+    counted = "SELECT with_false_claim, answers FROM audit_summary WHERE run = ?"
+    flawed, answers = db.execute(counted, [run]).fetchall()[0]
+    return (
+        f"{flawed:,} of {answers:,} logged answers have a false claim: "
+        "see `opora sql false_claims`. The audit checks references, not reasoning."
+    )

@@ -22,6 +22,8 @@ class ReplayRequest:
     as_of: bool = False
     replace: bool = False
     dry_run: bool = False
+    # Requests to models go into this folder's files, and replies come from them.
+    batch: Path | None = None
     # With a schedule, only the rows that it has not replayed before.
     schedule: str | None = None
     # Shares, of rows and of requests to models, above which the run fails.

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
+from opora.layers.code.c5_test_mappings.reliability import RELIABLE
 from opora.layers.core.errors import InputError
 from opora.layers.core.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection, column_names
@@ -11,7 +12,16 @@ from opora.layers.warehouse.runs import choose_run
 
 sql = SqlFolder(__file__)
 
-HEADLINES = ("verdicts_by_sub_intent", "failure_reasons", "missing_targets", "accuracy")
+# The metrics that sum a run up, each with the columns that a terminal has no room for.
+HEADLINES: dict[str, tuple[str, ...]] = {
+    "verdicts_by_sub_intent": (),
+    "failure_reasons": (),
+    "missing_targets": (),
+    "accuracy": (),
+    "audit_summary": (),
+    "false_claims": ("detail", "repo", "path", "line"),
+    "fix_first": ("wordings", "without_evidence", "row_keys"),
+}
 HEADLINE_ROWS = 12
 
 
@@ -23,7 +33,8 @@ class Metric(NamedTuple):
 
 @cache
 def metrics() -> dict[str, str]:
-    return sql.read_all("metrics")
+    texts = sql.read_all("metrics")
+    return {name: text.replace("{reliable}", str(RELIABLE)) for name, text in texts.items()}
 
 
 def query_views() -> dict[str, str]:
@@ -53,8 +64,13 @@ def select_named(db: Connection, name: str, run: str | None) -> Connection:
 
 def headline_metrics(db: Connection, run: str | None) -> Iterator[Metric]:
     """The first rows of the few metrics that sum a run up, without the run's name."""
-    for name in HEADLINES:
+    for name, left_out in HEADLINES.items():
         result = select_named(db, name, run)
         columns = column_names(result)
+        shown = [at for at, column in enumerate(columns) if column not in ("run", *left_out)]
         if rows := result.fetchmany(HEADLINE_ROWS):
-            yield Metric(name, columns[1:], [row[1:] for row in rows])
+            yield Metric(
+                name,
+                [columns[at] for at in shown],
+                [tuple(row[at] for at in shown) for row in rows],
+            )

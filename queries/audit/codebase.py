@@ -28,7 +28,7 @@ _ROLES = ("source", "config", "example", "test", "generated", "document", "chang
 _MAX_FILES_READ = 200
 _MAX_REMEMBERED = 1 << 15
 _NEAR_NEIGHBOURS = 100
-_MIN_LIKENESS = 70
+_MIN_LIKENESS = 65
 _COMMENT = re.compile(r"\s*(?:#(?![\[!{]|include|define)|//|/?\*|<!--|--\s)")
 _AMID_WORDS = re.compile(r"(?:[^\W\d_]+,? ){2}\0[,.]?(?: [a-zа-я]+){2}|(?:[^\W\d_]+,? ){4}\0")
 

@@ -3,10 +3,10 @@
 from opora.queries.answers.extractive import extractive_answer, what_is_missing
 from opora.queries.answers.markdown import cite
 from opora.queries.answers.phrases import phrases_for
+from opora.queries.audit.grounding import Grounding, check_grounding
 from opora.queries.contracts.answers import AnswerSynthesisInput, ModelReply
 from opora.queries.contracts.outcome import Finding
 from opora.queries.contracts.team import Analysis
-from opora.queries.llm.grounding import Grounding, check_grounding
 from opora.queries.llm.prompts import contract_for
 from opora.queries.llm.settings import ModelSettings
 from opora.queries.llm.structure import read_items, read_sections

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,12 +15,12 @@ from opora.layers.core.seals import is_whole
 from opora.layers.core.table import Key
 from opora.queries.contracts.outcome import Outcome, Query
 from opora.queries.contracts.routing import RouterResult
-from opora.queries.pipeline import with_replies
 from opora.queries.replay.records import Records
 from opora.queries.replay.turns import Context
 from opora.queries.replay.workers import ShardJob, worker_for
 
 if TYPE_CHECKING:
+    from opora.queries.assisted import Work
     from opora.queries.llm.chain import ModelChain
 
 
@@ -28,28 +29,33 @@ def answer_shard(job: ShardJob, chain: ModelChain | None = None) -> Path:
     queries = job.read()
     keys, were_answered = queries["query_key"], queries["was_answered"]
     target = job.folder / digest(job.recipe.fingerprint, *keys, *were_answered.arg_true())
-    if not is_whole(target):
-        outcomes = _work_out(job, queries)
+    if is_whole(target):
+        return target
+    work = _work(job, queries)
+    outcomes: Iterable[Outcome] | None = (work_out(None) for work_out in work)
+    if chain:
+        from opora.queries.assisted import with_models
+
+        outcomes = with_models(list(work), chain)
+    if outcomes is not None:  # or they wait for a batch's replies, and nothing is staged
         records = Records()
-        for query_key, was_answered, outcome in zip(
-            keys, were_answered, with_replies(outcomes, chain) if chain else outcomes, strict=True
-        ):
+        for query_key, was_answered, outcome in zip(keys, were_answered, outcomes, strict=True):
             records.add(Key(query_key), outcome, with_subject=was_answered)
         records.write(target)
     return target
 
 
-def shard_outcomes(job: ShardJob) -> Iterator[Outcome]:
-    return _work_out(job, job.read())
+def shard_work(job: ShardJob) -> Iterator[Work]:
+    return _work(job, job.read())
 
 
-def _work_out(job: ShardJob, queries: pl.DataFrame) -> Iterator[Outcome]:
+def _work(job: ShardJob, queries: pl.DataFrame) -> Iterator[Work]:
     worker = worker_for(job.recipe)
     rows = queries.select("repo", "moment", "query", "current_file", "role", "route", "context")
     for repo, moment, query, current_file, role, route, context in rows.iter_rows():
         past = msgspec.json.decode(context, type=Context) if context else Context()
         asked = Query(
-            text=query,
+            text=past.message or query,
             current_file=current_file,
             role=role,
             history=past.history,
@@ -59,4 +65,4 @@ def _work_out(job: ShardJob, queries: pl.DataFrame) -> Iterator[Outcome]:
         if not job.recipe.route_only:
             scope = worker.company.scope(repo, moment=moment, earlier=past.earlier)
         routed = RouterResult.model_validate_json(route) if route else None
-        yield worker.pipeline.work_out(asked, scope, routed)
+        yield partial(worker.pipeline.work_out, asked, scope, routed)

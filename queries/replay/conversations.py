@@ -72,16 +72,21 @@ class _Follower:
         past = Past()
         previous_id: object = None
         for position, query, current_file, repo in rows:
-            text, route = self.worker.first_route(query, current_file)
+            message = past.complete(query, self.worker.pipeline)
+            text, route = self.worker.first_route(message, current_file)
             route_id = None
             if previous := past.route:
                 before = route.mode_after(previous) if route.self_contained else previous_id
                 key = (text, current_file, before)
                 route_id, route = self._route(key, text, current_file, previous)
                 context = past.context(text, route, bool(repo) or self.worker.recipe.route_only)
+                context.message = "" if message == query else message
                 stored = None if context == Context() else msgspec.json.encode(context).decode()
                 yield Turn(position, route_id, stored)
-            past, previous_id = past.after(text, route, repo), route_id or (text, current_file)
+            past, previous_id = (
+                past.after(text, route, repo, message),
+                route_id or (text, current_file),
+            )
 
     def _route(
         self, key: tuple[object, ...], text: str, current_file: str | None, previous: RouterResult

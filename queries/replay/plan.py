@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,6 +71,9 @@ class Plan:
                 "%d questions are older than the first snapshot, which answers them.", early
             )
         self.db.execute(sql("place_as_of"))
+
+    def spans(self) -> list[tuple[str | None, str | None, datetime, int]]:
+        return self.db.execute(sql("spans")).fetchall()
 
     def leave_out(self, replayed_keys: Path, marks: Path) -> None:
         """Drop the rows that were replayed before. They still count as a conversation's past."""

@@ -2,8 +2,13 @@ import json
 
 import pytest
 
+from opora.flows import jobs
+from opora.flows.engines.local import LocalEngine
+from opora.flows.settings import Settings
 from opora.flows.steps.requests import ReplayRequest
+from opora.layers.core.workspace import Workspace
 from opora.queries.replay import answering
+from tests.queries.llm.servers import Server, error
 from tests.support import SAMPLE, commit, write_files, write_log
 
 
@@ -219,3 +224,39 @@ def test_wrong_input_gets_one_message_and_changes_nothing(indexed, content, flag
 def test_run_reads_the_log_before_it_indexes(opora, shop):
     opora("run", shop, "missing.jsonl", exit_code=2)
     assert not opora.db.exists()
+
+
+def test_rejected_rows_are_warned_of_and_fail_the_run_over_a_limit(indexed, log):
+    questions = log("explain discount", *[{"query": "explain discount", "repo": "lost"}] * 3)
+    warning = indexed("replay", questions, "--run", "a", "--max-rejected", "75%").err
+    assert "WARNING: 3 of 4 rows were rejected (75%)" in warning
+    assert "unknown repository: lost" in warning
+    failure = indexed("replay", questions, "--run", "b", "--max-rejected", "0", exit_code=1).err
+    assert "over the limit of 0%" in failure and "opora sql rejects --run b" in failure
+    assert indexed.rows("SELECT run, status, rejected FROM runs ORDER BY run") == [
+        ("a", "finished", 3),
+        ("b", "failed", 3),
+    ]
+
+
+def test_refused_model_requests_fail_the_run_over_a_limit(indexed, log, tmp_path, request):
+    server = Server(error(400))
+    request.addfinalizer(server.stop)
+    provider = f'kind = "openai"\nmodel = "m"\nbase_url = "{server.url}"'
+    (tmp_path / "opora.toml").write_text(f"[[providers]]\n{provider}\n")
+    arguments = ("replay", log("explain discount"), "--config", tmp_path / "opora.toml")
+    assert "WARNING: 1 of 1 model requests failed" in indexed(*arguments).err
+    assert "model_failures" in indexed(*arguments, "--max-model-failures", "0.5", exit_code=1).err
+
+
+def test_a_schedule_takes_a_rotated_log_and_counts_a_repeated_question_again(indexed, log):
+    def fire(file):
+        request = ReplayRequest((str(file),), schedule="daily")
+        with LocalEngine(1) as engine:
+            run = jobs.replay(request, Workspace.at(indexed.db), Settings(), engine)
+        return run and indexed.column("SELECT query FROM results WHERE run = ?", run)
+
+    assert len(fire(log("explain discount", "who calls discount?"))) == 2
+    assert fire(log("explain discount", "who calls discount?", "open cart.py")) == ["open cart.py"]
+    assert fire(log()) is None
+    assert fire(log("explain discount")) == ["explain discount"]

@@ -51,6 +51,8 @@ def run(args: Namespace, settings: Settings) -> int:
         with_run_flags(args, settings),
     )
     name = on_engine(args, settings, "run", job)
+    if name is None:
+        return 0  # it waits for a batch's replies
     with open_warehouse(args.db) as db:
         for metric in headline_metrics(db, name):
             print_section(*metric)

@@ -26,6 +26,12 @@ def add_run_arguments(parser: ArgumentParser) -> None:
         "--token-budget", type=at_least(0), metavar="N", help="the most that models may spend"
     )
     parser.add_argument(
+        "--batch",
+        type=Path,
+        metavar="DIR",
+        help="write the requests to models there as OpenAI batch files, and go on from the replies",
+    )
+    parser.add_argument(
         "--max-rejected", type=limit, metavar="SHARE", help="fail if more of the rows are rejected"
     )
     parser.add_argument(
@@ -42,6 +48,7 @@ def replay_request(args: Namespace, logs: Sequence[str], **more: Any) -> ReplayR
         tuple(logs),
         run=args.run,
         replace=args.replace,
+        batch=args.batch,
         max_rejected=args.max_rejected,
         max_model_failures=args.max_model_failures,
         **more,

@@ -73,7 +73,9 @@ def _lines_in(code: Codebase, file: int, said: Statement, answer: Answer) -> Rul
         if _meets(cited, span, slack):
             line = max(cited[0][0], span[0])
             return Ruling("supported", f"{name} is there", Place(record.path, line))
-    if not anchors:
+    # In a long sentence, a plain word such as `data` may have nothing to do with the citation.
+    is_vague = not _is_tied(said) and all(name.isalpha() and name.islower() for name, _ in anchors)
+    if not anchors or is_vague:
         return Ruling("unchecked", "nothing is named that those lines should hold", start)
     if not _is_tied(said):
         # The sentence may be about one thing, and its citation about what that one leads to.

@@ -86,8 +86,8 @@ def _dotted(code: Codebase, dotted: str, is_code: bool) -> Ruling | None:
         return found
     if is_library or (not is_code and root in known("standard_settings")):
         return Ruling("external", f"belongs to {root}")
-    is_variable = root in _SELVES or len(root) < 3
-    if not is_variable and not code.in_text(root) and not code.in_any_spelling(root):
+    is_known = root in _SELVES or len(root) < 3 or _module_files(code, root)
+    if not is_known and not code.in_text(root) and not code.in_any_spelling(root):
         is_compound = len(split_identifier(root)) > 1
         return invented(code, root) if is_compound else Ruling("external", f"belongs to {root}")
     ruling = name_ruling(code, name, is_code or dotted.islower())

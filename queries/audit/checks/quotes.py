@@ -50,7 +50,8 @@ def quote(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
 
 def _whole(code: Codebase, block: Block, named: list[int], found: list[Place]) -> Ruling:
     paths = {code.path(file) for file in named}
-    cited = [m for m in block.lead.mentions if m.term.form == "path"]
+    # A file in an earlier clause may be that of something else.
+    cited = any(m.term.form == "path" and "), " not in m.after for m in block.lead.mentions)
     is_attributed = block.source or (cited and not _why_no_quotation(block, True, 1))
     if named and is_attributed and not any(place.path in paths for place in found):
         return Ruling("misplaced", f"this code is in {found[0].path}", found[0])

@@ -12,6 +12,7 @@ from opora.queries.audit.reading import Answer, Mention
 from opora.queries.audit.stance import noun_of
 from opora.queries.audit.statements import Statement
 
+_GIVEN_NAME = re.compile(r"(?:__tablename__|db_table|@Table\(name|@Entity\()\W{1,5}(?<=[\"'])(\w+)")
 # A framework makes these for its own needs.
 _STANDARD = re.compile(
     r"(?i)pg_|sqlite_|information_schema|django_|auth_|aspnet|alembic_|flyway_|databasechangelog"
@@ -40,6 +41,9 @@ def table_ruling(code: Codebase, name: str) -> Ruling | None:
         return Ruling("invented", f"there is no table {name}; nearest: {twin}", tables[twin])
     if model := _models(code, name):
         own = code.index.symbol(model[0])
+        given = _GIVEN_NAME.search(code.index.text(own.file, own.start_line, own.end_line))
+        if given and given[1].lower() != name.lower():
+            return Ruling("invented", f"the table of {own.name} is {given[1]}", code.place(own))
         return Ruling("supported", f"the usual name for the table of {own.name}", code.place(own))
     if not tables and (place := code.in_code(name)):
         return Ruling("unchecked", "the index knows no tables, but the code has the word", place)

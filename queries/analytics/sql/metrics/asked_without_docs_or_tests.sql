@@ -23,7 +23,7 @@ documented AS (
 tested AS (
     SELECT snapshot_id, symbol_id, count(DISTINCT test_id) AS reliable_tests
     FROM history.c5_test_mappings
-    WHERE score >= 0.5
+    WHERE score >= {reliable}
     GROUP BY ALL
 )
 SELECT
