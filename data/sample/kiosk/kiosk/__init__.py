@@ -1,0 +1,1 @@
+"""The self-service screen of the bookshop."""
