@@ -52,7 +52,9 @@ def make_rows(db: Path, repos: list[str], count: int) -> list[dict[str, str]]:
     while len(rows) < count:
         repo = chance.choice(repos)
         try:
-            rows.setdefault(chance.choice(recipe["templates"]).format_map(Subjects(repo=repo)), repo)
+            rows.setdefault(
+                chance.choice(recipe["templates"]).format_map(Subjects(repo=repo)), repo
+            )
         except KeyError:  # it has no routes, or no documents
             continue
     return [{"query": query, "repo": repo} for query, repo in rows.items()]
@@ -67,7 +69,9 @@ def main(work: Path, repositories: int, questions: int, repeats: int) -> None:
     repos = [f"team{number:02}" for number in range(len(folders))]
     settings = work / "repositories.toml"
     entries = zip(map(json.dumps, map(str, folders)), repos, strict=True)
-    settings.write_text("".join(f'[[repositories]]\nsource = {s}\nname = "{n}"\n' for s, n in entries))
+    settings.write_text(
+        "".join(f'[[repositories]]\nsource = {s}\nname = "{n}"\n' for s, n in entries)
+    )
     opora("index", "--config", settings)
 
     rows = make_rows(db, repos, questions)
@@ -79,7 +83,9 @@ def main(work: Path, repositories: int, questions: int, repeats: int) -> None:
         shutil.copy(without_runs, db)
         return opora("replay", log)
 
-    given, found = bench.alternating(repeats, lambda: replay("query", "repo"), lambda: replay("query"))
+    given, found = bench.alternating(
+        repeats, lambda: replay("query", "repo"), lambda: replay("query")
+    )
     bench.print_header(["Work", "Repository found", "Repository given", "Ratio", "Target"])
     bench.print_row(
         f"Replay of {questions:,} questions over {len(repos)} repositories",

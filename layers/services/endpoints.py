@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from opora.layers.core.table import Table
 
 Kind = Literal["http", "grpc", "message", "package", "mention"]
+Role = Literal["client", "server"]
 
 
 class Endpoint(NamedTuple):
@@ -29,7 +30,7 @@ class Found(NamedTuple):
     """An endpoint as its finder sees it; the layer adds the service."""
 
     kind: Kind
-    role: Literal["client", "server"]
+    role: Role
     name: str
     path: str
     line: int

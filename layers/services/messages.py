@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Literal, NamedTuple
 
-from opora.layers.code.c3_entrypoints.evaluation import calls
+from opora.layers.code.c3_entrypoints.evaluation import calls, collections
+from opora.layers.code.c3_entrypoints.evaluation.choices import Choices, each_reading
 from opora.layers.code.c3_entrypoints.evaluation.codebase import Codebase, calls_in
 from opora.layers.code.c3_entrypoints.evaluation.values import (
     ABSENT,
     UNKNOWN,
+    Activation,
     Arg,
     Function,
     Made,
@@ -18,9 +20,16 @@ from opora.layers.code.c3_entrypoints.evaluation.values import (
 from opora.layers.core.reads import among, read
 from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.values import External
-from opora.layers.services.endpoints import Found
-from opora.layers.services.sites import Site, files_matching, holder_id, imports_any, read_site
-from opora.layers.syntax.expressions import Result, last_name
+from opora.layers.services.endpoints import Found, Role
+from opora.layers.services.sites import (
+    Site,
+    Traced,
+    files_matching,
+    holder_id,
+    imports_any,
+    read_site,
+)
+from opora.layers.syntax.expressions import Attribute, Derived, Expr, Result, last_name
 
 
 class Rule(NamedTuple):
@@ -42,7 +51,7 @@ class Broker(NamedTuple):
     rules: tuple[Rule, ...]
 
 
-_TOPIC = Arg(0, "topic topics Topic GroupTopics")
+_TOPIC = Arg(0, "topic topics")
 _QUEUE = Arg(0, "queue queues name")
 _EXCHANGE = Arg(0, "exchange")
 _JS = "javascript typescript tsx"
@@ -50,14 +59,12 @@ _JS = "javascript typescript tsx"
 KAFKA = Broker(
     "kafka",
     libraries="kafka|sarama",
-    common_verbs="send produce Produce ProduceAsync subscribe Subscribe Consume Writer Message",
+    common_verbs="send produce Produce ProduceAsync subscribe Subscribe Consume",
     receivers="kafka|producer|consumer|template",
     rules=(
         Rule("send send_and_wait produce Produce ProduceAsync ProducerRecord", "send", _TOPIC),
-        Rule("Writer WriterConfig Message ProducerMessage", "send", Arg(None, "Topic")),
         Rule("KafkaConsumer AIOKafkaConsumer KafkaListener", "receive", _TOPIC),
         Rule("subscribe Subscribe SubscribeTopics ConsumePartition", "receive", _TOPIC),
-        Rule("ReaderConfig", "receive", Arg(None, "Topic GroupTopics")),
         Rule("Consume", "receive", Arg(1), languages="go"),
     ),
 )
@@ -100,8 +107,12 @@ CELERY = Broker(
     receivers="celery|app",
     rules=(Rule("send_task signature", "send", Arg(0, "name")),),
 )
+# Go's Kafka libraries take the topic in a field of one of these.
+_GO_CONSUMERS = ("ReaderConfig",)
+_GO_PRODUCERS = ("Writer", "WriterConfig", "Message", "ProducerMessage", "TopicPartition", "Record")
 BROKERS = (KAFKA, RABBITMQ, CELERY)
 _QUEUEING = ("delay", "apply_async", "delay_on_commit", "s", "si")
+_LISTS = ("of", "asList", "singletonList", "singleton", "listOf")
 # Spring fills these in from its settings: `${orders.topic:orders}`.
 _PLACEHOLDER = re.compile(r"\$\{([\w.-]+)(?::([^}]*))?\}")
 
@@ -112,6 +123,8 @@ def find_messages(code: Codebase) -> Iterator[Found]:
             yield from _of_broker(code, broker)
             if broker is CELERY:
                 yield from _tasks(code)
+            elif broker is KAFKA:
+                yield from _topics_in_fields(code)
 
 
 def _of_broker(code: Codebase, broker: Broker) -> Iterator[Found]:
@@ -172,9 +185,6 @@ def _name(site: Site, value: Value) -> str:
     return _PLACEHOLDER.sub(lambda hole: hole[2] or hole[0], value)
 
 
-_LISTS = ("of", "asList", "singletonList", "singleton", "listOf")
-
-
 def _handler(site: Site, rule: Rule) -> Definition | None:
     """The function that is passed, or that the call annotates."""
     for inner in site.scope.file.definitions:
@@ -182,6 +192,25 @@ def _handler(site: Site, rule: Rule) -> Definition | None:
             return inner
     given = site.argument(rule.handler) if rule.handler else None
     return given.definition if type(given) is Function else None
+
+
+def _topics_in_fields(code: Codebase) -> Iterator[Found]:
+    def topics(scope: Definition, written: Expr, choices: Choices) -> Iterator[str]:
+        reading = Traced(code, choices)
+        value = collections.element(reading, reading.evaluate(Activation(scope), written), scope)
+        if isinstance(value, str) and UNKNOWN not in value:
+            yield value
+
+    for file in files_matching(code, r"\b(?:Topic|GroupTopics):"):
+        for scope, store in ((s, each) for s in file.definitions for each in s.scope.stores):
+            field = store.target
+            made = getattr(field.of, "of", None) if type(field.of) is Derived else None
+            is_topic = last_name(field) in ("Topic", "GroupTopics") and type(made) is Attribute
+            if is_topic and last_name(made) in (*_GO_CONSUMERS, *_GO_PRODUCERS):
+                role: Role = "server" if last_name(made) in _GO_CONSUMERS else "client"
+                place = file.path, field.line, holder_id(scope)
+                for name in each_reading(partial(topics, scope, store.value)):
+                    yield Found("message", role, name, *place, method=KAFKA.name)
 
 
 def _tasks(code: Codebase) -> Iterator[Found]:

@@ -94,8 +94,8 @@ def _address(reading: Reading, at: Activation, expression: ex.Expr) -> str | Non
     if call.arguments and dotted == "String.format":
         text, *values = texts(call.arguments)
         return _JAVA_FORMAT.sub(lambda _: values.pop(0) if values else UNKNOWN, text)
-    if verb in _UNCHANGING and isinstance(text := reading.evaluate(at, of), str):
-        return text
+    if verb in _UNCHANGING and isinstance(same := reading.evaluate(at, of), str):
+        return same
     return None
 
 

@@ -152,7 +152,8 @@ def _paths_like(member: Member, written: str) -> tuple[str, ...]:
         paths = [member.paths[file] for file in files]
         return (written,) if written in paths else tuple(paths)
     wanted = f"/{fold(written).strip('/')}"
-    folders, named = {}, []
+    folders: dict[str, None] = {}
+    named = []
     for path in member.paths:
         lowered = f"/{path.lower()}"
         if (at := lowered.find(f"{wanted}/")) >= 0:

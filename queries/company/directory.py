@@ -55,7 +55,7 @@ class Directory:
         for text in filter(None, (*asked.phrases, asked.url)):
             for word in piece_terms(text):
                 total += np.log(self._term(word) + ABSENCE)
-        return total - total.max()
+        return total - float(total.max())
 
     def holders(self, current_file: str) -> list[Member]:
         """Those with the longest path that ends as this file's does."""
@@ -73,7 +73,11 @@ class Directory:
 
     def _presence(self, text: str) -> Vector:
         terms = whole_terms(text)
-        return np.min([self._term(term) for term in terms], 0) if terms else 0.0 * self._sizes
+        return (
+            np.min([self._term(term) for term in terms], 0)
+            if terms
+            else np.zeros(len(self.members))
+        )
 
     def _fit_of_word(self, word: str, alternatives: tuple[str, ...]) -> Vector:
         forms = [self._presence(form) for form in (word, *alternatives)]

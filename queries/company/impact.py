@@ -1,7 +1,7 @@
 """FIND_IMPACT: the callers, entrypoints, services and tests that depend on something."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from opora.queries.answers.markdown import code
@@ -25,6 +25,7 @@ class Reach:
     callers: list[Edge] = field(default_factory=list)  # of the subject itself
     crossings: list[Edge] = field(default_factory=list)
     tests: dict[Node, None] = field(default_factory=dict)
+    lines: dict[Node, set[int]] = field(default_factory=dict)  # at which each depends on it
     is_cut: bool = False
 
 
@@ -45,7 +46,7 @@ def find_impact(case: Case) -> Finding:
     sections = {
         "impact_callers": as_usages(case, reach.callers),
         "impact_crossings": as_usages(case, reach.crossings),
-        "impact_entrypoints": _entrypoints(case, reach.nodes),
+        "impact_entrypoints": _entrypoints(case, reach),
         "impact_tests": [
             item
             for node in reach.tests
@@ -100,6 +101,8 @@ def _reach(case: Case, changed: Sequence[Node], linked: Sequence[Edge]) -> Reach
             reach.crossings.append(edge)
         elif edge.target in own and source not in own:
             reach.callers.append(edge)
+        if source and source not in own:
+            reach.lines.setdefault(source, set()).add(edge.line)
         if source and source not in reach.nodes:
             reach.is_cut |= len(reach.nodes) >= MAX_SYMBOLS
             if not reach.is_cut:
@@ -122,13 +125,16 @@ def _reach(case: Case, changed: Sequence[Node], linked: Sequence[Edge]) -> Reach
     return reach
 
 
-def _entrypoints(case: Case, nodes: Iterable[Node]) -> list[Evidence]:
+def _entrypoints(case: Case, reach: Reach) -> list[Evidence]:
     """A program's `main` reaches nearly everything, so it is listed only for want of others."""
     found: list[Evidence] = []
-    for member, symbol in nodes:
-        index = member.index
-        for row in index.entrypoints_of[symbol].tolist():
-            each = index.entrypoints[row]
+    for node in reach.nodes:
+        member, index = node.member, node.member.index
+        for each in map(index.entrypoints.__getitem__, index.entrypoints_of[node.symbol].tolist()):
+            # An inline handler is only some lines of its symbol.
+            inline = range(each.handler_start_line, each.handler_end_line + 1)
+            if inline.start > 0 and reach.lines.get(node, {inline.start}).isdisjoint(inline):
+                continue
             title, path = f"{each.method} {each.route}".strip(), index.paths[each.file]
             items = member.cite("C3", "entrypoint", path, each.line, title=title, kind=each.kind)
             found += case.seen_from_here(member, items)

@@ -67,7 +67,7 @@ class Member:
         return self.index.symbol_at(file, line) if found is None else found
 
     def cite(
-        self, layer: Layer, part: Part, path: str, first: int, last: int = 0, **fields: Any
+        self, layer: Layer, part: Part, path: str, first: int, last: int = 0, /, **fields: Any
     ) -> list[Evidence]:
         """The lines as one item; as none if the file has no such text, or too much on one line."""
         if (file := self.index.paths.find(path)) is None:
@@ -89,7 +89,8 @@ class Member:
             end_line=end,
             text=text,
             omitted_lines=last - end,
-            **{"score": 1.0} | fields,
+            score=fields.pop("score", 1.0),
+            **fields,
         )
         return [item]
 

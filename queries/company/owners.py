@@ -35,7 +35,7 @@ class Rule(NamedTuple):
 
 
 def read_rules(text: str) -> Iterator[Rule]:
-    section, usual = "", []
+    section, usual = "", list[str]()
     for number, written in enumerate(text.split("\n"), 1):
         line = re.split(r"(?:^|\s)#", written.strip())[0]
         if heading := _SECTION.match(line):

@@ -28,7 +28,8 @@ def stale_snapshots(
 
     @cache
     def commit_times(repo: str) -> list[datetime]:
-        return [each.committed_at for each in (*archive.commits(repo), *archive.tags(repo))]
+        tagged = [tag.committed_at for tag in archive.tags(repo)]
+        return tagged + [commit.committed_at for commit in archive.commits(repo)]
 
     questions: Counter[Snapshot] = Counter()
     missed: dict[Snapshot, datetime] = {}

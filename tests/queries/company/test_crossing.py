@@ -50,7 +50,9 @@ def test_impact_lists_callers_entrypoints_services_and_tests(ask):
     reply = ask("what breaks if I change writeLedger?")
     assert (reply.sub_intent, reply.verdict) == ("FIND_IMPACT", "sufficient")
     assert {("billing", "main.go"), ("orders", "app/payments.py")} <= cited(reply, "usage")
-    assert "POST /api/orders" in {item.title for item in reply.evidence if item.part == "entrypoint"}
+    assert "POST /api/orders" in {
+        item.title for item in reply.evidence if item.part == "entrypoint"
+    }
     assert cited(reply, "test") == {("orders", "tests/test_api.py")}
     assert "Services: `billing`, `orders`" in reply.answer
 
@@ -62,6 +64,9 @@ def test_impact_is_refused_for_what_is_absent_or_unused(ask):
 
 def test_documents_and_libraries_are_found_from_the_other_side(ask):
     documented = ask("where are the docs for round_price?", repo="money")
-    assert (documented.verdict, cited(documented, "doc")) == ("sufficient", {("handbook", "pricing.md")})
+    assert (documented.verdict, cited(documented, "doc")) == (
+        "sufficient",
+        {("handbook", "pricing.md")},
+    )
     explained = ask("explain round_price", repo="orders")
     assert cited(explained, "definition") == {("money", "src/acme_money/__init__.py")}

@@ -82,7 +82,9 @@ def test_codeowners_has_shallow_patterns_and_sections(path, owners):
 )
 def test_changes_are_the_commits_of_the_period(ask_shop, question, days):
     reply = ask_shop(question)
-    listed = [day for day in ("2026-01-01", "2026-03-01", "2026-05-01") if f"{day}," in reply.answer]
+    listed = [
+        day for day in ("2026-01-01", "2026-03-01", "2026-05-01") if f"{day}," in reply.answer
+    ]
     assert (reply.sub_intent, reply.verdict, listed) == ("FIND_CHANGES", "sufficient", days)
 
 
@@ -120,15 +122,21 @@ def test_no_address_is_stored(shop):
 def test_as_of_warns_of_a_snapshot_that_the_code_had_left_behind(opora, shop, tmp_path):
     shop.copy_to(opora.db)
     for day, is_stale in (("2026-02-01", False), ("2026-04-01", True)):
-        log = write_log(tmp_path / f"{day}.jsonl", [{"query": "explain old_total", "timestamp": day}])
-        assert ("older than a commit of 2026-03-01" in opora("replay", log, "--as-of").err) == is_stale
+        log = write_log(
+            tmp_path / f"{day}.jsonl", [{"query": "explain old_total", "timestamp": day}]
+        )
+        assert (
+            "older than a commit of 2026-03-01" in opora("replay", log, "--as-of").err
+        ) == is_stale
 
 
 def test_reading_commits_is_bounded(tmp_path, monkeypatch):
     monkeypatch.setattr(commits, "MAX_COMMITS", 1)
     monkeypatch.setattr(commits, "MAX_PATHS", 2)
     commit(tmp_path, {"a.py": ""})
-    tip = commit(tmp_path, {f"src/many/{n}.py": "" for n in range(3)} | {"src/one.py": "", "b.py": ""})
+    tip = commit(
+        tmp_path, {f"src/many/{n}.py": "" for n in range(3)} | {"src/one.py": "", "b.py": ""}
+    )
     (record,) = commits.read_commits(Git(tmp_path / ".git"), "src/", "shop", [tip], ())
     assert record.paths == ("many/", "one.py")
     assert commits.read_commits(Git(tmp_path / ".git"), "src/", "shop", [tip], [tip]) == []

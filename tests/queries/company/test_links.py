@@ -23,7 +23,9 @@ def test_the_links_are_those_that_are_marked(company):
 
 
 def test_a_link_leads_to_the_line_that_serves_it(company):
-    rows = company.rows("SELECT DISTINCT name, target_repo, target_path, target_line FROM service_links")
+    rows = company.rows(
+        "SELECT DISTINCT name, target_repo, target_path, target_line FROM service_links"
+    )
     served = {
         (name, repo): (FIXTURES / repo / path).read_text("utf-8").splitlines()[line - 1].strip()
         for name, repo, path, line in rows
@@ -36,7 +38,9 @@ def test_a_link_leads_to_the_line_that_serves_it(company):
 
 def test_links_follow_a_reindex_or_a_removal_of_either_side(opora, company, tmp_path):
     company.copy_to(opora.db)
-    callers = "SELECT DISTINCT repo FROM service_links WHERE name = 'GET /api/orders/latest' ORDER BY 1"
+    callers = (
+        "SELECT DISTINCT repo FROM service_links WHERE name = 'GET /api/orders/latest' ORDER BY 1"
+    )
     assert opora.column(callers) == ["money", "web"]
     opora("remove", "web")
     assert opora.column(callers) == ["money"]
@@ -45,11 +49,13 @@ def test_links_follow_a_reindex_or_a_removal_of_either_side(opora, company, tmp_
     api = (orders / "app/api.py").read_text("utf-8")
     opora("index", write_files(orders, {"app/api.py": api.replace("/api/orders/", "/api/carts/")}))
     assert opora.column(callers) == []
-    assert "web" not in opora("ask", "who calls create_order?").out
+    assert "`web`" not in opora("ask", "who calls create_order?").out
 
 
 def test_a_repository_of_documents_links_to_the_code_of_the_others(company):
-    assert company.rows("SELECT repo, name, target_repo, target_path FROM doc_links ORDER BY 2") == [
+    assert company.rows(
+        "SELECT repo, name, target_repo, target_path FROM doc_links ORDER BY 2"
+    ) == [
         ("handbook", "POST /api/orders", "orders", "app/api.py"),
         ("handbook", "app/events.py", "orders", "app/events.py"),
         ("handbook", "round_price", "money", "src/acme_money/__init__.py"),

@@ -31,7 +31,10 @@ def test_repositories_that_fit_equally_are_listed(ask):
 
 
 def test_the_open_file_and_the_conversation_settle_a_tie(ask):
-    assert ask("what is the default port?", current_file="/home/ann/orders/app/jobs.py").repo == "orders"
+    assert (
+        ask("what is the default port?", current_file="/home/ann/orders/app/jobs.py").repo
+        == "orders"
+    )
     reply = ask("what is the default port?", previous=["what does writeLedger do?"])
     assert (reply.repo, reply.outcome.repo_source) == ("billing", "conversation")
     assert "repository_ambiguous" not in reply.failure_reasons
