@@ -42,6 +42,8 @@ _NAMED_BY_METHOD = re.compile(rf"({_ANY_METHOD})(?:For[A-Z]\w+|Form|JSON|\w*Asyn
 _GET_BY_DEFAULT = "fetch $fetch ofetch useFetch axios ky got ajax urlopen Request"
 _OTHER_SENDERS = "request stream exchange uri NewRequest NewRequestWithContext HttpRequestMessage"
 _SENDERS = frozenset(f"{_GET_BY_DEFAULT} {_OTHER_SENDERS}".split())
+# What projects call their own way of sending, whatever it is a member of.
+_HELPERS = ("fetch", "request", "ajax")
 _LIBRARY = re.compile(
     r"(?:requests|httpx|aiohttp|urllib3?|locust|axios|ky|got|superagent|ofetch|net/http|fetch"
     r"|node-fetch|cross-fetch|undici|openapi-fetch)\b"
@@ -124,7 +126,7 @@ def _request(site: Site, helpers: list[Site]) -> Iterator[Found]:
         site.receiver is None and site.verb in _SENDERS - {"request", "Request"} and not is_own
     )
     is_chained = site.verb == "uri" and site.receiver_name.upper() in (*METHODS, "METHOD")
-    if not (is_library or is_chained or _is_client(site.receiver_name)):
+    if not (is_library or is_chained or site.verb in _HELPERS or _is_client(site.receiver_name)):
         return
     if not is_library and any(type(each) is Defined for each in site.written.arguments[1:]):
         return  # a route with its handler, in a framework that C3 does not read
@@ -145,7 +147,9 @@ def _request(site: Site, helpers: list[Site]) -> Iterator[Found]:
         if "/" not in url:
             return
         url = f"{UNKNOWN}/{url}"
-    elif url.startswith("/") and site.verb != "fetch" and "//" not in url[:8]:
+    elif (
+        url.startswith("/") and not url.startswith("//") and (site.receiver or site.verb != "fetch")
+    ):
         url = UNKNOWN + url  # the client may have been given a base anywhere
     if address := parse_url(url):
         hints = _hints([*context, *reading.words])

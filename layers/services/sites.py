@@ -35,6 +35,7 @@ _WRAPPERS = frozenset({"URI", "Uri", "fromHttpUrl", "fromUriString", "HttpUrl", 
 _UNCHANGING = frozenset(
     {"toString", "toUri", "toUriString", "build", "buildAndExpand", "queryParam", "encode", "trim"}
 )
+_BASE = re.compile(r"(?i)(?:url|base|origin)$")
 _JAVA_FORMAT = re.compile(r"%[sd]")
 
 
@@ -73,10 +74,12 @@ class Traced(Reading):
         return value
 
 
-def _address(reading: Reading, at: Activation, expression: ex.Expr) -> str | None:
+def _address(reading: Traced, at: Activation, expression: ex.Expr) -> str | None:
     if type(expression) is ex.Operation and expression.operator == "+":
         has_text = any(isinstance(each, ex.Text | ex.Template) for each in expression.operands)
-        return strings.joined(reading, at, expression.operands) if has_text else None
+        return _joined(reading, at, expression.operands) if has_text else None
+    if type(expression) is ex.Template and expression.parts:
+        return _joined(reading, at, expression.parts)
     if type(expression) is not ex.Result:
         return None
     call = Invocation(at, expression.call).written
@@ -97,6 +100,15 @@ def _address(reading: Reading, at: Activation, expression: ex.Expr) -> str | Non
     if verb in _UNCHANGING and isinstance(same := reading.evaluate(at, of), str):
         return same
     return None
+
+
+def _joined(reading: Traced, at: Activation, parts: list[ex.Expr]) -> str:
+    """A base URL that is set at run time may have any word for its default, as `"unset"`."""
+    met = len(reading.words)
+    first = as_text(reading.evaluate(at, parts[0]))
+    is_base = type(parts[0]) is not ex.Text and any(map(_BASE.search, reading.words[met:]))
+    start = UNKNOWN if is_base and first.isalpha() and "http" not in first else first
+    return (start + strings.joined(reading, at, parts[1:]))[: strings.MAX_CHARS]
 
 
 class Site:

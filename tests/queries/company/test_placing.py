@@ -57,7 +57,7 @@ def test_a_log_needs_no_repository_column(opora, company, tmp_path):
     placed = "SELECT repo, repo_source FROM results WHERE query = ?"
     assert opora.rows(placed, turns[0]) == [("orders", "inferred")]
     assert opora.rows(placed, turns[1]) == [("orders", "conversation")]
-    cited = "SELECT DISTINCT e.repo FROM evidence e JOIN results r USING (run, row_key) WHERE r.query = ?"
+    cited = "SELECT e.repo FROM evidence e JOIN results USING (run, row_key) WHERE query = ?"
     assert set(opora.column(cited, turns[2])) == {"billing", "orders", "stock", "web"}
 
 

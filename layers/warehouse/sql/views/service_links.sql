@@ -72,6 +72,7 @@ aligned AS (
         AND (
             extra = []
             OR (len(c.segments) > shared AND s.is_open AND s.segments[1] <> '{}')
+            OR (len(c.segments) = shared + 1 AND is_named AND same_words > 0)
             OR ((len(c.segments) > shared OR c.is_open) AND naming_extra + usual_extra >= len(extra))
         )
         AND (
