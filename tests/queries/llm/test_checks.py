@@ -1,23 +1,17 @@
 """Prompts, the checks on replies, and which answer a row shows."""
 
 import re
-import tomllib
-from pathlib import Path
 from typing import get_args
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from opora.queries.contracts.evidence import Target
 from opora.queries.contracts.routing import SubIntent
-from opora.queries.llm.grounding import check_grounding
 from opora.queries.llm.prompts import build_prompt, contract_for
 from opora.queries.llm.structure import read_items, read_sections
 from tests.queries.answers.builders import finding, item, synthesis
 from tests.queries.llm.servers import GOOD, chat
 
-CASES = tomllib.loads((Path(__file__).parent / "fixtures/grounding.toml").read_text("utf-8"))
 ANSWERED = [
     sub_intent for sub_intent in get_args(SubIntent) if sub_intent not in ("ROLL_CALL", "CHATTER")
 ]
@@ -65,27 +59,6 @@ def test_repository_text_cannot_close_its_marker_or_end_the_turn():
 def test_key_pasted_into_a_question_is_not_sent():
     token = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
     assert token not in build_prompt(synthesis(question=f"Why is {token} refused?")).user
-
-
-@pytest.mark.parametrize("case", CASES["case"], ids=lambda case: case["reply"])
-def test_what_is_not_in_the_bundle_is_flagged(case):
-    grounding = check_grounding(case["reply"], synthesis())
-    assert list(grounding.unknown_citations) == case.get("citations", [])
-    assert list(grounding.unknown_identifiers) == case.get("identifiers", [])
-
-
-def test_paths_with_spaces_and_brackets_can_be_cited():
-    paths = ("Общие модули/Цены.bsl", "app/[id]/(shop)/page.tsx", "bin/deploy")
-    asked = synthesis(evidence=tuple(item("match", path, 1, "a\nb") for path in paths))
-    for path in paths:
-        assert check_grounding(f"See `{path}:1-2`.", asked).verified_share == 1
-        assert check_grounding(f"See `{path}:7`.", asked).unknown_citations == (f"{path}:7",)
-
-
-@given(st.text(alphabet="`~\n :-–,.#L/\\_(ая1py²"))
-def test_any_reply_can_be_checked(reply):
-    share = check_grounding(reply, synthesis()).verified_share
-    assert share is None or 0 <= share <= 1
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from opora.queries.routing.loading import load_router
 from opora.queries.routing.settings import RouterSettings
 from opora.queries.team.settings import TeamSettings
 from opora.queries.team.team import Team
+from tests.support import write_log
 
 TEAM = Team(
     TeamSettings(
@@ -88,3 +89,18 @@ def test_an_order_to_change_code_keeps_its_role_and_has_a_capable_agent(order, r
     ordered = route(order).model_copy(update={"sub_intent": "CHANGE_CODE"})
     assignment = team.assign(Query(text=order), team.address(order), ordered)
     assert (assignment.role, assignment.capability_missed) == (role, False)
+
+
+def test_replies_are_followed_in_a_replay(sample, tmp_path):
+    names = '"agent.qa.001" = "Елена"\n"agent.architect.001" = "Елена"'
+    (tmp_path / "opora.toml").write_text(f"[display_names]\n{names}", "utf-8")
+    turns = ["Спроси Елену, кто вызывает place_order?", "архитектора", VAGUE, "Книги по подписке"]
+    log = write_log(tmp_path / "log.jsonl", [{"query": t, "conversation_id": "c"} for t in turns])
+    sample("replay", log, "--run", "a")
+    columns = "query, sub_intent, selected_agent, verdict <> 'insufficient'"
+    assert sample.rows(f"SELECT {columns} FROM results WHERE run = 'a' ORDER BY position")[
+        1::2
+    ] == [
+        ("архитектора", "FIND_USAGES", "agent.architect.001", True),
+        ("Книги по подписке", "ANALYZE_IDEA", "coordinator", True),
+    ]
