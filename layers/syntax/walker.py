@@ -181,11 +181,11 @@ class Walker:
         earlier = self.versions.get(self.key(name), ())
         self._put(self.key(name), Binding(value, None, self.position, line), earlier)
 
-    def assume(self, name: str, value: Expr, line: int) -> None:
+    def assume(self, name: str, value: Expr, line: int, annotation: Expr = None) -> None:
         """Bind a name or a dotted chain for the code that follows, unseen by other scopes."""
         name = self.key(name)
         self._assumed_attributes.add(name.rpartition(".")[2])
-        self._put(name, Binding(value, None, self.position, line, visible=False))
+        self._put(name, Binding(value, annotation, self.position, line, visible=False))
 
     def bind_import(self, alias: str | None, module: str, name: str | None, line: int) -> None:
         """Record an import. The alias `*` takes every name; None binds nothing."""

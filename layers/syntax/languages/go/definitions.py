@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from opora.layers.syntax import braces
 from opora.layers.syntax.braces import field_text
 from opora.layers.syntax.doc_comments import doc_above
-from opora.layers.syntax.expressions import Expr, Text, last_name
+from opora.layers.syntax.expressions import Expr, Imported, Text, last_name
 from opora.layers.syntax.facts import Parameter, Scope
 from opora.layers.syntax.languages.go.packages import usual_name
 from opora.layers.syntax.type_syntax import constrained, generic, type_form
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 METHOD_LIST = "<methods>"
 _TEST = re.compile(r"(?:Test|Benchmark|Fuzz|Example)(?![a-z])(?!Main$)")
 _TYPE_NAME = re.compile(r"\w+")
+_VERSION = re.compile(r"v\d+")
 _KINDS = {"struct_type": "struct", "interface_type": "interface"}
 
 
@@ -35,6 +36,10 @@ def import_(walker: Walker, node: Node) -> None:
         walker.bind_import("*", path, "*", line_of(node))
     else:
         walker.bind_import(None if alias == "_" else alias, path, None, line_of(node))
+    # `api/v1` may be the first version of `api`, or a package that is called `v1`.
+    last = path.rpartition("/")[2]
+    if _VERSION.fullmatch(last) and not node.child_by_field_name("name"):
+        walker.bind(last, Imported(path), line_of(node))
 
 
 def type_spec(walker: Walker, node: Node) -> None:

@@ -140,6 +140,8 @@ def object_type(walker: Walker, node: Node) -> Expr:
     """`{ orders: Orders }`, written in place."""
     if index := child_of_type(node, "index_signature"):
         return type_form("dict", None, walker.field(index, "type"))
+    if constructor := child_of_type(node, "construct_signature"):
+        return types.constructor(walker, constructor)
     with walker.inside(braces.anonymous(walker, "type", node, None), bind=False) as defined:
         for part in parts_of(node):
             result = walker.field(part, "return_type")

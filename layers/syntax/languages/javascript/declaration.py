@@ -125,6 +125,8 @@ TYPESCRIPT = replace(
         "union_type": types.union,
         "intersection_type": types.union,
         "conditional_type": types.conditional,
+        "type_predicate": types.predicate,
+        "type_predicate_annotation": braces.inner,
         "object_type": classes.object_type,
         "function_type": types.function,
         "constructor_type": types.constructor,

@@ -87,6 +87,11 @@ def function(walker: Walker, node: Node) -> Expr:
     return type_form("callable", *passed, walker.field(node, "return_type"))
 
 
+def predicate(walker: Walker, node: Node) -> Expr:
+    """`value is Order`. It is read as a function that gives an Order, which no truth value is."""
+    return type_form("callable", walker.field(node, "type"))
+
+
 def constructor(walker: Walker, node: Node) -> Expr:
     return type_form("class", walker.field(node, "type"))
 

@@ -26,6 +26,7 @@ from opora.layers.syntax.languages.javascript import (
     exports,
     functions,
     naming,
+    narrowing,
     patterns,
     prototypes,
 )
@@ -120,6 +121,7 @@ def assignment(walker: Walker, node: Node) -> Expr:
 
 def _assign(walker: Walker, target: Node, value: Expr) -> None:
     if target.type in patterns.NAMES:
+        narrowing.forget(walker, walker.text(target))
         braces.assign(walker, walker.text(target), value, line_of(target))
     elif isinstance(place := walker.unread(walker.visit(target)), Attribute | Subscript):
         walker.store(place, value)
