@@ -1,4 +1,4 @@
-"""What both benchmarks share: the corpus, and timing a whole process."""
+"""What the benchmarks share: the corpus, and timing a whole process."""
 
 import os
 import shutil
@@ -13,8 +13,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 DJANGO = "django==5.2.3"
-# A module that much of Django imports, so that an edit to it is no easy case.
-EDITED_FILE = "django/db/models/query.py"
+EDITED_FILES = {
+    "a leaf": "django/contrib/humanize/templatetags/humanize.py",
+    "a utility": "django/utils/text.py",
+    "`db/models/base.py`": "django/db/models/base.py",
+}
 ENVIRONMENT = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"} | {
     "DO_NOT_TRACK": "1",
     "PREFECT_API_URL": "",
@@ -74,9 +77,22 @@ def django_checkout(work: Path) -> Path:
     return root
 
 
+def copies_of(root: Path, folder: Path, count: int) -> Path:
+    """One repository of several projects. No two files are equal, so each one is parsed."""
+    shutil.rmtree(folder, ignore_errors=True)
+    for number in range(count):
+        copy = shutil.copytree(
+            root, folder / f"project{number}", ignore=shutil.ignore_patterns(".*")
+        )
+        for file in copy.rglob("*.py"):
+            file.write_bytes(file.read_bytes() + f"\n# Copy {number}\n".encode())
+    return folder
+
+
 def add_function(file: Path) -> None:
+    """No easy edit: it changes the symbols and the calls, and so every symbol's tests."""
     with file.open("a") as source:
-        source.write(f"\n\ndef added_{time.time_ns()}():\n    return QuerySet().count()\n")
+        source.write(f"\n\ndef added_{time.time_ns()}(rows):\n    return sorted(rows.values())\n")
 
 
 def forget(db: Path) -> None:

@@ -1,4 +1,4 @@
-"""Time and memory at ten times the files, questions and rows."""
+"""Time and memory at ten times the questions and rows. `speed` has ten times the files."""
 
 import shutil
 from argparse import ArgumentParser
@@ -15,20 +15,6 @@ def report(title: str, small: Cost, large: Cost) -> None:
     bench.print_row(title, *costs, f"{time:.1f} × time, {memory:.1f} × memory")
 
 
-def index_copies(root: Path, work: Path, copies: int) -> Cost:
-    """One repository of several projects. No two files are equal, so each one is parsed."""
-    folder, db = work / "copies", work / "copies.duckdb"
-    shutil.rmtree(folder, ignore_errors=True)
-    bench.forget(db)
-    for number in range(copies):
-        copy = shutil.copytree(
-            root, folder / f"project{number}", ignore=shutil.ignore_patterns(".*")
-        )
-        for file in copy.rglob("*.py"):
-            file.write_bytes(file.read_bytes() + f"\n# Copy {number}\n".encode())
-    return bench.opora("index", folder, db=db)
-
-
 def main(work: Path) -> None:
     work.mkdir(parents=True, exist_ok=True)
     root, db = bench.django_checkout(work), work / "scale.duckdb"
@@ -43,7 +29,7 @@ def main(work: Path) -> None:
         return bench.opora("replay", log, *flags, db=db)
 
     def index_an_edit() -> Cost:
-        bench.add_function(root / bench.EDITED_FILE)
+        bench.add_function(root / bench.EDITED_FILES["a utility"])
         return bench.opora("index", root, db=db)
 
     bench.print_header(["Work", "Small", "Large", "Growth"])
@@ -54,9 +40,6 @@ def main(work: Path) -> None:
     report("`--route-only`: 1,000,000 and 10,000,000 rows", *routed)
     answered = (replay(count, count) for count in (20_000, 200_000))
     report("Replay: 20,000 and 200,000 distinct questions", *answered)
-    report(
-        "Cold index: Django, and ten copies of it", *(index_copies(root, work, n) for n in (1, 10))
-    )
 
 
 if __name__ == "__main__":

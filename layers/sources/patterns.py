@@ -1,4 +1,8 @@
-"""Patterns in the syntax of .gitignore, matched as git matches them: one path at a time."""
+"""Patterns in the syntax of .gitignore, matched as git matches them: one path at a time.
+
+pathspec would be shorter, but it refuses lines that git accepts, lacks classes such as [[:digit:]],
+and can backtrack without end on a pattern with many stars.
+"""
 
 import re
 from collections.abc import Iterable

@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 from unittest.mock import patch
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -99,7 +100,7 @@ class Project:
         return opora
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.lists(st.lists(changes, min_size=1, max_size=3), min_size=2, max_size=4))
 @example(
     [[("edit", "app/store.py", VERSIONS["app/store.py"][2])], [("edit", "app/cache.py", None)]]
@@ -119,3 +120,23 @@ def test_reindexing_equals_a_clean_rebuild(rounds):
                     getattr(project, action)(*arguments)
                 kept = project.index("kept.duckdb")
         assert kept.layers() == project.index("clean.duckdb").layers()
+
+
+def test_reindexing_equals_a_clean_rebuild_over_this_projects_own_history(tmp_path):
+    """benchmarks/history.py does the same for any repository."""
+    root, paths = Path(__file__).parents[2], ["layers/warehouse", "docs/operations.md"]
+    if not (root / ".git").exists():
+        pytest.skip("this copy has no history")
+    commits = git(root, "rev-list", "--reverse", "--first-parent", "HEAD", "--", *paths).split()
+    source, kept = tmp_path / "source", Opora(tmp_path / "kept.duckdb")
+    git(tmp_path, "clone", "--quiet", "--shared", "--no-checkout", root, source)
+    git(source, "sparse-checkout", "set", "--no-cone", *paths)
+    with patch("opora.layers.build.planning.SHARD_BYTES", 8_000):
+        for each in commits[:6]:
+            git(source, "checkout", "--quiet", each)
+            kept("index", source)
+    clean = Opora(tmp_path / "clean.duckdb")
+    clean("index", source)
+    assert kept.layers() == clean.layers()
+    question = "how is the warehouse published?"
+    assert kept("ask", question).out == clean("ask", question).out

@@ -12,6 +12,7 @@ import httpx
 import pytest
 
 from opora.flows.scheduling.prefect_server import configured_api_url
+from opora.layers.build.registry import DERIVED
 from tests.support import SAMPLE, Opora, free_port, wait_until, write_files, write_log
 
 SCHEDULES = """
@@ -90,7 +91,24 @@ def test_both_engines_give_the_same_rows(server, opora, sample_warehouse):
     run = server.latest_run()
     assert run["state_type"] == "COMPLETED"
     assert "opora-verdicts-by-sub-intent" in {a["key"] for a in server.of_run("artifacts", run)}
-    wait_until(lambda: any("answering" in t["name"] for t in server.of_run("task_runs", run)))
+
+    def tasks():
+        return {task["id"]: task for task in server.of_run("task_runs", run)}
+
+    wait_until(lambda: any(task["name"].startswith("answer") for task in tasks().values()))
+    names = {key: task["name"].removesuffix(" bookshop") for key, task in tasks().items()}
+    inputs = {
+        names[key]: {names[each["id"]] for each in task["task_inputs"]["work"]}
+        for key, task in tasks().items()
+        if task["name"].endswith(" bookshop")
+    }
+    assert [inputs[step] for step in ("scan", "extract", "link")] == [
+        {"check out"},
+        {"scan"},
+        {"extract"},
+    ]
+    assert inputs["c5_test_mappings"] == {"link", "c3_entrypoints"}
+    assert inputs["publish"] == set(DERIVED)
 
 
 def test_wrong_input_fails_the_flow_without_a_traceback(server, indexed):
