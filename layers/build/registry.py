@@ -81,7 +81,7 @@ LAYERS = (
         libraries=("markdown_it_py", "pyyaml"),
     ),
     Layer(C2, Scope.LINKS, "code.c2_symbol_relations:relate_file"),
-    Layer(C6, Scope.LINKS, "code.c6_code_facts.layer:state_facts", libraries=("sqlglot",)),
+    Layer(C6, Scope.LINKS, "code.c6_code_facts.layer:state_facts"),
     Layer(C3, Scope.SUBPROJECT, "code.c3_entrypoints.layer:find_entrypoints", _CODE),
     Layer(C5, Scope.SUBPROJECT, "code.c5_test_mappings.measured:map_all_tests", (*_CODE, C3)),
     Layer(C4, Scope.SUBPROJECT, "code.c4_execution_paths.layer:trace_paths", (*_CODE, C3, C6)),
