@@ -17,7 +17,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from opora.flows.settings import Settings, default_warehouse, load_settings
 from opora.layers.core.errors import InputError
@@ -127,6 +127,15 @@ class Lines:
     text: str
 
 
+class _Turn(NamedTuple):
+    """A question in the light of its conversation."""
+
+    asked: Query
+    route: RouterResult
+    scope: Scope
+    past: Past  # with this turn in it
+
+
 class Assistant:
     """Answers as a replay of the same questions would, from each repository's latest snapshot.
 
@@ -195,28 +204,26 @@ class Assistant:
         stand for all that the conversation remembers. With no `repo`, the question finds its own.
         `ref` is a branch, tag or commit that was indexed. `user` only goes to the log.
         """
-        current_file = _as_typed(current_file)
-        asked = Query(
-            text=self._question(question), current_file=current_file, role=_as_typed(role)
+        typed = Query(
+            text=self._question(question),
+            current_file=_as_typed(current_file),
+            role=_as_typed(role),
         )
         with self._lock:
             scope = self._latest_company().scope(repo, ref=ref)
-            past = self._conversations.get(conversation or "", Past())
-            past = self._past_of(previous, repo, current_file) if previous else past
-            text = self._pipeline.team.address(asked.text).text
-            route = self._pipeline.route(text, current_file, past.route)
-            context = past.context(text, route, is_placed=scope.repo is not None)
+            past = Past() if previous else self._conversations.get(conversation or "", Past())
+            for earlier in [previous] if previous and isinstance(previous, str) else previous:
+                turn = typed.model_copy(update={"text": self._question(earlier)})
+                past = self._follow(turn, past, scope, repo).past
+            asked, route, scope, past = self._follow(typed, past, scope, repo)
             if conversation:
-                self._remember(conversation, past.after(text, route, repo))
+                self._remember(conversation, past)
             # Taken in turn, since a replay orders a conversation by it.
             asked_at = datetime.now(UTC)
-        known = {"history": context.history, "earlier_ideas": context.earlier_ideas}
-        scope = scope._replace(earlier=context.earlier)
-        outcome = self._work_out(asked.model_copy(update=known), scope, route)
-        reply = Reply.of(outcome, scope)
+        reply = Reply.of(self._work_out(asked, scope, route), scope)
         if self._log:
             given = {"repo": repo, "ref": ref, "conversation_id": conversation, "user": user}
-            self._log.append(reply, asked_at, **given)
+            self._log.append(typed, asked_at, reply, **given)
         return reply
 
     def check_answer(
@@ -284,12 +291,22 @@ class Assistant:
             raise InputError("the question is empty", 'Try: "where is main defined?"')
         return text
 
-    def _past_of(self, turns: Sequence[str], repo: str | None, current_file: str | None) -> Past:
-        past = Past()
-        for turn in [turns] if isinstance(turns, str) else turns:
-            text = self._pipeline.team.address(self._question(turn)).text
-            past = past.after(text, self._pipeline.route(text, current_file, past.route), repo)
-        return past
+    def _follow(self, typed: Query, past: Past, scope: Scope, repo: str | None) -> _Turn:
+        message = past.complete(typed.text, self._pipeline)
+        text = self._pipeline.team.address(message).text
+        route = self._pipeline.route(text, typed.current_file, past.route)
+        context = past.context(text, route, is_placed=scope.repo is not None)
+        known = {
+            "text": message,
+            "history": context.history,
+            "earlier_ideas": context.earlier_ideas,
+        }
+        return _Turn(
+            typed.model_copy(update=known),
+            route,
+            scope._replace(earlier=context.earlier),
+            past.after(text, route, repo, message),
+        )
 
     def _remember(self, conversation: str, past: Past) -> None:
         self._conversations[conversation] = past
@@ -313,12 +330,14 @@ class _QuestionLog:
     def __init__(self, file: Path) -> None:
         self._file = file.expanduser().absolute()
         try:
-            self._file.open("ab").close()
+            with self._file.open("a+b") as opened:
+                start = os.pread(opened.fileno(), 1, 0)
         except OSError as error:
             raise InputError(str(error.strerror), "Name another log.", where=file) from None
+        if start not in (b"", b"{"):
+            raise InputError("this file is not a JSONL log", "Name another, or a new one.", file)
 
-    def append(self, reply: Reply, asked_at: datetime, **fields: str | None) -> None:
-        asked = reply.outcome.asked
+    def append(self, asked: Query, asked_at: datetime, reply: Reply, **fields: str | None) -> None:
         row = {
             "id": os.urandom(8).hex(),
             "timestamp": asked_at.isoformat(),

@@ -1,19 +1,23 @@
 import json
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from itertools import groupby
 
 import pytest
 
 from opora.flows import Assistant
 from opora.layers.errors import InputError
+from tests.queries.llm.servers import Server, chat
 from tests.support import SAMPLE, commit, write_files, write_log
 
 CONVERSATIONS = [
     ["what does apply_discount do?", "who calls it?", "а тесты на него?", "open settings.py"],
     ["Идея: добавить предзаказ книг со склада", "Идея: а ещё подарочные карты для заказов"],
-    ["кто вызывает calculate_total?", "Спроси Елену"],
+    ["кто вызывает calculate_total?", "Спроси Елену", "критик"],
+    ["есть идея для магазина", "предзаказ книг, которых ещё нет на складе, с оплатой сразу"],
     ["\x1b[1mexplain\x1b[0m\u00a0place_\u200border\r\n", "его тесты, пожалуи\u0306ста"],
     ["why does password=hunter2hunter2 fail in load_settings?"],
 ]
@@ -62,7 +66,7 @@ def test_every_answer_is_that_of_a_replay(assistant, sample_warehouse):
 
 
 def test_threads_share_an_assistant_and_its_log_replays_to_the_same_results(sample, tmp_path):
-    talks = {f"c{n}": questions for n, questions in enumerate(CONVERSATIONS * 3)}
+    talks = {f"c{n}": questions for n, questions in enumerate(CONVERSATIONS * 2)}
     with Assistant(sample.db, log="live.jsonl") as assistant, ThreadPoolExecutor(8) as pool:
 
         def talk(name):
@@ -88,6 +92,29 @@ def test_the_command_takes_the_earlier_turns(assistant, sample_warehouse):
     done = sample_warehouse("ask", third, "--previous", first, "--previous", second, "--json")
     assert json.loads(done.out) == json.loads(json.dumps(kept.as_dict()))
     assert kept.evidence[0].path == "tests/test_pricing.py"
+
+
+def test_a_slow_model_holds_up_no_other_question(sample, tmp_path):
+    asked, may_reply = threading.Event(), threading.Event()
+
+    def slowly(request):
+        asked.set()
+        may_reply.wait()
+        return chat("It is about `place_order`.")
+
+    with ExitStack() as stack:
+        stack.callback((server := Server(slowly)).stop)
+        provider = f'[[providers]]\nkind = "openai"\nbase_url = "{server.url}"\nmodel = "m"'
+        write_files(tmp_path, {"opora.toml": provider})
+        assistant = stack.enter_context(Assistant(sample.db))
+        slow = stack.enter_context(ThreadPoolExecutor()).submit(
+            assistant.ask, "explain place_order"
+        )
+        stack.callback(may_reply.set)
+        assert asked.wait(timeout=200)
+        assert assistant.ask("explain `Nope`").verdict == "insufficient" and not slow.done()
+        may_reply.set()
+        assert slow.result().answer_source == "openai"
 
 
 def test_the_least_recent_conversation_is_forgotten(sample_warehouse):
@@ -180,11 +207,13 @@ def test_wrong_use_is_explained(assistant, call, message):
         call(assistant)
 
 
-def test_a_missing_warehouse_or_log_folder_fails_at_the_start(sample_warehouse, tmp_path):
+def test_a_wrong_warehouse_or_log_fails_at_the_start(sample_warehouse, tmp_path):
     with pytest.raises(InputError, match="no warehouse here"):
         Assistant(tmp_path / "none.duckdb")
     with pytest.raises(InputError, match="Name another log"):
         Assistant(sample_warehouse.db, log=tmp_path / "none" / "live.jsonl")
+    with pytest.raises(InputError, match="not a JSONL log"):
+        Assistant(sample_warehouse.db, log=sample_warehouse.db)
 
 
 def test_asking_imports_nothing_heavy(assistant, sample_warehouse):

@@ -48,7 +48,7 @@ def read_questions(db: Connection, figures: Figures, detailed: int) -> list[Ques
     pinned = {"whole_facets": [g.facet for g in whole], "whole_values": [g.value for g in whole]}
     db.execute(sql("listed"), limits | pinned)
     questions = {
-        row["row_key"]: Question(**row | {"tags": _by_facet(row["tags"])})
+        row["row_key"]: Question(tags=_by_facet(row.pop("tags")), **row)
         for row in records(db, sql("list"), ids=MAX_IDS)
     }
 
