@@ -115,7 +115,9 @@ class _Reader(NamedTuple):
         if type(declaration) is Slot:
             return self._alias(declaration) if self.aliases < MAX_ALIASES else ()
         if type(declaration) is External:
-            if form := self.scope.language.type_forms.get(declaration.name):
+            form = self.scope.language.type_forms.get(declaration.name)
+            # A bare `Task` holds nothing, and is another type than `Task<T>`.
+            if form and (arguments or form != "context" or not self.scope.language.overloads):
                 values = self._form(form, arguments)
                 if self.scope.language.overloads and form in ("list", "dict", "tuple", "context"):
                     return tuple(

@@ -49,8 +49,13 @@ def collection(frame: Frame, literal: Collection) -> Values:
 def dictionary(frame: Frame, literal: Pairs) -> Values:
     keys = union(map(frame.evaluate, literal.keys[:1]))
     values = union(map(frame.evaluate, literal.values[:MAX_ITEMS]))
-    named = _members(frame, literal) if frame.scope.language.keys_are_members else ()
-    return (Container("dict", (keys, values), named),)
+    if not frame.scope.language.keys_are_members:
+        return (Container("dict", (keys, values)),)
+    # `{ ...defaults }` also has the members of an object of a class that is spread into it.
+    spread = (each.of for each in literal.values if type(each) is Derived and each.how == "spread")
+    copied = union(map(frame.evaluate, spread))
+    typed = (each for each in copied if type(each) is Instance and type(each.of) is Definition)
+    return (Container("dict", (keys, values), _members(frame, literal)), *typed)
 
 
 def _members(frame: Frame, literal: Pairs) -> tuple[tuple[str, Values], ...]:

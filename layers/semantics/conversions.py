@@ -11,6 +11,7 @@ from opora.layers.semantics.annotations import bounds_of, instances, solver_for
 from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.hierarchy import lineage, project_lineage
 from opora.layers.semantics.keys import text_key
+from opora.layers.semantics.memo import inferred
 from opora.layers.semantics.values import (
     Container,
     External,
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 TYPE_VARIABLE, BOXED, TOP, UNLIKELY, WRONG = 0.5, 20, 40, 200, 10_000
 
 _NO_LIBRARY = LibraryTypes("", "string", "bool", ancestry("string>string_view"))
+VOID = "void"
 _NULL = Instance(External("null"), "annotation")
 _NUMBER = re.compile(r"(?:0[xb][\da-f_]+|(?P<digits>[\d_.]+(?:e[+-]?\d+)?))(?P<suffix>[a-z]*)")
 _SUFFIXES = {"l": "long", "f": "float", "d": "double", "m": "decimal", "u": "uint", "ul": "ulong"}
@@ -119,6 +121,17 @@ def _literal_type(types: LibraryTypes, text: str) -> str | None:
     return "char" if text.startswith("'") else words.get(text)
 
 
+def _is_own(value: Value) -> bool:
+    return type(value) is Instance and type(value.of) is Definition
+
+
+@inferred(cost=2)
+def _results(project: Project, function: Definition) -> Values:
+    """The types that a lambda returns whatever it is given, since that is yet to be chosen."""
+    frame = project.frame(function, arguments={each.name: () for each in function.scope.parameters})
+    return union(static_types(frame, each) for each in function.scope.returns[:2])
+
+
 class Costs(NamedTuple):
     """Of passing values for the parameters of one function."""
 
@@ -198,7 +211,9 @@ class Costs(NamedTuple):
             for e in (value, wanted)
         )
         if len(held) != len(asked):
-            return 0
+            is_same = simple_type(value) == simple_type(wanted) and not _is_own(value)
+            is_task_of = simple_type(value) not in self.types.functions and not asked
+            return 0 if not is_same else 1 if is_task_of else WRONG
         costs = [
             self._least(a, b) if b else TYPE_VARIABLE for a, b in zip(held, asked, strict=True) if a
         ]
@@ -216,18 +231,49 @@ class Costs(NamedTuple):
             return (
                 UNLIKELY if is_open and simple_type(wanted) not in self.types.supertypes else WRONG
             )
-        if "anonymous" not in function.scope.traits:
-            return 0  # a method that is passed by name may have overloads of its own
-        if len(taken) != len(function.scope.parameters):
-            return WRONG
-        more, results = self.types.functions.get(simple_type(wanted)), function.scope.returns
-        if more == -1:
-            return 0 if any(results) or function.scope.raises else 1
-        return (
-            1
-            if more is not None and any(type(e) not in (ex.Result, type(None)) for e in results)
-            else 0
-        )
+        self.project.memo.depend_on(function.key)
+        own = calling.explicit_parameters(function, is_bound=True)
+        is_lambda = "anonymous" in function.scope.traits
+        if len(taken) != len(own):
+            # `Order::total` takes its receiver as an argument.
+            return WRONG if is_lambda or not self.types.erases_generics else 1
+        takes = self._replace(function=function)
+        cost = sum(takes.passing(a, b.annotation) for a, b in zip(taken, own, strict=True)) / 100
+        more = self.types.functions.get(simple_type(wanted))
+        if more is None or type(wanted) is not Instance:
+            return cost
+        asked = wanted.type_arguments[-1] if more == -1 and wanted.type_arguments else None
+        if is_lambda:
+            return cost + self._result_cost(function, asked)
+        return cost + self._returning(takes.declared(function.scope.annotation), asked)
+
+    def _result_cost(self, function: Definition, asked: Values | None) -> float:
+        """`asked` is None where no result is wanted."""
+        scope = function.scope
+        results = _results(self.project, function) if any(scope.returns) else _typed(VOID)
+        if scope.returns == [None] or (scope.raises and not scope.returns):
+            results = ()
+        if not scope.annotation:
+            return self._returning(results, asked)
+        # An asynchronous lambda returns a task of what its body gives.
+        if asked is None:
+            return UNLIKELY
+        tasks = [
+            each
+            for each in asked
+            if simple_type(each).endswith(ex.last_name(scope.annotation) or "")
+        ]
+        held = tasks[0].parts[0] if tasks and type(tasks[0]) is Container else None
+        return self._returning(results, held) if tasks else WRONG if asked else 1
+
+    def _returning(self, results: Values, asked: Values | None) -> float:
+        if not results:
+            return 0
+        if simple_type(results[0]) == VOID:
+            return 0 if asked is None else WRONG
+        if asked is None:
+            return BOXED  # a result may be dropped, if nothing takes it
+        return self._least(results, asked) if asked else TYPE_VARIABLE
 
 
 def parameters_of(

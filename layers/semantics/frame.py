@@ -17,7 +17,13 @@ from opora.layers.semantics import (
 )
 from opora.layers.semantics.annotations import instances
 from opora.layers.semantics.definitions import Definition
-from opora.layers.semantics.hierarchy import class_of, enclosing_class, member, types_named
+from opora.layers.semantics.hierarchy import (
+    class_of,
+    enclosing_class,
+    member,
+    types_named,
+    with_arity,
+)
 from opora.layers.semantics.languages.java_properties import getters
 from opora.layers.semantics.names import bindings_of, imported, look_up
 from opora.layers.semantics.values import (
@@ -153,7 +159,7 @@ class Frame:
             is_own = cls is enclosing_class(project, scope)
             receivers = self.self_value() if is_own else (Instance(cls, "self"),)
             return union(members.attribute(project, each, name.id) for each in receivers)
-        return self.values_of(look_up(project, scope, name))
+        return self.values_of(tuple(with_arity(look_up(project, scope, name), 0)))
 
     def _class_with(self, name: str) -> Definition | None:
         """The nearest class around that has such a member, unless a variable hides it."""

@@ -53,12 +53,19 @@ def declarations(project: Project, value: Value, name: str) -> Declarations:
     if type(cls) is not Definition or not cls.is_class:
         return ()
     found = member(project, cls, name)
+    if len(found) > 1 and cls.language.keys_are_members:
+        # `Lexer.lex` and `lexer.lex` may be two methods.
+        found = tuple(each for each in found if _is_static(each) in (None, value is cls)) or found
     is_exact = type(value) is Instance and value.basis == "constructor"
     if found or is_exact or cls.language.checks_members:
         return found
     if outside_base(project, cls) or _is_universal(cls, name):
         return found
     return _in_subclasses(project, cls, name)
+
+
+def _is_static(found: Declaration) -> bool | None:
+    return "classmethod" in found.scope.traits if type(found) is Definition else None
 
 
 def _is_universal(cls: Definition, name: str) -> bool:

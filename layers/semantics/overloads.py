@@ -266,13 +266,24 @@ def item_type(function: Definition, parameter: Parameter) -> ex.Expr:
 
 
 def _cheapest(frame: Frame, ranked: list[tuple[_Fit, Value]], call: Call) -> Values:
-    tied = [callee for fit, callee in ranked if fit == ranked[0][0]]
+    # A tie is settled only between like parameters, which a lambda of unknown result may not have.
+    compared = (
+        1
+        if any(type(each) is ex.Defined for each in call.arguments) and _differ_in_result(ranked)
+        else None
+    )
+    tied = [callee for fit, callee in ranked if fit[:compared] == ranked[0][0][:compared]]
     if len(tied) < 2 or not frame.scope.language.library_types:
         return tuple(tied)
     if _is_written_twice(frame.project, list(map(function_of, tied))):
         return (tied[-1],)  # of an `#if`, the branch that holds when no symbol is set
     best = (a for a in tied if all(_is_narrower(frame, a, b, call) for b in tied if b is not a))
     return tuple(islice(best, 1)) or tuple(tied)
+
+
+def _differ_in_result(ranked: list[tuple[_Fit, Value]]) -> bool:
+    cheapest = [fit for fit, _ in ranked if fit.cost == ranked[0][0].cost]
+    return len({fit.is_generic for fit in cheapest}) > 1
 
 
 def _is_written_twice(project: Project, functions: list[Definition]) -> bool:

@@ -49,7 +49,8 @@ def parameter(frame: Frame, position: int) -> Values:
     if values := values or _injected(project, function, declared.name):
         return values
     if function.language.library_types:  # a compiler has given it a type, or else nothing has
-        return lambdas.parameter(project, function, position)
+        is_given = frame.arguments and declared.name in frame.arguments
+        return () if is_given else lambdas.parameter(project, function, position)
     if frame.arguments is None:
         return _from_callers(project, function, position)
     if declared.name in frame.arguments:

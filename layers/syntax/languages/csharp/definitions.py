@@ -45,7 +45,7 @@ def _without_tags(doc: str | None) -> str | None:
     return doc and _TAG.sub(lambda found: found[1] or "", doc).strip()
 
 
-def _modifiers(walker: Walker, node: Node) -> set[str]:
+def modifiers(walker: Walker, node: Node) -> set[str]:
     return {walker.text(each) for each in node.named_children if each.type == "modifier"}
 
 
@@ -56,7 +56,7 @@ def type_(walker: Walker, node: Node) -> None:
     kind, body = node.type.removesuffix("_declaration"), node.child_by_field_name("body")
     scope = _header(walker, kind, field_text(walker, node, "name"), node, body)
     bounds = types.type_parameters(walker, node)
-    scope.traits = ("partial",) if "partial" in _modifiers(walker, node) else ()
+    scope.traits = ("partial",) if "partial" in modifiers(walker, node) else ()
     listed = parts_of(child_of_type(node, "base_list")) if kind != "enum" else []
     scope.bases = list(filter(None, (types.base(walker, each) for each in listed)))
     with walker.inside(scope, bind=bool(walker.position)) as defined:
@@ -113,11 +113,11 @@ def method(walker: Walker, node: Node) -> None:
     scope.parameters = list(parameters(walker, node.child_by_field_name("parameters")))
     if scope.parameters and scope.parameters[0].kind == "receiver":
         scope.traits = ("extension",)
-    elif "static" in _modifiers(walker, node):
+    elif "static" in modifiers(walker, node):
         scope.traits = ("static",)
     elif is_member:
         scope.parameters.insert(0, Parameter(THIS, kind="receiver"))
-    is_closed = walker.scope.kind != "interface" and _ACCESS.isdisjoint(_modifiers(walker, node))
+    is_closed = walker.scope.kind != "interface" and _ACCESS.isdisjoint(modifiers(walker, node))
     if is_member and is_closed:
         scope.traits += ("private",)
     if any(map(_TESTS.fullmatch, braces.decorator_names(walker, scope))):
@@ -156,7 +156,7 @@ def parameters(walker: Walker, listed: Node | None) -> Iterator[Parameter]:
                 field_text(walker, each, "name"),
                 types.declared(walker, each),
                 _OPTIONAL if child_of_type(each, "=") else None,
-                "receiver" if THIS in _modifiers(walker, each) else "plain",
+                "receiver" if THIS in modifiers(walker, each) else "plain",
             )
     # The grammar gives `params Order[] orders` no node of its own.
     if listed and (rest := field_text(walker, listed, "name")):

@@ -25,7 +25,7 @@ TYPE_FORMS: dict[str, TypeForm] = SYNTAX_FORMS | by_name(_FORMS)
 
 _ALIASES = """object Object string String bool Boolean char Char byte Byte sbyte SByte short Int16
     ushort UInt16 int Int32 uint UInt32 long Int64 ulong UInt64 float Single double Double
-    decimal Decimal""".split()  # noqa: SIM905
+    decimal Decimal void Void""".split()  # noqa: SIM905
 BUILTINS = {name: _ALIASES[place - place % 2] for place, name in enumerate(_ALIASES)}
 
 _SAME_ITEMS = """Where OrderBy OrderByDescending ThenBy ThenByDescending Skip Take SkipWhile
@@ -68,7 +68,7 @@ TYPES = LibraryTypes(
         []>IList>ICollection>IEnumerable  []>IReadOnlyList>IReadOnlyCollection>IEnumerable
         []>Span>ReadOnlySpan  []>Array  List>IList  List>IReadOnlyList  HashSet>ISet>ICollection
         Dictionary>IDictionary>ICollection  Dictionary>IReadOnlyDictionary>IReadOnlyCollection
-        DbSet>IQueryable>IEnumerable  Task  ValueTask  Func>Delegate  Action>Delegate"""
+        DbSet>IQueryable>IEnumerable  Task  ValueTask  void  Func>Delegate  Action>Delegate"""
     ),
     primitives=frozenset(BUILTINS.values()) - {"object", "string"},
     functions={"Action": 0, "Func": -1, "Predicate": 0, "Comparison": 1, "EventHandler": 1},
@@ -80,12 +80,14 @@ TYPES = LibraryTypes(
             "int": "Length Count IndexOf GetHashCode int.MaxValue int.MinValue int.Parse",
             "bool": "Equals Contains ContainsKey Any All StartsWith EndsWith IsNullOrEmpty",
             "Type": "GetType",
+            "Task": "Task.CompletedTask Task.Delay",
             "Guid": "Guid.NewGuid Guid.Empty Guid.Parse",
             "DateTime": "DateTime.Now DateTime.UtcNow DateTime.Today",
             "DateTimeOffset": "DateTimeOffset.Now DateTimeOffset.UtcNow",
-            "TimeSpan": "FromSeconds FromMilliseconds FromMinutes FromHours TimeSpan.Zero",
+            "TimeSpan": """FromSeconds FromMilliseconds FromMinutes FromHours FromDays FromTicks
+                InfiniteTimeSpan TimeSpan.Zero""",
             "CultureInfo": "InvariantCulture CurrentCulture",
-            "CancellationToken": "CancellationToken.None",
+            "CancellationToken": "CancellationToken.None CancellationTokenSource.Token",
         }
     ),
     properties=by_name(

@@ -43,7 +43,7 @@ _TAKING_OUT = ("TryGetValue", "TryRemove", "TryDequeue", "TryPop", "TryPeek", "T
 
 
 def generic_name(walker: Walker, node: Node) -> Expr:
-    """A type before a dot, or a method that is passed on."""
+    """A method with its type arguments."""
     name = walker.read_name(types.plain_name(walker, node), line_of(node))
     return generic(name, types.arguments_of(walker, node), line_of(node))
 
@@ -64,7 +64,10 @@ def item(walker: Walker, node: Node) -> Expr:
 
 def _holder(walker: Walker, node: Node) -> Expr:
     if written := node.child_by_field_name("expression"):
-        return walker.visit(written)
+        is_type = written.type == "generic_name"  # `Cache<Order>.Clear()`
+        return (
+            Derived("instance", types.read(walker, written)) if is_type else walker.visit(written)
+        )
     waiting = walker.scope.bindings.get(_NOT_NULL)
     return waiting[-1].value if waiting else None
 
@@ -174,7 +177,11 @@ def lambda_(walker: Walker, node: Node) -> Expr:
     else:
         scope.parameters = list(definitions.parameters(walker, written))
     with walker.inside(scope, bind=False) as defined:
-        scope.returns += filter(None, [walker.visit(body)])
+        value = walker.visit(body)
+        if body.type != "block":
+            scope.returns.append(value)
+    if "async" in definitions.modifiers(walker, node):
+        scope.annotation = Name("Task", scope.line, is_type=True)
     return defined
 
 
@@ -301,7 +308,8 @@ def assignment(walker: Walker, node: Node) -> Expr:
 
 def return_(walker: Walker, node: Node) -> None:
     value = braces.inner(walker, node)
-    walker.scope.returns.append(construct_as(walker, value, walker.scope.annotation))
+    given = construct_as(walker, value, walker.scope.annotation)
+    walker.scope.returns.append(given)
     walker.has_left = True
 
 

@@ -60,7 +60,9 @@ JAVA = Language(
         "class_literal": types.class_literal,
         "catch_type": types.alternatives,
         "type_bound": types.alternatives,
-        **dict.fromkeys(("integral_type", "floating_point_type", "boolean_type"), types.primitive),
+        **dict.fromkeys(
+            ("integral_type", "floating_point_type", "boolean_type", "void_type"), types.primitive
+        ),
         "static_initializer": statements.initializer,
         "block": statements.block,
         "local_variable_declaration": statements.local_variables,

@@ -38,7 +38,7 @@ _JAVA_LANG = """AssertionError Boolean Byte CharSequence Character Class Compara
     Long Math NullPointerException Number Object Override ProcessBuilder Runnable Runtime
     RuntimeException Short String StringBuilder SuppressWarnings System Thread
     Throwable UnsupportedOperationException"""
-_PRIMITIVES = "boolean byte char double float int long short"
+_PRIMITIVES = "boolean byte char double float int long short void"
 BUILTINS = (
     {name: f"java.lang.{name}" for name in _JAVA_LANG.split()}
     | {name: name for name in _PRIMITIVES.split()}

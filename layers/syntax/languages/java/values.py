@@ -81,7 +81,9 @@ def lambda_(walker: Walker, node: Node) -> Expr:
     else:
         scope.parameters = [definitions.parameter_of(walker, each) for each in parts_of(written)]
     with walker.inside(scope, bind=False) as defined:
-        scope.returns += filter(None, [walker.visit(body)])
+        value = walker.visit(body)
+        if body and body.type != "block":
+            scope.returns.append(value)
     return defined
 
 
