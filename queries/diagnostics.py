@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from opora.queries.contracts.diagnostics import DiagnosticsReport
-from opora.queries.contracts.evidence import RetrievalResult
+from opora.queries.contracts.evidence import GateDecision, RetrievalResult
 from opora.queries.contracts.outcome import Finding, Outcome
 from opora.queries.contracts.routing import RouterResult
 
@@ -36,6 +36,7 @@ def explain(outcome: Outcome) -> str:
     """Both levels as text, for a terminal."""
     report = diagnose(outcome)
     route = report.router.model_dump(exclude={"constraints", "self_contained"})
+    searches = outcome.finding.searches if outcome.finding else ()
     sections = {
         "Summary": report.summary,
         "Router": _fields(route | report.router.constraints.model_dump(exclude_defaults=True)),
@@ -50,12 +51,20 @@ def explain(outcome: Outcome) -> str:
             f"{'pass' if check.passed else 'FAIL'}  {check.name}  {check.detail}"
             for check in (report.gate.checks if report.gate else ())
         ),
+        "Estimate": _estimate(report.gate) if report.gate else (),
+        "Model search": (" ".join((r.error or r.text or "").split()) for r in searches),
         "Context": _fields(report.context.model_dump() if report.context else {}),
     }
     return "\n\n".join(
         "\n  ".join([title, *([line.rstrip() for line in lines] or ["none"])])
         for title, lines in sections.items()
     )
+
+
+def _estimate(gate: GateDecision) -> Iterator[str]:
+    if gate.p_right is not None:
+        yield f"p_right: {gate.p_right:.2f}"
+    yield from (f"{odds:+.2f}  {name}" for name, odds in gate.factors.items())
 
 
 def _fields(fields: dict[str, object]) -> Iterator[str]:

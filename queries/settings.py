@@ -4,6 +4,7 @@ from pydantic import Field
 
 from opora.layers.core.settings import SettingsModel, defaults
 from opora.queries.answers.settings import AnswerSettings
+from opora.queries.audit.settings import AuditSettings
 from opora.queries.gate.settings import GateSettings
 from opora.queries.llm.settings import ModelSettings, ProviderSettings
 from opora.queries.retrieval.settings import RetrievalSettings
@@ -19,6 +20,7 @@ class QuerySettings(SettingsModel):
     team: TeamSettings = defaults(TeamSettings)
     # Other names by which people call a repository or a service.
     aliases: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    audit: AuditSettings = defaults(AuditSettings)
     providers: tuple[ProviderSettings, ...] = ()
     models: ModelSettings = defaults(ModelSettings)
 

@@ -13,9 +13,9 @@ ORDER = {
     "": "flows queries layers data",
     "flows": """cli mcp_server api scheduling prefect_flows jobs index replay steps engines
         settings schedules""",
-    "queries": """analytics replay pipeline company diagnostics assisted investigation settings llm
-        audit team answers gate retrieval routing logs text contracts""",
-    "queries/retrieval": "retriever intents cite resolve search repository rank lookup settings",
+    "queries": """analytics tuning replay pipeline company diagnostics assisted investigation settings llm
+        audit team answers gate retrieval routing logs text weights contracts""",
+    "queries/retrieval": "retriever intents cite resolve search repository rank models question lookup settings",
     "layers": "errors build warehouse services search documents code semantics sources syntax core",
 }
 

@@ -18,9 +18,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from benchmarks.quality.score import SETS, TOP, Warehouse, means, read_rows, show
 from numpy.typing import NDArray
 
+from benchmarks.quality.score import SETS, TOP, Warehouse, means, read_rows, show
 from opora.data import DATA
 from opora.layers.code.c0_source_chunks import C0
 from opora.layers.code.c1_symbol_catalog import C1

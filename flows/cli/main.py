@@ -23,6 +23,7 @@ COMMANDS = {
     "sql": "run a query or a named metric",
     "diff": "compare two runs",
     "label": "attach labels to a run, or list the questions most worth labelling",
+    "tune": "fit the router, the ranker and the gate to labelled runs",
     "export": "write a run as a dataset",
     "report": "write a run's report as one HTML file",
     "docs": "write a Markdown reference from the code layers",

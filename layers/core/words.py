@@ -8,7 +8,9 @@ import Stemmer
 # Longer runs are hashes and encoded data, which nobody asks about.
 MAX_WORD_CHARS = 64
 
-_WORD = re.compile(r"\w+")
+# Chinese and Japanese have no spaces, so a change of script ends a word.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+WORD = re.compile(rf"[^\W{UNSPACED}]+|[{UNSPACED}]+")
 _PIECE = re.compile(r"[A-ZА-ЯЁ]+(?:s?(?![a-zа-яё]))|[A-ZА-ЯЁ]?[a-zа-яё]+|\d+|[^\W\d_]+")
 # Their own caches would only slow them: most words come here once.
 _ENGLISH = Stemmer.Stemmer("english", 0)
@@ -55,7 +57,7 @@ def word_terms(word: str) -> list[str]:
 
 def whole_terms(text: str) -> list[str]:
     """One term for each word of the text: that of the whole word."""
-    return [terms[-1] for word in _WORD.findall(text) if (terms := word_terms(word))]
+    return [terms[-1] for word in WORD.findall(text) if (terms := word_terms(word))]
 
 
 def piece_terms(text: str) -> list[str]:

@@ -10,9 +10,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from opora.layers.search.numbering import numbered, running_total, stable_order
+from opora.layers.search.places import IN_CONTEXT, IN_FILE_NAME, IN_NAME, IN_SUMMARY
 from opora.layers.search.store import Floats, Ints
 from opora.layers.search.store_writer import StoreWriter
-from opora.layers.search.terms import IN_CONTEXT, IN_FILE_NAME, IN_NAME, IN_SUMMARY
 
 # How many occurrences in the text each place is worth.
 PLACE_WEIGHTS = {IN_NAME: 3.0, IN_CONTEXT: 1.0, IN_SUMMARY: 1.0, IN_FILE_NAME: 2.0}

@@ -16,7 +16,7 @@ _BORROWED = (
 
 def is_generated() -> pl.Expr:
     unwritten = [reasons.GENERATED, reasons.LOCK_FILE, reasons.TRANSLATIONS]
-    return pl.col("reason").is_in(unwritten).fill_null(False)
+    return pl.col("reason").str.split("; ").list.last().is_in(unwritten).fill_null(False)
 
 
 def file_role(has_symbols: pl.Expr) -> pl.Expr:

@@ -1,5 +1,6 @@
 """Counts the terms of each passage: a chunk of code or a section of a document."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -8,22 +9,21 @@ from numpy.typing import NDArray
 
 from opora.layers.core.rows import Lookup
 from opora.layers.core.table import Tables
-from opora.layers.core.words import word_terms
+from opora.layers.core.words import WORD, word_terms
 from opora.layers.search.numbering import numbered, running_total
+from opora.layers.search.places import (
+    IN_CONTEXT,
+    IN_FILE_NAME,
+    IN_NAME,
+    IN_SUMMARY,
+    LINE_BITS,
+    LINE_KINDS,
+    kind_term,
+)
 from opora.layers.search.roles import is_generated
 from opora.layers.search.store import Mask, run_starts
 
-# The places, beside its text, where a term may stand in a passage. They are bits of one byte.
-IN_NAME = 1  # the name of what it defines, or its own heading
-IN_CONTEXT = 2  # its folders, the class around it, or the headings above it
-IN_SUMMARY = 4  # the first paragraph of its docstring
-IN_FILE_NAME = 8
-
-# The lines on which a term stands in a passage are the bits of one number. In a longer passage,
-# neighbouring lines share a bit.
-LINE_BITS = 64
-
-_WORD_OR_LINE_END = r"\w+|\n"
+_WORD_OR_LINE_END = rf"{WORD.pattern}|\n"
 
 
 def count_terms(tables: Tables) -> pl.DataFrame:
@@ -47,9 +47,12 @@ def count_terms(tables: Tables) -> pl.DataFrame:
             "file_name": IN_FILE_NAME,
         }.items()
     ).drop_nulls()
+    # What a test declares is not what the product does, and tests can be half of the lines.
+    tests = tables["files"].filter("is_test")["path"].implode()
+    declaring = passages.filter(~pl.col("path").is_in(tests))
     return (
         passages.select("passage", "path", "start_line", "end_line", "is_document")
-        .join(_count_by_passage(texts), on="passage")
+        .join(_count_by_passage(texts, declaring), on="passage")
         .sort("passage")
         .drop("passage")
     )
@@ -130,7 +133,7 @@ def _joined(*parts: pl.Expr) -> pl.Expr:
     return pl.concat_str(parts, separator=" ", ignore_nulls=True)
 
 
-def _count_by_passage(texts: pl.DataFrame) -> pl.DataFrame:
+def _count_by_passage(texts: pl.DataFrame, declaring: pl.DataFrame) -> pl.DataFrame:
     words = texts["text"].str.extract_all(_WORD_OR_LINE_END)
     distinct, written = numbered(words.explode(empty_as_null=False))
     meanings = pl.Series(list(map(_terms_of, distinct.to_list())), dtype=pl.String)
@@ -146,18 +149,22 @@ def _count_by_passage(texts: pl.DataFrame) -> pl.DataFrame:
     is_line_end = (distinct == "\n").to_numpy()[written]
     occurrences = (np.repeat(whereabouts, sizes) | _line_bits(is_line_end, sizes) << 4)[written_at]
     occurrences |= terms[term_at].astype(np.int64) << 10
+    occurrences = np.concatenate([occurrences, *_line_kinds(declaring, len(vocabulary))])
     occurrences.sort()
     places = (occurrences & 15).astype(np.uint8)
     firsts = run_starts(occurrences >> 10)
     keys = occurrences[firsts] >> 10
     in_text = places == 0
-    counts = np.add.reduceat(in_text, firsts, dtype=np.int32)
+    numbers = keys & 0xFFFFFFF
+    # A kind of line is no word, and makes its passage no longer.
+    counts = np.add.reduceat(in_text, firsts, dtype=np.int32) * (numbers < len(vocabulary))
+    vocabulary = pl.concat([vocabulary, pl.Series(list(map(kind_term, LINE_KINDS)))])
     lines = in_text.astype(np.uint64) << (occurrences >> 4 & 63).astype(np.uint64)
     return (
         pl.DataFrame(
             {
                 "passage": pl.Series(keys >> 28, dtype=pl.UInt32).set_sorted(),
-                "terms": vocabulary.cast(pl.Categorical).gather(keys & 0xFFFFFFF),
+                "terms": vocabulary.cast(pl.Categorical).gather(numbers),
                 "counts": np.minimum(counts, 255).astype(np.uint8),
                 "places": np.bitwise_or.reduceat(places, firsts),
                 "lines": np.bitwise_or.reduceat(lines, firsts),
@@ -166,6 +173,19 @@ def _count_by_passage(texts: pl.DataFrame) -> pl.DataFrame:
         .group_by("passage")
         .agg(pl.all())
     )
+
+
+def _line_kinds(passages: pl.DataFrame, first_term: int) -> Iterator[NDArray[np.int64]]:
+    """For each kind of line, its occurrences, packed as those of words are."""
+    split = passages["text"].str.split("\n")
+    sizes, lines = split.list.len().to_numpy().astype(np.int64), split.explode(empty_as_null=False)
+    numbers = np.arange(len(lines)) - np.repeat(running_total(sizes)[:-1], sizes)
+    bits = numbers // np.repeat((sizes - 1) // LINE_BITS + 1, sizes)
+    whereabouts = (
+        np.repeat(passages["passage"].to_numpy().astype(np.int64), sizes) << 38 | bits << 4
+    )
+    for term, pattern in enumerate(LINE_KINDS.values(), first_term):
+        yield whereabouts[lines.str.contains(pattern).to_numpy()] | term << 10
 
 
 def _line_bits(is_line_end: Mask, sizes: NDArray[np.uint32]) -> NDArray[np.int64]:

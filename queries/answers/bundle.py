@@ -30,6 +30,8 @@ def assemble_bundle(
         path_scope=route.path_scope,
         constraints=route.constraints,
         totals=retrieval.totals,
+        unread_files=retrieval.unread_files,
+        unread_frameworks=retrieval.unread_frameworks,
     )
 
 

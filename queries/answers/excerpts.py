@@ -4,11 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from opora.queries.contracts.evidence import Evidence
-from opora.queries.contracts.routing import RetrievalConstraints
 
-# Cutting a word to this length stands in for stemming it.
-STEM_CHARS = 6
-LINES_BEFORE_A_HIT = 3
 KEPT_DOC_LINES = 8
 
 
@@ -33,21 +29,6 @@ def continues(item: Evidence, piece: Evidence) -> bool:
     )
 
 
-def lines_before_the_subject(text: str, asked: RetrievalConstraints, max_lines: int) -> int:
-    """How many lines to skip so that the most of the question's words come into view."""
-    lowered = text.lower()
-    hits = []
-    for spellings in _sought(asked):
-        for spelling in spellings:
-            if (at := lowered.find(spelling)) >= 0:
-                hits.append(lowered.count("\n", 0, at))
-                break
-    if not hits or max(hits) < max_lines:
-        return 0
-    starts = [0, *sorted(max(0, line - LINES_BEFORE_A_HIT) for line in hits)]
-    return max(starts, key=lambda start: sum(start <= line < start + max_lines for line in hits))
-
-
 def long_docstring(lines: Sequence[str]) -> range:
     """The lines of the first docstring that can go, to make room for the code under it."""
     marks = (number for number, line in enumerate(lines) if '"""' in line)
@@ -59,13 +40,3 @@ def long_docstring(lines: Sequence[str]) -> range:
     closing = next(marks, 0)
     foldable = range(opening + KEPT_DOC_LINES, closing)
     return foldable if len(foldable) > KEPT_DOC_LINES else range(0)
-
-
-def _sought(asked: RetrievalConstraints) -> list[list[str]]:
-    if asked.phrases:
-        return [[phrase.lower()] for phrase in asked.phrases]
-    return [
-        [word[:STEM_CHARS].lower() for word in (term.word, *term.alternatives[:2])]
-        for term in asked.terms
-        if term.distinctive
-    ]

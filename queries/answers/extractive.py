@@ -30,7 +30,8 @@ def extractive_answer(synthesis: AnswerSynthesisInput) -> str:
         # Whatever else was found did not pass the gate, and would read as an answer.
         shapes.locate_target(sheet)
     else:
-        SHAPES.get(bundle.sub_intent, shapes.general)(sheet)
+        shape = SHAPES.get(bundle.sub_intent, shapes.general)
+        (shapes.lacking if bundle.constraints.lacking else shape)(sheet)
         sheet.list_the_rest()
     return sheet.text() or sheet.say("nothing_to_show")
 

@@ -1,10 +1,11 @@
 """How each sub-intent lays out the evidence that it is about."""
 
+from opora.layers.code.c5_test_mappings.reliability import RELIABLE
 from opora.queries.answers.entries import entry, named
 from opora.queries.answers.excerpts import joined
 from opora.queries.answers.markdown import cite, code, location, one_line, quote, true_end
 from opora.queries.answers.sheet import MAX_SIDE_ENTRIES, Sheet
-from opora.queries.contracts.evidence import Evidence
+from opora.queries.contracts.evidence import Evidence, Part
 
 MAX_FILE_LINES = 200
 MAX_DEFINITION_LINES = 60
@@ -12,8 +13,7 @@ MAX_DEFINITION_LINES = 60
 MAX_EXCERPT_LINES = 25
 # The best matches are quoted, as long as each scores this share of the first.
 MAX_EXCERPTS = 3
-CLOSE_SHARE = 0.7
-RELIABLE_TEST_SCORE = 0.5
+CLOSE_SHARE = 0.4
 MAX_WEAK_TESTS = 5
 _USE_NOUNS = {"calls": "call", "imports": "import", "inherits": "subclass", "overrides": "override"}
 _NAME_ONLY = ("unresolved", "mention")
@@ -45,8 +45,8 @@ def explain(sheet: Sheet) -> None:
 
 def find_tests(sheet: Sheet) -> None:
     say, tests, left_out = sheet.say, sheet.take("test"), sheet.left_out("test")
-    reliable = [test for test in tests if test.score >= RELIABLE_TEST_SCORE]
-    weak = [test for test in tests if test.score < RELIABLE_TEST_SCORE]
+    reliable = [test for test in tests if test.score >= RELIABLE]
+    weak = [test for test in tests if test.score < RELIABLE]
     # The list is cut from its weak end.
     more_reliable = 0 if weak else left_out
     count, subject = say.count(len(reliable) + more_reliable, "test"), sheet.subject
@@ -54,7 +54,7 @@ def find_tests(sheet: Sheet) -> None:
     sheet.write_list(heading, reliable, more_reliable)
     sheet.write_list(say("weak_tests"), weak, left_out, MAX_WEAK_TESTS)
     locate_target(sheet)
-    _best_matches(sheet)
+    _best_matches(sheet, "match")
 
 
 def find_usages(sheet: Sheet) -> None:
@@ -72,7 +72,7 @@ def find_usages(sheet: Sheet) -> None:
     if by_name:
         sheet.write_list(say(f"{by_name[0].kind}_uses"), by_name, left_out)
     locate_target(sheet)
-    _best_matches(sheet)
+    _best_matches(sheet, "match")
 
 
 def find_entrypoints(sheet: Sheet) -> None:
@@ -98,6 +98,7 @@ def find_docs(sheet: Sheet) -> None:
     stated = [item for item in docs if item.layer in ("D2", "D3")]
     sections = [item for item in docs if item.layer not in ("D2", "D3", "D4")]
     if sections:
+        sheet.write_best_line(sections[0])
         sheet.write(say("best_section", name=named(sections[0])))
         sheet.write_excerpt(sections[0], MAX_DEFINITION_LINES)
     for workflow in dict.fromkeys(step.title for step in steps):
@@ -112,11 +113,17 @@ def general(sheet: Sheet) -> None:
     _facts(sheet)
     if sheet.has("definition"):
         explain(sheet)
-    elif sheet.has("doc") and sheet.bundle.evidence[0].part == "doc":
-        find_docs(sheet)
-        sheet.write_list(sheet.say("in_code"), sheet.take("match"), limit=MAX_SIDE_ENTRIES)
     else:
-        _best_matches(sheet)
+        _best_matches(sheet, "match", "doc")
+
+
+def lacking(sheet: Sheet) -> None:
+    nouns: dict[Part, str] = {"entrypoint": "entrypoint", "member": "definition"}
+    for part, noun in nouns.items():
+        items, left_out = sheet.take(part), sheet.left_out(part)
+        count = sheet.say.count(len(items) + left_out, noun)
+        heading = sheet.say(f"lacking_{sheet.bundle.constraints.lacking}", count=count)
+        sheet.write_list(heading, items, left_out)
 
 
 def locate_target(sheet: Sheet) -> None:
@@ -144,8 +151,10 @@ def _facts(sheet: Sheet) -> None:
         sheet.write_list(heading, facts, left_out)
 
 
-def _best_matches(sheet: Sheet) -> None:
-    matches = sheet.take("match")
+def _best_matches(sheet: Sheet, *parts: Part) -> None:
+    matches = sheet.take_in_order(*parts)
+    for item in matches[:1] if "doc" in parts else ():
+        sheet.write_best_line(item)
     close = [m for m in matches[:MAX_EXCERPTS] if m.score >= CLOSE_SHARE * matches[0].score]
     for item in close:
         sheet.write(sheet.say("best_match" if item is close[0] else "next_match", name=named(item)))

@@ -1,15 +1,15 @@
 """An answer being written. A shape takes each part of the evidence once, and lays it out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from opora.queries.answers.entries import entry
 from opora.queries.answers.excerpts import (
     continues,
     joined,
-    lines_before_the_subject,
     long_docstring,
 )
-from opora.queries.answers.markdown import clip, code, fence, span, true_end
+from opora.queries.answers.markdown import cite, clip, code, fence, span, true_end
 from opora.queries.answers.phrases import Phrases
 from opora.queries.contracts.answers import EvidenceBundle
 from opora.queries.contracts.evidence import Evidence, Part
@@ -19,6 +19,7 @@ MAX_ENTRIES = 50
 MAX_SIDE_ENTRIES = 12
 # So few more lines are better shown than announced.
 SPARE_LINES = 8
+LINES_BEFORE_THE_BEST = 3
 MAX_CODE_LINE_CHARS = 400
 SIDE_LIST_ORDER: tuple[Part, ...] = (
     "file",
@@ -60,6 +61,10 @@ class Sheet:
     def take(self, part: Part) -> list[Evidence]:
         items = self._unwritten.pop(part, [])
         return _in_reading_order(items) if part == "usage" and len(items) > 1 else items
+
+    def take_in_order(self, *parts: Part) -> list[Evidence]:
+        taken = {id(item) for part in parts for item in self.take(part)}
+        return [item for item in self.bundle.evidence if id(item) in taken]
 
     def take_continuation(self, item: Evidence) -> Evidence:
         """A long definition with the further lines of it that came as a match."""
@@ -104,11 +109,22 @@ class Sheet:
             where = code(span(item.path, next_line, last_line))
             self.write(self.say("code_cut", lines=rest, where=where))
 
+    def write_best_line(self, item: Evidence) -> None:
+        """The line that answers, unless it only introduces those that do, as a heading does."""
+        at, lines = item.best_line - item.start_line, item.text.split("\n")
+        line = lines[at].strip() if 0 <= at < len(lines) else ""
+        is_heading = item.part == "doc" and (at == 0 or line.startswith("#"))
+        if line and not is_heading and not line.endswith((":", "{", "(", "[")):
+            place = replace(
+                item, start_line=item.best_line, end_line=item.best_line, omitted_lines=0
+            )
+            self.write(f"{code(clip(line, MAX_CODE_LINE_CHARS))} ({cite(place)})")
+
     def write_excerpt(self, item: Evidence, max_lines: int) -> None:
         """The stretch of the item that has most to do with the question."""
         is_long = item.end_line - item.start_line >= max_lines + SPARE_LINES
-        asked = self.bundle.constraints
-        skipped = lines_before_the_subject(item.text, asked, max_lines) if is_long else 0
+        below = item.best_line - item.start_line
+        skipped = below - LINES_BEFORE_THE_BEST if is_long and below > max_lines // 2 else 0
         if not skipped:
             self.write_code(item, max_lines)
             return

@@ -19,12 +19,17 @@ _TOLD_BY_TARGETS = frozenset(
     }
 )
 # Said only when there is nothing more exact to say.
-_VAGUE = frozenset({"insufficient_code_evidence", "subject_not_attested"})
+_VAGUE = frozenset({"insufficient_code_evidence", "subject_not_attested", "unlikely_to_answer"})
+# These qualify whatever else is said.
+_BLIND_SPOTS = ("router_not_read", "files_not_analysed")
 
 
 def say_what_is_missing(sheet: Sheet) -> None:
     say, gate = sheet.say, sheet.bundle.gate
     if gate.verdict == "sufficient":
+        return
+    if sheet.bundle.sub_intent == "CHATTER":
+        sheet.write(say("chatter"))
         return
     if _is_folder(sheet):
         heading = say("folder", name=sheet.subject)
@@ -39,6 +44,7 @@ def say_what_is_missing(sheet: Sheet) -> None:
         sentences += [
             _reason(sheet, reason) for reason in (exact if exact or sentences else reasons)
         ]
+    sentences += [_reason(sheet, reason) for reason in reasons if reason in _BLIND_SPOTS]
     sheet.write(" ".join([say(gate.verdict), *dict.fromkeys(filter(None, sentences))]))
     if candidates:
         is_choice = any(target.status == "ambiguous" for target in unresolved)
@@ -93,6 +99,8 @@ def _reason(sheet: Sheet, reason: str) -> str:
         "name": sheet.subject,
         "words": words and ", ".join(say("quoted", text=word) for word in words),
         "scope": bundle.path_scope and say.names(bundle.path_scope),
+        "files": bundle.unread_files and say.names(bundle.unread_files),
+        "frameworks": ", ".join(bundle.unread_frameworks),
         "end": end and code(end),
     }
     known = {blank: text for blank, text in blanks.items() if text}

@@ -48,6 +48,8 @@ class EvidenceBundle(Contract):
     deep_context: str  # the items' text
     assembly: ContextAssembly
     path_scope: tuple[str, ...] = ()
+    unread_files: tuple[str, ...] = ()
+    unread_frameworks: tuple[str, ...] = ()
     constraints: RetrievalConstraints = Field(default_factory=RetrievalConstraints)
     totals: dict[Part, int] = Field(default_factory=dict)  # before lists were cut to their limits
 

@@ -49,12 +49,13 @@ FailureReason = Literal[
     "docs_not_found",
     "terms_not_covered",
     "subject_not_attested",
+    "unlikely_to_answer",
+    "files_not_analysed",
+    "router_not_read",
+    "not_a_question",
+    "none_lacking",
     "lines_not_found",
     "no_lines_chosen",
-    "repository_ambiguous",
-    "owners_not_found",
-    "history_not_found",
-    "target_removed",
 ]
 
 
@@ -85,6 +86,7 @@ class Evidence:
     signature: str = ""  # of a definition, member or candidate
     omitted_lines: int = 0  # after end_line, of the definition, section or file
     chain: int = 0  # hops with the same number are one path, in order
+    best_line: int = 0  # of a ranked passage: the line that has most of the question
     # Empty for the repository that was asked, and its snapshot.
     repo: str = ""
     snapshot_id: str = ""
@@ -133,6 +135,16 @@ class RetrievalResult(Contract):
     uncovered_terms: tuple[str, ...] = ()
     unknown_terms: tuple[str, ...] = ()  # of the rest, those that are nowhere in the repository
     attestation: Attestation | None = None
+    # Whether the answer is passages ranked for a subject in words, rather than what was looked up.
+    is_ranked: bool = False
+    # Features for the gate's estimate, and the chance of each kind of answer being wanted.
+    signs: dict[str, float] = Field(default_factory=dict)
+    kinds: dict[str, float] = Field(default_factory=dict)
+    # Where more of the answer may lie: files that a fault cost, and frameworks with no rules here.
+    unread_files: tuple[str, ...] = ()
+    unread_frameworks: tuple[str, ...] = ()
+    # Set where a general search found better evidence than the route did.
+    searched_generally: bool = False
 
 
 class GateCheck(Contract):
@@ -151,3 +163,8 @@ class GateDecision(Contract):
     attestation: float | None = None  # its strength, for a subject in words
     # The estimated chance that the leading evidence answers the question, whatever the verdict.
     p_right: float | None = None
+    # What the weightiest features add to its log-odds.
+    factors: dict[str, float] = Field(default_factory=dict)
+    # Whether `sufficient_p_right` applies; and if so, whether in place of `sufficient_coverage`.
+    is_estimated: bool = False
+    is_ranked: bool = False

@@ -30,6 +30,7 @@ class Finding(Contract):
     synthesis: AnswerSynthesisInput | None = None
     analysis: Analysis | None = None
     reply: ModelReply | None = None
+    searches: tuple[ModelReply, ...] = ()  # a model's search terms and chosen lines, in order
 
     @property
     def answer_source(self) -> str:

@@ -29,7 +29,10 @@ SubIntent = Literal[
 ]
 Layer = Literal["C0", "C1", "C2", "C3", "C4", "C5", "C6", "D0", "D1", "D2", "D3", "D4", "D5", "D6"]
 ConversationMode = Literal["START", "CONTINUE", "SWITCH"]
+Lacking = Literal["tests", "docs", "uses"]
 Language = Literal["en", "ru"]
+
+SURE_CONFIDENCE = 0.9
 
 
 class Term(Contract):
@@ -74,6 +77,10 @@ class RetrievalConstraints(Contract):
     # Where a traced flow must arrive.
     flow_end: str | None = None
     tests: Literal["exclude", "demote", "prefer"] = "demote"
+    # A long text with pasted code or output, whose names and paths may be the writer's own.
+    is_report: bool = False
+    # What the things asked for must be without: "endpoints with no tests".
+    lacking: Lacking | None = None
 
 
 class RouterResult(Contract):
@@ -93,6 +100,14 @@ class RouterResult(Contract):
     # A promise that earlier turns can change only conversation_mode, and that only by having
     # the same `subject` or another. Replay then works the question out once for all of them.
     self_contained: bool = False
+    # The route may be a misreading, so a general search may run too: the better evidence wins.
+    general_search: bool = False
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether even what this route finds must compete with a general search."""
+        is_unsure = self.confidence < SURE_CONFIDENCE or self.constraints.is_report
+        return self.general_search and is_unsure
 
     @property
     def subject(self) -> str:

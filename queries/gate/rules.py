@@ -13,6 +13,7 @@ from opora.queries.contracts.evidence import (
     Verdict,
 )
 from opora.queries.contracts.routing import RouterResult, SubIntent
+from opora.queries.gate.estimate import Estimate
 from opora.queries.gate.settings import GateSettings
 
 
@@ -20,6 +21,7 @@ class Case(NamedTuple):
     route: RouterResult
     retrieval: RetrievalResult
     settings: GateSettings
+    estimate: Estimate
 
     def items(self, *parts: Part) -> list[Evidence]:
         return [item for item in self.retrieval.evidence if item.part in parts]
@@ -63,6 +65,27 @@ def router_confident(case: Case) -> Iterator[Shortfall]:
         yield Shortfall("partial", "router_low_confidence", f"{confidence:.2f} is below {needed}")
 
 
+def is_a_question(case: Case) -> Iterator[Shortfall]:
+    if case.route.sub_intent == "CHATTER":
+        yield Shortfall("insufficient", "not_a_question", "nothing is asked")
+    else:
+        yield Shortfall("partial", "not_a_question", "evidence cannot carry an order out")
+
+
+def all_was_read(case: Case) -> Iterator[Shortfall]:
+    if frameworks := case.retrieval.unread_frameworks:
+        yield Shortfall("partial", "router_not_read", f"no rules read {', '.join(frameworks)}")
+    if files := case.retrieval.unread_files:
+        yield Shortfall("partial", "files_not_analysed", f"a fault cost {', '.join(files[:5])}")
+
+
+def some_are_lacking(case: Case) -> Iterator[Shortfall]:
+    if not case.retrieval.evidence:
+        yield Shortfall(
+            "insufficient", "none_lacking", f"all have {case.route.constraints.lacking}"
+        )
+
+
 def targets_exist(case: Case) -> Iterator[Shortfall]:
     for target in case.retrieval.targets:
         if target.status in ("absent", "misspelt"):
@@ -90,6 +113,21 @@ def subject_named(case: Case) -> Iterator[Shortfall]:
         yield Shortfall("insufficient", "target_not_named", "no name to look up", words)
     elif case.route.sub_intent in ("FIND_USAGES", "TRACE_FLOW") and case.items("match"):
         yield Shortfall("partial", "target_not_named", "it is described, and several things fit")
+
+
+def likely_right(case: Case) -> Iterator[Shortfall]:
+    (p_right, factors), settings = case.estimate, case.settings
+    if p_right < settings.sufficient_p_right:
+        against = ", ".join([name for name, odds in factors.items() if odds < 0][:3])
+        lacking = case.retrieval.unknown_terms or case.retrieval.uncovered_terms
+        is_covered = (case.retrieval.coverage or 0) >= settings.sufficient_coverage
+        reason = _NOT_COVERED.get(case.route.sub_intent, "terms_not_covered")
+        yield Shortfall(
+            "partial" if p_right >= settings.partial_p_right else "insufficient",
+            "unlikely_to_answer" if is_covered or not lacking else reason,
+            f"p_right is {p_right:.2f}; {settings.sufficient_p_right} is needed; against: {against}",
+            lacking,
+        )
 
 
 def terms_covered(case: Case) -> Iterator[Shortfall]:

@@ -13,15 +13,17 @@ from opora.queries.retrieval.lookup.names import NameFinder
 from opora.queries.retrieval.lookup.occurrences import Occurrences
 from opora.queries.retrieval.lookup.paths import PathFinder
 from opora.queries.retrieval.lookup.routes import RouteFinder
+from opora.queries.retrieval.models import Models
+from opora.queries.retrieval.rank.attestation import Attester
 from opora.queries.retrieval.rank.concepts import Lexicon
+from opora.queries.retrieval.rank.query import QueryReader
 from opora.queries.retrieval.rank.ranking import Ranker
-from opora.queries.retrieval.rank.support import Witnesses
 
 Result = TypeVar("Result")
 
 
 class Repository:
-    def __init__(self, index: SearchIndex) -> None:
+    def __init__(self, index: SearchIndex, models: Models) -> None:
         self.index = index
         self.graph = Graph(index)
         self.flows = FlowFinder(index, self.graph)
@@ -29,9 +31,10 @@ class Repository:
         self.names = NameFinder(index, self.graph)
         self.routes = RouteFinder(index)
         self.occurrences = Occurrences(index)
-        self.lexicon = Lexicon(index, self.occurrences)
-        self.ranker = Ranker(index)
-        self.witnesses = Witnesses(index)
+        self.lexicon = Lexicon(index, self.occurrences, models.variants)
+        self.queries = QueryReader(self.lexicon, models)
+        self.ranker = Ranker(index, self.occurrences, models.ranking)
+        self.attester = Attester(index)
         self.mentions = MentionFinder(index, self.occurrences)
         self._results: Callable[..., Any] = lru_cache(1 << 15)(self._work_out)
 

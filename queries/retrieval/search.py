@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
+from opora.layers.core.words import WORD
 from opora.layers.search.store import Ints, Mask
 from opora.queries.contracts.evidence import (
     Evidence,
@@ -16,8 +17,11 @@ from opora.queries.contracts.evidence import (
     TargetStatus,
 )
 from opora.queries.contracts.routing import Layer, Term
+from opora.queries.retrieval.question.kinds import KINDS
 from opora.queries.retrieval.rank.concepts import Concept
 from opora.queries.retrieval.rank.coverage import Coverage
+from opora.queries.retrieval.rank.query import Query
+from opora.queries.retrieval.rank.ranking import Ranking
 from opora.queries.retrieval.repository import Repository
 from opora.queries.retrieval.settings import RetrievalSettings
 
@@ -37,6 +41,11 @@ class Search:
         self.targets: list[Target] = []
         self.evidence: list[Evidence] = []
         self.coverage: Coverage | None = None  # of a subject in words
+        self.ranking: Ranking | None = None  # the latest
+        self.signs: dict[str, float] = {}  # of ranked passages that were cited
+        self.is_ranked = False  # whether those are the answer itself
+        self.unread_files: list[str] = []
+        self.unread_frameworks: list[str] = []
         self._hits: dict[Layer, int] = {}
         self._totals: dict[Part, int] = {}
 
@@ -55,12 +64,27 @@ class Search:
         ]
         said = {term.word.lower() for term in terms}
         names = (*self.asked.symbols, *self.asked.possible_symbols, *self.asked.phrases)
-        names += self.search_terms
         return terms + [Term(word=name) for name in names if name.lower() not in said]
 
     @cached_property
     def concepts(self) -> list[Concept]:
         return self.repository.lexicon.concepts(self.terms)
+
+    @cached_property
+    def query(self) -> Query:
+        said = " ".join([*self.route.path_scope, *([] if self._is_general else self._phrasing)])
+        left_out = set(WORD.findall(said.lower())) - {term.word.lower() for term in self.terms}
+        return self.repository.queries.read(self.question, self.terms, left_out, self.search_terms)
+
+    @property
+    def _is_general(self) -> bool:
+        return self.route.sub_intent not in ("FIND_TESTS", "FIND_DOCS", "FIND_USAGES", "TRACE_FLOW")
+
+    @property
+    def _phrasing(self) -> list[str]:
+        """Words such as "tests" or "docs", which chose the route and are no part of the subject."""
+        of_terms = " ".join([term.word for term in self.terms])
+        return [word for word in WORD.findall(self.question.lower()) if word not in of_terms]
 
     @cached_property
     def context(self) -> list[Concept]:
@@ -195,6 +219,11 @@ class Search:
             uncovered_terms=uncovered,
             unknown_terms=unknown,
             attestation=attest() if attest and share else None,
+            is_ranked=self.is_ranked,
+            signs=self.signs,
+            unread_files=tuple(self.unread_files),
+            unread_frameworks=tuple(self.unread_frameworks),
+            kinds=dict(zip(KINDS, self.repository.queries.kinds(self.question), strict=True)),
         )
 
 

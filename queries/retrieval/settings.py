@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from opora.layers.core.settings import SettingsModel
+from opora.layers.core.settings import SettingsModel, SettingsPath
 
 
 class RetrievalSettings(SettingsModel):
@@ -17,3 +17,5 @@ class RetrievalSettings(SettingsModel):
     max_chars: int = Field(default=4_000, ge=200)
     # Of a traced flow.
     max_hops: int = Field(default=8, ge=1)
+    # A folder that `opora tune` wrote.
+    weights: SettingsPath | None = None

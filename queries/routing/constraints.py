@@ -1,8 +1,9 @@
 """Turns a subject and the cues around it into what retrieval must keep to."""
 
-from typing import Literal
+from typing import Literal, get_args
 
-from opora.queries.contracts.routing import RetrievalConstraints, SubIntent
+from opora.queries.contracts.routing import Lacking, RetrievalConstraints, SubIntent
+from opora.queries.routing.decision import LEARNT
 from opora.queries.routing.parsing import Reading
 from opora.queries.routing.subject import Subject
 
@@ -10,7 +11,8 @@ from opora.queries.routing.subject import Subject
 def constrain(reading: Reading, sub_intent: SubIntent, subject: Subject) -> RetrievalConstraints:
     matches = reading.matches
     about_uses = sub_intent == "FIND_USAGES"
-    about_ways_in = sub_intent in ("FIND_ENTRYPOINTS", "TRACE_FLOW")
+    lacking = _lacking(reading, sub_intent, subject)
+    about_ways_in = sub_intent in ("FIND_ENTRYPOINTS", "TRACE_FLOW") or lacking
     fact_kinds = matches.values("fact:") if about_uses else ()
     return RetrievalConstraints(
         symbols=subject.symbols,
@@ -27,7 +29,16 @@ def constrain(reading: Reading, sub_intent: SubIntent, subject: Subject) -> Retr
         fact_access=_access(reading) if fact_kinds else None,
         flow_end=subject.flow_end,
         tests=_tests(reading, sub_intent),
+        is_report=reading.is_report,
+        lacking=lacking,
     )
+
+
+def _lacking(reading: Reading, sub_intent: SubIntent, subject: Subject) -> Lacking | None:
+    """ "Is refund untested?" names its subject, and is answered by that one's tests."""
+    is_listing = not (subject.symbols or subject.url or reading.is_report)
+    said = reading.matches.values("lacking:") if is_listing and sub_intent in LEARNT else ()
+    return next((what for what in get_args(Lacking) if what in said), None)
 
 
 def _http_methods(reading: Reading) -> tuple[str, ...]:

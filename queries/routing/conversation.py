@@ -6,7 +6,7 @@ from enum import Enum
 from opora.queries.contracts.routing import RetrievalConstraints, RouterResult, SubIntent, Term
 from opora.queries.routing.decision import EXPLICIT_SCORE, Decision
 from opora.queries.routing.parsing import Reading
-from opora.queries.routing.plans import TEAM_TALK
+from opora.queries.routing.plans import TEAM_TALK, routed
 from opora.queries.routing.subject import Subject
 
 # After this many words of subject, a pronoun more likely stands for one of them.
@@ -24,7 +24,8 @@ class Unsaid(Enum):
 def what_is_unsaid(reading: Reading, decision: Decision, subject: Subject) -> Unsaid:
     """Judged from the question alone, which is what lets a route promise to be self-contained."""
     matches, is_vague = reading.matches, decision.sub_intent == "GENERAL_QA"
-    if decision.sub_intent in TEAM_TALK or matches.holds("new_topic"):
+    lists_the_lacking = matches.values("lacking:") and not _points_back(reading)
+    if decision.sub_intent in TEAM_TALK or matches.holds("new_topic") or lists_the_lacking:
         return Unsaid.NOTHING
     if _is_set_beside_a_name(reading) if subject.is_named else _points_back(reading):
         return Unsaid.SUBJECT
@@ -58,6 +59,18 @@ def _points_back(reading: Reading) -> bool:
     return bool(pronouns) and words < OWN_ANTECEDENT_WORDS
 
 
+def in_passing(previous: RouterResult | None, reading: Reading, decision: Decision) -> RouterResult:
+    """Thanks in mid-conversation hand its subject on to the next turn."""
+    own: dict[str, object] = {"confidence": decision.confidence, "reasons": decision.reasons}
+    if previous:
+        own |= {
+            "constraints": previous.constraints.model_copy(update={"lacking": None}),
+            "path_scope": previous.path_scope,
+        }
+    mode = "CONTINUE" if previous else "START"
+    return routed("CHATTER", language=reading.language, conversation_mode=mode, **own)
+
+
 def sub_intent_after(
     previous: RouterResult, reading: Reading, own: SubIntent, unsaid: Unsaid
 ) -> SubIntent | None:
@@ -70,7 +83,7 @@ def sub_intent_after(
     if unsaid is Unsaid.IDEA:
         return None
     if unsaid is Unsaid.SUB_INTENT or (is_vague and reading.matches.holds("ellipsis")):
-        return previous.sub_intent
+        return own if previous.sub_intent == "CHATTER" else previous.sub_intent
     is_about_code = previous.constraints.symbols or previous.path_scope
     return "EXPLAIN" if is_vague and is_about_code else own
 

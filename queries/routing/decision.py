@@ -4,15 +4,16 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from math import exp
 from operator import add
+from pathlib import Path
 from typing import NamedTuple
 
 from opora.queries.contracts.routing import SubIntent
-from opora.queries.routing.classifier.weights import Weights
 from opora.queries.routing.features import features
 from opora.queries.routing.parsing import Reading
 from opora.queries.routing.plans import BY_CUES_ALONE, PLANS
 from opora.queries.routing.settings import Thresholds
 from opora.queries.text.cues import Cue
+from opora.queries.weights import Weights
 
 # A lead of this many points over the runner-up gives a confidence of about 0.8.
 CLEAR_LEAD = 2.0
@@ -46,8 +47,8 @@ class Weighing(NamedTuple):
 
 
 class Decider:
-    def __init__(self, thresholds: Thresholds) -> None:
-        self.weights = Weights("routing", LEARNT)
+    def __init__(self, thresholds: Thresholds, folder: Path | None = None) -> None:
+        self.weights = Weights.load("routing", LEARNT, folder)
         self._thresholds = thresholds
         self._weigh = lru_cache(maxsize=20_000)(self._weigh_cues)
 

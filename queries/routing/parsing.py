@@ -14,8 +14,11 @@ from opora.queries.text.tokens import BLANK, END, Token
 
 # People put their question before or after what they paste, so only a long text's ends are read.
 EDGE_CHARS = 1_000
+# A longer text, or one half as long in several lines, tells a story rather than asks for a thing.
+REPORT_CHARS = 400
 
 _PLAIN_NAME = frozenset({"WORD", "LATIN", "BARE"})
+_SOCIAL_WORDS = frozenset({"COURTESY", "SMALL_TALK", "STOP", "FILLER"})
 _CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff\ud800-\udfff\0]")
 
@@ -27,6 +30,7 @@ class Reading(NamedTuple):
     language: Language
     # What the question says it does not want: "not the tests".
     ruled_out: list[Token]
+    is_report: bool
 
     def texts(self, kind: str) -> tuple[str, ...]:
         texts = [token.text for token in self.tokens if token.kind == kind]
@@ -49,7 +53,8 @@ class Reader:
         language = "en" if prose.isascii() else _language(written)
         tokens = [self._start(written, traceback), *_in_context(written, language), END]
         matches = self._matcher.match(tuple([token.marks for token in tokens]))
-        unwanted = matches.captured("negated")
+        # In "endpoints without tests" the tests are not ruled out: their absence is the subject.
+        unwanted = () if matches.values("lacking:") else matches.captured("negated")
         ruled_out = [tokens[position] for position in unwanted]
         plain = matches.captured("not_a_cue")
         names = matches.captured("plain_name")
@@ -61,7 +66,7 @@ class Reader:
             for position in unwanted:
                 tokens[position] = BLANK
             matches = self._matcher.match(tuple([token.marks for token in tokens]))
-        return Reading(tokens, matches, traceback, language, ruled_out)
+        return Reading(tokens, matches, traceback, language, ruled_out, is_report(prose))
 
     def _start(self, tokens: list[Token], traceback: Traceback) -> Token:
         """The token before the first word carries the marks of the question as a whole."""
@@ -78,8 +83,21 @@ class Reader:
         if traceback.frames:
             marks.append("TRACEBACK")
         elif "name" not in kinds and "path" not in kinds and "url" not in kinds:
-            marks.append("NAMELESS")
+            marks += ["NAMELESS", "SOCIAL"] if _is_social(tokens) else ["NAMELESS"]
         return Token("sign", "", frozenset(marks))
+
+
+def _is_social(tokens: list[Token]) -> bool:
+    """Thanks or a greeting, and nothing else: "thanks, that worked!"."""
+    if not any("COURTESY" in token.marks for token in tokens):
+        return False
+    words = [token.marks for token in tokens if token.kind != "sign"]
+    asks = any("ASKS" in token.marks for token in tokens)
+    return not asks and not any(map(_SOCIAL_WORDS.isdisjoint, words))
+
+
+def is_report(text: str) -> bool:
+    return len(text) > REPORT_CHARS or (len(text) > REPORT_CHARS / 2 and "\n" in text.strip())
 
 
 def _ends_of(text: str) -> str:

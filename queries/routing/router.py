@@ -4,14 +4,14 @@ from dataclasses import replace
 from functools import cached_property
 
 from opora.layers.core.ids import digest
-from opora.queries.contracts.routing import Question, RouterResult, SubIntent
+from opora.queries.contracts.routing import Layer, Question, RouterResult, SubIntent
 from opora.queries.routing import conversation
 from opora.queries.routing.constraints import constrain
 from opora.queries.routing.conversation import Unsaid
 from opora.queries.routing.decision import FALLBACK_CONFIDENCE, Decider, Decision
 from opora.queries.routing.marking import Marker
 from opora.queries.routing.parsing import Reader, Reading
-from opora.queries.routing.plans import PLANS
+from opora.queries.routing.plans import BY_CUES_ALONE, PLANS, TEAM_TALK
 from opora.queries.routing.settings import RouterSettings
 from opora.queries.routing.shapes import tidy_path
 from opora.queries.routing.subject import Subject, find_subject
@@ -31,13 +31,17 @@ SIGNALS = (
     *("phrasing", "phrasing:", "about_tests"),
     *("possible_symbol", "main_symbol", "path", "folder", "slashed_path", "line"),
     *("flow_start", "flow_end", "http_method"),
-    *("entrypoint:", "relation:", "fact:", "reads", "writes"),
+    *("entrypoint:", "relation:", "fact:", "lacking:", "reads", "writes"),
     *("pronoun", "pronoun_with_name", "empty_pronoun"),
     *("ellipsis", "amendment", "new_topic", "current_file"),
 )
 # With no cue and nothing to look for, the route is a formality.
 BLANK_CONFIDENCE = 0.2
 INHERITED_CONFIDENCE = 0.7
+PLAIN_CONFIDENCE = 0.95
+TERMS_OF_A_LONG_QUESTION = 5
+_NOT_OF_A_REPORT = set(BY_CUES_ALONE) - {"ANALYZE_IDEA"}
+_OF_THE_LACKING: tuple[Layer, ...] = ("C1", "C2", "C3", "C5", "D6")
 
 
 class IntentRouterV2:
@@ -53,12 +57,12 @@ class IntentRouterV2:
         lexicon = Lexicon(classes, [mark for mark in matcher.marks if not is_class(mark)])
         tokenizer = Tokenizer(lexicon, Marker(lexicon, glossary, self._thresholds.typo_min_letters))
         self.reader = Reader(tokenizer, matcher, self._thresholds)
-        self.decider = Decider(self._thresholds)
+        self.decider = Decider(self._thresholds, settings.weights)
         self._terms = TermFinder(glossary, self._thresholds.max_terms)
 
     @cached_property
     def version(self) -> str:
-        weights = self.decider.weights.path.read_text("utf-8")
+        weights = self.decider.weights.text
         rules = digest(self._vocabulary.digest(), weights, self._thresholds.model_dump())
         return f"{NAME}+{rules[:12]}"
 
@@ -70,6 +74,8 @@ class IntentRouterV2:
             subject = _in_file(subject, question.current_file)
         unsaid = conversation.what_is_unsaid(reading, decision, subject)
         previous = question.previous
+        if decision.sub_intent == "CHATTER":
+            return conversation.in_passing(previous, reading, decision)
         if previous and (follow_up := self._follow_up(previous, reading, decision, unsaid)):
             return follow_up
         if unsaid is Unsaid.SUBJECT and subject.is_empty:
@@ -91,6 +97,9 @@ class IntentRouterV2:
 
     def _decide(self, reading: Reading) -> tuple[Decision, Subject]:
         decision = self.decider.decide(reading)
+        if reading.is_report and decision.sub_intent in _NOT_OF_A_REPORT:
+            # A report's title reads like an order, and its text has a phrase of any kind.
+            decision = Decision("GENERAL_QA", 0, FALLBACK_CONFIDENCE, ("a long report",))
         subject = find_subject(reading, decision.sub_intent, self._terms)
         is_vague = subject.is_empty and decision.sub_intent == "GENERAL_QA"
         points = reading.matches.holds("current_file") or reading.matches.holds("pronoun")
@@ -128,22 +137,43 @@ def _in_file(subject: Subject, current_file: str | None) -> Subject:
     return replace(subject, paths=(path,)) if path and not subject.paths else subject
 
 
+def _may_be_misread(reading: Reading, decision: Decision, subject: Subject) -> bool:
+    """A stray word can choose a route: in a long text, a close call, or a question with no name."""
+    if decision.sub_intent in ("GENERAL_QA", "CHANGE_CODE", *TEAM_TALK):
+        return False
+    if reading.is_report:
+        return True
+    if (
+        decision.sub_intent in ("FIND_TESTS", "FIND_DOCS")
+        and decision.confidence > PLAIN_CONFIDENCE
+    ):
+        return False  # code is no answer to a plain request for tests or documents
+    says_more = sum([term.distinctive for term in subject.terms]) >= TERMS_OF_A_LONG_QUESTION
+    is_close = bool(subject.terms[2:]) and decision.confidence <= INHERITED_CONFIDENCE
+    is_bare = subject.is_named or subject.is_empty
+    return not reading.traceback.frames and (says_more or not is_bare or is_close)
+
+
 def _route(
     reading: Reading, decision: Decision, subject: Subject, self_contained: bool
 ) -> RouterResult:
     plan = PLANS[decision.sub_intent]
     constraints = constrain(reading, decision.sub_intent, subject)
+    further = _OF_THE_LACKING if constraints.lacking else ("C6",) if constraints.fact_kinds else ()
     is_blank = decision.sub_intent == "GENERAL_QA" and not subject.terms and not subject.is_named
     return RouterResult(
         domain=plan.domain,
         intent=plan.intent,
         sub_intent=decision.sub_intent,
-        layers=(*plan.layers, "C6") if constraints.fact_kinds else plan.layers,
-        confidence=BLANK_CONFIDENCE if is_blank else decision.confidence,
+        layers=tuple(dict.fromkeys((*plan.layers, *further))),
+        confidence=BLANK_CONFIDENCE
+        if is_blank and not constraints.lacking
+        else decision.confidence,
         keyword_hints=subject.keyword_hints,
         path_scope=subject.paths,
         constraints=constraints,
         language=reading.language,
         reasons=decision.reasons,
         self_contained=self_contained,
+        general_search=not constraints.lacking and _may_be_misread(reading, decision, subject),
     )

@@ -27,6 +27,8 @@ class RouterSettings(SettingsModel):
     # Read after the bundled vocabulary, in this order.
     vocabulary: tuple[SettingsPath, ...] = ()
     thresholds: Thresholds = defaults(Thresholds)
+    # A folder that `opora tune` wrote.
+    weights: SettingsPath | None = None
     # "module:attribute" of a router to use instead of the bundled one.
     plugin: str | None = None
     # Where the plug-in's module is looked for first. By default, beside the settings file.

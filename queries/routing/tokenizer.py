@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from opora.layers.core.words import fold
+from opora.layers.core.words import UNSPACED, fold
 from opora.queries.routing import shapes
 from opora.queries.routing.marking import HTTP_METHODS, Marker
 from opora.queries.text.lexicon import Lexicon
@@ -17,7 +17,7 @@ _QUOTED = re.compile(
     r"""(`[^`\n]{1,300}`|"[^"\n]{1,300}"|«[^»\n]{1,300}»|“[^”\n]{1,300}”"""
     r"""|(?<!\w)'[^'\n]{1,300}'(?!\w))"""
 )
-_PIECES = re.compile(r"[^\s,;→]+|[,;→\n]")
+_PIECES = re.compile(rf"[{UNSPACED}]+|[^\s,;→，。？！、{UNSPACED}]+|[,;→\n]")
 _SIGNS = {
     **dict.fromkeys(("->", "-->", "=>", "→"), ARROW),
     **dict.fromkeys((",", ";", "-", "--", "—", "–"), PAUSE),

@@ -1,37 +1,46 @@
 """Cites passages: the best for a subject in words, or those that have some text as written."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from opora.layers.core.words import fold
-from opora.layers.search.records import PassageRecord
 from opora.queries.contracts.evidence import Part
 from opora.queries.contracts.routing import Layer
+from opora.queries.retrieval.cite.declarations import declaration_at
 from opora.queries.retrieval.lookup.mentions import TextMatch
+from opora.queries.retrieval.rank.attestation import DOUBTED_ROLES
 from opora.queries.retrieval.rank.concepts import Concept
-from opora.queries.retrieval.rank.priors import HISTORY_CUE, Field
-from opora.queries.retrieval.rank.ranking import Ranking
+from opora.queries.retrieval.rank.ranking import Field, Ranking
+from opora.queries.retrieval.rank.selection import Hit, select
+from opora.queries.retrieval.rank.signs import LEADING, names_a_thing, search_signs
 from opora.queries.retrieval.search import Search
 
-_LINES_BEFORE_MATCH = 3
 _LINES_OF_A_HINT = 12
+_NAMED_FEATURES = 3
 
 
-def rank_passages(search: Search, field: Field, extra: Sequence[Concept] = ()) -> Ranking:
-    """Rank for the question's concepts, and record how much of them the best passages cover."""
-    concepts, limit = [*search.concepts, *extra], search.settings.max_passages
-    if field.audience == "history" and (cue := HISTORY_CUE.search(search.question)):
-        # "Which version" says where to look, and is no part of the subject.
-        concepts = [c for c in concepts if not c.word or c.word not in cue[0].lower().split()]
-    ranking = search.repository.ranker.rank(concepts, field, search.scope, limit)
-    audience = field.audience if search.scope is None else None
-    search.coverage = search.repository.witnesses.judge(concepts, ranking, audience)
-    return ranking
+class Ranked(NamedTuple):
+    ranking: Ranking | None  # none if no passage has a word of the question
+    hits: list[Hit]
+
+
+def rank_passages(search: Search, field: Field, pointers: Sequence[Concept] = ()) -> Ranked:
+    """Rank for the question's keywords, and record how much of its subject the best cover."""
+    repository, limits = search.repository, search.settings
+    ranking = search.ranking = repository.ranker.rank(search.query, field, search.scope, pointers)
+    hits = select(search.index, ranking, limits.max_passages, limits.max_lines) if ranking else []
+    doubted = set(DOUBTED_ROLES if search.scope is None else ())
+    if field.corpus in ("tests", "with_tests"):
+        doubted.discard("test")
+    search.coverage = repository.attester.judge(
+        [*search.concepts, *pointers], [hit.passage for hit in hits[:LEADING]], doubted
+    )
+    return Ranked(ranking, hits)
 
 
 def described_symbols(search: Search) -> list[int]:
     """The definitions that a question may mean by a description, the likeliest first."""
-    ranking = rank_passages(search, Field("code", code=True, documents=False))
-    holders = [search.index.passage(hit.passage).symbol for hit in ranking.hits]
+    _, hits = rank_passages(search, Field("code", code=True, documents=False))
+    holders = [search.index.passage(hit.passage).symbol for hit in hits]
     symbols = [s for s in holders if s >= 0 and search.index.symbol(s).kind != "module"]
     return list(dict.fromkeys(symbols))[: search.settings.max_related]
 
@@ -45,48 +54,48 @@ def cite_described(search: Search) -> None:
             search.cite_symbol(symbol, "match", 0.5, "fits the description", lines=_LINES_OF_A_HINT)
 
 
-def cite_ranking(search: Search, ranking: Ranking) -> None:
+def cite_ranking(search: Search, ranked: Ranked) -> None:
+    ranking, hits = ranked
+    if ranking is None:
+        return
     search.count("C0", "match", ranking.code_hits)
     search.count("D0", "doc", ranking.document_hits)
-    for hit in ranking.hits:
-        why = f"BM25F; covers {hit.coverage:.0%} of the terms"
-        cite_passage(search, hit.passage, hit.score, why)
+    search.signs = search_signs(ranking, hits, len(search.index.passages.column("file")))
+    if search.coverage and search.coverage.unknown:
+        things = {k.word.lower() for k in ranking.query.keywords if names_a_thing(k.marks) > 0.5}
+        unknown = tuple(word for word in search.coverage.unknown if word.lower() in things)
+        search.coverage = search.coverage._replace(unknown=unknown)
+    usual, best = ranking.features.mean(axis=0), max(hit.chance for hit in hits)
+    for place, hit in enumerate(hits):
+        own = ranking.features[hit.candidate]
+        leads = ((usual - own) * ranking.weights).argsort()[:_NAMED_FEATURES].tolist()
+        why = f"chance {hit.chance:.2f}; by {', '.join([ranking.names[at] for at in leads])}"
+        fields: dict[str, Any] = {"best_line": hit.best_line}
+        if place < LEADING:
+            pairs = zip(ranking.names, own.astype(float).round(2).tolist(), strict=True)
+            fields = declaration_at(search, hit)
+            fields["features"] = {name: value for name, value in pairs if value}
+        lines = hit.first_line, hit.last_line
+        cite_passage(search, hit.passage, hit.chance / best, why, lines, **fields)
 
 
-def cite_passage(search: Search, passage: int, score: float, ranked_by: str) -> None:
+def cite_passage(
+    search: Search,
+    passage: int,
+    score: float,
+    ranked_by: str,
+    lines: tuple[int, int] | None = None,
+    **fields: Any,
+) -> None:
     record = search.index.passage(passage)
-    lines = _window(search, record)
-    if record.is_document:
-        search.cite(
-            "D0", "doc", record.file, lines, score, title=record.headings, ranked_by=ranked_by
-        )
-        return
-    fields = search.named_by(record.symbol)
-    if fields:
+    lines = lines or (record.start_line, record.end_line)
+    own = {"title": record.headings} if record.is_document else search.named_by(record.symbol)
+    if "symbol_id" in own:
         symbol = search.index.symbol(record.symbol)
-        fields.update(kind=symbol.kind, detail=symbol.summary)
-    search.cite("C0", "match", record.file, lines, score, ranked_by=ranked_by, **fields)
-
-
-def _window(search: Search, record: PassageRecord) -> tuple[int, int]:
-    """The whole passage if it fits in an item, else the part from a little before the match."""
-    spare = record.end_line - record.start_line + 1 - search.settings.max_lines
-    if spare <= 0:
-        return record.start_line, record.end_line
-    skipped = _rarest_match(search, record) - record.start_line - _LINES_BEFORE_MATCH
-    if skipped < search.settings.max_lines // 2:
-        return record.start_line, record.end_line
-    return record.start_line + min(skipped, spare), record.end_line
-
-
-def _rarest_match(search: Search, record: PassageRecord) -> int:
-    text = fold(search.index.text(record.file, record.start_line, record.end_line))
-    for concept in sorted(search.concepts, key=lambda c: (not c.distinctive, -c.rarity)):
-        for form in concept.forms:
-            # A stem may end in a letter that its word lacks: "proxi" for proxy.
-            if (at := text.find(form[0].removesuffix("i"))) >= 0:
-                return record.start_line + text.count("\n", 0, at)
-    return record.start_line
+        own.update(kind=symbol.kind, detail=symbol.summary)
+    layer: Layer = "D0" if record.is_document else "C0"
+    part: Part = "doc" if record.is_document else "match"
+    search.cite(layer, part, record.file, lines, score, ranked_by=ranked_by, **(own | fields))
 
 
 def cite_mentions(

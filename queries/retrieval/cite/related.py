@@ -12,7 +12,7 @@ from opora.layers.search.store import Ints
 from opora.queries.contracts.evidence import Part
 from opora.queries.contracts.routing import Layer
 from opora.queries.retrieval.lookup.flows import Hop
-from opora.queries.retrieval.rank.ranking import REPEAT_WEIGHT
+from opora.queries.retrieval.rank.selection import REPEAT_WEIGHT
 from opora.queries.retrieval.search import Search
 
 _NOTE_LAYERS: dict[str, Layer] = {"D2": "D2", "D3": "D3", "D4": "D4", "D5": "D5", "D6": "D6"}

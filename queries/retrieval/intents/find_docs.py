@@ -9,7 +9,7 @@ from opora.queries.retrieval.cite import related
 from opora.queries.retrieval.cite.passages import cite_passage, cite_ranking, rank_passages
 from opora.queries.retrieval.intents.general_qa import phrase_concepts
 from opora.queries.retrieval.rank.concepts import Concept
-from opora.queries.retrieval.rank.priors import Field, audience_of
+from opora.queries.retrieval.rank.ranking import Field
 from opora.queries.retrieval.resolve.places import Place, find_places
 from opora.queries.retrieval.resolve.subjects import find_name, written_form
 from opora.queries.retrieval.search import Search
@@ -38,12 +38,11 @@ def find_docs(search: Search) -> None:
     extra = [_noted(search, entities, weight=1.5), *phrase_concepts(search)]
     extra += [_linked(search, name) for name in search.asked.symbols]
     extra += [_on_path(search, path) for path in code_paths]
-    ranking = rank_passages(
-        search, Field(audience_of(search.question, "documents"), code=False, documents=True), extra
-    )
-    cite_ranking(search, ranking)
+    ranked = rank_passages(search, Field("documents", code=False, documents=True), extra)
+    cite_ranking(search, ranked)
+    search.is_ranked = not code_paths
     related.cite_notes(search, entities, search.settings.max_related, 0.9, "defines the name")
-    _cite_section_notes(search, [hit.passage for hit in ranking.hits[:_LEADING_SECTIONS]])
+    _cite_section_notes(search, [hit.passage for hit in ranked.hits[:_LEADING_SECTIONS]])
 
 
 def _entities(search: Search) -> list[int]:

@@ -14,14 +14,11 @@ def find_entrypoints(search: Search) -> None:
     # A list of routes is one line for each, so it may be longer than other lists.
     limit = 2 * search.settings.max_items
     if search.asked.url:
-        related.cite_entrypoints(search, at_url(search, search.asked.url), limit, 1, "has the URL")
-        return
-    entrypoints = _of_handler(search)
-    if entrypoints is None:
-        entrypoints = about_subject(search)
-    related.cite_entrypoints(
-        search, entrypoints, limit, 1, "matches the kind and subject asked for"
-    )
+        entrypoints, why = at_url(search, search.asked.url), "has the URL"
+    else:
+        of_handler, why = _of_handler(search), "matches the kind and subject asked for"
+        entrypoints = about_subject(search) if of_handler is None else of_handler
+    related.cite_entrypoints(search, entrypoints, limit, 1, why)
 
 
 def _of_handler(search: Search) -> list[int] | None:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from opora.layers.code.c5_test_mappings.reliability import RELIABLE
 from opora.layers.core.words import piece_terms
 from opora.queries.contracts.routing import Layer
 from opora.queries.retrieval.cite.passages import described_symbols, rank_passages
 from opora.queries.retrieval.lookup.names import name_parts
-from opora.queries.retrieval.rank.priors import Field
+from opora.queries.retrieval.rank.coverage import coverage_of, to_cover
+from opora.queries.retrieval.rank.ranking import Field
 from opora.queries.retrieval.resolve.places import Place, find_places
 from opora.queries.retrieval.resolve.subjects import (
     Subject,
@@ -20,8 +22,6 @@ from opora.queries.retrieval.resolve.subjects import (
 )
 from opora.queries.retrieval.search import Search
 
-# C5 calls a mapping reliable from this score. A test that has the name as written is as good.
-RELIABLE = 0.5
 _WORTH_SHOWING = 0.1
 _WELL_COVERED = 0.8
 _TEST_LINES = 25
@@ -57,7 +57,7 @@ def _tests_of_place(search: Search, place: Place) -> None:
     index = search.index
     symbols = index.symbols_in_file.of_all(place.files[:_MAX_FILES]).tolist()
     name = place.asked if place.is_folder else _stem(index.paths[place.files[0]])
-    if _cite_mapped(search, symbols, name, scoped=False) < RELIABLE and not place.is_folder:
+    if cite_mapped_tests(search, symbols, name, scoped=False) < RELIABLE and not place.is_folder:
         # Tests that drive the code from outside leave no calls to follow, but bear its name.
         namesakes = [search.repository.paths.find(form.format(name)).files for form in _TEST_FILES]
         tests = _tests_in(search, [file for files in namesakes for file in files])
@@ -76,7 +76,7 @@ def _tests_of_name(search: Search, subject: Subject) -> None:
     # A path around the definition says where that is. Any other says where to look for tests.
     scoped = not (family and search.in_scope(search.index.symbol(family[0]).file))
     symbols = [s for symbol in family for s in search.repository.graph.with_members(symbol)]
-    if _cite_mapped(search, symbols, name_parts(subject.asked)[-1], scoped) < RELIABLE:
+    if cite_mapped_tests(search, symbols, name_parts(subject.asked)[-1], scoped) < RELIABLE:
         if not search.asked.symbols and subject.exists:
             _tests_in_words(search)
         elif text := _unmistakable_form(search, subject, family):
@@ -96,7 +96,7 @@ def _unmistakable_form(search: Search, subject: Subject, family: Sequence[int]) 
     return None
 
 
-def _cite_mapped(search: Search, symbols: Sequence[int], name: str, scoped: bool) -> float:
+def cite_mapped_tests(search: Search, symbols: Sequence[int], name: str, scoped: bool) -> float:
     """Cite the best of C5's tests for these symbols. Returns the highest score."""
     if not search.reads("C5"):
         return 0
@@ -167,9 +167,12 @@ def _cite_mentioning(search: Search, text: str, scoped: bool) -> None:
 
 def _tests_in_words(search: Search) -> None:
     scores: dict[int, float] = {}
-    for hit in rank_passages(search, Field("tests", code=True, documents=False)).hits:
-        if (test := _test_of_passage(search, hit.passage)) is not None:
-            scores.setdefault(test, hit.coverage)
+    _, hits = rank_passages(search, Field("tests", code=True, documents=False))
+    passages, wanted = [hit.passage for hit in hits], to_cover(search.concepts)
+    credits = search.repository.ranker.credits(wanted, np.array(passages, np.int32))
+    for passage, share in zip(passages, coverage_of(wanted, credits).tolist(), strict=True):
+        if (test := _test_of_passage(search, passage)) is not None:
+            scores.setdefault(test, share)
     _cite_from_catalog(search, scores, "has the words asked about")
     # Shared fixtures and test data may have the words, but only a test can vouch for them.
     if search.coverage and search.coverage.share > (best := max(scores.values(), default=0)):
@@ -195,7 +198,9 @@ def _tests_of_described(search: Search) -> None:
         symbols = described_symbols(search)[:1]
         if symbols and search.covers(_WELL_COVERED):
             earlier, search.evidence = search.evidence, []
-            best = _cite_mapped(search, symbols, search.index.symbol(symbols[0]).name, scoped=False)
+            best = cite_mapped_tests(
+                search, symbols, search.index.symbol(symbols[0]).name, scoped=False
+            )
             if best >= RELIABLE:
                 return
             search.evidence = earlier

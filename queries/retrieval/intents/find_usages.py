@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from opora.layers.core.words import fold
 from opora.layers.search.store import Ints
 from opora.queries.retrieval.cite import related
+from opora.queries.retrieval.cite.blind_spots import cite_unanalysed_uses
 from opora.queries.retrieval.cite.facts import (
     answer_from_facts,
     answer_from_own_facts,
@@ -29,6 +30,13 @@ _COMMENT = ("# ", "//", "* ", "/*")
 
 
 def find_usages(search: Search) -> None:
+    _analysed_uses(search)
+    named = (t for t in search.targets if t.kind in ("symbol", "fact") and t.status != "misspelt")
+    if (target := next(named, None)) and search.reads("C1"):
+        cite_unanalysed_uses(search, name_parts(written_form(target.asked))[-1])
+
+
+def _analysed_uses(search: Search) -> None:
     asked = search.asked
     places = find_places(search, one_file=not (asked.symbols or asked.fact_kinds))
     if search.scope is not None and not places:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from opora.layers.core.words import whole_terms
+from opora.queries.contracts.evidence import Target
 from opora.queries.retrieval.cite.facts import answer_from_facts
 from opora.queries.retrieval.cite.passages import cite_ranking, rank_passages
 from opora.queries.retrieval.rank.concepts import Concept
 from opora.queries.retrieval.rank.coverage import Coverage
-from opora.queries.retrieval.rank.priors import Field, audience_of, is_about_internals
+from opora.queries.retrieval.rank.ranking import Corpus, Field
 from opora.queries.retrieval.resolve.namesakes import choose_symbol
 from opora.queries.retrieval.resolve.places import find_places
 from opora.queries.retrieval.resolve.subjects import Subject, find_name
@@ -18,6 +19,7 @@ _MAX_POINTED_AT = 5
 POINTER_WEIGHT = 0.7
 PHRASE_WEIGHT = 2
 _WORDS_IN_A_MESSAGE = 3
+_CORPORA: dict[str, Corpus] = {"demote": "all", "exclude": "no_tests", "prefer": "with_tests"}
 
 
 def general_qa(search: Search) -> None:
@@ -25,18 +27,45 @@ def general_qa(search: Search) -> None:
     if search.asked.fact_kinds and answer_from_facts(search):
         return
     names = search.asked.symbols
-    search_in_words(search, [find_name(search, name, essential=name == names[0]) for name in names])
+    subjects = [find_name(search, name, essential=name == names[0]) for name in names]
+    search.targets = [target for target in search.targets if not _is_a_brand(search, target)]
+    search_in_words(search, subjects)
+
+
+def _is_a_brand(search: Search, target: Target) -> bool:
+    """ "PostgreSQL" looks like a class, and a repository that says "postgres" does not lack it."""
+    name = target.asked
+    if target.kind != "symbol" or target.status not in ("absent", "misspelt"):
+        return False
+    return (
+        name.isalnum()
+        and name[0].isupper()
+        and not search.repository.lexicon.concept(name).is_absent
+    )
 
 
 def search_in_words(search: Search, subjects: list[Subject]) -> None:
-    extra = [_definitions(search, subject) for subject in subjects if subject.exists]
-    extra += _classes_in_prose(search) + phrase_concepts(search)
-    audience = audience_of(search.question, search.asked.tests)
-    internals = is_about_internals(search.question, audience)
-    field = Field(audience, search.reads("C0"), search.reads("D0"), internals)
-    cite_ranking(search, rank_passages(search, field, extra))
-    if any(t.kind == "phrase" and t.status == "found" and t.essential for t in search.targets):
-        search.coverage = Coverage(1)
+    pointers = [_definitions(search, subject) for subject in subjects if subject.exists]
+    pointers += _classes_in_prose(search) + phrase_concepts(search) + _frames(search)
+    field = Field(_CORPORA[search.asked.tests], search.reads("C0"), search.reads("D0"))
+    cite_ranking(search, rank_passages(search, field, pointers))
+    search.is_ranked = True
+    if search.asked.is_report:
+        # What a report names beside the repository's own things is the reporter's.
+        search.targets = [target for target in search.targets if target.status == "found"]
+    elif any(t.kind == "phrase" and t.status == "found" and t.essential for t in search.targets):
+        search.coverage, search.is_ranked = Coverage(1), False
+
+
+def _frames(search: Search) -> list[Concept]:
+    """The functions of a pasted traceback that are this repository's."""
+    concepts, index = [], search.index
+    for frame in search.asked.frames:
+        files = search.repository.paths.find(frame.path).files
+        named = search.repository.names.find(frame.function) if files and frame.function else ()
+        if symbols := [symbol for symbol in named if index.symbol(symbol).file in files]:
+            concepts.append(_pointer_to(search, symbols[:_MAX_POINTED_AT]))
+    return concepts
 
 
 def _definitions(search: Search, subject: Subject) -> Concept:

@@ -1,5 +1,9 @@
 """OPEN_FILE: the file's text, from the top or round the line asked for."""
 
+import numpy as np
+
+from opora.queries.retrieval.cite.passages import rank_passages
+from opora.queries.retrieval.rank.ranking import Field
 from opora.queries.retrieval.resolve.namesakes import choose_file
 from opora.queries.retrieval.resolve.places import Place, find_places
 from opora.queries.retrieval.resolve.subjects import find_name
@@ -7,6 +11,8 @@ from opora.queries.retrieval.search import MAX_CANDIDATES, Search
 
 _MAX_PIECES = 3
 _LINES_BEFORE = 10
+_CLEAR_CHANCE = 0.6
+_MAX_GUESSES = 4
 
 
 def open_file(search: Search) -> None:
@@ -56,7 +62,23 @@ def _named_without_path(search: Search) -> list[Place]:
         subject = find_name(search, name)
         files = tuple(dict.fromkeys(index.symbol(symbol).file for symbol in subject.symbols))
         return [Place(name, subject.status, files)] if subject.exists else []
-    return []
+    return _best_in_words(search) if words else []
+
+
+def _best_in_words(search: Search) -> list[Place]:
+    """The file that a subject in words points at far more than at any other."""
+    ranking, _ = rank_passages(search, Field("no_tests", code=True, documents=False))
+    if ranking is None:
+        return []
+    chances = np.bincount(ranking.files, ranking.chances)
+    likeliest = np.argsort(-chances, kind="stable")[:_MAX_GUESSES]
+    is_clear = chances[likeliest[0]] >= _CLEAR_CHANCE
+    files = likeliest[: 1 if is_clear else np.count_nonzero(chances)].tolist()
+    subject = " ".join(term.word for term in search.terms if term.distinctive)
+    place = Place(subject, "found" if is_clear else "ambiguous", files)
+    paths = [search.index.paths[file] for file in files]
+    search.record_target(subject, "path", place.status, paths)
+    return [place]
 
 
 def cite_file(search: Search, file: int, line: int | None, pieces: int) -> None:

@@ -25,6 +25,7 @@ class MentionFinder:
     def __init__(self, index: SearchIndex, occurrences: Occurrences) -> None:
         self._index, self._occurrences = index, occurrences
         self._role_ranks = np.array([_ROLE_ORDER.index(r) for r in index.files.labels("role")], int)
+        self._end_of = index.passages.reader("end_line")
         self._candidates = lru_cache(1 << 12)(self._find_candidates)
 
     def _find_candidates(self, text: str) -> Ints:
@@ -47,6 +48,16 @@ class MentionFinder:
                 if len(found) == limit:
                     break
         return found
+
+    def every_line(self, text: str, files: Mask) -> list[TextMatch]:
+        """All the lines that have the text, and not only each passage's first."""
+        return [
+            first._replace(line=number)
+            for first in self.find(text, files)
+            for rest in [self._index.text(first.file, first.line, self._end_of(first.passage))]
+            for number, line in enumerate(rest.split("\n"), first.line)
+            if _position(text, line) >= 0
+        ]
 
     def is_declared(self, text: str, files: Mask) -> bool:
         """Whether code assigns to the name or has it as a string, rather than merely using it."""

@@ -14,7 +14,10 @@ from opora.queries.retrieval.lookup.spelling import closest
 from opora.queries.retrieval.lookup.titles import title_terms
 
 _ORIGIN = re.compile(r"^(?:\w+://[^/]*|localhost(?::\d+)?)")
-_PARAMETER = re.compile(r"\((?:[^()]|\([^()]*\))*\)[?*+]?|<[^>]*>|\{[^}]*\}|(?<=/):\w+\??|\*\w*")
+_PARAMETER = re.compile(
+    r"\((?:[^()]|\([^()]*\))*\)[?*+]?|<[^>]*>|\{[^}]*\}|(?<=/):\w+\??|\*\w*"
+    r"|(?<=/)\[+[^\]/]*\]+"
+)
 _ANY = "*"
 _MIN_INNER_CHARS = 5
 # How well a route fits a URL, best first.

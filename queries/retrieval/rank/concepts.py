@@ -1,30 +1,38 @@
-"""Turns the words of a question into postings: one list for a word and its stand-ins."""
+"""Turns the words of a question into postings: one list for a word and all its forms."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from opora.layers.core.words import split_identifier, stem
+from opora.layers.core.words import fold, split_identifier, whole_terms
 from opora.layers.search.index import SearchIndex
+from opora.layers.search.places import IN_CONTEXT, IN_FILE_NAME, IN_NAME, IN_SUMMARY
 from opora.layers.search.store import Floats, Ints, run_starts
 from opora.queries.contracts.routing import Term
-from opora.queries.retrieval.lookup.occurrences import NOWHERE, Form, Found, Occurrences
-from opora.queries.retrieval.rank.forms import FormFinder
+from opora.queries.retrieval.lookup.occurrences import NOWHERE, Form, LineBits, Occurrences
+from opora.queries.retrieval.question.variants import glosses_of
+from opora.queries.retrieval.rank.forms import FormFinder, Trust
+from opora.queries.weights import Weights
 
-# What an everyday word, a piece or a pair is worth in the ranking, beside a distinctive word.
-EVERYDAY_WEIGHT = 0.7
-# A word that names a topic recurs in the files that have it; one that is only phrasing does not.
-# Its worth is its passages per file, beside the usual number, to this power.
-RECURRENCE_POWER = 0.5
-_USUAL_RECURRENCE = 2
+# A form that only keeps the word company, beside one that means the same and is as trusted.
+RELATED_SHARE = 0.5
 # A term vouches for a passage in full from this BM25F weight. One use in a long text falls short.
 FULL_STRENGTH = 0.55
 _ANY_STRENGTH = 0.01
+# A weak form that is in so many passages tells nothing, and would be most of the work.
+_MAX_WEAK_PASSAGES = 2_000
+_WEAK_TRUST = 0.6
+# A line counts as having the word if its form is nearly the passage's most trusted.
+_NEARLY = 0.7
+
+# The columns of `Concept.signs`. All but the first two hold the trust of the best form there.
+SIGNS = ("other_forms", "exact", "present", "same_meaning", "in_name", "in_file_name", "in_context")
+_PLACES = np.array([IN_NAME, IN_FILE_NAME, IN_CONTEXT | IN_SUMMARY], np.uint8)
 
 
 class Matches(NamedTuple):
@@ -33,23 +41,32 @@ class Matches(NamedTuple):
     credits: Floats  # towards its coverage, 0 to 1
 
 
+_NO_MATCHES = Matches(NOWHERE.passages, NOWHERE.weights, NOWHERE.weights)
+_NO_SIGNS = np.empty((0, len(SIGNS)), np.float16)
+
+
 # Equal only to itself, so that what is worked out from it can be cached.
 @dataclass(frozen=True, eq=False)
 class Concept:
     word: str  # empty if it only helps to rank
-    forms: tuple[Form, ...]
+    forms: tuple[Form, ...]  # that mean the same, the word's own first
     passages: Matches
     files: Matches
-    rarity: float  # its inverse document frequency; the highest there is, if it is absent
+    rarity: float  # its inverse document frequency
     distinctive: bool = True
     # Written as code. It is no accident wherever it stands, however long the text around it.
     is_name: bool = False
-    # A Russian word that the repository has only in English.
-    is_translated: bool = False
+    # For each of its passages.
+    signs: NDArray[np.float16] = field(default_factory=_NO_SIGNS.view)
+    lines: LineBits = field(default_factory=NOWHERE.lines.view)
+    # Of the best form that the repository has; of the best that means the same.
+    trust: float = 0
+    same_trust: float = 0
+    exact_passages: int = 0
 
-    @cached_property
+    @property
     def is_absent(self) -> bool:
-        return not len(self.passages.owners)
+        return not self.same_trust
 
     @cached_property
     def spread(self) -> float:
@@ -57,124 +74,133 @@ class Concept:
         return float(self.passages.credits.sum())
 
 
-_NO_MATCHES = Matches(*NOWHERE, NOWHERE.weights)
-_NO_POINTER = Concept("", (), _NO_MATCHES, _NO_MATCHES, 0, distinctive=False)
-
-
 class Lexicon:
-    def __init__(self, index: SearchIndex, occurrences: Occurrences) -> None:
-        self._occurrences, self._forms = occurrences, FormFinder(index, occurrences)
+    def __init__(self, index: SearchIndex, occurrences: Occurrences, weights: Weights) -> None:
+        self._occurrences = occurrences
+        self.forms = FormFinder(index, occurrences, weights)
         self._files: Ints = index.passages.column("file")
-        self._file_count = len(run_starts(self._files))
         self.highest_rarity = _rarity(0, len(self._files))
-        self._concept = lru_cache(1 << 13)(self._build)
-        self._helper = lru_cache(1 << 13)(self._build_helper)
-        self._pieces = lru_cache(1 << 13)(self._split)
-        self._pair = lru_cache(1 << 15)(self._run_together)
+        self._built = lru_cache(1 << 12)(self._build)
+        self._everyday = lru_cache(1 << 12)(self._build_everyday)
+
+    def concept(self, word: str, alternatives: tuple[str, ...] = ()) -> Concept:
+        return self._built(word, _unless_bundled(word, alternatives))
 
     def concepts(self, terms: Sequence[Term]) -> list[Concept]:
-        """The terms' concepts, then those of their pieces and of neighbours run together."""
-        said = [self._concept(t.word, t.distinctive, t.alternatives, t.spellings) for t in terms]
-        pieces = [piece for term in terms for piece in self._pieces(term.word)]
-        pairs = [
-            pair
-            for a, b in pairwise(terms)
-            if (a.distinctive or b.distinctive)
-            and (pair := self._pair((a.word, *a.alternatives[:2]), (b.word, *b.alternatives[:2])))
-        ]
         distinct: dict[Form, Concept] = {}
-        for concept in (*said, *pieces, *pairs):
-            if concept.forms:
+        for term in terms:
+            build = self.concept if term.distinctive else self._everyday
+            if (concept := build(term.word, term.alternatives)).forms:
                 distinct.setdefault(concept.forms[0], concept)
         return list(distinct.values())
 
     def pointer(self, passages: Sequence[int], weight: float) -> Concept:
         """A concept that only these passages have. It helps to rank, and need not be covered."""
-        if not passages:
-            return _NO_POINTER
         owners = np.array(sorted(set(passages)), np.int32)
         rarity = _rarity(len(owners), len(self._files))
         ones = np.ones(len(owners), np.float32)
         gains = ones * np.float32(rarity * weight)
         files = np.array(sorted(set(self._files.take(owners).tolist())), np.int32)
         in_files = Matches(files, gains[: len(files)], ones[: len(files)])
-        return Concept("", (), Matches(owners, gains, ones), in_files, rarity, distinctive=False)
+        in_passages = Matches(owners, gains, ones)
+        return Concept("", (), in_passages, in_files, rarity, False, same_trust=bool(passages))
 
-    def _build_helper(self, word: str) -> Concept:
-        return replace(self._concept(word, False), word="")
+    def _build_everyday(self, word: str, alternatives: tuple[str, ...]) -> Concept:
+        return replace(self.concept(word, alternatives), distinctive=False)
 
-    def _split(self, word: str) -> list[Concept]:
-        pieces = split_identifier(word)
-        return list(map(self._helper, pieces)) if len(pieces) > 1 else []
-
-    def _run_together(self, first: tuple[str, ...], second: tuple[str, ...]) -> Concept | None:
-        # Russian puts the owner last: "загрузка файлов" is a file upload.
-        is_russian = not (first[0] + second[0]).isascii()
-        for left, right in ((a, b) for a in first for b in second if a.isascii() == b.isascii()):
-            for joined in (left + right, right + left) if is_russian else (left + right,):
-                if joined.isalpha() and self._occurrences.number(stem(joined)) is not None:
-                    return self._helper(joined)
-        return None
-
-    def _build(
-        self,
-        word: str,
-        distinctive: bool,
-        alternatives: tuple[str, ...] = (),
-        spellings: tuple[str, ...] = (),
-    ) -> Concept:
-        trusts = self._forms.forms(word, distinctive, alternatives, spellings)
-        found = list(map(self._occurrences.find, trusts))
+    def _build(self, word: str, given: tuple[str, ...]) -> Concept:
+        trusts = {
+            form: trust._replace(share=trust.share * (1 if trust.means_the_same else RELATED_SHARE))
+            for form, trust in self.forms.forms(word, given).items()
+        }
+        sizes = {form: len(self._occurrences.find(form).passages) for form in trusts}
+        trusts = {
+            form: trust
+            for form, trust in trusts.items()
+            if trust.share >= _WEAK_TRUST or sizes[form] <= _MAX_WEAK_PASSAGES
+        }
+        own = tuple(whole_terms(word))
+        same = [form for form, trust in trusts.items() if trust.means_the_same]
+        forms = tuple(dict.fromkeys([own, *same] if own else same))
         is_name = word.isupper() or (" " not in word and len(split_identifier(word)) > 1)
+        if not trusts:
+            return Concept(
+                word, forms, _NO_MATCHES, _NO_MATCHES, self.highest_rarity, True, is_name
+            )
+        best = max(trust.share for trust in trusts.values())
+        spread = sum(sizes[form] * (trust.share / best) ** 2 for form, trust in trusts.items())
+        rarity = _rarity(min(spread, len(self._files)), len(self._files))
+        # No form counts as much rarer than the word with all its forms, or an odd one takes over.
+        worths = [
+            trust.share * min(_rarity(sizes[form], len(self._files)), rarity + 1)
+            for form, trust in trusts.items()
+        ]
         # A name or a whole phrase counts in full from one use.
-        full = _ANY_STRENGTH if is_name or " " in word else FULL_STRENGTH
-        weights = list(trusts.values())
-        passages = _merge(
-            [in_passages for in_passages, _ in found], weights, full, len(self._files)
+        merger = _Merger(trusts, worths, _ANY_STRENGTH if is_name or " " in word else FULL_STRENGTH)
+        passages, signs, lines = merger.passages(self._occurrences)
+        return Concept(
+            word,
+            forms,
+            passages,
+            merger.files(self._occurrences),
+            rarity if same else self.highest_rarity,
+            is_name=is_name,
+            signs=signs,
+            lines=lines,
+            trust=best,
+            same_trust=max((trusts[form].share for form in same), default=0),
+            exact_passages=sum(sizes[form] for form, trust in trusts.items() if trust.is_exact),
         )
-        files = _merge([in_files for _, in_files in found], weights, full, self._file_count)
-        rarity = _rarity(len(passages.owners), len(self._files))
-        weight = (1 if distinctive else EVERYDAY_WEIGHT) * _topicality(passages, files)
-        for matches in (passages, files):
-            np.multiply(matches.gains, weight, out=matches.gains)
-        is_translated = not (word.isascii() or any(len(own.owners) for own, _ in found[:1]))
-        forms = tuple(trusts)
-        return Concept(word, forms, passages, files, rarity, distinctive, is_name, is_translated)
 
 
-def _merge(found: list[Found], trusts: list[float], full_strength: float, size: int) -> Matches:
-    """Every owner of any form, with the best that a form does for it."""
-    present = [(each, trust) for each, trust in zip(found, trusts, strict=True) if len(each.owners)]
-    if not present:
-        return _NO_MATCHES
-    # No stand-in counts as rarer than the first form that is there, or an odd one would take over.
-    leading = _rarity(len(present[0][0].owners), size)
-    return _strongest(
-        Matches(
-            owners,
-            weights * np.float32(trust * min(_rarity(len(owners), size), leading)),
-            np.minimum(weights * np.float32(trust / full_strength), np.float32(trust)),
+class _Merger:
+    """Joins the postings of a word's forms. Each owner gets the best that a form does for it."""
+
+    def __init__(
+        self, trusts: dict[Form, Trust], worths: list[float], full_strength: float
+    ) -> None:
+        self._forms, self._full_strength = list(trusts), full_strength
+        self._by_form = np.array(
+            [(*t, w) for t, w in zip(trusts.values(), worths, strict=True)], "f"
         )
-        for (owners, weights), trust in present
-    )
+
+    def files(self, occurrences: Occurrences) -> Matches:
+        (owners, weights), of_form = self._sorted(list(map(occurrences.in_files, self._forms)))
+        return self._best(owners, weights, of_form)
+
+    def passages(self, occurrences: Occurrences) -> tuple[Matches, NDArray[np.float16], LineBits]:
+        found = list(map(occurrences.find, self._forms))
+        (owners, weights, places, lines), of_form = self._sorted(found)
+        trust, is_same, is_exact, worth = of_form
+        matches, firsts = self._best(owners, weights, of_form), run_starts(owners)
+        in_places = (places & _PLACES[:, None] > 0) * trust
+        best = np.maximum.reduceat(
+            [weights * is_exact, trust, trust * is_same, *in_places], firsts, 1
+        )
+        others = np.add.reduceat(weights * worth, firsts) - matches.gains
+        is_trusted = trust >= _NEARLY * np.repeat(best[1], np.diff(firsts, append=len(owners)))
+        signs = np.column_stack([others, *best]).astype(np.float16)
+        return matches, signs, np.bitwise_or.reduceat(lines * is_trusted, firsts)
+
+    def _best(self, owners: Ints, weights: Floats, of_form: Floats) -> Matches:
+        trust, is_same, _, worth = of_form
+        credits = np.minimum(weights / np.float32(self._full_strength), 1) * trust * is_same
+        firsts, best = run_starts(owners), np.maximum.reduceat
+        return Matches(owners[firsts], best(weights * worth, firsts), best(credits, firsts))
+
+    def _sorted(self, lists: Sequence[Sequence[NDArray[Any]]]) -> tuple[list[NDArray[Any]], Floats]:
+        """The lists' columns end to end, by owner; and for each row, what is known of its form."""
+        columns = list(map(np.concatenate, zip(*lists, strict=True)))
+        forms = np.repeat(np.arange(len(lists)), [len(each[0]) for each in lists])
+        order = np.argsort(columns[0], kind="stable")
+        return [column[order] for column in columns], self._by_form.T.take(forms[order], axis=1)
 
 
-def _strongest(lists: Iterable[Matches]) -> Matches:
-    first, *others = lists
-    if not others:
-        return first
-    owners, gains, credits = map(np.concatenate, zip(first, *others, strict=True))
-    order = np.argsort(owners, kind="stable")
-    owners = owners[order]
-    firsts = run_starts(owners)
-    best = np.maximum.reduceat
-    return Matches(owners[firsts], best(gains[order], firsts), best(credits[order], firsts))
+@lru_cache(1 << 15)
+def _unless_bundled(word: str, alternatives: tuple[str, ...]) -> tuple[str, ...]:
+    """Nothing, if the router knew no more than the bundled glossary: one concept then serves."""
+    return () if alternatives == glosses_of(fold(word)) else alternatives
 
 
-def _topicality(passages: Matches, files: Matches) -> float:
-    recurrence = (len(passages.owners) + 1) / (len(files.owners) + 1)
-    return math.pow(recurrence / _USUAL_RECURRENCE, RECURRENCE_POWER)
-
-
-def _rarity(having: int, size: int) -> float:
+def _rarity(having: float, size: int) -> float:
     return math.log(1 + (size - having + 0.5) / (having + 0.5))

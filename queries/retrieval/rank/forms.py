@@ -1,56 +1,106 @@
-"""The ways in which a repository may write a word of the question, and how far each is trusted."""
+"""Which of a word's variants this repository has, as search terms, and how far each is trusted."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
+from math import log
+from typing import NamedTuple
 
 from opora.layers.core.words import fold, piece_terms, split_identifier, stem, whole_terms
 from opora.layers.search.index import SearchIndex
 from opora.queries.retrieval.lookup.occurrences import Form, Occurrences
 from opora.queries.retrieval.lookup.spelling import Speller
+from opora.queries.retrieval.question.variants import AS_WRITTEN, SAME_MEANING, variants_of
+from opora.queries.weights import Weights, chance
 
-# Beside the word as the question wrote it.
-SYNONYM_TRUST = 0.7
-GUESS_TRUST = 0.75  # a transliteration with a slip, or what the code seems to call a Russian word
-LEAST_TRUST = 0.6  # a mended typo, or the last of many translations
-# Of each translation, beside the one before it.
-LATER_TRUST = 0.75
-# Among shorter words, one slip makes another real word.
-_MIN_RESPELT_CHARS = 6
+Grounds = dict[str, float]
+
+# Among shorter words, one slip makes another real word, and one more letter another meaning.
+_MIN_GUESSED_CHARS = 6
 _MAX_RESPELT_FORMS = 4
+_MAX_LONGER_FORMS = 12
+_MAX_FURTHER_CHARS = 3
 _MAX_DESCRIBED = 30
+_THE_WORD_ITSELF = frozenset({AS_WRITTEN, "sounds_alike", "transliterated", "respelt"})
 # The stemmer parts "ошибка" from "ошибок", and "настройка" from "настроек".
 _FLEETING_VOWEL = re.compile(r"(?<=...)[оейь]?к$")
 
 
-class FormFinder:
-    def __init__(self, index: SearchIndex, occurrences: Occurrences) -> None:
-        self._index, self._occurrences = index, occurrences
-        self._speller = Speller(index.vocabulary)
+class Trust(NamedTuple):
+    share: float  # beside the word as written, from 0 to 1
+    means_the_same: bool
+    is_exact: bool  # the word itself, or its first translation
 
-    def forms(
-        self,
-        word: str,
-        distinctive: bool,
-        alternatives: tuple[str, ...],
-        spellings: tuple[str, ...],
-    ) -> dict[Form, float]:
-        """The word's own form first, then its stand-ins, each with its trust."""
-        trusts = _given_forms(word, alternatives, spellings)
-        # The glossary's words are spelt right. Any other may be mistyped, or a guess.
-        is_unlisted = distinctive and not alternatives
-        if is_unlisted and not any(map(self._occurrences.are_known, trusts)):
-            trust = GUESS_TRUST if spellings else LEAST_TRUST
-            trusts |= dict.fromkeys(self._respelt(list(trusts)), trust)
-        if not word.isascii():
-            for form in self._named_beside(word) if is_unlisted else ():
-                trusts.setdefault(form, GUESS_TRUST)
-            trusts |= dict.fromkeys(filter(self._occurrences.are_known, _other_stems(word)), 1)
-        return trusts
+
+class FormFinder:
+    def __init__(self, index: SearchIndex, occurrences: Occurrences, weights: Weights) -> None:
+        self._index, self._occurrences, self._weights = index, occurrences, weights
+        self._speller = Speller(index.vocabulary)
+        self._as_written = chance(weights.score({"bias": 1, AS_WRITTEN: 1}))
+
+    def forms(self, word: str, given: tuple[str, ...]) -> dict[Form, Trust]:
+        """The most trusted first."""
+        trusts = [
+            (form, self._trust(word, grounds))
+            for form, grounds in self.grounds(word, given).items()
+        ]
+        return dict(sorted(trusts, key=lambda pair: -pair[1].share))
+
+    def grounds(self, word: str, given: tuple[str, ...]) -> dict[Form, Grounds]:
+        """The features of each form that is somewhere in the repository."""
+        found: dict[Form, Grounds] = {}
+        for form, grounds in self._candidates(word, given):
+            known = found.setdefault(form, {})
+            known.update({name: max(value, known.get(name, 0)) for name, value in grounds.items()})
+        is_there = any(AS_WRITTEN in grounds for grounds in found.values())
+        for form, grounds in found.items():
+            if AS_WRITTEN in grounds:
+                grounds = found[form] = {AS_WRITTEN: 1}
+            else:
+                grounds.update(rivals=log(len(found)) / 2, beside_own=is_there and word.isascii())
+                grounds.update(russian=not word.isascii(), phrase=len(form) > 1)
+            grounds["bias"] = 1
+        return found
+
+    def _trust(self, word: str, grounds: Grounds) -> Trust:
+        is_first = 1 in (grounds.get("glossary_rank"), grounds.get("equivalent_rank"))
+        return Trust(
+            min(chance(self._weights.score(grounds)) / self._as_written, 1),
+            not SAME_MEANING.isdisjoint(grounds),
+            not _THE_WORD_ITSELF.isdisjoint(grounds) or (is_first and not word.isascii()),
+        )
+
+    def _candidates(self, word: str, given: tuple[str, ...]) -> Iterator[tuple[Form, Grounds]]:
+        variants, is_there = variants_of(word, given), self._occurrences.has
+        listed = [pair for text, grounds in variants.items() for pair in _as_terms(text, grounds)]
+        present = [pair for pair in listed if is_there(pair[0])]
+        yield from present
+        if " " in word:
+            return
+        # The dictionaries' words are spelt right. Any other may be mistyped, or a guess.
+        is_unlisted = not any(
+            "glossary" in each or "equivalent" in each for each in variants.values()
+        )
+        if is_unlisted and not present:
+            yield from ((form, {"respelt": 1}) for form in self._respelt([f for f, _ in listed]))
+        if word.isascii():
+            yield from ((form, {"longer": 1}) for form in self._longer(stem(word)))
+            return
+        yield from ((form, {AS_WRITTEN: 1}) for form in filter(is_there, _other_stems(word)))
+        if is_unlisted:
+            yield from ((form, {"named_beside": 1}) for form in self._named_beside(word))
 
     def _respelt(self, forms: list[Form]) -> list[Form]:
-        terms = [form[0] for form in forms if len(form) == 1 and len(form[0]) >= _MIN_RESPELT_CHARS]
+        terms = [form[0] for form in forms if len(form) == 1 and len(form[0]) >= _MIN_GUESSED_CHARS]
         return [(near,) for t in terms[:_MAX_RESPELT_FORMS] for near in self._speller.near(t, 1)]
+
+    def _longer(self, term: str) -> list[Form]:
+        """The stemmer parts "deploy" from "deployer", and "expir" from "expiri"."""
+        if len(term) < _MIN_GUESSED_CHARS - 1:
+            return []
+        vocabulary = self._index.vocabulary
+        terms = vocabulary.listed(vocabulary.starting_with(term)[:_MAX_LONGER_FORMS])
+        return [(other,) for other in terms if 0 < len(other) - len(term) <= _MAX_FURTHER_CHARS]
 
     def _named_beside(self, word: str) -> list[Form]:
         """What the code calls a Russian word: the rarest word in the names that it describes."""
@@ -69,32 +119,14 @@ class FormFinder:
         return [(piece,) for piece in ranked[:1]]
 
 
-def _given_forms(
-    word: str, alternatives: tuple[str, ...], spellings: tuple[str, ...]
-) -> dict[Form, float]:
-    if word.isascii():
-        others = [(a, 1 if _is_shortening(word, a) else SYNONYM_TRUST) for a in alternatives]
-    else:
-        others = [(a, max(LATER_TRUST**n, LEAST_TRUST)) for n, a in enumerate(alternatives)]
-    trusts: dict[Form, float] = {}
-    for text, trust in ((word, 1), *others, *((spelling, 1) for spelling in spellings)):
-        terms = tuple(whole_terms(text))
-        # A phrase may be written as separate words, or as one.
-        joined = [(stem("".join(split_identifier(text))),)] if len(terms) > 1 else []
-        for form in (terms, *joined) if terms else ():
-            trusts.setdefault(form, trust)
-    return trusts
-
-
-def _is_shortening(first: str, second: str) -> bool:
-    """Whether one is the other with letters left out, and so the same word.
-
-    >>> _is_shortening("standard input", "stdin"), _is_shortening("folder", "dir")
-    (True, False)
-    """
-    short, full = sorted((first, second), key=len)
-    letters = iter(full)
-    return short[:1] == full[:1] and all(letter in letters for letter in short)
+def _as_terms(text: str, grounds: Grounds) -> Iterator[tuple[Form, Grounds]]:
+    """A phrase may be written as separate words, or as one."""
+    terms, is_phrase = tuple(whole_terms(text)), " " in text
+    # "Log in" without its stop word is another word.
+    if len(terms) > 1 or (terms and not (is_phrase and AS_WRITTEN in grounds)):
+        yield terms, grounds
+    if terms and (is_phrase or len(terms) > 1):
+        yield (stem("".join(split_identifier(text))),), {**grounds, "run_together": 1}
 
 
 def _other_stems(word: str) -> Iterator[Form]:

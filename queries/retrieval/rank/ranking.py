@@ -1,93 +1,111 @@
-"""Ranks passages for a subject given in words."""
+"""Ranks passages for a subject in words: BM25F picks candidates, and fitted weights order them."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from functools import cache
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.store import Floats, Ints, Mask
+from opora.queries.retrieval.lookup.occurrences import Occurrences
 from opora.queries.retrieval.rank.concepts import Concept, Matches
-from opora.queries.retrieval.rank.coverage import coverage_of, credits_of, to_cover
-from opora.queries.retrieval.rank.descriptions import Descriptions
-from opora.queries.retrieval.rank.priors import Field, Priors
+from opora.queries.retrieval.rank.coverage import credit_in, credits_of
+from opora.queries.retrieval.rank.features import Matching, Measures, match, measure
+from opora.queries.retrieval.rank.query import Query
+from opora.queries.retrieval.rank.traits import Traits
+from opora.queries.weights import Weights
 
-# A file's score is this norm of its passages': two as good as each other make 1.26 of one.
-POOLING_POWER = 3
-# The weight of the file's score in a passage's, as a geometric mean.
-FILE_SHARE = 0.6
-# The share that depends on having all of the terms, rather than some of them many times.
-COVERAGE_SHARE = 0.4
-# What a passage gains if the question spells out the whole name of its definition.
-NAME_BONUS = 0.5
-# Each further passage of one file counts for less, so that the list shows several files.
-REPEAT_WEIGHT = 0.75
+CANDIDATES = 60
 # In choosing among namesakes, the share of a definition's fit that is its whole file's.
 SURROUNDINGS_SHARE = 0.3
-_CANDIDATES = 48
-# Reading a name costs more than the rest of a candidate's score, and seldom lifts it from lower.
-_NAMES_READ = 12
 
-Places = NDArray[np.intp]
+Corpus = Literal["all", "no_tests", "with_tests", "tests", "code", "documents"]
+
+# Who may be a candidate. Tests repeat the words of the code that they test, and changelogs and
+# generated files those of everything, so unchecked they would fill the list.
+_USUAL = dict(source=1, example=1, document=1, config=1, changelog=0.8, test=0.6, generated=0.5)  # noqa: C408
+_ROLES: dict[Corpus, dict[str, float]] = {
+    "all": _USUAL,
+    "no_tests": {**_USUAL, "test": 0},
+    "with_tests": {**_USUAL, "test": 1},
+    "tests": {"test": 1},
+    "code": {"source": 1, "example": 1},
+    "documents": {"document": 1, "changelog": 0.8, "test": 0.5, "generated": 0.5},
+}
 
 
-class Hit(NamedTuple):
-    passage: int
-    score: float  # beside the best one's
-    coverage: float
+class Field(NamedTuple):
+    """What is searched: which files, and whether C0 and D0 are read."""
+
+    corpus: Corpus
+    code: bool
+    documents: bool
 
 
 class Ranking(NamedTuple):
-    hits: list[Hit]
-    code_hits: int = 0
-    document_hits: int = 0
-    # Of each concept that is to be covered, in each hit.
-    credits: Floats = np.empty((0, 0), np.float32)
+    """The candidates, in the order of the first stage."""
 
-
-class _Shortlist(NamedTuple):
+    query: Query
     passages: Ints
-    scores: Floats  # BM25F times the prior, the highest first
+    files: Ints
+    names: list[str]
+    features: Floats  # a row for each candidate, a column for each name
+    weights: Floats  # of each name, for this kind of question
+    chances: Floats  # of being the one that answers, if one does
+    matching: Matching
+    measures: Measures
     code_hits: int
     document_hits: int
 
 
 class Ranker:
-    def __init__(self, index: SearchIndex) -> None:
-        self._index = index
+    def __init__(self, index: SearchIndex, occurrences: Occurrences, weights: Weights) -> None:
+        self._index, self._weights = index, weights
         self._files: Ints = index.passages.column("file")
-        self._priors, self._descriptions = Priors(index), Descriptions(index)
+        self._traits = Traits(index, occurrences)
+        self._priors, self._matrix = cache(self._field_priors), cache(self._weight_matrix)
 
     def rank(
-        self, concepts: Sequence[Concept], field: Field, scope: Mask | None, limit: int
-    ) -> Ranking:
-        passages, scores, code_hits, document_hits = self._shortlist(concepts, field, scope)
-        if not len(passages):
-            return Ranking([])
-        files, wanted = self._files.take(passages), to_cover(concepts)
-        credits = credits_of(wanted, passages, files)
-        coverage = coverage_of(wanted, credits)
-
-        merits = _pooled(scores, files) * (1 - COVERAGE_SHARE + COVERAGE_SHARE * coverage)
-        if field.code:
-            leaders = (-merits).argsort(kind="stable")[:_NAMES_READ]
-            named = self._descriptions.shares(concepts, passages.take(leaders).tolist())
-            merits[leaders] *= 1 + NAME_BONUS * np.array(named)
-        if field.audience in ("demote", "how_to"):
-            is_test = self._index.files.where("role", ("test",)).take(files)
-            _put_tests_second(merits, coverage, is_test)
-            files = np.where(is_test, -1, files)  # as repeats of one another
-        places, merits = _spread(merits, files, limit)
-
-        columns = passages.take(places), merits / merits[0], coverage.take(places)
-        hits = list(map(Hit, *(column.tolist() for column in columns)))
-        return Ranking(hits, code_hits, document_hits, credits.take(places, axis=1))
+        self, query: Query, field: Field, scope: Mask | None, pointers: Sequence[Concept] = ()
+    ) -> Ranking | None:
+        """`pointers` are passages that the question points at, as by a name that they define."""
+        lists = [concept.passages for concept in (*query.concepts, *pointers)]
+        scores = _add_up(lists, [*query.needs.tolist(), *[1] * len(pointers)], len(self._files))
+        scores *= self._priors(field)
+        if scope is not None:
+            scores *= scope.take(self._files)
+        passages = _best(scores, CANDIDATES).astype(np.int32)
+        if not (len(passages) and query.concepts):
+            return None
+        files = self._files.take(passages)
+        matching = match(query.concepts, passages, files)
+        measures = measure(query, matching, files, self._traits.line_kinds.take(passages, 0))
+        measures.features.update(_pointed(pointers, passages, files))
+        spelt = matching.signs["in_name"].sum(axis=0) / self._traits.name_lengths(passages)
+        measures.features["name_spelt_out"] = np.minimum(spelt, 1)
+        names = [*measures.features, *self._traits.names]
+        matched = np.array(list(measures.features.values()), np.float32).T
+        features = np.concatenate([matched, self._traits.of(passages, files)], axis=1)
+        weights = self._matrix(tuple(names)) @ np.array([1, *query.kinds], np.float32)
+        if field.corpus == "with_tests":
+            weights[names.index("file_test")] = weights[names.index("file_source")]
+        merits = features @ weights
+        odds = np.exp(merits - merits.max())
+        has_match = scores > 0
+        documents = int(np.count_nonzero(has_match & self._index.passages.column("is_document")))
+        hits = int(np.count_nonzero(has_match)) - documents, documents
+        chances = odds / odds.sum()
+        return Ranking(
+            query, passages, files, names, features, weights, chances, matching, measures, *hits
+        )
 
     def fit(self, concepts: Sequence[Concept], symbols: Sequence[int]) -> list[float]:
         """How well each definition matches: by its best passage, and by its file."""
-        index = self._index
-        scores, file_scores = self._passage_scores(concepts), self.file_scores(concepts)
+        index, lists = self._index, [concept.passages for concept in concepts]
+        scores = _add_up(lists, [1] * len(lists), len(self._files))
+        file_scores = self.file_scores(concepts)
         return [
             (1 - SURROUNDINGS_SHARE) * scores[index.passages_of(symbol)].max(initial=0)
             + SURROUNDINGS_SHARE * file_scores[index.symbol(symbol).file]
@@ -98,67 +116,47 @@ class Ranker:
         return credits_of(concepts, passages, self._files[passages])
 
     def file_scores(self, concepts: Sequence[Concept]) -> Floats:
-        return _add_up((concept.files for concept in concepts), len(self._index.paths))
+        lists = [concept.files for concept in concepts]
+        return _add_up(lists, [1] * len(lists), len(self._index.paths))
 
-    def _passage_scores(self, concepts: Sequence[Concept]) -> Floats:
-        return _add_up((concept.passages for concept in concepts), len(self._files))
+    def _weight_matrix(self, names: tuple[str, ...]) -> Floats:
+        return np.array(list(map(self._weights.row, names)), np.float32)
 
-    def _shortlist(
-        self, concepts: Sequence[Concept], field: Field, scope: Mask | None
-    ) -> _Shortlist:
-        eligible = self._priors.eligible(field)
-        scores = eligible.pick(self._passage_scores(concepts))
-        scores *= eligible.priors
-        if scope is not None:
-            scores *= scope.take(eligible.files)
-        best, matched = _best(scores, _CANDIDATES), scores > 0
-        document_hits = int(np.count_nonzero(matched & eligible.is_document))
-        code_hits = int(np.count_nonzero(matched)) - document_hits
-        return _Shortlist(eligible.passages.take(best), scores.take(best), code_hits, document_hits)
+    def _field_priors(self, field: Field) -> Floats:
+        files, roles = self._index.files, _ROLES[field.corpus]
+        by_role = np.array([roles.get(role, 0) for role in files.labels("role")], np.float32)
+        is_read = np.where(self._index.passages.column("is_document"), field.documents, field.code)
+        priors: Floats = by_role[files.column("role")][self._files] * is_read
+        return priors
 
 
-def _add_up(lists: Iterable[Matches], size: int) -> Floats:
+def _pointed(pointers: Sequence[Concept], passages: Ints, files: Ints) -> dict[str, Floats]:
+    at_passage, at_file = np.zeros((2, len(passages)), np.float32)
+    for pointer in pointers:
+        if not pointer.is_absent:
+            worth = pointer.passages.gains[0] / pointer.rarity
+            at_passage += worth * credit_in(pointer.passages, passages)
+            at_file += worth * credit_in(pointer.files, files)
+    return {"pointed_at": np.log1p(at_passage), "file_pointed_at": np.log1p(at_file)}
+
+
+def _add_up(lists: Iterable[Matches], weights: Iterable[float], size: int) -> Floats:
     scores = np.zeros(size, np.float32)
-    for owners, gains, _ in lists:
-        if len(owners):
-            np.add.at(scores, owners, gains)
+    for (owners, gains, _), weight in zip(lists, weights, strict=True):
+        np.add.at(scores, owners, gains * np.float32(weight))
     return scores
 
 
-def _best(scores: Floats, count: int) -> Places:
+def _best(scores: Floats, count: int) -> NDArray[np.intp]:
     """The places of the highest scores, the highest first. Ties go to the earlier place."""
     # Cutting the long tail first is much cheaper than partitioning all of it.
     highest = scores.max(initial=0)
-    found = (scores > highest / 2).nonzero()[0]
-    if len(found) < count // 2:
-        found = (scores > highest / 4).nonzero()[0]
+    for share in (1 / 2, 1 / 4, 0):
+        if len(found := (scores > highest * share).nonzero()[0]) >= count:
+            break
     if len(found) > 4 * count:
         own = scores.take(found)
         found = found[own >= np.partition(own, -count)[-count]]
     order = (-scores.take(found)).argsort(kind="stable")
-    best: Places = found.take(order[:count])
+    best: NDArray[np.intp] = found.take(order[:count])
     return best
-
-
-def _pooled(scores: Floats, files: Ints) -> Floats:
-    """A subject that comes up again and again in a file is that file's own."""
-    totals = np.bincount(files, scores**POOLING_POWER).take(files)
-    return scores ** (1 - FILE_SHARE) * totals ** (FILE_SHARE / POOLING_POWER)
-
-
-def _put_tests_second(scores: Floats, coverage: Floats, is_test: Mask) -> None:
-    """However often a test repeats the terms, it follows a passage that has as many of them."""
-    if 0 < np.count_nonzero(is_test) < len(is_test):
-        best = (scores * ~is_test).argmax()
-        outdone = is_test & (coverage <= coverage[best])
-        scores[outdone] *= min(1, 0.99 * scores[best] / scores[outdone].max(initial=1e-9))
-
-
-def _spread(scores: Floats, files: Ints, limit: int) -> tuple[Places, Floats]:
-    """The best places and their scores, once each file's repeats are marked down."""
-    order = np.lexsort((-scores, files))
-    files = files.take(order)
-    repeats = np.arange(len(order)) - files.searchsorted(files)
-    marked_down = scores.take(order) * REPEAT_WEIGHT**repeats
-    best = (-marked_down).argsort(kind="stable")[:limit]
-    return order.take(best), marked_down.take(best)

@@ -10,6 +10,9 @@ _CHOICE = re.compile(r"[a-z]+(?:/[a-z]+)+")
 
 
 def in_this_repository(request: RetrievalRequest, repository: Repository) -> RetrievalRequest:
+    if request.route.constraints.is_report and request.route.sub_intent == "GENERAL_QA":
+        # The paths in a report are where its writer was, and the cause may be anywhere.
+        return request.model_copy(update={"route": _changed(request.route, ())})
     route = _names_for_paths(_at_own_frame(request.route, repository), repository)
     route = _words_for_paths(route, repository)
     return request if route is request.route else request.model_copy(update={"route": route})

@@ -59,9 +59,11 @@ def test_long_docstring_gives_way_to_the_code_under_it():
     )
 
 
-def test_long_match_is_shown_where_the_questions_words_are():
+def test_long_match_leads_with_its_best_line_and_is_shown_around_it():
     passage = item("match", "a.py", 11, "x = 1\n" * 40 + "raise Refused('No Stock')" + "\ny" * 9)
-    text = answer("GENERAL_QA", (passage,), asked={"phrases": ("no stock",)})
+    passage.best_line = 51
+    text = answer("GENERAL_QA", (passage,))
+    assert text.startswith("`raise Refused('No Stock')` (`a.py:51`)")
     assert "```python\nx = 1\nx = 1\nx = 1\nraise Refused" in text
     assert text.endswith("Shown: only `a.py:48-60`.")
 

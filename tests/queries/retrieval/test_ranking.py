@@ -21,19 +21,15 @@ def functions(*comments):
 FILES = {
     "mill/a_once.py": functions("grind barley, grind barley"),
     "mill/b_often.py": functions("grind barley", "grind barley", "grind barley"),
-    "mill/c_wider.py": "class SpareCopperKettleLid:\n    pass\n",
-    "mill/d_exact.py": "class CopperKettle:\n    # spare lid\n    pass\n",
-    "mill/e_phrasing.py": functions("seldom"),
-    "mill/f_phrasing.py": functions("seldom"),
-    "mill/g_topic.py": functions("sluice", "sluice"),
+    "mill/tickets.py": "TICKET_TTL_HOURS = 4\n",
+    "mill/queue.py": "def call_next(ticket):\n    return ticket.number\n",
+    ".env.example": "# The mill\nGRAIN=barley\nMILLSTONE_SPEED=120\n",
     "mill/h_base.py": "class Wheel:\n    def turn(self):\n        pass\n",
     "mill/i_wind.py": (
         "from mill.h_base import Wheel\n\n\n"
         "class Sail(Wheel):\n    def turn(self):\n"
         "        # reef the canvas in a gale\n        pass\n"
     ),
-    "mill/j_loft.py": functions("hoist sacks"),
-    "docs/loft.md": "# Hoist sacks\n\nBy rope.\n",
 }
 
 
@@ -56,24 +52,27 @@ def evidence(tmp_path_factory, router):
     return find
 
 
-def test_the_file_that_keeps_to_a_subject_leads_and_another_follows(evidence):
-    paths = [item.path for item in evidence("where do we grind barley")]
-    assert paths[:2] == ["mill/b_often.py", "mill/a_once.py"]
+def test_leading_passages_say_what_ranked_them_and_where_their_best_line_is(evidence):
+    first, *_ = found = evidence("where do we grind barley")
+    assert {item.path for item in found[:2]} == {"mill/b_often.py", "mill/a_once.py"}
+    assert first.features["coverage"] == 1
+    assert first.ranked_by.startswith("chance 0.")
+    assert "grind barley" in first.text.split("\n")[first.best_line - first.start_line]
 
 
-def test_a_name_that_the_question_spells_out_in_full_leads(evidence):
-    assert evidence("where is the kettle made of copper")[0].path == "mill/d_exact.py"
+def test_neighbouring_passages_are_cited_as_one(evidence):
+    (often,) = (item for item in evidence("where do we grind barley") if "often" in item.path)
+    assert often.text.count("grind barley") == 3
 
 
-def test_a_word_that_recurs_in_its_file_outweighs_one_as_rare_that_is_scattered(evidence):
-    scores = {item.path: item.score for item in reversed(evidence("seldom sluice"))}
-    assert scores["mill/g_topic.py"] == 1
-    assert scores["mill/e_phrasing.py"] < 0.75
+def test_a_setting_is_cited_by_its_name_and_line(evidence):
+    first = evidence("what is the default millstone speed?")[0]
+    assert (first.kind, first.title, first.best_line) == ("setting", "MILLSTONE_SPEED", 3)
 
 
-def test_a_document_gives_way_when_the_question_is_about_internals(evidence):
-    assert evidence("why hoist sacks")[0].path == "docs/loft.md"
-    assert evidence("why implement a hoist for sacks")[0].path == "mill/j_loft.py"
+def test_everyday_words_reach_the_codes_own_in_both_languages(evidence):
+    for question in ("how long does a ticket live", "когда протухает тикет"):
+        assert evidence(question)[0].path == "mill/tickets.py"
 
 
 def test_among_namesakes_the_rest_of_a_long_question_chooses_what_leads(evidence):

@@ -39,17 +39,17 @@ def ask(router, tmp_path_factory):
     (file,) = opora.work.rglob(FILE_NAME)
     retriever = Retriever(SearchIndex(file.parent), RetrievalSettings())
 
-    def ask(text):
+    def ask(text, **settings):
         route = router.route(Question(text=text))
         found = retriever.retrieve(RetrievalRequest(question=text, route=route))
-        return found, decide(route, found, GateSettings())
+        return found, decide(route, found, GateSettings(**settings))
 
     return ask
 
 
 @pytest.mark.parametrize("question", ["how are invoices encrypted", "как шифруется инвойс"])
-def test_words_that_share_one_passage_by_chance_are_no_subject(ask, question):
-    found, gate = ask(question)
+def test_words_that_share_one_passage_by_chance_are_not_attested(ask, question):
+    found, gate = ask(question, sufficient_coverage=0.6)
     assert found.coverage >= GateSettings().sufficient_coverage
     assert found.attestation.titles == 0
     assert found.attestation.association < 0.1

@@ -3,13 +3,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opora.queries.contracts.routing import RouterResult
-from opora.queries.routing.classifier.examples import example_files, labelled_questions
 from opora.queries.routing.loading import load_router
 from opora.queries.routing.plans import PLANS
 from opora.queries.routing.settings import RouterSettings, Thresholds
+from opora.queries.tuning.router import EXAMPLES, labelled_questions
 from tests.queries.routing.support import FIXTURES, ask, cases, fields
 
-QUESTION_FILES = example_files("routing")
+QUESTION_FILES = sorted(EXAMPLES.glob("*.txt"))
 QUESTIONS = [text for path in QUESTION_FILES for text, _ in labelled_questions(path)]
 MISROUTED = (FIXTURES / "misrouted.txt").read_text("utf-8").splitlines()[1:]
 TURNS = [turn for case in cases("conversations") for turn in case["turns"]]

@@ -1,8 +1,10 @@
 -- One row for each labelled run, gate setting and value of it: coverage against error.
--- Each row is what a replay with only that setting changed would give. A coordinator's report
--- joins several verdicts, so it cannot be foretold and is left out.
+-- Each row is what the run's evidence would get with only that setting changed. A coordinator's
+-- report joins several verdicts, so it cannot be foretold and is left out.
 WITH judged AS (
-    SELECT run, row_key, bool_and(is_right) AS is_right
+    SELECT
+        run, row_key,
+        bool_and(CASE WHEN label = 'verdict' THEN expected = 'sufficient' ELSE is_right END) AS is_right
     FROM label_checks
     WHERE label <> 'role'
     GROUP BY run, row_key
@@ -19,71 +21,80 @@ best_tests AS (
     WHERE part = 'test'
     GROUP BY evidence_id
 ),
--- Few outcomes differ in these, so all that follows is small.
-cases AS (
+reported AS (
     SELECT
-        run, verdict, confidence, test_score,
-        -- For the tests of a named target, `support` is a test's score, not a coverage.
-        if(sub_intent = 'FIND_TESTS' AND support = test_score, 1, support) AS coverage,
-        coalesce((report.text ->> '$.gate.attestation')::DOUBLE, 1) AS attestation,
-        json_transform(
-            report.text, '{"gate": {"checks": [{"name": "VARCHAR", "passed": "BOOLEAN"}]}}'
-        ).gate.checks AS checks,
-        sum(questions) AS questions,
-        sum(wrong) AS wrong
+        *,
+        json_transform(report.text, '{"gate": {
+            "attestation": "DOUBLE", "is_estimated": "BOOLEAN", "is_ranked": "BOOLEAN",
+            "checks": [{"name": "VARCHAR", "passed": "BOOLEAN"}]
+        }}').gate AS gate
     FROM asked
     JOIN internal.outcomes USING (outcome_id)
     JOIN internal.texts AS report ON report.text_id = diagnostics_id
     LEFT JOIN best_tests USING (evidence_id)
     WHERE verdict IS NOT NULL AND analysis_id IS NULL
-    GROUP BY ALL
 ),
-gated AS (
-    SELECT *, unnest([
-        {setting: 'sufficient_coverage', rule: 'terms_covered', figure: coverage},
-        {setting: 'sufficient_attestation', rule: 'subject_attested', figure: attestation},
-        {setting: 'reliable_test_score', rule: 'reliable_test_found', figure: test_score},
-        {setting: 'min_router_confidence', rule: 'router_confident', figure: confidence}
-    ], recursive := true)
-    FROM cases
-),
--- The highest value of the setting at which a question is answered; NULL if there is none.
-ceilings AS (
+-- The figure that each setting is held against; 1 where the question has none.
+cases AS (
     SELECT
-        run, setting,
-        CASE
-            WHEN verdict = 'sufficient' AND rule NOT IN [c.name FOR c IN checks] THEN 1
-            WHEN verdict = 'sufficient' OR [c.name FOR c IN checks IF NOT c.passed] = [rule] THEN figure
-        END AS ceiling,
-        sum(questions) AS questions,
-        sum(wrong) AS wrong
-    FROM gated
-    GROUP BY ALL
+        run, confidence, coalesce(gate.is_ranked, false) AS is_ranked,
+        [c.name FOR c IN gate.checks] AS ran,
+        CASE WHEN gate.is_estimated THEN p_right ELSE 1 END AS p_right,
+        CASE WHEN is_ranked OR 'terms_covered' IN ran THEN support ELSE 1 END AS coverage,
+        coalesce(gate.attestation, 1) AS attestation,
+        CASE WHEN 'reliable_test_found' IN ran THEN coalesce(test_score, -1) ELSE 1 END AS test_score,
+        [c.name FOR c IN gate.checks IF NOT c.passed] AS failed,
+        (verdict = 'sufficient' OR len(failed) > 0) AND list_has_all(
+            ['router_confident', 'reliable_test_found', 'likely_right', 'terms_covered', 'subject_attested'],
+            failed
+        ) AS has_the_facts,
+        questions, wrong
+    FROM reported
+),
+steps AS (
+    SELECT
+        run, settings -> 'gate' AS gate, setting, (gate ->> setting)::DOUBLE AS current,
+        unnest(list_distinct([step / 20 FOR step IN range(21)] || [current])) AS threshold
+    FROM runs, (VALUES
+        ('sufficient_p_right'), ('sufficient_coverage'), ('sufficient_attestation'),
+        ('reliable_test_score'), ('min_router_confidence')
+    ) AS known(setting)
+    -- A run from before a setting existed has no value for it.
+    WHERE current IS NOT NULL AND run IN (SELECT run FROM asked)
 ),
 points AS (
     SELECT
-        run, setting,
-        (settings -> 'gate' ->> setting)::DOUBLE AS current,
-        -- Below the partial threshold the gate stopped early, so its later rules are not on record.
-        CASE
-            WHEN setting LIKE 'sufficient%'
-            THEN least((settings -> 'gate' ->> replace(setting, 'sufficient', 'partial'))::DOUBLE, current)
-            ELSE 0
-        END AS lowest,
-        unnest(list_distinct([step / 20 FOR step IN range(21)] || [current])) AS threshold
-    FROM (SELECT DISTINCT run, setting FROM ceilings)
-    JOIN runs USING (run)
+        run, setting, threshold, current,
+        json_transform(json_merge_patch(gate, json_object(setting, threshold)), '{
+            "sufficient_p_right": "DOUBLE", "reliable_test_score": "DOUBLE",
+            "sufficient_coverage": "DOUBLE", "partial_coverage": "DOUBLE",
+            "sufficient_attestation": "DOUBLE", "partial_attestation": "DOUBLE",
+            "min_router_confidence": "DOUBLE"
+        }') AS s
+    FROM steps
+),
+foretold AS (
+    SELECT
+        *,
+        has_the_facts AND confidence >= s.min_router_confidence AND test_score >= s.reliable_test_score
+        AND CASE
+            -- As GateSettings.judges_by_coverage has it.
+            WHEN s.sufficient_p_right IS NULL OR [
+                s.sufficient_coverage, s.partial_coverage, s.sufficient_attestation, s.partial_attestation
+            ] <> [0.65, 0.55, 0.5, 0.42]::DOUBLE[]
+            THEN coverage >= s.sufficient_coverage AND attestation >= coalesce(s.sufficient_attestation, 0)
+            ELSE p_right >= s.sufficient_p_right AND (is_ranked OR coverage >= s.sufficient_coverage)
+        END AS is_answered
+    FROM points
+    JOIN cases USING (run)
 )
 SELECT
-    run, 'gate.' || p.setting AS setting, threshold, threshold = current AS is_current,
-    sum(c.questions)::BIGINT AS labelled,
-    coalesce(sum(c.questions) FILTER (ceiling >= threshold), 0)::BIGINT AS answered,
-    coalesce(sum(c.wrong) FILTER (ceiling >= threshold), 0)::BIGINT AS answered_wrongly,
+    run, 'gate.' || f.setting AS setting, threshold, threshold = current AS is_current,
+    sum(questions)::BIGINT AS labelled,
+    coalesce(sum(questions) FILTER (is_answered), 0)::BIGINT AS answered,
+    coalesce(sum(wrong) FILTER (is_answered), 0)::BIGINT AS answered_wrongly,
     answered / labelled AS coverage,
     answered_wrongly / nullif(answered, 0) AS error_rate
-FROM points AS p
-JOIN ceilings AS c USING (run, setting)
--- A run from before a setting existed has no value for it.
-WHERE threshold >= lowest AND current IS NOT NULL
-GROUP BY run, p.setting, threshold, current
-ORDER BY run, p.setting DESC, threshold
+FROM foretold AS f
+GROUP BY run, f.setting, threshold, current
+ORDER BY run, f.setting DESC, threshold

@@ -20,6 +20,7 @@ OBSERVED = """
 @pytest.mark.parametrize(
     ("setting", "value"),
     [
+        ("sufficient_p_right", 0.95),
         ("sufficient_coverage", 1),
         ("sufficient_attestation", 0.7),
         ("reliable_test_score", 1),

@@ -1,0 +1,83 @@
+"""A question as the ranker sees it: weighted concepts, and the kind of answer wanted."""
+
+from collections.abc import Collection, Sequence
+from functools import cached_property, lru_cache, partial
+
+import numpy as np
+
+from opora.layers.search.store import Floats
+from opora.queries.contracts.routing import Term
+from opora.queries.retrieval.models import Models
+from opora.queries.retrieval.question.keywords import Keyword, find_keywords
+from opora.queries.retrieval.question.kinds import kind_chances
+from opora.queries.retrieval.rank.concepts import Concept, Lexicon
+from opora.queries.weights import chance
+
+MAX_KEYWORDS = 40
+# The chance, of being in the answer, at which a keyword weighs 1.
+USUAL_CHANCE = 0.4
+# Beside the terms that a model wrote with the whole question in mind.
+OWN_WORDS_SHARE = 0.5
+
+
+class Query:
+    def __init__(
+        self, keywords: list[Keyword], concepts: list[Concept], needs: Floats, kinds: list[float]
+    ) -> None:
+        self.keywords, self.concepts, self.kinds = keywords, concepts, kinds
+        self.needs = needs  # how much the answer is expected to have each keyword
+        self.trusts = np.array([concept.trust for concept in concepts], np.float32)
+        self.rarities = np.array([concept.rarity for concept in concepts], np.float32)
+        self.masses = needs * self.rarities
+
+    @cached_property
+    def attainable(self) -> float:
+        """The mass of a passage that had the best form of every keyword."""
+        return max(float(self.masses @ self.trusts), 1e-6)
+
+
+class QueryReader:
+    def __init__(self, lexicon: Lexicon, models: Models) -> None:
+        self._lexicon, self._models = lexicon, models
+        self.kinds = lru_cache(8)(partial(kind_chances, weights=models.kinds))
+
+    def read(
+        self,
+        text: str,
+        terms: Sequence[Term],
+        left_out: Collection[str] = (),
+        model_terms: Sequence[str] = (),
+    ) -> Query:
+        """`terms` are the router's: they bring a user's glossary, and a conversation's subject."""
+        keywords = [k for k in keywords_of(text, terms) if k.word.lower() not in left_out]
+        needs = {keyword.word: self._need(keyword) for keyword in keywords}
+        if model_terms:
+            needs = {word: need * OWN_WORDS_SHARE for word, need in needs.items()}
+            for keyword in (k for term in model_terms for k in find_keywords(term)):
+                keywords += [] if keyword.word in needs else [keyword]
+                needs[keyword.word] = needs.get(keyword.word, 0) / 2 + self._need(keyword)
+        if len(keywords) > MAX_KEYWORDS:
+            keywords = sorted(keywords, key=lambda keyword: -needs[keyword.word])[:MAX_KEYWORDS]
+        given = {term.word: term.alternatives for term in terms}
+        return Query(
+            keywords,
+            [self._lexicon.concept(k.word, given.get(k.word, ())) for k in keywords],
+            np.array([needs[keyword.word] for keyword in keywords], np.float32),
+            self.kinds(text),
+        )
+
+    def _need(self, keyword: Keyword) -> float:
+        return chance(self._models.keywords.score(keyword.marks)) / USUAL_CHANCE
+
+
+def keywords_of(text: str, terms: Sequence[Term]) -> list[Keyword]:
+    keywords, lowered = find_keywords(text), text.lower()
+    said = {keyword.word for keyword in keywords}
+    for term in terms:
+        # From an earlier turn, or a phrase that only the user's glossary lists.
+        if term.word not in said and (" " in term.word or term.word.lower() not in lowered):
+            for keyword in find_keywords(term.word)[:1]:
+                keyword.word, keyword.position = term.word, -MAX_KEYWORDS
+                keyword.marks["everyday"] = not term.distinctive
+                keywords.append(keyword)
+    return keywords

@@ -1,1 +1,0 @@
-"""Weights of words, learnt from examples, for the questions that written rules leave in doubt."""

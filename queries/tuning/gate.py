@@ -1,0 +1,65 @@
+"""Fits the gate's estimate: a logistic regression on whether the leading evidence was right."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from opora.queries.contracts.outcome import Finding
+from opora.queries.gate.estimate import WEIGHED_KINDS, features
+from opora.queries.investigation import followed_route
+from opora.queries.tuning.examples import Example
+from opora.queries.tuning.regression import Array, log_loss, minimise
+from opora.queries.weights import Weights
+
+# On weights of features that are scaled to one deviation; a kind's own are held closer to zero.
+_PENALTY, _PENALTY_BY_KIND, _PENALTY_OF_BIAS = 50.0, 50.0, 0.1
+# A feature that seldom varies would otherwise be scaled up, and get a great weight for a few cases.
+_LEAST_DEVIATION = 0.1
+
+
+class Verdicted(NamedTuple):
+    features: dict[str, float]
+    is_right: bool
+    weight: float
+
+
+def observe_gate(estimator: str, example: Example, finding: Finding) -> list[Verdicted]:
+    """What one of the Estimators can learn from a finding: nothing, if a fact refused it."""
+    found = finding.retrieval
+    if not finding.gate.factors or found.is_ranked == (estimator == "gate_lookup"):
+        return []
+    if estimator == "gate_search" and not example.spans:
+        return []
+    is_right = (
+        bool(example.spans)
+        if estimator == "gate_subject"
+        else example.is_answered_by(found.evidence)
+    )
+    return [
+        Verdicted(features(followed_route(example.request, found), found), is_right, example.weight)
+    ]
+
+
+def fit_gate(cases: Sequence[Verdicted], prior: Weights, firmness: float) -> Weights:
+    if not cases:
+        return prior
+    names = sorted({name for case in cases for name in case.features})
+    values = np.array([[case.features.get(name, 0) for name in names] for case in cases], float)
+    known = np.array(list(map(prior.row, names)))
+    is_bias = np.array(names) == "bias"
+    means = known[:, 0] if prior.features else values.mean(axis=0).round(3) * ~is_bias
+    scales = np.where(is_bias, 1, np.maximum(values.std(axis=0), _LEAST_DEVIATION))[:, None]
+    scaled = (values - means) / scales.T
+    kinds = np.array([[1, *(c.features[f"kind_{k}"] for k in WEIGHED_KINDS)] for c in cases])
+    wanted, weights = np.array([(case.is_right, case.weight) for case in cases], float).T
+
+    def loss(point: Array) -> tuple[float, Array]:
+        value, slopes = log_loss((scaled @ point * kinds).sum(axis=1), wanted, weights)
+        return value, scaled.T @ (kinds * slopes[:, None])
+
+    penalties = np.full((len(names), kinds.shape[1]), _PENALTY_BY_KIND)
+    penalties[:, 0], penalties[is_bias] = _PENALTY, _PENALTY_OF_BIAS
+    fitted = minimise(loss, known[:, 1:] * scales, penalties * firmness) / scales
+    rows = np.column_stack([means, fitted]).tolist()
+    return Weights.of(prior.labels, dict(zip(names, rows, strict=True)))
