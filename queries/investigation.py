@@ -48,7 +48,7 @@ class Investigator:
         return max(self.contenders(retriever, request), key=partial(_merit, lead))
 
     def contenders(self, retriever: Retriever, request: RetrievalRequest) -> list[Finding]:
-        """What the route finds and then, if that may be a misreading, what a general search does."""
+        """What the route finds and then, if that may be a misreading, what a search does."""
         retrieval = retriever.retrieve(request)
         own = self.judge(request, retrieval)
         if not _needs_general_search(request.route, own):

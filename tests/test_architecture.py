@@ -13,14 +13,15 @@ ORDER = {
     "": "flows queries layers data",
     "flows": """cli mcp_server api scheduling prefect_flows jobs index replay steps engines
         settings schedules""",
-    "queries": """analytics tuning replay pipeline company diagnostics assisted investigation settings llm
-        audit team answers gate retrieval routing logs text weights contracts""",
-    "queries/retrieval": "retriever intents cite resolve search repository rank models question lookup settings",
+    "queries": """analytics tuning replay pipeline company diagnostics assisted investigation
+        settings llm audit team answers gate retrieval routing logs text weights contracts""",
+    "queries/retrieval": """retriever intents cite resolve search repository rank models question
+        lookup settings""",
     "layers": "errors build warehouse services search documents code semantics sources syntax core",
 }
 
 RELEASED = {
-    "opora.flows": "reindex reroute",
+    "opora.flows": "reindex reroute Assistant",
     "opora.flows.cli": "program",
     "opora.flows.prefect_flows": "reindex reroute",
     "opora.layers.errors": "OporaError InputError TransientError",

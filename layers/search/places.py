@@ -1,4 +1,4 @@
-"""Where a term may stand in a passage: beside its text, on which lines, and on lines of what kind."""
+"""Where a term may stand in a passage: beside its text, or on its lines of each kind."""
 
 # The places, beside its text. They are bits of one byte.
 IN_NAME = 1  # the name of what it defines, or its own heading
@@ -26,7 +26,8 @@ LINE_KINDS = {
     "step": rf"^[ \t]*(?:\$ |(?:- )?run:|RUN |CMD |ENTRYPOINT |resource \"|`?(?:{_PROGRAM}) )",
     "version": r"[0-9]\.[0-9]|^FROM |[Vv]ersion",
     "setting": (
-        rf"""^[ \t#-]*{_MODIFIERS}[A-Za-z0-9_."'-]+ *(?:: *[A-Za-z0-9_.]+ *)?(?::=|=|:) *{_LITERAL}"""
+        rf"""^[ \t#-]*{_MODIFIERS}[A-Za-z0-9_."'-]+ *(?:: *[A-Za-z0-9_.]+ *)?"""
+        rf"(?::=|=|:) *{_LITERAL}"
         r"|[Dd]efault[A-Za-z]* *[=:(]|^(?:ENV|ARG) |^[A-Za-z0-9_.-]+=[^ =]*$"
     ),
     "variable": r"[Gg]etenv|environ|process\.env|\$\{[A-Z_]|env[.(]|[A-Z]_[A-Z]",

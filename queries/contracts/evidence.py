@@ -57,6 +57,10 @@ FailureReason = Literal[
     "lines_not_found",
     "no_lines_chosen",
 ]
+# Of questions across repositories, and about their history. queries/company words these.
+CompanyReason = Literal[
+    "repository_ambiguous", "owners_not_found", "history_not_found", "target_removed"
+]
 
 
 class RetrievalRequest(Contract):

@@ -1,8 +1,8 @@
 """The chance that the leading evidence answers the question, from fitted weights.
 
-For ranked passages it is the chance that the repository has an answer (data/weights/gate_subject.tsv)
-times the chance that they are it (gate_search.tsv). What was looked up by name is judged by its route
-and its targets (gate_lookup.tsv).
+For ranked passages it is the chance that the repository has an answer (gate_subject.tsv in
+data/weights) times the chance that they are it (gate_search.tsv). What was looked up by name is
+judged by its route and its targets (gate_lookup.tsv).
 """
 
 from functools import cache

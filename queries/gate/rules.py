@@ -125,7 +125,7 @@ def likely_right(case: Case) -> Iterator[Shortfall]:
         yield Shortfall(
             "partial" if p_right >= settings.partial_p_right else "insufficient",
             "unlikely_to_answer" if is_covered or not lacking else reason,
-            f"p_right is {p_right:.2f}; {settings.sufficient_p_right} is needed; against: {against}",
+            f"p_right is {p_right:.2f}, below {settings.sufficient_p_right}; against it: {against}",
             lacking,
         )
 

@@ -137,8 +137,8 @@ class Tuner:
         self._advice.setdefault("gate", {})["sufficient_p_right"] = best.value
         return (
             f"\nsufficient_p_right = {best.value} keeps {limit}, with {CONFIDENCE:.0%} confidence: "
-            f"{best.wrong} of {best.answered} were. That holds if the labelled questions are a fair "
-            "sample, as `opora label --random` gives."
+            f"{best.wrong} of {best.answered} were. That holds if the labelled questions are "
+            "a fair sample, as `opora label --random` gives."
         )
 
     def _advise(self, is_better: bool, *sections: str) -> Iterator[str]:
@@ -185,7 +185,7 @@ def _spans(row: Row) -> tuple[Span, ...] | None:
 
 
 def _cases(examples: Sequence[Example], findings: Sequence[Finding]) -> list[tuple[float, bool]]:
-    """For each answer that the facts allow: the highest threshold that it passes, and if it is right."""
+    """Of each answer that the facts allow: the highest threshold it passes, and if it is right."""
     return [
         (
             (gate.p_right or 0) if gate.is_estimated else 1,
@@ -223,7 +223,8 @@ def _too_few(count: int) -> str:
 
 
 def _heading(what: str, count: int) -> str:
-    return f"{what}: {count:,} labels, with {CONFIDENCE:.0%} intervals\n{_line('', 'now', 'tuned, held out')}"
+    columns = _line("", "now", "tuned, held out")
+    return f"{what}: {count:,} labels, with {CONFIDENCE:.0%} intervals\n{columns}"
 
 
 def _line(name: str, before: object, after: object) -> str:

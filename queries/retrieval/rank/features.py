@@ -1,4 +1,4 @@
-"""How each candidate passage matches a question, as named features. All are worked out as arrays."""
+"""How each candidate passage matches a question, as named features."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

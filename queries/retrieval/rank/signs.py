@@ -1,4 +1,4 @@
-"""The signs, for the gate, that the leading passages answer a question rather than share its words."""
+"""Signs, for the gate, that the leading passages answer a question and do not just echo it."""
 
 from collections.abc import Sequence
 from math import log, log1p
