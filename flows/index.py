@@ -5,7 +5,6 @@ takes less time than importing them does.
 """
 
 import logging
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -75,8 +74,11 @@ def index_repository(
             return index()
         except DamagedError as error:
             log.warning("%s: %s; building anew.", error.where, error.what)
+            publisher.roll_back()
             delete(publisher.folder / LATEST)
             return index()
+        finally:
+            publisher.roll_back()
 
 
 def _index(
@@ -100,8 +102,9 @@ def _index(
         watch.lap("parse")
         builder.link()
         watch.lap("link")
-        with publisher.head_start(builder.build) if engine.name == "local" else nullcontext():
-            builder.derive(coverage)
+        if engine.name == "local":  # under Prefect, all writing belongs to the `publish` task
+            publisher.start_early(builder.build)
+        builder.derive(coverage)
         watch.lap("derive")
         build, parsed_files, last_steps = builder.build, builder.parsed_files, list(DERIVED)
 

@@ -1,8 +1,8 @@
 """What a build means for a repository's history, and writing it into the warehouse."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -30,7 +30,7 @@ class Publisher:
         self.workspace, self.repo, self.checkout = workspace, repo, checkout
         self.replaces = replaces
         self.folder = workspace.build_folder(repo)
-        # Of a transaction that `head_start` has left open: what it waits for, and its end.
+        # Of a transaction that `start_early` has left open: what it waits for, and its end.
         self._open: tuple[Future[_Writing], Future[None]] | None = None
         self._stored: list[str] = []
 
@@ -58,14 +58,12 @@ class Publisher:
         history = copied_history(self.workspace, even_outdated=True)
         return (history or read_history(self.workspace, or_empty=True)).head(self.repo)
 
-    @contextmanager
-    def head_start(self, linked: Build) -> Iterator[None]:
-        """Store a new warehouse's first layers during the block; `publish` must follow it.
+    def start_early(self, linked: Build) -> None:
+        """Store a new warehouse's first layers in a thread, until `publish` or `roll_back`.
 
         Such a warehouse has no readers to keep waiting, so its transaction need not be short.
         """
         if self.workspace.warehouse.exists():
-            yield
             return
         from opora.layers.warehouse.snapshots import add_parts
 
@@ -79,18 +77,13 @@ class Publisher:
         thread = ThreadPoolExecutor(1)
         self._open = rest, thread.submit(self._in_transaction, write)
         thread.shutdown(wait=False)
-        try:
-            yield
-        except BaseException:
-            self._roll_back()
-            raise
 
     def publish(self, build: Build, parsed_files: int) -> tuple[Snapshot, bool]:
         """Returns the build's snapshot, and whether that was news to the warehouse."""
         try:
             return self._publish(build, parsed_files)
         finally:
-            self._roll_back()
+            self.roll_back()
 
     def _publish(self, build: Build, parsed_files: int) -> tuple[Snapshot, bool]:
         checkout = self.checkout
@@ -132,7 +125,8 @@ class Publisher:
         with publishing(self.workspace, query_views()) as db:
             write(db)
 
-    def _roll_back(self) -> None:
+    def roll_back(self) -> None:
+        """End what `start_early` began, unless it was published."""
         if self._open:
             (rest, end), self._open = self._open, None
             rest.cancel()

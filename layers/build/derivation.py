@@ -5,7 +5,9 @@ same questions to the folders that have gone and to those that have come, which 
 proportion to the change, and keeps the layer if the answers agree.
 """
 
+import gc
 from dataclasses import dataclass
+from functools import cache, partial
 from inspect import signature
 from pathlib import Path
 
@@ -15,7 +17,7 @@ from msgspec import Struct
 from opora.layers.build.manifest import NEXT, Build, Derived, Subproject, read_build
 from opora.layers.build.projects import Sources, checksums
 from opora.layers.build.registry import DERIVED, FILES
-from opora.layers.build.staged import StagedTables, forget_tables, rows_of, write_tables
+from opora.layers.build.staged import StagedTables, forget_tables, rows_of, with_parts, write_tables
 from opora.layers.build.subprojects import shard_folders, shards_of
 from opora.layers.core import faults, seals
 from opora.layers.core.ids import digest
@@ -66,6 +68,8 @@ def derive_layer(job: LayerJob) -> Derived:
     state = digest(build.versions.derived[job.layer], job.subproject, *inputs, *failed.items())
     name = f"{job.layer}-{state}"
     write_tables(job.folder / name, {job.layer: rows}, [job.layer], beside={RECORD: record})
+    if job.subproject.folders:
+        gc.collect()  # or a worker would keep every subproject's files and tables
     return Derived(job.layer, job.subproject, name, failed)
 
 
@@ -79,10 +83,28 @@ def _still_holds(job: LayerJob, before: Derived) -> bool:
         StagedTables((job.folder / name for name in names), rows_of(job.subproject))
         for names in (job.change.gone, job.change.come)
     )
+    changed = cache(partial(_changed_paths, old, new))
     try:
-        return all(_finds_the_same(each, old, new) for each in record.reads)
+        return all(
+            _finds_the_same(each, old, new)
+            for each in record.reads
+            if each.may_find(changed(each.table))
+        )
     except pl.exceptions.PolarsError:
         return False  # an upgrade has changed an input's columns
+
+
+def _changed_paths(old: StagedTables, new: StagedTables, table: str) -> set[str]:
+    """The files whose rows in a table differ."""
+
+    def digests(tables: StagedTables) -> set[tuple[str, int]]:
+        return {
+            each
+            for rows in tables.batches(table)
+            for each in with_parts(rows).select("path", "part_id").unique().iter_rows()
+        }
+
+    return {path for path, _ in digests(old) ^ digests(new)}
 
 
 def _finds_the_same(read: Read, old: StagedTables, new: StagedTables) -> bool:

@@ -64,8 +64,11 @@ class Plan:
     @property
     def excludes_more(self) -> bool:
         """Whether the user has left out something that the build before did not."""
-        touched = (entry for shard in self.shards for entry in shard.touched)
-        return bool(self.before) and any(e.skip_reason == reasons.EXCLUDED for e in touched)
+        return self.before is not None and any(
+            entry.skip_reason == reasons.EXCLUDED and entry.path not in shard.before.files
+            for shard in self.shards
+            for entry in shard.entries
+        )
 
 
 def plan_build(

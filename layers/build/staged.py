@@ -40,7 +40,7 @@ def write_tables(
             if not frame["path"].is_sorted():
                 frame = frame.sort("path", maintain_order=True)
             if name in in_parts:
-                frame = _with_parts(frame)
+                frame = with_parts(frame)
                 parts.append(frame.select(layer=pl.lit(name), part_id=pl.col("part_id").unique()))
             _write(frame, table_file(draft, name))
         _write(pl.concat(parts), table_file(draft, PARTS))
@@ -52,7 +52,7 @@ def _write(frame: pl.DataFrame, file: Path) -> None:
     frame.write_parquet(file, compression="lz4", statistics=False)
 
 
-def _with_parts(frame: pl.DataFrame) -> pl.DataFrame:
+def with_parts(frame: pl.DataFrame) -> pl.DataFrame:
     """Name each file's rows by their content, so that the publisher can skip those it has."""
     # Polars' hash may change with its version. That costs some sharing, never a wrong row.
     numbered = frame.with_columns(ordinal=pl.int_range(pl.len(), dtype=pl.Int32).over("path"))

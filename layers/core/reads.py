@@ -4,6 +4,7 @@ A derived layer is made again only if something that it read has changed. `table
 everything, so any edit counts; `read` names the columns and rows that matter.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, Protocol, runtime_checkable
 
@@ -14,6 +15,9 @@ from opora.layers.core.table import Tables
 
 # A regular expression is three times quicker than `contains_any`, but may not be of any size.
 _MAX_ALTERNATIVES = 500
+# So few values are quicker to compare one by one than to hash.
+_MAX_COMPARED = 3
+_ASCII_BOUNDARY = {r"\b": r"(?-u:\b)"}
 
 
 class Condition(Struct, frozen=True, array_like=True):
@@ -52,25 +56,30 @@ class Condition(Struct, frozen=True, array_like=True):
         return self._of(pl.col(self.column)).fill_null(False)
 
     def _of(self, column: pl.Expr) -> pl.Expr:
-        is_short = 0 < len(self.values) <= _MAX_ALTERNATIVES
+        values = self.values
+        is_few, is_short = (0 < len(values) <= most for most in (_MAX_COMPARED, _MAX_ALTERNATIVES))
         match self.test:
             case "true":
                 return column
             case "null":
                 return column.is_null()
             case "matches":
-                return column.str.contains(self.values[0])
+                return column.str.contains(values[0])
             case "holds" if is_short:
                 return column.str.contains(self._alternatives())
-            case "holds" if self.values:
-                return column.str.contains_any(list(self.values))
+            case "holds" if values:
+                return column.str.contains_any(list(values))
+            case "ends" if is_few:
+                return pl.any_horizontal(
+                    (column == v) | column.str.ends_with(f".{v}") for v in values
+                )
             case "ends" if is_short:
                 return column.str.contains(rf"(?:^|\.)(?:{self._alternatives()})$")
             case "ends":
                 column = column.str.split(".").list.last()
-        if len(self.values) == 1:
-            return column == self.values[0]
-        return column.is_in(pl.Series(self.values, dtype=pl.String).implode())
+            case "among" if is_few:
+                return pl.any_horizontal(column == value for value in values)
+        return column.is_in(pl.Series(values, dtype=pl.String).implode())
 
     def _alternatives(self) -> str:
         return "|".join(map(pl.escape_regex, self.values))
@@ -90,6 +99,10 @@ def holds(column: str, words: Iterable[str]) -> Condition:
 
 
 def matches(column: str, pattern: str) -> Condition:
+    """In a pattern that is all ASCII, a word's boundary is that of an ASCII word."""
+    # Unicode's would make the search of any text with other letters thirty times slower.
+    if pattern.isascii():
+        pattern = re.sub(r"\\.", lambda escape: _ASCII_BOUNDARY.get(escape[0], escape[0]), pattern)
     return Condition("matches", column, (pattern,))
 
 
@@ -117,6 +130,11 @@ class Read(Struct, frozen=True, array_like=True):
         if self.where is None:
             return rows.select(self.columns) if self.columns else rows
         return rows.lazy().filter(self.where.expression()).select(self.columns or "*").collect()
+
+    def may_find(self, paths: set[str]) -> bool:
+        """Whether a row of one of these files could be in the answer."""
+        named = self.where.paths if self.where else None
+        return bool(paths) and (named is None or not paths.isdisjoint(named))
 
     def joined(self, pieces: list[pl.DataFrame]) -> pl.DataFrame:
         """The answer, from what `of` gave for each piece of the table."""
