@@ -112,6 +112,7 @@ class Derived(_Node, tag=11):
         "result",
     ]
     of: Expr
+    contents: Expr = None  # of an instance that a literal makes, where it may hold routes
 
 
 class Defined(_Node, tag=12):

@@ -73,6 +73,7 @@ def _lines_with_verbs(
     verb, target = pl.col("verb"), pl.col("target_name")
     is_its_own = pl.any_horizontal(False, *map(target.str.starts_with, framework.packages))
     receivers = "|".join(framework.receivers.split())
+    receivers += r"|^\w+" if framework.has_plugins else ""  # a parameter may have any name
     may_be_on_owner = (
         is_its_own
         | target.str.contains(rf"(?:^|\.)(?:{receivers})\.(?:\w+\(\)\.)*\w+$")

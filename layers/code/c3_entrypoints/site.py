@@ -166,13 +166,16 @@ class Site:
         trail = _steps(self.reading, caller.call) if caller else []
         return Node(function, tuple(trail), in_test=function.file.is_test)
 
-    def chain(self) -> Iterator[Invocation]:
-        """The other calls of a chain such as `a.b().c().d()`: those after this one, then before."""
+    def calls_after(self) -> Iterator[Invocation]:
+        """In a chain such as `a.b().c().d()`."""
         at, position = self.call.caller, self.call.position
         for later, call in enumerate(at.scope.scope.calls[position:], position):
             if type(call.callee) is Attribute and call.callee.of == Result(position):
                 position = later
                 yield Invocation(at, later)
+
+    def calls_before(self) -> Iterator[Invocation]:
+        """Those that made the receiver, the latest first, in this chain or in earlier ones."""
         value = self.receiver
         while type(value) is Made and value.call and type(value.maker) is Member:
             yield value.call

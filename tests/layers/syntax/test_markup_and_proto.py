@@ -49,3 +49,9 @@ def test_a_proto_definition_has_its_comment_signature_and_lines():
         ("Books one.", "rpc Book(Pickup) returns (Slot)", 6, 7),
     ]
     assert "not closed" in extract(text[:-1], "proto").problem
+
+
+@pytest.mark.parametrize("piece", ["<script ", "{{", "<!--", ' :x="', "{`", "message A {"])
+@pytest.mark.parametrize("language", ["vue", "svelte", "proto"])
+def test_many_unclosed_openings_define_nothing_outside_the_file(language, piece):
+    assert {scope.end_line for scope in extract(piece * 3_000, language).scopes} == {1}

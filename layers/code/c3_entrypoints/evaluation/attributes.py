@@ -86,6 +86,8 @@ def _field(reading: Reading, value: Value, slot: Slot) -> Value:
     """What a method assigns to it, or else what the object was made with, or else the class's."""
     cls, name, project = slot.owner, slot.name, reading.project
     if type(value) is Made:
+        if value.literal and (found := _in_literal(reading, value.literal, slot)) is not ABSENT:
+            return found
         made_by = value.call
         if assigned := hierarchy.field_bindings(project, cls, name):
             method = cls.file.definitions[assigned[0].scope]
@@ -102,6 +104,12 @@ def _field(reading: Reading, value: Value, slot: Slot) -> Value:
         found = reading.evaluate(Activation(scope), written)
         return found if type(found) is Made else declared
     return declared
+
+
+def _in_literal(reading: Reading, literal: Items, field: Slot) -> Value:
+    if literal.is_mapping:
+        return collections.item(reading, literal, field.name, ABSENT)
+    return collections.nth(reading, literal, list(field.owner.scope.bindings).index(field.name))
 
 
 def _given_fields(cls: Definition, call: Call) -> dict[str, Expr]:

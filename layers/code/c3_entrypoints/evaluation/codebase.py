@@ -21,6 +21,7 @@ from opora.layers.core.reads import (
 from opora.layers.core.table import Tables
 from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.semantics.hierarchy import class_of, descendants
+from opora.layers.semantics.languages.go_interfaces import implements
 from opora.layers.semantics.project import Project
 from opora.layers.semantics.values import Slot
 from opora.layers.syntax.expressions import (
@@ -145,6 +146,8 @@ class Codebase:
         cls = class_of(self.project, function)
         if cls and function.name in function.language.constructors:
             targets += [cls, *descendants(self.project, cls, MAX_SUBCLASSES)]
+        if function.language.structural_interfaces:
+            targets += implements(self.project, function)
         is_call = among("target_id", [each.symbol_id for each in targets])
         rows = self._places(is_call, in_tests=function.file.is_test)
         found = self._calls(rows, {each.name for each in targets})

@@ -46,7 +46,7 @@ def element(reading: Reading, value: Value, loop: Hashable, view: str = "keys") 
         return value
     if not value.entries:
         return ABSENT
-    key_of_choice = loop, value.activation, id(value.entries[0].value)
+    key_of_choice = loop, value.activation, len(value.entries)
     place = reading.pick(key_of_choice, range(len(value.entries)))
     entry = value.entries[place]
     if entry.is_spread:

@@ -159,13 +159,31 @@ class Reading:
         # In `prefix or "/api"`, a null prefix is never the result.
         return self.evaluate(at, choice.options[-1]) if type(value) is Plain else value
 
+    def _element(self, at: Activation, of: ex.Expr, view: str) -> Value:
+        # `for a, b in pairs` repeats the expression for each name, so its text is the key.
+        loop: Hashable = (at, msgspec.msgpack.encode(of))
+        return collections.element(self, self.evaluate(at, of), loop, view)
+
+    def _item(self, at: Activation, item: ex.Subscript) -> Value:
+        if item.index is None and not item.line:  # the second variable of Go's `range`
+            return self._element(at, item.of, "values")
+        return collections.item(self, self.evaluate(at, item.of), self.evaluate(at, item.index))
+
+    def _filled(self, at: Activation, derived: ex.Derived) -> Value:
+        """A literal of a struct is an object, and one of a slice or a map its items."""
+        made, items = self.instance_of(at, derived.of), self.evaluate(at, derived.contents)
+        cls = made.maker if type(made) is Made else None
+        if type(cls) is Definition and cls.scope.kind == "struct" and type(items) is Items:
+            return Made(cls, literal=items)
+        return made if type(cls) is External else items
+
     def _derived(self, at: Activation, derived: ex.Derived) -> Value:
         if derived.how == "element":
-            # `for a, b in pairs` repeats the expression for each name, so its text is the key.
-            loop: Hashable = (at, msgspec.msgpack.encode(derived))
-            return collections.element(self, self.evaluate(at, derived.of), loop)
+            return self._element(at, derived.of, "keys")
         if derived.how == "instance":
-            return self.instance_of(at, derived.of)
+            return (
+                self._filled(at, derived) if derived.contents else self.instance_of(at, derived.of)
+            )
         if derived.how == "super":
             return Member(calls.receiver(self, at), "super")
         return None if derived.how == "function" else self.evaluate(at, derived.of)
@@ -181,9 +199,7 @@ _EVALUATORS: dict[type, Callable[[Reading, Activation, Any], Value]] = {
     ex.Derived: Reading._derived,
     ex.Result: lambda reading, at, result: calls.result(reading, Invocation(at, result.call)),
     ex.Argument: lambda reading, at, argument: calls.parameter(reading, at, argument.position),
-    ex.Subscript: lambda reading, at, subscript: collections.item(
-        reading, reading.evaluate(at, subscript.of), reading.evaluate(at, subscript.index)
-    ),
+    ex.Subscript: Reading._item,
     ex.Template: lambda reading, at, template: strings.joined(reading, at, template.parts),
     ex.Text: lambda reading, at, text: text.value,
     ex.Constant: lambda reading, at, constant: Plain(constant.text),

@@ -69,6 +69,7 @@ class Made(_Value, frozen=True):
     call: Invocation | None = None  # None where only the type is known
     # The function whose first parameter it is, if no call to that is found: a library may pass it.
     received_by: Definition | None = None
+    literal: Items | None = None  # the fields that a Go struct was written with
 
 
 class Member(_Value, frozen=True):
@@ -111,6 +112,15 @@ class Items(Struct, frozen=True, eq=False):
     activation: Activation
     entries: tuple[Entry, ...]
     is_mapping: bool = False
+
+    # A literal's entries are gathered once, and expressions cannot be hashed.
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not Items:
+            return False
+        return other.entries is self.entries and other.activation == self.activation
+
+    def __hash__(self) -> int:
+        return hash((self.activation, id(self.entries)))
 
 
 Value = (

@@ -91,7 +91,7 @@ def _serving(site: Site, target: Value) -> Handler | None:
 
 def _chained_method(site: Site) -> str:
     """One of those in gorilla's `.Methods("GET", "HEAD")`, before or after the handler."""
-    for call in site.chain():
+    for call in (*site.calls_after(), *site.calls_before()):
         if last_name(call.written.callee) == "Methods":
             return as_text(site.one_of(Passed(call, 0), "method"))
     return "*"

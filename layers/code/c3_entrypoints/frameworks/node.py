@@ -44,10 +44,12 @@ class Verb:
 
     verbs: str = _VERBS
     has_single_routes: bool = False  # whether `route(path)` gives the verbs after it their path
+    repeats_path: bool = False  # whether `.get(path, show).post(add)` gives both the one path
     on_owner: bool = True
 
     def read(self, site: Site) -> Iterator[Finding]:
-        has_path = not (self.has_single_routes and _is_single_route(site.receiver))
+        earlier = _path_before(site) if self.repeats_path else None
+        has_path = not (earlier or (self.has_single_routes and _is_single_route(site.receiver)))
         # With one argument, `app.get("port")` reads a setting.
         if len(site.call.written.arguments) < (2 if has_path else 1) or not _is_owner(site):
             return
@@ -55,7 +57,7 @@ class Verb:
         if type(last) is Items:
             last = site.target(Arg(-1, key="handler")) if last.is_mapping else _last(site, last)
         handler = site.handler(last)
-        text = _path(site) if has_path else ""
+        text = _path(site) if has_path else earlier or ""
         if text is not None and not isinstance(last, str | Plain):
             owner = site.node(site.receiver) or site.unknown_owner()
             yield site.registration(owner, text, handler, method_of(site.verb))
@@ -178,6 +180,15 @@ def _is_single_route(receiver: Value) -> bool:
     return False
 
 
+def _path_before(site: Site) -> str | None:
+    """The last path in the chain, for a call that starts with a function and so has none."""
+    if type(site.receiver) is not Made or isinstance(site.argument(Arg(0)), str | Items | None):
+        return None
+    verbs = (e for e in site.calls_before() if last_name(e.written.callee) in _VERBS.split())
+    paths = (site.argument(Arg(0), each) for each in verbs)
+    return next((each for each in paths if isinstance(each, str)), None)
+
+
 def _path(site: Site) -> str | None:
     first = site.argument(Arg(0))
     if type(first) is Plain and first.text.startswith("/"):  # a regular expression
@@ -222,7 +233,7 @@ HONO = Framework(
     owners=dict.fromkeys(("Hono", "OpenAPIHono"), Owner(is_root=True, may_be_mounted=True)),
     same_owner=f"{_VERBS} on use route openapi onError notFound doc",
     rules=(
-        Verb(),
+        Verb(repeats_path=True),
         Route("on", path=Arg(1), handler=Arg(-1), methods=Arg(0)),
         OpenApiRoute(),
         Mount("route", child=Arg(1), prefix=Arg(0)),

@@ -170,7 +170,18 @@ def composite(walker: Walker, node: Node) -> Expr:
     # Strings may be routes or commands, which says more than their type.
     element = field_text(walker, written, "element") if written else ""
     is_texts = written and written.type in _SEQUENCES and element == "string"
-    return contents if is_texts else Derived("instance", type_)
+    if is_texts:
+        return contents
+    if walker.source.find(b'"/', *node.byte_range) < 0:
+        return Derived("instance", type_)
+    if type(contents) is Collection and element and type(type_) is Subscript:
+        # In `[]route{{"GET", "/", home}}` the items leave their type out.
+        item = type_.index.items[0] if type(type_.index) is Collection else None
+        contents.items = [
+            Derived("instance", item, each) if isinstance(each, Collection | Pairs) else each
+            for each in contents.items
+        ]
+    return Derived("instance", type_, contents)
 
 
 def _store_fields(walker: Walker, struct: Expr, fields: Pairs, node: Node) -> None:

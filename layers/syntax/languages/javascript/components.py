@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # Where some code stands in the markup, and the statement that it becomes.
 Statement = tuple[int, str]
 
-_ATTRIBUTES = r"""(?:\s(?:"[^"]*+"|'[^']*+'|[^>"'])*+)?"""
+_ATTRIBUTES = r"""(?:\s(?:"[^"]*+"|'[^']*+'|[^<>"'])*+)?"""
 _BLOCK = re.compile(
     rf"<!--.*?(?:-->|\Z)|<(?P<tag>script|style|i18n|docs)(?P<attributes>{_ATTRIBUTES})(?<!/)>"
     r"(?P<body>.*?)(?:</(?P=tag)\s*>|\Z)",

@@ -6,6 +6,7 @@ Each turns a library's call into the plain value that it stands for, so the link
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from opora.layers.syntax.expressions import (
@@ -39,6 +40,7 @@ _LOADED = re.compile(
     re.DOTALL,
 )
 _HOOK = re.compile(r"use(?!Callback$|Memo$|State$|Shallow$|\w*Effect$)[A-Z]\w*")
+_PINIA_MAPS = ("mapActions", "mapState", "mapGetters")
 VUE_MEMBERS = ("methods", "computed", "components")
 _VUE_CLASSES = ("Vue.extend", "Vue.component", "Vue.mixin")
 _GET_STATE = "getState"
@@ -53,6 +55,8 @@ def made_by_library(walker: Walker, result: Expr, written: list[Node]) -> Expr:
     name = last_name(call.callee)
     if name in _LAZY and (found := _LOADED.search(walker.text(written[0])[:MAX_LOADER_CHARS])):
         return Imported(found[1], found[2] or "default")
+    if name in _PINIA_MAPS and len(call.arguments) == 2:
+        return _mapped(*call.arguments)
     if name == "defineStore":
         return _pinia_store(walker, call.arguments)
     if name == "defineComponent" or dotted_name(call.callee) in _VUE_CLASSES:
@@ -131,17 +135,32 @@ def _pinia_store(walker: Walker, arguments: list[Expr]) -> Expr:
     return None
 
 
+def _mapped(store: Expr, names: Expr) -> Expr:
+    """`mapActions(useBasket, ["empty"])`, or with `{ clear: "empty" }` to rename them."""
+    if not isinstance(names, Collection | Pairs):
+        return None
+    keys, values = (names.keys, names.values) if isinstance(names, Pairs) else (names.items,) * 2
+    state = Derived("result", store)
+    return Pairs(
+        list(keys), [Attribute(state, e.value, 0) if type(e) is Text else None for e in values]
+    )
+
+
 def share_this(walker: Walker, options: Expr, groups: tuple[str, ...]) -> tuple[Name, Pairs]:
     """Make the entries of some groups of options the members of `this` in all their functions.
 
     Returns that object, by a name and as it is written.
     """
     members = Pairs([], [])
-    entries = zip(options.keys, options.values, strict=True) if type(options) is Pairs else ()
-    for key, group in entries:
-        if type(key) is Text and key.value in groups and type(group) is Pairs:
-            members.keys += group.keys
-            members.values += group.values
+    for name, group in _entries(options):
+        found = list(_entries(group)) if name in groups else []
+        if name == "setup" and type(group) is Defined:
+            returned = (
+                each for value in walker.scopes[group.scope].returns for each in _entries(value)
+            )
+            found = [(key, Attribute(Derived("result", group), key, 0)) for key, _ in returned]
+        members.keys += (Text(key) for key, _ in found)
+        members.values += (value for _, value in found)
     this = Name(f"<this {len(walker.scope.bindings)}>", 0)
     walker.bind(this.id, members, walker.scope.line)
     pending = [options]
@@ -152,3 +171,14 @@ def share_this(walker: Walker, options: Expr, groups: tuple[str, ...]) -> tuple[
             for binding in walker.scopes[value.scope].bindings.get(THIS, ()):
                 binding.value = this
     return this, members
+
+
+def _entries(written: Expr) -> Iterator[tuple[str, Expr]]:
+    """Of an object literal, and of those that are spread into it."""
+    for key, value in (
+        zip(written.keys, written.values, strict=True) if type(written) is Pairs else ()
+    ):
+        if type(key) is Text:
+            yield key.value, value
+        elif type(value) is Derived and value.how == "spread":
+            yield from _entries(value.of)
