@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -114,6 +114,12 @@ class Columns:
         for field, name in self._unmet.items():
             what = f'no column "{name}" to read {field} from (found: {listed(self._seen)})'
             raise MissingColumnError(what, f"Check the name given in --column {field}=NAME.", where)
+
+
+def model_column(names: Collection[str]) -> str | None:
+    """The column to copy to `extra` as "model", where metrics look for it, if any."""
+    known = set(map(plain, vocabulary().messages.models))
+    return None if "model" in names else next((n for n in names if plain(n) in known), None)
 
 
 def no_question_column(names: Iterable[str], where: str, otherwise: str = "") -> NotALogError:

@@ -5,16 +5,17 @@ worst of five stars in another, so bare numbers are settled once the whole log h
 """
 
 import re
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from opora.queries.logs.columns import plain
-from opora.queries.logs.values import Record, as_text, embedded, first
+from opora.queries.logs.columns import Columns, plain
+from opora.queries.logs.values import Record, as_text, embedded
 from opora.queries.logs.vocabulary import vocabulary
 
-_NUMBER = r"[+-]?\d{1,6}(?:[.,]\d+)?"
+_NUMBER = r"[+-]?\d{1,6}(?:[.,]\d+)?(?:e[+-]?\d\d?)?"
 _OUT_OF = re.compile(rf"({_NUMBER})\s*(?:/|out of|of|из)\s*(\d{{1,3}})\b")
 _STARS = re.compile(rf"({_NUMBER})\s*(?:stars?|зв[её]зд\w*|[★⭐*])")
 _EMOJI_VARIANTS = re.compile("[\ufe0f\U0001f3fb-\U0001f3ff]|::skin-tone-\\d")
@@ -29,11 +30,12 @@ class Rating(NamedTuple):
 
 def read_rating(text: str) -> Rating:
     """Neither, for a comment in free words."""
-    if isinstance(held := embedded(text), dict | list):
-        keys = vocabulary().feedback.keys
-        inner = first(held, *keys) if isinstance(held, dict) else next(reversed(held), None)
-        return Rating() if inner is None else read_rating(as_text(inner) or "")
-    text = _EMOJI_VARIANTS.sub("", text).strip().lower().replace("−", "-")
+    if isinstance(held := embedded(text), dict):
+        return _rating_among(held)
+    if isinstance(held, list):
+        return _first_rating(reversed(held))
+    text = unicodedata.normalize("NFKC", _EMOJI_VARIANTS.sub("", text))
+    text = text.strip().lower().replace("−", "-")
     if text in ("+1", ":+1:", ":-1:"):
         return Rating(-1.0 if "-" in text else 1.0)
     if re.fullmatch(_NUMBER, text):
@@ -49,6 +51,37 @@ def read_rating(text: str) -> Rating:
         if plain(text.strip(":")) in map(plain, spellings):
             return Rating(value)
     return Rating()
+
+
+def _first_rating(values: Iterable[Any]) -> Rating:
+    ratings = (read_rating(as_text(value) or "") for value in values)
+    return next((rating for rating in ratings if rating != Rating()), Rating())
+
+
+def _rating_among(record: Record) -> Rating:
+    """Of an object, or of a row's several columns of feedback."""
+    words, values = vocabulary(), {plain(key): value for key, value in record.items()}
+    names = dict.fromkeys(map(plain, ["feedback", *words.names["feedback"], *words.feedback.keys]))
+    against = [name for name in values if is_against(name)]
+    rating = _first_rating(values[name] for name in names if name in values and name not in against)
+    if not against:
+        return rating
+    # With a flag for each thumb, two that are off mean that nobody voted.
+    up, down = (max(_sign(r), 0) for r in (rating, _first_rating(values[n] for n in against)))
+    return Rating(up - down) if up or down else Rating()
+
+
+def _sign(rating: Rating) -> float:
+    return min(rating.feedback or rating.bare_number or 0.0, 1.0)
+
+
+def is_against(name: str) -> bool:
+    return plain(name) in map(plain, vocabulary().feedback.against_columns)
+
+
+def go_together(names: Sequence[str], columns: Columns) -> bool:
+    """Whether a row's columns of feedback must be read as one object, by their names."""
+    return "feedback" not in columns.mapped and (len(names) > 1 or any(map(is_against, names)))
 
 
 def rating_of_reactions(reactions: Iterable[tuple[Any, Any]]) -> str | None:
@@ -99,7 +132,8 @@ class FeedbackScale:
         self._least = self._most = 0.0
 
     def observe(self, rows: pl.DataFrame) -> None:
-        numbers = pl.col("bare_number").fill_null(0)
+        numbers = pl.col("bare_number")
+        numbers = numbers.filter(numbers.abs() <= USUAL_TOPS[-1])
         least, most = rows.select(least=numbers.min(), most=numbers.max()).row(0)
         self._least, self._most = min(self._least, least or 0), max(self._most, most or 0)
 
@@ -111,7 +145,8 @@ class FeedbackScale:
         return pl.coalesce("feedback", pl.when(scaled.is_between(-1, 1)).then(scaled))
 
     def _guess(self, are_stars: bool) -> tuple[float, float]:
-        if self._least < 0:
+        # Beside stars, -1 is one more way to write "not rated".
+        if self._least < 0 and not (self._least == -1 and self._most > 2):
             reach = max(-self._least, self._most, 1)
             return -reach, reach
         most = max(self._most, 5 if are_stars else 0)

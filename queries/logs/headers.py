@@ -17,7 +17,7 @@ def find_header(rows: Sequence[Sequence[str]], columns: Columns) -> int | None:
     filled = [[cell for cell in row if cell.strip()] for row in rows]
     for index, cells in enumerate(filled):
         fields = columns.fields_among(cells) | nested_fields(cells, columns)
-        if exports_with(set(cells)):
+        if exports_with({cell.strip() for cell in cells}):
             fields.add("query")
         # Under a header of unknown names, a cell that says "question" is just a value.
         has_values = index > 0 and any(map(_DATA_CELL.fullmatch, cells))

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain, repeat
+from itertools import chain, repeat, zip_longest
 from typing import Any, NamedTuple
 
 from opora.queries.logs.batch import PAIRING, Batch, Reading, batch_of, reject, skip
-from opora.queries.logs.columns import no_question_column
+from opora.queries.logs.columns import model_column, no_question_column
 from opora.queries.logs.exports.export import Asked, Memory, Passed, Replied
 from opora.queries.logs.exports.messages import answer_in, question_in
 from opora.queries.logs.exports.registry import export_of, exports_with
+from opora.queries.logs.feedback import go_together
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.settings import ALSO_EXTRA, FIELDS, LogField
 from opora.queries.logs.values import Record, as_record, json_series, text_series, to_json
@@ -130,6 +131,10 @@ class RecordReader:
                 read = partial(_READERS[field], columns=self._columns)
                 values = [v if v is None or isinstance(v, str) else read(v) for v in values]
             fields[field] = text_series(values)
+        if model := model_column(keys):
+            for record in records:
+                if model in record:
+                    record["model"] = record[model]
         return batch_of(lines, fields, json_series(records) if any(records) else None, raw)
 
     def _take(
@@ -141,6 +146,9 @@ class RecordReader:
         lines: Sequence[int],
     ) -> list[Any]:
         """A field of each record, under the likeliest key that the record has."""
+        if field == "feedback" and go_together(keys, self._columns):
+            ratings = ({key: record[key] for key in keys if key in record} for record in records)
+            return [own if known is None else known for own, known in zip_longest(ratings, given)]
         take = dict.get if field in ALSO_EXTRA else dict.pop
         if len(keys) == 1 and not given:
             return list(map(take, records, repeat(keys[0]), repeat(None)))

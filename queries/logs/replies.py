@@ -32,8 +32,11 @@ class Replies:
     def pair(self, questions: Iterator[pl.DataFrame], asked_at: pl.Expr) -> None:
         if not self._count:
             return
-        parts = self._spool.close()
-        replies = (scan_parts([part]).with_columns(asked_at=asked_at).collect() for part in parts)
+        # The texts stay out of the database, which could not hold a large log's.
+        replies = (
+            scan_parts([part]).select("number", *QUESTION_COLUMNS, asked_at=asked_at).collect()
+            for part in self._spool.close()
+        )
         files = {
             "questions": self._saved("asked", questions),
             "replies": self._saved("said", replies),
@@ -52,12 +55,27 @@ class Replies:
         if not self._count:
             return shard
         within = pl.col("position").is_between(shard["position"][0], shard["position"][-1])
-        paired = pl.scan_parquet(self._paired, glob=False).filter(within).collect()
+        wanted = pl.scan_parquet(self._paired, glob=False).filter(within).collect()
+        said = (
+            scan_parts(self._spool.close())
+            .filter(pl.col("number").is_in(wanted["number"].implode()))
+            .select(
+                *("number", "day_first", "logged_answer", "is_echo", "feedback", "bare_number"),
+                model=pl.col("extra").str.json_path_match("$.model"),
+            )
+        )
+        replies = said.collect().join(wanted, on="number").sort("day_first", "number")
+        text = pl.col("logged_answer")
+        paired = replies.group_by("position").agg(
+            pl.col("feedback", "bare_number", "model").drop_nulls().last(),
+            answer=text.filter(~pl.col("is_echo")).str.join("\n\n"),
+            echo=text.drop_nulls().first(),
+        )
         rows = shard.join(paired, on="position", how="left", suffix="_said", maintain_order="left")
         extra, model = pl.col("extra"), pl.col("model")
         rest = pl.coalesce("," + extra.str.strip_prefix("{"), pl.lit("}"))
         lacks_model = model.is_not_null() & extra.str.json_path_match("$.model").is_null()
-        own, answer = pl.col("logged_answer"), pl.col("answer")
+        own, answer = text, pl.col("answer").replace("", None)
         both = pl.when(own != answer).then(own + "\n\n" + answer)
         return rows.with_columns(
             *(pl.coalesce(name, f"{name}_said") for name in ("feedback", "bare_number")),

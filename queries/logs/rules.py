@@ -131,6 +131,7 @@ def _finished(rows: pl.DataFrame) -> pl.DataFrame:
         .str.to_uppercase()
         .str.replace_all(r"[\s-]+", "_"),
         expected_paths=_each_distinct(rows["expected_paths"], paths_named, pl.List(pl.String)),
+        written_verdict="expected_verdict",
         expected_verdict=_each_distinct(rows["expected_verdict"], verdict_named, pl.String()),
         extra=pl.when(extra != "{}").then(
             extra.str.replace_all(UNDECODABLE, "\ufffd", literal=True)

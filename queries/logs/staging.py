@@ -5,6 +5,7 @@ whether a rating of 1 is good, which question a reply answers, and how many iden
 before a row. The first pass reads and judges; the second settles those and gives each row its key.
 """
 
+import logging
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,6 +27,8 @@ from opora.queries.logs.row_keys import RowKeys, open_scratch_database
 from opora.queries.logs.rules import judge
 from opora.queries.logs.settings import LogSettings
 from opora.queries.logs.spool import Spool, UnusedRows, scan_parts
+
+log = logging.getLogger(__name__)
 
 # A batch keeps its original text, which may be far larger than its rows.
 MAX_HELD_BATCHES = 64
@@ -99,6 +102,7 @@ class _Draft:
         self._scale = FeedbackScale(settings.feedback_scale)
         self._held: list[tuple[str, Batch]] = []
         self._held_rows = self._held_bytes = 0
+        self._has_warned = False
 
     def add(self, source: str, item: Batch | Unused) -> None:
         if isinstance(item, Unused):
@@ -130,12 +134,22 @@ class _Draft:
     def _keep(self, rows: pl.DataFrame) -> None:
         self._date_orders.observe(rows)
         self._scale.observe(rows)
+        self._warn_of_odd_verdicts(rows)
         first, self.questions = self.questions + 1, self.questions + len(rows)
         rows = rows.drop("timestamp").with_columns(
             position=pl.int_range(first, first + len(rows), dtype=pl.Int64),
             content=self._keys.contents(rows),
         )
         self._spool.add(masked_rows(rows))
+
+    def _warn_of_odd_verdicts(self, rows: pl.DataFrame) -> None:
+        odd = rows.filter(
+            pl.col("written_verdict").is_not_null(), pl.col("expected_verdict").is_null()
+        )
+        if len(odd) and not self._has_warned:
+            self._has_warned = True
+            what = "expected_verdict is neither sufficient nor insufficient, so it is not read"
+            log.warning("%s:%d: %s.", odd["source"][0], odd["line"][0], what)
 
     def finish(self, folder: Path, rates_in_stars: bool) -> list[Path]:
         is_month_first = pl.col("source").is_in(self._date_orders.month_first_sources())

@@ -9,8 +9,9 @@ import polars as pl
 from opora.layers.core.errors import InputError
 from opora.layers.core.frames import json_text
 from opora.queries.logs.batch import EMPTY_ROW, Reading, batch_of, skip
-from opora.queries.logs.columns import no_question_column, plain
+from opora.queries.logs.columns import model_column, no_question_column, plain
 from opora.queries.logs.exports.registry import exports_with, is_overruled
+from opora.queries.logs.feedback import go_together
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.headers import nested_fields
 from opora.queries.logs.records import RecordReader
@@ -39,6 +40,7 @@ class TableReader:
         self._records = RecordReader(log) if is_export or is_nested else None
         bound = columns.bind(self.names)
         self._sources = {field: names[0] for field, names in bound.items()}
+        self._ratings = bound.get("feedback", [])
         if self._records is None:
             if "query" not in bound:
                 raise no_question_column(header, where)
@@ -61,15 +63,20 @@ class TableReader:
         question = cells.schema.get(self._sources.get("query", ""))
         if self._records or (question and question.is_nested()):
             self._records = self._records or RecordReader(self._log)
-            yield from self._records.read(lines, cells.to_dicts(), raw)
+            stripped = cells.with_columns(pl.col(pl.String).str.strip_chars())
+            yield from self._records.read(lines, stripped.to_dicts(), raw)
             return
         fields = {field: _as_text(cells.get_column(name)) for field, name in self._sources.items()}
+        if go_together(self._ratings, self._log.columns):
+            fields["feedback"] = _as_json([cells[name] for name in self._ratings])
         taken = {name for field, name in self._sources.items() if field not in ALSO_EXTRA}
         others = [column for column in cells if column.name not in taken]
+        if model := model_column([column.name for column in others]):
+            others.append(cells[model].alias("model"))
         clock = next((column for column in others if plain(column.name) in CLOCK_COLUMNS), None)
         if clock is not None and "timestamp" in fields:
             fields["timestamp"] = _with_clock(fields["timestamp"], _as_text(clock))
-        yield batch_of(lines, fields, _as_json(others), raw)
+        yield batch_of(lines, fields, _as_json(others) if others else None, raw)
 
     def _not_data(self, cells: pl.DataFrame) -> Iterator[tuple[int, str]]:
         """Empty rows, and the header again where files were joined end to end."""
@@ -121,10 +128,8 @@ def _with_clock(dates: pl.Series, clocks: pl.Series) -> pl.Series:
     return pl.select(pl.when(apart).then(date + " " + clock).otherwise(pl.lit(dates))).to_series()
 
 
-def _as_json(columns: list[pl.Series]) -> pl.Series | None:
+def _as_json(columns: list[pl.Series]) -> pl.Series:
     """Each row's filled cells as a JSON object, with keys in order, as a record's would be."""
-    if not columns:
-        return None
     columns = sorted(columns, key=lambda column: column.name)
     height, width = len(columns[0]), len(columns)
     # All the cells as one column: a Polars expression for each would cost 100 kB a column.

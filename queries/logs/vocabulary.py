@@ -12,6 +12,7 @@ class FeedbackWords(msgspec.Struct, frozen=True):
     disliked: list[str]
     neutral: list[str]
     keys: list[str]
+    against_columns: list[str]
     star_columns: list[str]
 
 

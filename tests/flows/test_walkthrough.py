@@ -21,5 +21,5 @@ def test_the_walkthrough_runs(opora, tmp_path):
                 _, *arguments = shlex.split(line, comments=True)
                 assert opora(*arguments, exit_code=int(line.endswith("# exits 1"))).out
 
-    written = {"report.html", "tuning.jsonl", "dataset/test.parquet", "dataset/README.md"}
+    written = {"report.html", "tuning.chat.jsonl", "dataset/test.parquet", "dataset/README.md"}
     assert {name for name in written if not (tmp_path / name).exists()} == set()

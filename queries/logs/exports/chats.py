@@ -6,8 +6,9 @@ far, and only its last user turn is new.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from opora.layers.core.ids import digest
 from opora.queries.logs.columns import Columns, plain
@@ -65,16 +66,28 @@ def with_reply(fields: Record, extra: Record, reply: Replied) -> Asked:
     return Asked(answered | fields, extra | {"model": reply.model or extra.get("model")})
 
 
-def _find_turns(record: Record) -> tuple[list[Any], Record] | None:
-    """A record's messages, and the rest of it, with what stood beside them in a request's body."""
+class _Told(NamedTuple):
+    turns: list[Any]
+    rest: Record  # of the record, with what stood beside the turns in a request's body
+    is_request: bool
+
+
+def _find_turns(record: Record) -> _Told | None:
     for key in _LISTS:
         turns = embedded(record.get(key))
         if isinstance(turns, list) and (key.endswith("messages") or any(map(_has_speaker, turns))):
-            return turns, others(record, key, "tools", "functions")
+            # A tuning set has a `response` too, but need not hold its earlier turns anywhere else.
+            is_request = key != "request" and not _request_signs().isdisjoint(map(plain, record))
+            return _Told(turns, others(record, key, "tools", "functions"), is_request)
     for key in _ENVELOPES:
         if (body := as_record(record.get(key))) and (inside := _find_turns(body)):
-            return inside[0], inside[1] | others(record, key) | {"is_request": True}
+            return _Told(inside.turns, inside.rest | others(record, key), is_request=True)
     return None
+
+
+@cache
+def _request_signs() -> frozenset[str]:
+    return frozenset(map(plain, vocabulary().messages.request_signs))
 
 
 def _has_speaker(turn: Any) -> bool:
@@ -86,11 +99,12 @@ def _value_of(field: LogField, record: Record, columns: Columns) -> Any:
 
 
 def _chat_turns(record: Record, memory: Memory) -> Iterator[Turn]:
-    turns, shared = _find_turns(record) or ([], {})
-    messages = [message_in(turn) for turn in turns]
-    if not turns:
+    told = _find_turns(record)
+    if not told or not (turns := told.turns):
         yield Passed("chat without messages", record)
-    chat = _Chat(record, shared, messages, memory) if any(m.is_question for m in messages) else None
+        return
+    messages = [message_in(turn) for turn in turns]
+    chat = _Chat(told, messages, memory) if any(m.is_question for m in messages) else None
     for index, (turn, message) in enumerate(zip(turns, messages, strict=True)):
         if chat is None or not message.is_question:
             yield Passed(message.why_no_question(), turn)
@@ -104,15 +118,14 @@ def _chat_turns(record: Record, memory: Memory) -> Iterator[Turn]:
 class _Chat:
     """A record with at least one question, seen against those before it."""
 
-    def __init__(
-        self, record: Record, shared: Record, messages: list[Message], memory: Memory
-    ) -> None:
+    def __init__(self, told: _Told, messages: list[Message], memory: Memory) -> None:
+        shared = told.rest
         self._shared, self._messages, self._columns = shared, messages, memory.columns
         self._replies = replies_by_question(messages, self._columns)
         self._last = last = max(self._replies)
         session = self._said("conversation_id")
         self._marks = _marks(messages, to_json([session, self._said("user")]), session is not None)
-        is_request = _is_request(shared, messages, is_tuning_set="request" in record)
+        is_request = told.is_request and not messages[-1].is_reply
 
         chats = memory.of(Chats)
         self._told = self._last_told(chats)
@@ -126,7 +139,7 @@ class _Chat:
                 self._conversation = chats.new_id(messages[last].text, to_json(origin))
             elif len(self._replies) > 1:
                 questions = (messages[index].text for index in self._replies)
-                self._conversation = first(record, "id", "uuid") or chats.new_id(*questions)
+                self._conversation = first(shared, "id", "uuid") or chats.new_id(*questions)
         answer = self._replies[last].answer if messages[-1].is_reply else None
         chats.endings[self._marks[last]] = self._conversation, answer and digest(answer)
 
@@ -178,15 +191,8 @@ def _marks(messages: Sequence[Message], owner: str, has_session: bool) -> dict[i
     marks, so_far = {}, owner
     for index, message in enumerate(messages):
         if message.is_question:
-            marks[index] = so_far = digest(owner if has_session else so_far, message.text)
+            marks[index] = so_far = digest(owner if has_session else so_far, *message.text.split())
     return marks
-
-
-def _is_request(shared: Record, messages: Sequence[Message], is_tuning_set: bool) -> bool:
-    """A tuning set has a `response` too, but need not hold its earlier turns anywhere else."""
-    signs = set(map(plain, vocabulary().messages.request_signs)) - {"response" * is_tuning_set}
-    is_wrapped = shared.pop("is_request", False)
-    return (is_wrapped or not signs.isdisjoint(map(plain, shared))) and not messages[-1].is_reply
 
 
 def _batch_turns(request: Record, _: Memory) -> Iterator[Turn]:

@@ -15,7 +15,9 @@ from opora.queries.logs.vocabulary import vocabulary
 # Python's parser needs a hundred times a text's size in memory.
 MAX_PRINTED_CHARS = 200_000
 # A chat template may have written the opening tag itself, so only the closing one is sure.
-_THINKING = re.compile(r"\A(?:\s*<think>|[^`]*?\n).*?</think>\s*", re.DOTALL)
+_THINKING = re.compile(
+    r"\A(?:\s*<think>.*?</think>|(?:(?!<think>).)*?</think>$)\s*", re.DOTALL | re.MULTILINE
+)
 _FOLDED_THINKING = re.compile(
     r'<details type="(?:reasoning|tool_calls)".*?</details>\s*', re.DOTALL
 )
@@ -64,7 +66,7 @@ def read_message(value: Any) -> Message | None:
     # Anthropic and Gemini send a tool's result in the user's name.
     if not text and any(map(_is_tool_result, contents)):
         speaker = "tool"
-    return Message(speaker.lower()[:20], text, record)
+    return Message(plain(speaker[:20]), text, record)
 
 
 def message_in(turn: Any) -> Message:

@@ -46,6 +46,11 @@ def test_traces_are_the_same_in_parquet(stage, tmp_path):
     assert stage(tmp_path / "traces.parquet")["row_key"] == stage(original)["row_key"]
 
 
+def test_an_export_s_table_may_have_spaces_round_its_cells(read):
+    table = "input , parentObservationId \nwhat is pay, \nsearch: pay, o1\n"
+    assert read("log.csv", table)["query"] == ["what is pay"]
+
+
 def test_identical_chats_are_separate_conversations(read):
     chat = (EXPORTS / "openai_chat.jsonl").read_text(encoding="utf-8").splitlines()[0]
     assert len(set(read("log.jsonl", f"{chat}\n{chat}\n")["conversation_id"])) == 2

@@ -1,5 +1,6 @@
 """What the user's assistant said, how it was rated, and the labels beside it."""
 
+import csv
 import json
 
 import pytest
@@ -49,13 +50,52 @@ def test_an_answer_and_its_rating_are_read_and_stay_in_extra(read, name, content
         ([1, -1, 0, 0.5], [1, -1, 0, 0.5]),
         ([1, 0], [1, -1]),
         ([5, 4, 3, 1, 0], [1, 0.5, 0, -1, None]),
-        ([10, 1], [1, -1]),
+        ([5, 1, -1, 999], [1, -1, None, None]),
+        ([10, "1.0E+00", "１０"], [1, -1, 1]),
         ([75, 0], [0.5, -1]),
         ([{"rating": "like", "comment": "ok"}, "the answer was too long", ""], [1, None, None]),
     ],
 )
 def test_ratings_become_numbers(read, ratings, feedback):
     assert rated(read, ratings, shard_rows=1) == feedback
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "feedback"),
+    [
+        ("feedback,rating", ["too long,2", "👍,", ",5"], [-0.5, 1, 1]),
+        ("like,dislike", ["1,0", "0,1", "0,0", "true,false"], [1, -1, None, 1]),
+        ("thumbs_down", ["yes", "no"], [-1, None]),
+    ],
+)
+def test_feedback_may_be_spread_over_columns(read, header, cells, feedback):
+    table = [f"query,{header}", *(f"a,{row}" for row in cells)]
+    assert read("log.csv", "\n".join(table))["feedback"] == feedback
+    assert read("log.jsonl", jsonl(*csv.DictReader(table)))["feedback"] == feedback
+
+
+def test_a_label_that_is_no_verdict_is_not_dropped_in_silence(read, caplog):
+    assert read("log.csv", "query,expected_verdict\na,sufficent\n")["expected_verdict"] == [None]
+    assert "log.csv:2: expected_verdict is neither" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("said", "answer"),
+    [
+        ("<think>hm</think> It pays.", "It pays."),
+        ("hm, so\n</think>\n\nIt pays.", "It pays."),
+        ("Two steps.\nIt drops `</think>` first.", "Two steps.\nIt drops `</think>` first."),
+    ],
+)
+def test_thinking_is_no_part_of_an_answer(read, said, answer):
+    turns = [{"role": "user", "content": "a"}, {"role": "assistant", "content": said}]
+    assert read("log.jsonl", jsonl({"messages": turns}))["logged_answer"] == [answer]
+
+
+def test_the_model_is_found_under_its_usual_names(read):
+    table = read("log.csv", "Вопрос,Модель\nгде заказ,qwen\n")
+    records = read("log.jsonl", jsonl({"query": "a", "model_name": "qwen"}))
+    assert [log.extras[0]["model"] for log in (table, records)] == ["qwen", "qwen"]
 
 
 def test_a_scale_can_be_named_by_the_column_or_stated(read):

@@ -5,8 +5,8 @@ WITH reasons (weight, measure, if_lost, if_gained) AS (
         (2, 'verdict', 'a right answer is lost', 'a new right answer'),
         (3, 'sufficient', 'an answer is withdrawn', 'a new right answer'),
         (4, 'paths', 'the labelled place is no longer cited', 'the labelled place is now cited'),
-        (5, 'sub_intent', 'the sub-intent is now wrong', 'the sub-intent is now right'),
-        (6, 'role', 'the role is now wrong', 'the role is now right')
+        (5, 'sub_intent', 'the kind of question is now wrong', 'the kind of question is now right'),
+        (6, 'role', 'the asker''s role is now wrong', 'the asker''s role is now right')
 ),
 judged AS (
     SELECT
@@ -30,8 +30,8 @@ explained AS (
                 THEN 'a partial answer is now refused'
             WHEN verdict_a = 'insufficient' AND verdict_b = 'partial'
                 THEN 'a refusal is now a partial answer'
-            WHEN verdict_a <> verdict_b THEN 'another verdict'
-            WHEN sub_intent_a <> sub_intent_b OR intent_a <> intent_b THEN 'another route'
+            WHEN verdict_a <> verdict_b THEN 'another outcome'
+            WHEN sub_intent_a <> sub_intent_b OR intent_a <> intent_b THEN 'another kind of question'
             WHEN top_evidence_changed THEN 'other evidence leads'
             WHEN role_a <> role_b OR agent_a <> agent_b THEN 'another role or agent'
         END) AS reason
