@@ -82,13 +82,12 @@ def _namespace_of(project: Project, cls: Definition) -> str | None:
 def parts(project: Project, cls: Definition) -> tuple[Definition, ...]:
     """Of a partial type. The first, in the file named after it if there is one, stands for all."""
     project.memo.depend_on(cls.key)
-    namespace = _namespace_of(project, cls) if "partial" in cls.scope.traits else None
-    if namespace is None:
+    if "partial" not in cls.scope.traits:
         return (cls,)
     home = project.files.remember(_project_folder, posixpath.dirname(cls.path))
     found = [
         each
-        for each in declared_in(project, namespace, cls.name)
+        for each in _namesakes(project, cls)
         if type(each) is Definition
         and "partial" in each.scope.traits
         and len(each.scope.type_parameters) == len(cls.scope.type_parameters)
@@ -96,6 +95,17 @@ def parts(project: Project, cls: Definition) -> tuple[Definition, ...]:
     ]
     found.sort(key=lambda each: posixpath.basename(each.path).rpartition(".")[0] != cls.name)
     return tuple(found) or (cls,)
+
+
+def _namesakes(project: Project, cls: Definition) -> Iterator[Declaration]:
+    """In its namespace, or in every part of the class that it is nested in."""
+    if cls.outer.is_class:
+        for outer in parts(project, cls.outer):
+            for each in names.bindings_of(project, outer, cls.name):
+                if type(each.value) is Defined:
+                    yield outer.file.definitions[each.value.scope]
+    elif (namespace := _namespace_of(project, cls)) is not None:
+        yield from declared_in(project, namespace, cls.name)
 
 
 def global_imports(project: Project, file: LoadedFile, alias: str) -> list[Imported]:

@@ -41,6 +41,7 @@ from opora.layers.semantics.values import (
     Module,
     Value,
     Values,
+    simple_type,
 )
 from opora.layers.syntax import expressions as ex
 from opora.layers.syntax.facts import Call, Parameter
@@ -141,15 +142,21 @@ def _extensions(frame: Frame, call: Call, members: Values) -> Values:
         return ()
     receivers = static_types(frame, callee.of)
     is_common = callee.name in library_of(frame).common_members
-    is_the_librarys = (
-        Container in map(type, receivers) and f"list.{callee.name}" in scope.language.results
-    )
-    if is_the_librarys or (is_common and not receivers):
+    if is_common and (not receivers or _has_its_own(frame, receivers[0], callee.name)):
         return ()
     bound = tuple(Bound(each, receivers[0] if receivers else _UNTYPED) for each in methods)
     ranked = _ranked(frame, bound, call)
     limit = UNLIKELY if is_common else WRONG
     return _cheapest(frame, [each for each in ranked if each[0].cost < limit], call)
+
+
+def _has_its_own(frame: Frame, receiver: Value, name: str) -> bool:
+    """A library's method comes before the project's extension, which is often a mere stand-in."""
+    type_ = simple_type(receiver)
+    if type(receiver) is not Container:
+        return type_ == library_of(frame).text
+    is_class = type_.isidentifier() and not type_[:2].isupper()  # not an array or an interface
+    return is_class or f"list.{name}" in frame.scope.language.results
 
 
 @remembered
