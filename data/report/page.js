@@ -3,6 +3,7 @@
 
 const PAGE_ROWS = 40;
 const PRINTED_ROWS = 1000;
+const SHOWN_IDS = 8;
 const MARK_WORDS = { right: "Marked right", wrong: "Marked wrong", refuse: "Marked to refuse" };
 
 const $ = (selector, within = document) => within.querySelector(selector);
@@ -94,7 +95,10 @@ function rowsInRun(filters) {
 function sampleNotice(rows) {
   const holdsAll = (filters) => rowsOf(matching({ filters }), filters) === rowsInRun(filters);
   const wider = Object.entries(view.filters).map(([name, value]) => ({ [name]: value }));
-  if ([view.filters, {}, ...wider].some(holdsAll)) return "";
+  if ([view.filters, {}, ...wider].some(holdsAll)) {
+    const lacksIds = view.q && !rows && data.questions.some((one) => one.ids.length < one.times);
+    return lacksIds ? "The page holds only the first ids of a repeated question. The SQL below searches all." : "";
+  }
   const inRun = searchWords(view.q).length ? undefined : rowsInRun(view.filters);
   const held = inRun
     ? `${number(rows)} of the ${plural(inRun, "question")} that match`
@@ -190,9 +194,10 @@ function open(element) {
   if ($(".opened", element)) return;
   const { question } = element;
   const body = $(".opened", copyOf("opened"));
-  const others = question.times - question.ids.length;
+  const ids = question.ids.slice(0, SHOWN_IDS);
+  const others = question.times - ids.length;
   $(".ids", body).append(
-    `${question.times > 1 ? "Ids" : "Id"} ${question.ids.join(", ")}`,
+    `${question.times > 1 ? "Ids" : "Id"} ${ids.join(", ")}`,
     others ? ` and ${number(others)} more` : "",
   );
   const cells = (tag, texts) => make("tr", {}, ...texts.map((text) => make(tag, {}, text)));

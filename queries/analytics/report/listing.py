@@ -16,7 +16,8 @@ sql = SqlFolder(__file__)
 SAMPLED_QUESTIONS = 3_000
 # Losses and the questions behind gaps are listed beyond the sample, while a browser can bear it.
 MAX_QUESTIONS = 50_000
-MAX_IDS = 200
+# So that search finds any row by its id. A larger run keeps a few for each question.
+MAX_IDS, FEW_IDS = 100_000, 20
 MAX_CITATIONS = 5
 
 
@@ -47,9 +48,10 @@ def read_questions(db: Connection, figures: Figures, detailed: int) -> list[Ques
     limits = {"detailed": detailed, "sampled": SAMPLED_QUESTIONS, "most": MAX_QUESTIONS}
     pinned = {"whole_facets": [g.facet for g in whole], "whole_values": [g.value for g in whole]}
     db.execute(sql("listed"), limits | pinned)
+    ids = MAX_IDS if figures.run["questions"] <= MAX_IDS else FEW_IDS
     questions = {
         row["row_key"]: Question(tags=_by_facet(row.pop("tags")), **row)
-        for row in records(db, sql("list"), ids=MAX_IDS)
+        for row in records(db, sql("list"), ids=ids)
     }
 
     run, keys = figures.run["run"], [key for key, q in questions.items() if q.is_detailed]

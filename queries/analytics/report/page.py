@@ -31,10 +31,13 @@ class Words:
             "measure": {m: name.capitalize() for m, name in MEASURE_NAMES.items()} | own["measure"],
         }
         roles = Counter(agent["role"] for agent in figures.agents)
+        # An agent that nobody has named goes by its role, if that tells it from the others.
         self._tables["agent"] = {
-            agent["name"]: agent["display_name"] or self("role", agent["role"])
-            for agent in figures.agents
-            if agent["display_name"] or roles[agent["role"]] == 1
+            a["name"]: self("role", a["role"]) for a in figures.agents if roles[a["role"]] == 1
+        } | {
+            a["name"]: a["display_name"]
+            for a in figures.agents
+            if a["display_name"] not in (None, a["name"])
         }
         self._of_facet = {facet.name: facet.words for facet in figures.facets}
 

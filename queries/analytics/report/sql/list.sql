@@ -6,9 +6,12 @@ WITH tagged AS (
     GROUP BY question
 ),
 ids AS (
-    SELECT question, min_by(query_id, position, $ids) AS ids
-    FROM merged
-    SEMI JOIN listed USING (question)
+    SELECT question, list(query_id ORDER BY position) AS ids
+    FROM (
+        FROM merged
+        SEMI JOIN listed USING (question)
+        QUALIFY row_number() OVER (PARTITION BY question ORDER BY position) <= $ids
+    )
     GROUP BY question
 )
 SELECT row_key, query, times, asked_at, is_detailed, tags, ids
