@@ -89,7 +89,8 @@ class Framework:
     def package_pattern(self) -> re.Pattern[str]:
         """Matches the start of a name in one of its packages, or in a vendored copy of one."""
         packages = "|".join(package.replace(".", r"\.") for package in self.packages)
-        return re.compile(rf"^(?:[\w.]*\b_?vendor(?:ed)?\.)?(?:{packages})(?:$|[./])")
+        # No `\w`: Polars takes milliseconds to compile one, for each framework.
+        return re.compile(rf"^(?:(?:[^./]+\.)*_?vendor(?:ed)?\.)?(?:{packages})(?:$|[./])")
 
     def own_name(self, dotted: str) -> str | None:
         """`Blueprint` for `flask.blueprints.Blueprint`, and None for another library's name."""

@@ -32,6 +32,8 @@ _THROUGH_OBJECTS = ("self", "super", "constructor", "shape")
 
 def scan(framework: Framework, code: Codebase, imports: pl.DataFrame) -> Iterator[Finding]:
     """`imports` has C2's rows for the imports of the framework."""
+    if code.languages.isdisjoint(framework.languages):
+        return
     verbs = framework.rules_by_verb
     lines = _lines_with_verbs(framework, code, imports) if verbs else {}
     # A function that is imported by name may be a mere variable, which no call resolves to.
@@ -73,10 +75,10 @@ def _lines_with_verbs(
     verb, target = pl.col("verb"), pl.col("target_name")
     is_its_own = pl.any_horizontal(False, *map(target.str.starts_with, framework.packages))
     receivers = "|".join(framework.receivers.split())
-    receivers += r"|^\w+" if framework.has_plugins else ""  # a parameter may have any name
+    receivers += "|^[^.]+" if framework.has_plugins else ""  # a parameter may have any name
     may_be_on_owner = (
         is_its_own
-        | target.str.contains(rf"(?:^|\.)(?:{receivers})\.(?:\w+\(\)\.)*\w+$")
+        | target.str.contains(rf"(?:^|\.)(?:{receivers})\.(?:[^.]+\(\)\.)*[^.]+$")
         | (pl.col("path").is_in(imports["path"].implode()) & ~_is_in_a_library(code, imports))
     )
     is_likely = (

@@ -103,6 +103,7 @@ class Codebase:
     def __init__(self, project: Project, tables: Tables, is_library: Callable[[str], bool]) -> None:
         """`is_library` knows a framework's own names, for when the repository is that framework."""
         self.project, self.tables = project, tables
+        self.languages = set(project.languages.values())
         self.is_library = cache(is_library)
         self.callers = cache(self._callers)
         self.unresolved_calls = cache(self._unresolved_calls)

@@ -11,6 +11,7 @@ from opora.layers.code.c3_entrypoints.evaluation.choices import Choices, each_re
 from opora.layers.code.c3_entrypoints.evaluation.codebase import Codebase
 from opora.layers.code.c3_entrypoints.evaluation.evaluator import Reading
 from opora.layers.code.c3_entrypoints.framework import Framework
+from opora.layers.code.c3_entrypoints.frameworks.node import JAVASCRIPT
 from opora.layers.code.c3_entrypoints.graph import Handler, Place, Registration, standalone
 from opora.layers.code.c3_entrypoints.handlers import handler_in
 from opora.layers.code.c3_entrypoints.views import HTTP_METHODS
@@ -90,7 +91,9 @@ def _line(file: LoadedFile, name: str, handler: Handler) -> int:
 
 
 def _framework(name: str, routes: FileRoutes) -> Framework:
-    return Framework(name, "http", packages=(), conventions=routes)
+    return Framework(
+        name, "http", packages=(), languages=(*JAVASCRIPT, "vue", "svelte"), conventions=routes
+    )
 
 
 # A folder that starts with `_` is private, and one like `(.)photo` shows another's page.

@@ -169,5 +169,5 @@ class GrpcMethod:
             yield site.registration(ROOT, route, Handler(method))
 
 
-GRPC = Framework("grpc", "grpc", packages=(), conventions=_servers)
+GRPC = Framework("grpc", "grpc", (), (*_SIGNATURES, *JAVASCRIPT), conventions=_servers)
 NESTJS_GRPC = Framework("grpc", "grpc", ("@nestjs/microservices",), JAVASCRIPT, (GrpcMethod(),))

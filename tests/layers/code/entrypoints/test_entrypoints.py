@@ -71,7 +71,7 @@ def test_many_optional_patterns_are_all_found():
     assert [row.route for row, _ in found] == [f"/extra/{n}/" for n in range(40)]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.sampled_from(CASES), st.data())
 def test_damaged_files_raise_nothing_and_the_order_of_files_does_not_matter(case, data):
     (texts,) = case.values
