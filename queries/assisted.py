@@ -18,12 +18,14 @@ from typing import TYPE_CHECKING, TypeVar
 from opora.queries.contracts.answers import ModelReply, ProviderFailure
 from opora.queries.contracts.evidence import Evidence, RetrievalRequest
 from opora.queries.contracts.outcome import Finding, Outcome
+from opora.queries.contracts.routing import RetrievalConstraints
 from opora.queries.investigation import Investigator, Lines
 from opora.queries.llm import searching
 from opora.queries.llm.budget import BYTES_PER_TOKEN, Estimate
 from opora.queries.llm.prompts import Prompt
 from opora.queries.llm.settings import ModelSettings
 from opora.queries.retrieval.retriever import Retriever
+from opora.queries.routing.plans import PLANS
 
 if TYPE_CHECKING:
     from opora.queries.llm.chain import ModelChain
@@ -180,7 +182,14 @@ def _unreadable(reply: ModelReply) -> ModelReply:
 def _passages(
     retriever: Retriever, request: RetrievalRequest, terms: searching.Terms
 ) -> Sequence[Evidence]:
-    route = request.route.model_copy(update={"sub_intent": "GENERAL_QA"})
+    """By these terms alone: the question's own words have had their search."""
+    plain = {
+        "sub_intent": "GENERAL_QA",
+        "layers": PLANS["GENERAL_QA"].layers,
+        "keyword_hints": (),
+        "constraints": RetrievalConstraints(tests=request.route.constraints.tests),
+    }
+    route = request.route.model_copy(update=plain)
     general = request.model_copy(update={"route": route, "search_terms": terms})
     return retriever.retrieve(general).evidence
 

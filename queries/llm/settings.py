@@ -108,4 +108,4 @@ class ModelSettings(SettingsModel):
     search: bool = False
     search_below: float = Field(default=0.9, ge=0, le=1)  # a `sufficient` under this is unsure
     search_rounds: int = Field(default=2, ge=1, le=5)  # of reading, for one question
-    search_context_chars: int = Field(default=16_000, ge=1_000)  # of the excerpts in one round
+    search_context_chars: int = Field(default=10_000, ge=1_000)  # of the excerpts in one round

@@ -189,12 +189,16 @@ class Coordinator:
             synthesis = merge_for_coordinator(
                 question, language, contributions, analysis.earlier_ideas, self._answers
             )
+        best_first = sorted(
+            works, key=lambda work: (-work.credit, -(work.finding.gate.p_right or 0))
+        )
         return Finding(
-            retrieval=merge_retrievals([work.finding.retrieval for work in works]),
+            retrieval=merge_retrievals([work.finding.retrieval for work in best_first]),
             gate=gate,
             answer=render_report(analysis, language),
             synthesis=synthesis,
             analysis=analysis,
+            searches=tuple(reply for work in works for reply in work.finding.searches),
         )
 
     def _involved(self, works: Sequence[Work]) -> tuple[str, ...]:

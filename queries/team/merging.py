@@ -37,6 +37,7 @@ def merge_gates(gates: Sequence[GateDecision]) -> GateDecision:
         missing=_union(gate.missing for gate in gates),
         checks=_union(gate.checks for gate in gates),
         support=min(gate.support for gate in gates),
+        p_right=min((gate.p_right for gate in gates if gate.p_right is not None), default=None),
     )
 
 

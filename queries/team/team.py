@@ -83,7 +83,7 @@ class Team:
             choice = choice._replace(role=logged_role, source="log")
         elif choice.source == "default" and (role := self._role_of(addressee)):
             choice = choice._replace(role=role, source="addressee")
-        coordinated = route.sub_intent in TEAM_TALK or len(split_questions(text)) > 1
+        coordinated = route.sub_intent in TEAM_TALK or len(_parts(text, route)) > 1
         unknown_role = logged if logged and not logged_role else None
         return self._assignment(choice, unknown_role, route.sub_intent, addressee, coordinated)
 
@@ -132,7 +132,7 @@ class Team:
             return replies.roll_call(self._registry, route.language)
         if route.sub_intent == "ANALYZE_IDEA":
             return self._coordinator.analyse_idea(text, asked, route, assignment, investigate)
-        if len(parts := split_questions(text)) > 1:
+        if len(parts := _parts(text, route)) > 1:
             return self._coordinator.answer_parts(parts, asked, route, assignment, investigate)
         return None
 
@@ -199,3 +199,8 @@ class Team:
     @cached_property
     def _addressing(self) -> Addressing:
         return Addressing(Directory(self._registry))
+
+
+def _parts(text: str, route: RouterResult) -> tuple[str, ...]:
+    """The questions in a report of a fault are all about that fault."""
+    return (text,) if route.constraints.is_report else split_questions(text)
