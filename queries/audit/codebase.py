@@ -29,15 +29,23 @@ _MAX_FILES_READ = 200
 _MAX_REMEMBERED = 1 << 15
 _NEAR_NEIGHBOURS = 100
 _MIN_LIKENESS = 65
+_IN_WORD = re.compile(r"\w").match
 _COMMENT = re.compile(r"\s*(?:#(?![\[!{]|include|define)|//|/?\*|<!--|--\s)")
 _AMID_WORDS = re.compile(r"(?:[^\W\d_]+,? ){2}\0[,.]?(?: [a-zа-я]+){2}|(?:[^\W\d_]+,? ){4}\0")
 
 
-@lru_cache(maxsize=1 << 14)
-def word_pattern(word: str) -> re.Pattern[str]:
-    # The look-behind comes last, so that the search can skip ahead by the literal text.
-    escaped = re.escape(word)
-    return re.compile(rf"{escaped}(?!\w)(?<!\w{escaped})")
+def occurrences(text: str, word: str) -> Iterator[int]:
+    """Where a word stands by itself. To compile a pattern for each would take far longer."""
+    at = text.find(word) if word else -1
+    while at >= 0:
+        end = at + len(word)
+        if not (at and _IN_WORD(text, at - 1)) and not _IN_WORD(text, end):
+            yield at
+        at = text.find(word, end)
+
+
+def holds(text: str, word: str) -> bool:
+    return next(occurrences(text, word), None) is not None
 
 
 def letters(name: str) -> str:
@@ -90,6 +98,8 @@ class Codebase:
             pattern = pattern.replace("[", "[[]")
             return tuple(n for n, own in enumerate(self.paths) if fnmatchcase(own, pattern))
         named = self.named(name)
+        if not named:
+            return ()
         if exact := [file for file in named if self.path(file) == path]:
             return tuple(exact)
         elided = re.sub(
@@ -99,6 +109,13 @@ class Codebase:
         if ends := [file for file in named if ending.search(self.path(file))]:
             return tuple(ends)
         return tuple(file for file in named if self._is_under_a_checkout(path, self.path(file)))
+
+    def with_any_suffix(self, path: str) -> list[int]:
+        """As a module is written: without its file's ending."""
+        names = self.index.files_by_name.keys
+        known = names.listed(names.starting_with(f"{path.rpartition('/')[2].lower()}."))
+        files = (file for name in known for file in self.named(name))
+        return [file for file in files if f"/{path}." in f"/{self.path(file)}"]
 
     def _is_under_a_checkout(self, path: str, own: str) -> bool:
         prefix = path.removesuffix(f"/{own}")
@@ -142,6 +159,7 @@ class Codebase:
     def _prominence(self, symbol: SymbolRecord) -> tuple[bool, bool, int]:
         return symbol.is_test, symbol.kind == "variable", self._rank(symbol.file)
 
+    @remembered
     def types(self, name: str) -> list[int]:
         return [n for n in self.definitions(name) if self.index.symbol(n).kind in TYPES]
 
@@ -191,14 +209,16 @@ class Codebase:
     @remembered
     def files_with(self, text: str) -> tuple[int, ...]:
         """The files that may hold a text, since they have the stems of its words. Best first."""
-        index, shared = self.index, None
-        for term in set(whole_terms(text)):
-            number = index.vocabulary.find(term)
-            files = set() if number is None else set(index.file_postings[number].tolist())
-            shared = files if shared is None else shared & files
+        sets = sorted(map(self._files_with_term, whole_terms(text)), key=len)
+        shared = frozenset.intersection(*sets) if sets else frozenset()
         words = re.findall(r"\w+", text)
         generated = [file for file, own in self._generated.items() if own.issuperset(words)]
-        return tuple(self._best_first({*(shared or ()), *generated})[:_MAX_FILES_READ])
+        return tuple(self._best_first({*shared, *generated})[:_MAX_FILES_READ])
+
+    @remembered
+    def _files_with_term(self, term: str) -> frozenset[int]:
+        number = self.index.vocabulary.find(term)
+        return frozenset(() if number is None else self.index.file_postings[number].tolist())
 
     @cached_property
     def _generated(self) -> dict[int, frozenset[str]]:
@@ -219,7 +239,11 @@ class Codebase:
     def in_text(self, text: str) -> Place | None:
         """Where it is written, if only in a comment or a document, but not a changelog."""
         files = (file for file in self.files_with(text) if self.role(file) != "changelog")
-        return next(self.matches(word_pattern(text), files), None)
+        return self.first_with(text, files)
+
+    def first_with(self, word: str, files: Iterable[int]) -> Place | None:
+        found = ((file, self.lines_with(file, word)) for file in files)
+        return next((Place(self.path(file), lines[0]) for file, lines in found if lines), None)
 
     @remembered
     def in_code(self, word: str) -> Place | None:
@@ -246,9 +270,9 @@ class Codebase:
     @remembered
     def lines_with(self, file: int, word: str) -> tuple[int, ...]:
         text, lines, line, passed = self.text(file), [], 1, 0
-        for found in word_pattern(word).finditer(text):
-            line += text.count("\n", passed, found.start())
-            passed = found.start()
+        for at in occurrences(text, word):
+            line += text.count("\n", passed, at)
+            passed = at
             lines.append(line)
         return tuple(lines)
 
@@ -269,7 +293,7 @@ class Codebase:
         return next(filter(None, (self.spelt_in(file, name) for file in own)), None)
 
     def _best_first(self, files: Iterable[int]) -> list[int]:
-        return sorted(files, key=self._rank)
+        return sorted(files, key=self._ranks.__getitem__)
 
     def _rank(self, file: int) -> int:
         return self._ranks[file]

@@ -49,7 +49,7 @@ _PLACE = re.compile(rf"(.+?)(?:(?::|#(?=L))({_RANGES})(?::\d+)?|(?:::|:|#)({_DOT
 _PATH = re.compile(r"[\w./@+~*…$\[\](){}<>-]+|[^a-z\s/][\w .-]*/[\w ./-]+\.\w+")
 _ROUTE = re.compile(rf"(?:({_METHOD})(?:[/|, ]+(?:{_METHOD}))* +)?(/[^\s?#]*)(?:[?#]\S*)?")
 _NAME = re.compile(rf"(?:new |await |class |def |func )?[@.]?({_DOTTED})(\(.*\)|<.*>| ?[=:].*)?;?")
-_SETTING = re.compile(r"([a-z][\w-]*(?:\.[a-z][\w-]*)+)(?: ?[=:].*)?")
+_SETTING = re.compile(r"([a-z]\w*+(?:[.-][a-z\d]\w*+)++)(?: ?(?:=|: ).*)?")
 _FLAG = re.compile(r"--[a-z][\w-]+(?:[= ]\S+)?")
 # Outside backticks a word counts as a name only if prose would not have it.
 _SPELT_AS_CODE = re.compile(

@@ -4,7 +4,9 @@ Most mentions are true, and for those nobody needs to know, so little here runs 
 """
 
 import re
+from functools import lru_cache
 
+from opora.queries.audit.codebase import holds
 from opora.queries.audit.cues import MENTION, cue, known, nouns
 from opora.queries.audit.reading import Answer, Block, Mention, Sentence, suffix_of
 
@@ -39,7 +41,7 @@ def noun_of(mention: Mention) -> str:
         return kind
     if len(words) > 1 and words[-1] in _LINKING and (kind := _noun(words[-2])):
         return kind
-    if "ro" in before and cue(r"<row_has>(?: an?| the)?:? $").search(before):
+    if cue(r"<row_has>(?: an?| the)?:? $").search(before, max(len(before) - 25, 0)):
         return "column"
     lead = mention.sentence.lead
     if lead and not any(map(str.isalpha, before)):
@@ -48,16 +50,12 @@ def noun_of(mention: Mention) -> str:
 
 
 _LINKING = frozenset(["are", "is", "called", "named", "окружения", "—"])
-_KINDS: dict[str, str] = {}
 
 
+@lru_cache(maxsize=1 << 15)
 def _noun(word: str) -> str:
-    if word not in _KINDS:
-        if len(_KINDS) > 100_000:
-            _KINDS.clear()
-        found = nouns().fullmatch(word.strip(".,:;()").rpartition("-")[2])
-        _KINDS[word] = (found.lastgroup or "") if found else ""
-    return _KINDS[word]
+    found = nouns().fullmatch(word.strip(".,:;()").rpartition("-")[2])
+    return (found.lastgroup or "") if found else ""
 
 
 def is_denied(mention: Mention) -> bool:
@@ -91,18 +89,15 @@ def excuse(mention: Mention, answer: Answer, question: str) -> str | None:
     """Why the answer is not at fault if what it mentions is not there."""
     value = mention.term.value
     # To explain a class only because someone asked about it is to invent it all the same.
-    is_asked = (
-        value and value in question and re.search(rf"(?<!\w){re.escape(value)}(?!\w)", question)
-    )
-    if is_asked and ("\n" in question or cue("<askers_own>").search(question.lower())):
+    if holds(question, value) and ("\n" in question or cue("<askers_own>").search(question.lower())):
         return "the asker's own"
     for other in answer.mentions:
         is_same = other is mention or (value and _is_about(value, other.term.value))
         if is_same and (reason := _own_excuse(other, answer)):
             return reason
-    name = re.escape(value.partition(".")[0])
+    name = value.partition(".")[0]
     for block in answer.blocks if mention.term.form == "name" else ():
-        if re.search(rf"\b{name}\b", block.code) and is_proposal(block):
+        if holds(block.code, name) and is_proposal(block):
             return "proposed"
     return None
 
@@ -125,7 +120,9 @@ def _own_excuse(mention: Mention, answer: Answer) -> str | None:
     if not is_granted or cue("<creation>").search(before):
         if _proposes(mention.sentence, mention.at + 1) or _follows_a_way_out(mention, answer):
             return "proposed"
-        if cue(r"^(?: \w+)? (?:would|could)\b").match(mention.after):
+        if cue(
+            r"^(?: \w+)? (?:would|could|is an? \S* ?(?:alternative|option|replacement))\b"
+        ).match(mention.after):
             return "proposed"
     if term.form == "path" and not is_a_file and cue("<filled>").search(before):
         return "made at run time"

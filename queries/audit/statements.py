@@ -20,6 +20,8 @@ _ASSIGNED = re.compile(rf"(?<![\w$]){_VARIABLE.pattern}(?==|: )")
 _SQL_TABLE = re.compile(
     r"(?i)(?<!\w )\b(?:update) +[\"`]?(\w+)|\b(?:from|join|into) +[\"`]?(\w+)\b(?![.(])"
 )
+_KEY = re.compile(r"(?m)^([a-z][\w-]+) *=")
+_FOREIGN_SECTION = re.compile(r"\[(?:[A-Z]\w+|\w+:\S+|uwsgi|mysqld|supervisord|pytest|flake8)\]")
 _MAX_TIE_CHARS = 70
 
 
@@ -42,7 +44,10 @@ def statements_of(answer: Answer) -> list[Statement]:
             continue
         holders = dict(_holders(sentence))
         for mention in sentence.mentions:
-            found += _about(mention, answer, holders.get(mention), last_file)
+            held = holders.get(mention)
+            if last_file and not held and cue(r"[ ,(]+(?:\w+ )?<same_file>").match(mention.after):
+                held = last_file, "inside"
+            found += _about(mention, answer, held, last_file)
             if mention.term.form == "path":
                 last_file = mention
     for block in answer.blocks:
@@ -58,6 +63,8 @@ def _about(
     noun = noun_of(mention) if term.form in ("name", "code") else ""
     if term.form in ("name", "path", "route") and is_denied(mention):
         yield Statement("denial", text, mention, noun, holder)
+    elif noun == "command" and term.value.islower() and "." not in term.value:
+        yield Statement("command", text, mention, noun)
     elif term.form == "name":
         kind = name_kind(term, noun)
         yield Statement(kind, text, mention, noun, holder)
@@ -71,8 +78,6 @@ def _about(
             yield Statement("lines", text, mention, holder=file)
     elif term.form in ("route", "command"):
         yield Statement(term.form, text, mention)
-    elif term.form == "code" and noun == "command":
-        yield Statement("command", text, mention, noun)
     elif term.form == "code":
         for called in re.findall(r"(?<![\w.\"'])[^\W\d][\w.]*\w(?=\()", text):
             yield Statement("symbol", called, _part_of(mention, marked_term(f"{called}()")))
@@ -113,9 +118,11 @@ def _holders(sentence: Sentence) -> Iterator[tuple[Mention, tuple[Mention, Tie]]
                 yield name, (second, tie)
             placed = second
         elif second.term.form == "name" and _can_hold(first):
-            opening = sentence.words[: first.at]
+            is_opening = sentence.words[: first.at].strip(" -") in ("in", "в")
             is_used = first.term.form == "path" and cue(r" <uses> ").fullmatch(gap)
-            if (is_used or _has(gap, opening)) and first is not placed:
+            if (
+                is_used or _has(gap, first.term.form == "path", is_opening)
+            ) and first is not placed:
                 yield second, (first, "inside")
         if not re.fullmatch(r",? ?(?:and |и )?", gap):
             listed = []
@@ -144,13 +151,16 @@ def _tie(gap: str, is_file: bool) -> Tie | None:
     )
 
 
-def _has(gap: str, opening: str) -> bool:
+@lru_cache(maxsize=1 << 14)
+def _has(gap: str, is_file: bool, is_opening: bool) -> bool:
     """Whether the words between a file or class and a name say that the one has the other."""
     if cue(r"<has>").search(gap) or gap.startswith("'s"):
         return not cue(r"<has>|^'s|<filler>|:").sub(" ", nouns().sub(" ", gap)).strip()
+    if is_file and re.fullmatch(r" \(|, (?:in|where|где|в) ", gap):
+        return True
     # "In pay.py, the function `refund`".
     is_bare = not cue(r"<filler>|[,:(—–-]").sub(" ", nouns().sub(" ", gap)).strip()
-    return is_bare and bool(nouns().search(gap) or cue(r"^\W*(?:in|в) $").match(opening))
+    return is_bare and bool(nouns().search(gap) or is_opening)
 
 
 def _file_of_lines(lines: Mention) -> Mention | None:
@@ -185,10 +195,19 @@ def _in_block(block: Block) -> Iterator[Statement]:
         if block.source:
             yield Statement("path", block.source.value, mention(block.source, block.source.value))
         yield Statement("quote", code, mention(Term("code", code), code), block=block)
+    for key in dict.fromkeys(_settings_in(block)):
+        kind: Kind = "variable" if key.isupper() else "symbol"
+        yield Statement(kind, key, mention(Term("name", key), key), "variable", block=block)
+
+
+def _settings_in(block: Block) -> Iterator[str]:
+    """What a block sets, but for the variables that it only makes for its own use."""
+    code = block.code
+    if block.language in ("ini", "cfg") and not _FOREIGN_SECTION.search(code):
+        yield from _KEY.findall(code)
     if block.language in SHELLS or block.language in ("", "yaml", "yml", "ini", "properties"):
-        for name in dict.fromkeys(_ASSIGNED.findall(code)):
-            if not re.search(rf"\$\{{?{name}\b", code):
-                yield Statement("variable", name, mention(Term("name", name), name), block=block)
+        used = re.findall(r"\$\{?(\w+)", code)
+        yield from (name for name in _ASSIGNED.findall(code) if name not in used)
 
 
 def _part_of(whole: Mention, term: Term) -> Mention:

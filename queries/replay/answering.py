@@ -39,8 +39,9 @@ def answer_shard(job: ShardJob, chain: ModelChain | None = None) -> Path:
         outcomes = with_models(list(work), chain)
     if outcomes is not None:  # or they wait for a batch's replies, and nothing is staged
         records = Records()
-        for query_key, was_answered, outcome in zip(keys, were_answered, outcomes, strict=True):
-            records.add(Key(query_key), outcome, with_subject=was_answered)
+        rows = zip(keys, queries["query"], were_answered, outcomes, strict=True)
+        for query_key, query, was_answered, outcome in rows:
+            records.add(Key(query_key), query, outcome, with_subject=was_answered)
         records.write(target)
     return target
 

@@ -53,13 +53,13 @@ class Records:
         self._evidence: dict[Key, list[tuple[Any, ...]]] = {}
         self._text_keys: dict[str, Key] = {}
 
-    def add(self, query_key: Key, outcome: Outcome, *, with_subject: bool) -> None:
+    def add(self, query_key: Key, query: str, outcome: Outcome, *, with_subject: bool) -> None:
         """Only a question that the log has an answer to, or a rating for, needs a subject."""
         asked, route, assignment = outcome.asked, outcome.route, outcome.assignment
         # The ranking is the `evidence` view.
         diagnostics = diagnose(outcome).model_dump_json(exclude={"ranking"})
         fields: tuple[Any, ...] = (
-            asked.text,
+            query,  # as typed: a reply to the team's own question is completed in `asked`
             asked.current_file,
             route.language,
             route.domain,

@@ -88,9 +88,9 @@ def _listed(code: Codebase, file_name: str, pattern: str, name: str) -> Ruling:
 
 
 def _name_of_script(code: Codebase, name: str) -> Ruling | None:
-    if not _WORD.fullmatch(name):
+    if not _WORD.fullmatch(name) or name in known("programs") | known("framework_commands"):
         return None
-    if place := code.in_text(name):
+    if place := code.in_text(name) or code.in_any_spelling(name):
         return Ruling("supported", "written here", place)
     return Ruling("invented", f"{name} is nowhere in the code")
 

@@ -54,7 +54,7 @@ def _existing(said: Statement, code: Codebase) -> Place | None:
 def _in_holder(said: Statement, code: Codebase) -> Place | None:
     assert said.holder
     holder, index = said.holder.term, code.index
-    files = files_meant(code, said.holder) if holder.form == "path" else []
+    files = files_meant(code, holder.value) if holder.form == "path" else []
     classes = code.types(holder.value)
     for own in map(index.symbol, code.definitions(said.subject.term.value)):
         if own.file in files or own.parent in classes:

@@ -41,6 +41,7 @@ def lines(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     return ruling
 
 
+@remembered
 def _with_text(code: Codebase, path: str) -> list[int]:
     return [file for file in code.files_at(path)[:_MAX_FILES] if code.index.file(file).line_count]
 
@@ -64,9 +65,8 @@ def _lines_in(code: Codebase, file: int, said: Statement, answer: Answer) -> Rul
     start = Place(record.path, cited[0][0])
     if any(first > count + 1 or last > count + _MAX_OVERRUN_LINES for first, last in cited):
         return Ruling("misplaced", f"the file has {count} lines", Place(record.path))
-    is_rough = cue(r"(?:<about>|~)[^,;]{0,12}$").search(citation.before[-30:])
-    slack = ROUGH_SLACK_LINES if is_rough else SLACK_LINES
-    anchors = list(_anchors(code, file, sentence, citation))
+    slack = ROUGH_SLACK_LINES if _is_rough(citation.before[-25:]) else SLACK_LINES
+    anchors = _narrowest(list(_anchors(code, file, sentence, citation)))
     # "It is in pay.py:10" leaves it to the sentence before to say what "it" is.
     earlier = _anchors(code, file, sentence.previous, citation) if sentence.previous else ()
     for name, span in anchors or earlier:
@@ -77,6 +77,8 @@ def _lines_in(code: Codebase, file: int, said: Statement, answer: Answer) -> Rul
     is_vague = not _is_tied(said) and all(name.isalpha() and name.islower() for name, _ in anchors)
     if not anchors or is_vague:
         return Ruling("unchecked", "nothing is named that those lines should hold", start)
+    if any(_is_in_the_same_function(code, file, cited[0][0], span) for _, span in anchors):
+        return Ruling("unchecked", "near what is named, in the same function", start)
     if not _is_tied(said):
         # The sentence may be about one thing, and its citation about what that one leads to.
         others = (_anchors(code, file, other, citation) for other in answer.sentences)
@@ -85,6 +87,32 @@ def _lines_in(code: Codebase, file: int, said: Statement, answer: Answer) -> Rul
     name, (first, last) = anchors[0]
     where = f"line {first}" if first == last else f"lines {first}-{last}"
     return Ruling("misplaced", f"{name} is at {where}", Place(record.path, first))
+
+
+def _is_rough(before: str) -> bool:
+    return bool(cue(r"(?:<about>|~)[^,;]{0,12}$").search(before))
+
+
+def _narrowest(anchors: list[Anchor]) -> list[Anchor]:
+    """Where a class and its method are both named, the class stands only for its first line."""
+    definitions = [(name, span) for name, span in anchors if span[0] < span[1]]
+    holders = {
+        (name, outer)
+        for name, outer in definitions
+        for other, inner in definitions
+        if name[0].isupper() and other != name and outer[0] < inner[0] <= outer[1]
+    }
+    return [
+        (name, (span[0], span[0]) if (name, span) in holders else span) for name, span in anchors
+    ]
+
+
+def _is_in_the_same_function(code: Codebase, file: int, line: int, span: Span) -> bool:
+    around = code.index.symbol_at(file, line) if abs(line - span[0]) <= ROUGH_SLACK_LINES else None
+    if around is None:
+        return False
+    own = code.index.symbol(around)
+    return own.kind in ("function", "method") and own.start_line <= span[0] <= own.end_line
 
 
 def _is_tied(said: Statement) -> bool:

@@ -5,7 +5,7 @@ import sys
 
 from opora.layers.core.words import split_identifier
 from opora.queries.audit.claims import Place, Ruling
-from opora.queries.audit.codebase import PROSE_ROLES, Codebase, letters, remembered, word_pattern
+from opora.queries.audit.codebase import PROSE_ROLES, Codebase, letters, remembered
 from opora.queries.audit.cues import known, standard_names
 from opora.queries.audit.reading import Answer
 from opora.queries.audit.statements import Statement
@@ -19,6 +19,10 @@ def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     is_code = term.is_call or said.noun in ("function", "type")
     if "." in term.value:
         return _dotted(code, term.value, is_code)
+    if said.noun == "variable" and term.value.islower():
+        return _option(code, term.value)
+    if "-" in term.value:
+        return None  # a package, an image or a value
     ruling = name_ruling(code, term.value, is_code)
     # Without backticks, a word with a capital may be any product's name.
     is_doubtful = not said.subject.is_marked and term.value.istitle() and not is_code
@@ -41,7 +45,7 @@ def name_ruling(code: Codebase, name: str, is_code: bool) -> Ruling | None:
         return Ruling("supported", "written in the code", place)
     if name in standard_names() or re.fullmatch(r"__\w+__", name) or name in known("keywords"):
         return Ruling("external", "the language's own")
-    if files := code.files_at(f"{name}.*") or code.folder(name):
+    if files := code.with_any_suffix(name) or code.folder(name):
         return Ruling("supported", "a file or folder", Place(code.path(files[0])))
     if place := _generated_accessor(code, name):
         return Ruling("unchecked", "may be a generated accessor of this field", place)
@@ -51,6 +55,12 @@ def name_ruling(code: Codebase, name: str, is_code: bool) -> Ruling | None:
         return Ruling("unchecked", "only in comments or documents", place)
     if not is_code and len(split_identifier(name)) < 2:
         return None  # a value, or any word that the author set off
+    return invented(code, name)
+
+
+def _option(code: Codebase, name: str) -> Ruling:
+    if place := code.in_code(name) or code.in_text(name) or code.in_any_spelling(name):
+        return Ruling("supported", "written here", place)
     return invented(code, name)
 
 
@@ -118,7 +128,7 @@ def _in_module(code: Codebase, owners: list[str], name: str) -> Ruling | None:
             return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
     if files and (inner := files.intersection(_module_files(code, name))):
         return Ruling("supported", "a module", Place(code.path(min(inner))))
-    place = next(code.matches(word_pattern(name), files.intersection(code.files_with(name))), None)
+    place = code.first_with(name, sorted(files.intersection(code.files_with(name))))
     return place and Ruling("supported", f"written in {owners[-1]}", place)
 
 

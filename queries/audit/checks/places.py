@@ -5,7 +5,7 @@ import re
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import Codebase, remembered
 from opora.queries.audit.cues import known
-from opora.queries.audit.reading import Answer, Mention, suffix_of
+from opora.queries.audit.reading import Answer, suffix_of
 from opora.queries.audit.statements import Statement
 
 _MAX_NAMESAKES = 30
@@ -20,7 +20,7 @@ def path_ruling(code: Codebase, path: str) -> Ruling | None:
     if files := code.files_at(path):
         return Ruling("supported", "a file", Place(code.path(files[0])))
     bare = re.sub(r"/\*+$", "", path).strip("/")
-    if files := code.folder(bare) or (() if path.endswith("/") else code.files_at(f"{bare}.*")):
+    if files := code.folder(bare) or (() if path.endswith("/") else code.with_any_suffix(bare)):
         return Ruling("supported", "a folder or module", Place(code.path(files[0])))
     *folders, name = bare.split("/")
     if not name or (name.rfind(".") == 0 and not folders):
@@ -70,15 +70,15 @@ def _near_path(code: Codebase, path: str, namesakes: list[int]) -> str | None:
     return best[0] if best else None
 
 
-def files_meant(code: Codebase, mention: Mention) -> list[int]:
+@remembered
+def files_meant(code: Codebase, path: str) -> list[int]:
     """Those of a path that have text; for a folder, all that are below it."""
-    path = mention.term.value
     files = code.files_at(path) or code.folder(path)
     return [file for file in files if code.index.file(file).line_count]
 
 
 def location(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
-    files = files_meant(code, said.holder) if said.holder else []
+    files = files_meant(code, said.holder.term.value) if said.holder else []
     if not files:
         return None
     *owners, name = said.subject.term.value.split(".")
@@ -92,7 +92,7 @@ def location(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     if defined:
         place = code.place(own := (homes or defined)[0])
         return Ruling("misplaced", f"{own.name} is defined in {place.path}", place)
-    is_plain = name.isalpha() and name.islower()
+    is_plain = name.isalpha() and name.islower() and said.noun != "function"
     # A variable may be read there under its setting's name.
     is_derived = name.isupper() and code.spelt_in(files[0], name.split("_")[-1])
     if not (owners or is_plain or is_derived) and (found := code.in_code(name)):

@@ -125,6 +125,7 @@ def _owners(said: Statement, answer: Answer, code: Codebase) -> list[Mention]:
         term = mention.term
         return term.form == "name" and bool(
             code.types(term.value)
+            or _prisma_model(code, term.value)
             or is_table(mention)
             or (noun_of(mention) == "table" and _models(code, term.value))
         )
@@ -137,6 +138,15 @@ def _owners(said: Statement, answer: Answer, code: Codebase) -> list[Mention]:
     return owners if is_listed and has_table else []
 
 
+@remembered
+def _prisma_model(code: Codebase, name: str) -> tuple[int, re.Match[str]] | None:
+    """Its file and its text: the index has no symbols for a Prisma schema."""
+    for file in code.named("schema.prisma"):
+        if model := re.search(rf"(?ms)^model {re.escape(name)} \{{.*?^\}}", code.text(file)):
+            return file, model
+    return None
+
+
 def _classes(code: Codebase, owner: str) -> list[int]:
     own = code.types(owner) or _models(code, owner)
     return [relative for number in own for relative in code.ancestry(number)[0]]
@@ -144,6 +154,11 @@ def _classes(code: Codebase, owner: str) -> list[int]:
 
 @remembered
 def _column_of(code: Codebase, owner: str, name: str) -> Place | None:
+    if declared := _prisma_model(code, owner):
+        file, model = declared
+        first = model.string.count("\n", 0, model.start()) + 1
+        lines = (n for n in code.lines_with(file, name) if 0 <= n - first <= model[0].count("\n"))
+        return next((Place(code.path(file), line) for line in lines), None)
     classes = _classes(code, owner)
     # A reference to `author` is kept in `author_id`.
     names = dict.fromkeys((letters(name), letters(name).removesuffix("id")))
@@ -168,6 +183,8 @@ def _column_of(code: Codebase, owner: str, name: str) -> Place | None:
 
 def _has_unseen_columns(code: Codebase, owner: str, name: str) -> bool:
     """A library's base class, such as `gorm.Model` or `AbstractUser`, may bring some."""
+    if _prisma_model(code, owner):
+        return False
     for number in code.types(owner) or _models(code, owner):
         own = code.index.symbol(number)
         head = code.index.text(own.file, own.line, own.line + 1)
