@@ -89,7 +89,9 @@ def excuse(mention: Mention, answer: Answer, question: str) -> str | None:
     """Why the answer is not at fault if what it mentions is not there."""
     value = mention.term.value
     # To explain a class only because someone asked about it is to invent it all the same.
-    if holds(question, value) and ("\n" in question or cue("<askers_own>").search(question.lower())):
+    if holds(question, value) and (
+        "\n" in question or cue("<askers_own>").search(question.lower())
+    ):
         return "the asker's own"
     for other in answer.mentions:
         is_same = other is mention or (value and _is_about(value, other.term.value))
@@ -111,28 +113,43 @@ def _is_about(value: str, other: str) -> bool:
 
 
 def _own_excuse(mention: Mention, answer: Answer) -> str | None:
-    before, term = before_list(mention), mention.term
-    is_a_file = term.form == "path" and bool(suffix_of(term.value))
-    # "Add the field to §" proposes the field, and takes the file for granted.
-    is_granted = is_a_file and cue(r"\b(?:to|in|into|of|from|в|из)(?: the| файл\w*)? $").search(
-        before
-    )
-    if not is_granted or cue("<creation>").search(before):
-        if _proposes(mention.sentence, mention.at + 1) or _follows_a_way_out(mention, answer):
-            return "proposed"
-        if cue(
-            r"^(?: \w+)? (?:would|could|is an? \S* ?(?:alternative|option|replacement))\b"
-        ).match(mention.after):
-            return "proposed"
-    if term.form == "path" and not is_a_file and cue("<filled>").search(before):
-        return "made at run time"
-    if re.match(r"(?i:my|your)_?[A-Za-z]{3}|foo\b", term.value) or cue(
-        r"<example>[.,:]?(?: [^\s,;]+){0,3} *$"
-    ).search(f"{before}{MENTION}"):
+    before, after, term = before_list(mention), after_list(mention), mention.term
+    if _is_proposed(mention, answer):
+        return "proposed"
+    if term.form == "path":
+        made = r"\b(?:generates|creates|produces|создаст|создает|сгенерирует|появится)(?: \w+)? $"
+        if cue(made if suffix_of(term.value) else "<filled>").search(before):
+            return "made by a program"
+    if (
+        re.match(r"(?i:my|your)_?[A-Za-z]{3}|foo\b", term.value)
+        or cue(r"<example>[.,:]?(?: [^\s,;]+){0,3} *$").search(f"{before}{MENTION}")
+        or cue(r",? (?:for example|for instance|say|например)(?:[,.)]|$)(?! §)").match(after)
+    ):
         return "an example"
-    if cue(r"^ (?:from|in|to|of|из|в) (?:your|ваш\w+|сво\w+)\b").match(after_list(mention)):
+    if cue(r" (?:from|in|to|of|из|в) (?:your|ваш\w+|сво\w+)\b").match(after):
         return "in the asker's own code"
     return "said not to be there" if _is_negated(mention) else None
+
+
+def _is_proposed(mention: Mention, answer: Answer) -> bool:
+    before, term = before_list(mention), mention.term
+    # "Add the field to §" proposes the field, and takes the file for granted.
+    is_granted = (
+        term.form == "path"
+        and suffix_of(term.value)
+        and cue(r"\b(?:to|in|into|of|from|в|из)(?: the| файл\w*)? $").search(before)
+    )
+    if is_granted and not cue("<creation>").search(before):
+        return False
+    is_code = term.form == "name" and not term.value.isupper() and not term.value.islower()
+    return bool(
+        _proposes(mention.sentence, mention.at + 1)
+        or (is_code and cue(r"<advice>[^,;:]{0,40}$").search(before))
+        or cue(r"(?: \w+)? (?:would|could|is an? \S* ?(?:alternative|option))\b").match(
+            mention.after
+        )
+        or _follows_a_way_out(mention, answer)
+    )
 
 
 def _is_negated(mention: Mention) -> bool:

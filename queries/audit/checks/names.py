@@ -17,8 +17,12 @@ _SELVES = frozenset(["self", "this", "cls", "super"])
 def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     term = said.subject.term
     is_code = term.is_call or said.noun in ("function", "type")
+    is_set = term.value.islower() and (said.noun == "variable" or "=" in said.text)
     if "." in term.value:
-        return _dotted(code, term.value, is_code)
+        unset = _missing_setting(code, term.value) if is_set and not is_code else None
+        return unset or _dotted(code, term.value, is_code)
+    if "__" in term.value.strip("_") and (nested := _setting(code, term.value.replace("__", "."))):
+        return nested
     if said.noun == "variable" and term.value.islower():
         return _option(code, term.value)
     if "-" in term.value:
@@ -149,6 +153,19 @@ def _setting(code: Codebase, key: str) -> Ruling | None:
     return None
 
 
+@remembered
+def _missing_setting(code: Codebase, key: str) -> Ruling | None:
+    """A key that is written nowhere, under a section that is the repository's own."""
+    section = key.partition(".")[0]
+    if section in known("standard_settings") or section in code.libraries:
+        return None
+    files = (file for file in code.files_with(section) if code.role(file) == "config")
+    place = next(code.matches(re.compile(rf"(?m)^{section}[:.]"), files), None)
+    if place is None or code.in_text(key) or _setting(code, key):
+        return None
+    return Ruling("invented", f"{section} has no such setting", place)
+
+
 def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     name = said.subject.term.value
     if said.holder is None or "." in name or code.types(name):
@@ -259,7 +276,7 @@ def _derived(code: Codebase, name: str) -> Place | None:
         return place
     for file in code.files_with(pieces[-1]) + code.files_with("".join(pieces[-2:])):
         is_settings = re.search(r"(?i)conf|setting|propert|application|option|env", code.path(file))
-        if is_settings and _is_made_of(pieces[has_prefix:], code.spellings(file)):
+        if is_settings and _is_made_of(pieces[has_prefix:], _keys(code, file)):
             return code.spelt_in(file, pieces[-1]) or Place(code.path(file))
     return None
 
@@ -275,7 +292,15 @@ def _binds_variables(code: Codebase) -> bool:
     return not code.libraries.isdisjoint(known("binders"))
 
 
-def _is_made_of(pieces: list[str], words: dict[str, str]) -> bool:
+@remembered
+def _keys(code: Codebase, file: int) -> frozenset[str]:
+    """What a file may declare as a setting or a section: what starts a line, or a string."""
+    declared = r"(?m)^[ \t-]*(?:(?:type|class|private [\w<>]+) )?([\w.-]+)|[\"']([\w.-]+)[\"']"
+    keys = (first or quoted for first, quoted in re.findall(declared, code.text(file)))
+    return frozenset(letters(piece) for key in keys for piece in key.split("."))
+
+
+def _is_made_of(pieces: list[str], words: frozenset[str]) -> bool:
     ends = {0}
     for stop in range(1, len(pieces) + 1):
         if any("".join(pieces[start:stop]) in words for start in ends):
