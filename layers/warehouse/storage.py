@@ -139,6 +139,7 @@ class OutcomeRow(NamedTuple):
     analysis_id: Key | None = None
     reply_id: Key | None = None
     p_right: float | None = None
+    searches_id: Key | None = None
 
 
 class EvidenceRow(NamedTuple):

@@ -100,6 +100,7 @@ class Records:
 
     def _finding(self, finding: Finding) -> tuple[Any, ...]:
         gate = finding.gate
+        searches = ",".join(reply.model_dump_json() for reply in finding.searches)
         return (
             gate.verdict,
             gate.failure_reasons,
@@ -111,6 +112,7 @@ class Records:
             self._json(finding.analysis),
             self._json(finding.reply),
             gate.p_right,
+            self._text(f"[{searches}]") if searches else None,
         )
 
     def _evidence_list(self, evidence: tuple[Evidence, ...]) -> Key | None:

@@ -63,7 +63,7 @@ class Worker:
     def auditor(self) -> "Auditor":
         from opora.queries.audit.auditor import Auditor
 
-        return Auditor(self.recipe.workspace, self.recipe.history)
+        return Auditor(self.recipe.workspace, self.recipe.history, self.recipe.settings.audit)
 
     def _first_route(self, query: str, current_file: str | None) -> tuple[str, RouterResult]:
         """A question without its addressee, and its route as the first of a conversation."""

@@ -9,7 +9,7 @@ WHERE NOT EXISTS (
     FROM (
         SELECT text_id FROM internal.evidence_lists
         UNION ALL
-        SELECT unnest([answer_id, diagnostics_id, assignment_id, analysis_id, reply_id])
+        SELECT unnest([answer_id, diagnostics_id, assignment_id, analysis_id, reply_id, searches_id])
         FROM internal.outcomes
     ) AS used
     WHERE used.text_id = t.text_id

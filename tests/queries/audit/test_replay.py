@@ -46,9 +46,10 @@ def test_history_tells_outdated_from_invented(opora, log, tmp_path):
     assert [(c.text, c.status) for c in sparing.check(answer) if c.is_false] == expected
 
 
-def test_an_answer_over_the_limit_is_unchecked_and_its_row_kept(shop, log):
-    answer = "See `no_such_thing`. " * 3_000
-    shop("replay", log({"query": "explain discount", "answer": answer}))
+def test_an_answer_over_the_limit_is_unchecked_and_its_row_kept(shop, log, tmp_path):
+    answer, settings = "See `no_such_thing`. " * 10, tmp_path / "opora.toml"
+    settings.write_text("[audit]\nmax_answer_chars = 100\n")
+    shop("replay", log({"query": "explain discount", "answer": answer}), "--config", settings)
     assert shop.rows("SELECT kind, status FROM claims") == [("answer", "unchecked")]
     assert shop.value("SELECT logged_answer FROM results") == answer.strip()
     assert shop.rows("SELECT answers, too_long FROM audit_summary") == [(1, 1)]

@@ -3,7 +3,7 @@ WITH denying AS (SELECT run, row_key FROM claims WHERE kind = 'denial' AND statu
 SELECT run, row_key, query_id, query, feedback, claims, false_claims, logged_answer
 FROM audited_answers
 WHERE verdict = 'insufficient'
-    AND sub_intent <> 'ROLL_CALL'
+    AND sub_intent NOT IN ('ROLL_CALL', 'CHATTER')
     -- To say that there is no such thing, or that one does not know, is to agree with the gate.
     AND (
         false_claims > 0

@@ -1,9 +1,9 @@
 -- One row for each run, provider and fault, out of the run's distinct requests.
 WITH totals AS (
-    SELECT run, count(DISTINCT prompt_id) AS requests_total FROM model_requests GROUP BY run
+    SELECT run, count(DISTINCT prompt_id) AS requests_total FROM internal.model_calls GROUP BY run
 ),
 failures AS (
-    SELECT run, prompt_id, unnest(failures, recursive := true) FROM model_requests
+    SELECT run, prompt_id, unnest(failures, recursive := true) FROM internal.model_calls
 )
 SELECT
     run, provider, model, fault,

@@ -2,15 +2,15 @@
 WITH requests AS (
     SELECT
         *,
-        count(*) OVER prompt AS questions
-    FROM model_requests
+        count(DISTINCT row_key) OVER (PARTITION BY run) AS questions
+    FROM internal.model_calls
     WINDOW prompt AS (PARTITION BY run, prompt_id)
     -- A prompt that recurs is counted as it fared when it was answered and paid for.
     QUALIFY row_number() OVER (prompt ORDER BY success DESC, paid_tokens DESC, position) = 1
 )
 SELECT
     run,
-    sum(questions)::BIGINT AS questions,
+    any_value(questions) AS questions,
     count(*) AS requests_total,
     count(*) FILTER (success) AS requests_success,
     count(*) FILTER (fallback) AS requests_fallback,

@@ -5,4 +5,4 @@ SELECT
 FROM internal.log_rows AS l
 JOIN internal.outcomes AS o USING (outcome_id)
 LEFT JOIN audited_answers AS a ON a.run = l.run AND a.row_key = l.row_key
-WHERE l.topic IS NOT NULL
+WHERE l.topic IS NOT NULL AND o.sub_intent NOT IN ('ROLL_CALL', 'CHATTER')
