@@ -23,7 +23,7 @@ _MAX_TITLE_CHARS = 200
 class Subject(NamedTuple):
     question: str
     terms: Sequence[str]  # stems, in English where the glossary has the word
-    anchor: str | None  # the place that answers it
+    anchor: str | None  # the place that answers it, or else a word that the repository lacks
 
 
 def subject_of(outcome: Outcome) -> Subject:
@@ -32,23 +32,23 @@ def subject_of(outcome: Outcome) -> Subject:
     top = finding.retrieval.evidence[0] if finding and has_answer else None
     cited = frozenset(piece_terms(f"{top.path} {top.title}")) if top else frozenset()
     asked = route.constraints
-    worded = [term for term in asked.terms if term.distinctive] or asked.terms
-    stems = [stem for term in worded for stem in _stems(term, cited)]
+    stems = [stem for term in asked.terms for stem in _stems(term, cited)]
     names = (*asked.symbols, *route.path_scope, asked.url or "")
     # A router of the user's own may give only hints.
     for name in names if stems or any(names) else route.keyword_hints:
         stems += piece_terms(name)
     anchor = top and f"{top.repo}:{top.path}:{top.symbol_id or top.title or top.start_line}"
+    if finding and not anchor:
+        anchor = min(finding.retrieval.unknown_terms, default=None)
     return Subject(outcome.asked.text, sorted(set(stems)), anchor)
 
 
 def _stems(term: Term, cited: frozenset[str]) -> Sequence[str]:
     """A word is taken for the synonym or translation that the evidence uses, if it uses one."""
     translations = term.alternatives or term.spellings
-    forms = [_pieces(form) for form in (term.word, *translations)]
-    if used := next((form for form in forms if form and cited.issuperset(form)), None):
-        return used
-    return forms[0] if term.word.isascii() or not translations else forms[1]
+    is_translated = translations and not term.word.isascii()
+    forms = list(map(_pieces, translations if is_translated else (term.word, *translations)))
+    return next(filter(cited.issuperset, forms), forms[0])
 
 
 @lru_cache(maxsize=1 << 15)

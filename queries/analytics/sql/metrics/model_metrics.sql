@@ -2,7 +2,7 @@
 WITH requests AS (
     SELECT
         *,
-        count(DISTINCT row_key) OVER (PARTITION BY run) AS questions
+        count(DISTINCT position) OVER (PARTITION BY run) AS questions
     FROM internal.model_calls
     WINDOW prompt AS (PARTITION BY run, prompt_id)
     -- A prompt that recurs is counted as it fared when it was answered and paid for.
