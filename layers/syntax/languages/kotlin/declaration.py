@@ -252,10 +252,8 @@ def _variable(walker: Walker, name: str, node: Node, declared: Expr, value: Expr
     outlining.variable(walker, name, node, unless_string(value, declared), value)
     _offer(walker, name, None, line_of(node))
     if walker.scope.kind in CLASS_KINDS and name[:1].islower():  # as Java sees a property
-        served, stem = (
-            Attribute(Defined(walker.position), name, line_of(node)),
-            name[0].upper() + name[1:],
-        )
+        served = Attribute(Defined(walker.position), name, line_of(node))
+        stem = name[0].upper() + name[1:]
         braces.bind_accessor(walker, f"get{stem}", served, declared)
         if child_of_type(node, "var"):
             braces.bind_accessor(walker, f"set{stem}", served, None)
@@ -275,13 +273,9 @@ def _lambda(walker: Walker, node: Node) -> Expr:
     named = (_name_and_type(walker, each) for each in parts_of(listed))
     scope.parameters = [Parameter(*each) for each in named] or [Parameter("it")]
     with walker.inside(scope, bind=False) as defined:
-        for each in parts_of(listed):  # `(key, value) ->`
-            for name in (
-                outlining.names_in(walker, each, "identifier")
-                if each.type.startswith("multi")
-                else ()
-            ):
-                walker.bind(name, None, scope.line)
+        unpacked = child_of_type(listed, "multi_variable_declaration")  # `(key, value) ->`
+        for name in outlining.names_in(walker, unpacked, "identifier"):
+            walker.bind(name, None, scope.line)
         scope.returns += filter(None, [walker.visit(each) for each in body][-1:])
     return defined
 
