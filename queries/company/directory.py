@@ -21,9 +21,9 @@ ALTERNATIVE_TRUST = 0.8
 MAX_ALTERNATIVES = 4
 EVERYDAY_WEIGHT = 0.5
 # The presence of a term that one passage in so many has is half of what it can be.
-HALF_PRESENCE_PASSAGES = 300
+HALF_PRESENCE_PASSAGES = 60
 # What is left of a repository's chance for each word that it lacks altogether.
-ABSENCE = 0.05
+ABSENCE = 0.15
 # A name that only tests define, or that is only mentioned, beside one that the product defines.
 DEFINED_IN_TESTS = 0.3
 MENTIONED = 0.02
@@ -88,7 +88,9 @@ class Directory:
 
     def _fit_of_symbol(self, name: str) -> Vector:
         defined = np.array([_definedness(member, name) for member in self.members])
-        mentioned = MENTIONED * (self._presence(name) > 0)
+        # An option such as `--dry-run` is kept in a variable that has its words run together.
+        together = self._presence(name.lstrip("-").replace("-", "_")) > 0
+        mentioned = np.maximum(MENTIONED * (self._presence(name) > 0), ("-" in name) * together)
         return np.log(np.maximum(defined, mentioned) + MENTIONED * ABSENCE)  # type: ignore[no-any-return]
 
     def _fit_of_path(self, path: str) -> Vector:
