@@ -65,7 +65,10 @@ def read_commits(
     git: Git, prefix: str, repo: str, tips: Collection[str], known: Collection[str]
 ) -> list[CommitRecord]:
     """The latest commits behind the tips, but for the known ones. Paths count from `prefix`."""
-    recent = git.run("rev-list", f"--max-count={MAX_COMMITS}", *tips, "--").split()
+    # A release is often tagged on a short branch of its own, which no tip leads to.
+    walks = [*([tip] for tip in tips), ["--tags", "--not", *tips]]
+    listings = (git.run("rev-list", f"--max-count={MAX_COMMITS}", *walk, "--") for walk in walks)
+    recent = dict.fromkeys(commit for listing in listings for commit in listing.split())
     wanted = [commit for commit in recent if commit not in known]
     if not wanted:
         return []

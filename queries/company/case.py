@@ -1,7 +1,8 @@
 """One question put to one repository among the others, and what it is about there."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ from opora.queries.contracts.outcome import Finding
 from opora.queries.contracts.routing import SubIntent
 from opora.queries.investigation import Investigator
 from opora.queries.routing.plans import PLANS
+
+_PIECE_OF_A_VERSION = re.compile(r"v?\d[\d.]*")
 
 
 class Subject(NamedTuple):
@@ -122,9 +125,12 @@ class Case:
         return self.request.model_copy(update={"route": self.request.route.model_copy(update=plan)})
 
     def _without(self, text: str) -> "Case":
+        """A version comes in pieces, and a follow-up inherits those of the turn before."""
+        asked = self.request.route.constraints
+        words = (*asked.possible_symbols, *(term.word for term in asked.terms))
+        text = " ".join([text, *filter(_PIECE_OF_A_VERSION.fullmatch, words)])
         route = self.repositories.names.without(Naming(text, (), True), self.request.route)
-        request = self.request.model_copy(update={"route": route})
-        return Case(self.repositories, self.member, request, self.investigator) if text else self
+        return replace(self, request=self.request.model_copy(update={"route": route}))
 
     def _looked_up(self, sub_intent: SubIntent) -> Subject | Finding:
         """Retrieval knows best which of several namesakes is meant, and how to say that none is."""
@@ -140,6 +146,12 @@ class Case:
                 return Subject(leading[0].path, (leading[0].path,), (), is_guess)
             path = self.member.index.paths[self.member.index.symbol(symbol).file]
             return Subject(leading[0].title or path, (path,), (symbol,), is_guess)
+        copies = [item for item in evidence if item.part == "candidate"]
+        is_ambiguous = any(target.status == "ambiguous" for target in targets)
+        if is_ambiguous and copies and all(item.path.endswith(".proto") for item in copies):
+            # Each service keeps a copy of the contract, and they are all one thing.
+            symbols = tuple(s for s in map(self.symbol_of, copies) if s is not None)
+            return Subject(targets[0].asked, tuple(item.path for item in copies), symbols)
         if finding.gate.verdict == "sufficient":
             unsure = {"verdict": "partial", "failure_reasons": ("target_not_defined",)}
             finding = finding.model_copy(update={"gate": finding.gate.model_copy(update=unsure)})

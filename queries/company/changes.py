@@ -76,7 +76,7 @@ def _commits_in(case: Case, period: Period) -> tuple[list[CommitRecord] | None, 
     start, end = period.start, period.end
     commits = commits_behind(case, end and end.commit)
     if not commits:
-        # A release is often tagged on a branch of its own. Its time then stands for it.
+        # The end is a date, or a tag too old to be kept, whose time then stands for it.
         commits = commits_behind(case, case.member.snapshot.commit)
         if not commits:
             return None, True

@@ -1,7 +1,7 @@
 """FIND_IMPACT: the callers, entrypoints, services and tests that depend on something."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from opora.queries.answers.markdown import code
@@ -9,7 +9,7 @@ from opora.queries.company.case import Case, Subject
 from opora.queries.company.crossing import as_usages, links_asked_about
 from opora.queries.company.graph import Edge, Node, across, local_callers, remote_callers
 from opora.queries.company.wording import MAX_LISTED, blocks, failed, passed, titled
-from opora.queries.contracts.evidence import Evidence
+from opora.queries.contracts.evidence import Evidence, Part
 from opora.queries.contracts.outcome import Finding
 
 # What everything depends on is answered by its nearest dependants.
@@ -46,14 +46,9 @@ def find_impact(case: Case) -> Finding:
     sections = {
         "impact_callers": as_usages(case, reach.callers),
         "impact_crossings": as_usages(case, reach.crossings),
+        "impact_indirect": _cited(case, _further_callers(reach, changed), "usage"),
         "impact_entrypoints": _entrypoints(case, reach),
-        "impact_tests": [
-            item
-            for node in reach.tests
-            for item in case.seen_from_here(
-                node.member, node.member.cite_symbol(node.symbol, "test")
-            )
-        ],
+        "impact_tests": _cited(case, reach.tests, "test"),
     }
     own = [i for s in subject.symbols for i in case.member.cite_symbol(s, "definition")]
     title = titled(own[0]) if own else code(subject.name)
@@ -61,8 +56,9 @@ def find_impact(case: Case) -> Finding:
         gate = failed("dependants_found", "insufficient", "layer_c2_empty", "nothing uses it")
         return case.finding(subject, gate, say("no_impact", name=title), own)
 
-    places = [(node.member, node.path) for node in reach.nodes]
+    places = [(node.member, node.path) for node in reach.nodes if not node.path.endswith(".proto")]
     places += [(edge.member, edge.path) for edge in reach.crossings]
+    places += [(edge.target.member, edge.target.path) for edge in reach.crossings if edge.target]
     services = list(dict.fromkeys(member.layout.service_of(path) for member, path in places))
     answer = blocks(
         say("impact", name=title),
@@ -123,6 +119,16 @@ def _reach(case: Case, changed: Sequence[Node], linked: Sequence[Edge]) -> Reach
             Node(node.member, m.test): None for m in mappings if m.score >= MIN_TEST_SCORE
         }
     return reach
+
+
+def _further_callers(reach: Reach, changed: Sequence[Node]) -> list[Node]:
+    listed = {*changed, *(edge.source for edge in (*reach.callers, *reach.crossings))}
+    return [node for node in reach.nodes if node not in listed]
+
+
+def _cited(case: Case, nodes: Iterable[Node], part: Part) -> list[Evidence]:
+    items = ((node.member, node.member.cite_symbol(node.symbol, part)) for node in nodes)
+    return [item for member, own in items for item in case.seen_from_here(member, own)]
 
 
 def _entrypoints(case: Case, reach: Reach) -> list[Evidence]:

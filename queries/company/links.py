@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 from opora.layers.services.layout import squashed
 from opora.layers.warehouse.archive import Link
@@ -66,6 +67,7 @@ def _names(link: Link) -> set[str]:
     return set()
 
 
+@lru_cache(1 << 14)
 def _segments(url: str) -> list[str]:
     parts = filter(None, url.partition("?")[0].lower().lstrip("…").split("/"))
     return ["{}" if part[0] in "{:<[$*" else part for part in parts]
