@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -53,10 +52,12 @@ class Pipeline:
         if scope is None:
             return Outcome(asked=asked, route=route, assignment=assignment)
         results: list[Result] = []
-        investigate = partial(self._investigate, scope, asked.current_file, results)
-        finding = self.team.respond(asked, addressed, route, assignment, investigate)
         improve = partial(search.improve, self.investigator) if search else None
-        finding = finding or investigate(addressed.text, route=route, improve=improve)[1]
+        investigate = partial(
+            self._investigate, scope, asked.current_file, results, improve=improve
+        )
+        finding = self.team.respond(asked, addressed, route, assignment, investigate)
+        finding = finding or investigate(addressed.text, route=route)[1]
         outcome = Outcome(asked=asked, route=route, assignment=assignment, finding=finding)
         return _placed(outcome, finding, results)
 
@@ -75,8 +76,10 @@ class Pipeline:
         request = RetrievalRequest(question=text, route=route, current_file=current_file)
         if isinstance(scope, Retriever):
             finding = self.investigator.examine(scope, request)
-            finding = self.investigator.answer(request, finding) if answered else finding
-            return route, improve(scope, request, finding) if improve else finding
+            if answered:
+                finding = self.investigator.answer(request, finding)
+                finding = improve(scope, request, finding) if improve else finding
+            return route, finding
         results.append(self._inquiry.investigate(scope, request, answered, improve))
         return route, results[-1].finding
 
@@ -95,11 +98,3 @@ def model_chain(settings: QuerySettings, workspace: Workspace) -> ModelChain:
     from opora.queries.llm.chain import ModelChain
 
     return ModelChain(settings.providers, settings.models, workspace.replies)
-
-
-def with_replies(outcomes: Iterable[Outcome], chain: ModelChain) -> list[Outcome]:
-    """Let the models answer a batch. They are given only what the gate let through."""
-    batch = list(outcomes)
-    findings = chain.answer([outcome.finding for outcome in batch if outcome.finding])
-    pairs = zip(batch, findings, strict=True)
-    return [outcome.model_copy(update={"finding": finding}) for outcome, finding in pairs]

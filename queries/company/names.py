@@ -37,6 +37,7 @@ class Names:
         self._nouns = {stem(word) for word in words["nouns"].split()}
         self._before = set(words["prepositions"].split())
         self._between = set(words["articles"].split())
+        self._common = set(map(short_name, words["common"].split()))
         # A whole name, an alias, and what is left of a name without "service" or its owner.
         self._whole: dict[str, list[Place]] = defaultdict(list)
         self._aliases: dict[str, list[Place]] = defaultdict(list)
@@ -96,6 +97,8 @@ class Names:
         is_compound |= bool(whole) and not text.replace(" ", "").isalpha()
         follows_in = bool(whole) and not self._before.isdisjoint(before)
         is_sure = (has_noun and not self.is_noun(text)) or is_compound or follows_in
+        if not is_sure and short_name(text) in self._common:
+            return None
         return Naming(text, tuple(dict.fromkeys(places)), is_sure)
 
     def without(self, naming: Naming, route: RouterResult) -> RouterResult:

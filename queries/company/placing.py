@@ -13,17 +13,20 @@ from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.outcome import Finding
 from opora.queries.contracts.routing import RouterResult
 
-# Scores are logarithms of odds: the gate's estimate, and the directory's fit at this weight.
-FIT_WEIGHT = 1.0
-VERDICT_WEIGHTS = {"sufficient": 1.0, "partial": 0.6, "insufficient": 0.1}
-MIN_P_RIGHT = 0.05
+# A score is a logarithm of odds, and at most 0: the directory's fit plus the gate's estimate.
+ESTIMATE_WEIGHT = 0.8
+P_RIGHT_RANGE = (0.05, 0.98)
+VERDICT_PENALTIES = {"sufficient": 0.0, "partial": 0.4, "insufficient": 1.5}
 # A repository whose name is a word of the question, and one that holds the open file.
 NAMED_IN_PASSING = 2.0
 HOLDS_THE_OPEN_FILE = 2.5
 # Two repositories this close fit equally.
-TIE = 0.7
+TIE = 0.55
+# "What is the default port?" has too few words for any lead to say which repository is meant.
+TIE_OF_A_SHORT_QUESTION = 1.8
+SHORT_QUESTION_TERMS = 2
 # No finding is worth searching for in a repository that fits so much worse than the best.
-REACH = 2.5
+REACH = 2.0
 MAX_SEARCHED = 3
 # Once several fit equally, the answer is a list, and a longer one is of more use.
 MAX_SEARCHED_IN_A_TIE = 5
@@ -83,7 +86,7 @@ class Placer:
     ) -> Placement:
         directory = self._repositories.directory
         members = directory.members
-        fits = FIT_WEIGHT * directory.fits(request.route)
+        fits = directory.fits(request.route)
         for repo in {place.repo for naming in namings for place in naming.places}:
             fits[members.index(self._repositories.members[repo])] += NAMED_IN_PASSING
         holders = directory.holders(request.current_file) if request.current_file else []
@@ -110,7 +113,7 @@ class Placer:
             for place in reversed(naming.places)
         }
         first = {place.repo for place in namings[0].places}
-        options = [(members[r], own, 0 if r in first else -2 * TIE) for r, own in asked.items()]
+        options = [(members[r], own, 0 if r in first else -REACH) for r, own in asked.items()]
         return self._compare(sorted(options, key=lambda each: (-each[2], each[0].repo)))
 
     def _within(self, request: RetrievalRequest, naming: Naming, folder: str) -> RetrievalRequest:
@@ -163,24 +166,38 @@ class Placer:
         """Search the options, best fit first, while the next could still equal the best found."""
         attempts: list[Attempt] = []
         rivals: list[Attempt] = []
+        tie = _tie(options[0][1].route)
         for member, request, fit in options:
             limit = MAX_SEARCHED_IN_A_TIE if rivals else MAX_SEARCHED
-            if attempts and (len(attempts) >= limit or fit < attempts[0].score - TIE):
+            if attempts and (len(attempts) >= limit or fit < attempts[0].score - tie):
                 break
             attempts.append(self._attempt(member, request, fit))
             attempts.sort(key=lambda attempt: -attempt.score)
-            rivals = [a for a in attempts[1:] if _answers(a) and a.score >= attempts[0].score - TIE]
+            rivals = [a for a in attempts[1:] if _answers(a) and a.score >= attempts[0].score - tie]
         if not (rivals and _answers(attempts[0])):
             return Placement(attempts[0])
-        as_good = options[len(attempts) - 1][2] - TIE / 2
+        as_good = options[len(attempts) - 1][2] - tie / 2
         rest = tuple(member.repo for member, _, fit in options[len(attempts) :] if fit >= as_good)
         return Placement(attempts[0], "inferred", tuple(rivals), rest)
 
     def _attempt(self, member: Member, request: RetrievalRequest, fit: float) -> Attempt:
         finding = self._examine(member, request)
         gate = finding.gate
-        p_right = max(1 if gate.p_right is None else gate.p_right, MIN_P_RIGHT)
-        return Attempt(member, request, finding, fit + log(p_right * VERDICT_WEIGHTS[gate.verdict]))
+        lowest, highest = P_RIGHT_RANGE
+        p_right = highest if gate.p_right is None else min(max(gate.p_right, lowest), highest)
+        doubt = ESTIMATE_WEIGHT * (_log_odds(highest) - _log_odds(p_right))
+        return Attempt(member, request, finding, fit - doubt - VERDICT_PENALTIES[gate.verdict])
+
+
+def _tie(route: RouterResult) -> float:
+    asked = route.constraints
+    is_named = asked.symbols or asked.phrases or asked.url or route.path_scope
+    is_short = route.sub_intent == "GENERAL_QA" and len(asked.terms) <= SHORT_QUESTION_TERMS
+    return TIE_OF_A_SHORT_QUESTION if is_short and not is_named else TIE
+
+
+def _log_odds(chance: float) -> float:
+    return log(chance / (1 - chance))
 
 
 def _answers(attempt: Attempt) -> bool:

@@ -8,6 +8,7 @@ from opora.layers.warehouse.history import Snapshot
 from opora.queries.answers.markdown import cite, code
 from opora.queries.answers.phrases import phrases_for
 from opora.queries.contracts.evidence import (
+    CompanyReason,
     Evidence,
     FailureReason,
     GateCheck,
@@ -63,7 +64,11 @@ def passed(check: str) -> GateDecision:
 
 
 def failed(
-    check: str, verdict: Verdict, reason: FailureReason, detail: str, missing: Sequence[str] = ()
+    check: str,
+    verdict: Verdict,
+    reason: FailureReason | CompanyReason,
+    detail: str,
+    missing: Sequence[str] = (),
 ) -> GateDecision:
     return GateDecision(
         verdict=verdict,
