@@ -41,9 +41,10 @@ def named_links(repositories: Repositories, request: RetrievalRequest) -> tuple[
 
 
 def links_asked_about(case: Case) -> tuple[str, list[Link]]:
-    """As `named_links`, for those that touch this repository; or the links into a named service."""
+    """As `named_links`, if this repository is at either end; or the links into a named service."""
     name, links = named_links(case.repositories, case.request)
-    links = [link for link in links if case.member.repo in (link.repo, link.target_repo)]
+    own = {link.name for link in links if case.member.repo in (link.repo, link.target_repo)}
+    links = [link for link in links if link.name in own]
     for naming in case.namings if not links else ():
         rest = case.repositories.names.without(naming, case.request.route).constraints
         if naming.is_sure and not (
