@@ -111,7 +111,9 @@ def _index(
     with alongside(partial(_index_for_search, publisher, build, engine, last_steps)):
         publish = partial(publisher.publish, build, parsed_files)
         snapshot, is_new = engine.run("publish", publish, after=last_steps)
-    is_head = engine.run("tidy", partial(_tidy, publisher.workspace, build)) == build.snapshot_id
+    engine.release()  # only now, so that a worker could build a large search index
+    head = engine.run("tidy", partial(_tidy, publisher.workspace, build), after=["publish"])
+    is_head = head == build.snapshot_id
     watch.lap("publish")
     return IndexSummary(
         build.repo, build.snapshot_id, is_new, is_head, snapshot.files, parsed_files, watch.laps

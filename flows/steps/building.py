@@ -101,7 +101,6 @@ class Builder:
         with ThreadPoolExecutor(len(DERIVED)) as threads:
             for name, layer in DERIVED.items():
                 layers[name] = threads.submit(copy_context().run, derive, layer)
-        self.engine.release()
         self._finish([each for layer in layers.values() for each in layer.result()])
 
     def _layer_job(

@@ -9,7 +9,7 @@ from zlib import crc32
 
 import polars as pl
 
-from opora.layers.build.manifest import LATEST, Build, read_build
+from opora.layers.build.manifest import LATEST, Build, Subproject, read_build
 from opora.layers.build.registry import FILES, TERMS
 from opora.layers.build.search_folders import SEGMENTS, is_ready, search_folder, search_version
 from opora.layers.build.staged import FinishedTables, StagedTables, forget_tables
@@ -82,6 +82,7 @@ def _between(first_path: str, last_path: str) -> pl.Expr:
 def index_for_search(job: SearchIndexJob) -> None:
     folder = job.workspace.build_folder(job.repo)
     build = read_build(folder / LATEST)
+    forget_tables(unless_about=(folder, build.content_id, Subproject()))
     segments = segment_jobs(job.workspace, build)
     for segment in segments:
         if not is_whole(segment.target):
