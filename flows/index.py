@@ -69,7 +69,7 @@ def index_repository(
     with workspace.lock(indexing(repo)):
         if rebuild:
             delete(publisher.folder)
-            delete(workspace.search_indexes(repo))
+            keep_search_indexes(workspace, repo, [])
         try:
             return index()
         except DamagedError as error:

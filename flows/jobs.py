@@ -1,6 +1,7 @@
 """The three jobs that a command or a flow can run."""
 
 import logging
+import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -33,13 +34,17 @@ def index_all(
     """Index each repository. One that fails does not stop the others, and is named at the end."""
 
     def index_one(request: IndexRequest) -> IndexSummary | OporaError:
+        name = request.name or source_name(request.source)
         try:
             summary = index_repository(request, workspace, settings.index, engine, rebuild)
-        except OporaError as error:
-            note_end(workspace, "repository", request.name or source_name(request.source), error)
-            if len(requests) == 1:
+        except Exception as error:
+            note_end(workspace, "repository", name, error)
+            if len(requests) == 1 or os.environ.get("OPORA_DEBUG"):
                 raise
-            return error
+            if isinstance(error, OporaError):
+                return error
+            problem = f"unexpected {type(error).__name__}: {error}"
+            return OporaError(problem, "Index it alone to learn more.", where=name)
         note_end(workspace, "repository", summary.repo)
         log.info("%s", summary)
         return summary

@@ -11,9 +11,8 @@ from uuid import UUID, uuid4
 
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
-from prefect.client.schemas.objects import RunInput, TaskRun, TaskRunResult
+from prefect.client.schemas.objects import RunInput, State, TaskRun, TaskRunResult
 from prefect.futures import PrefectFuture, as_completed
-from prefect.states import State
 from prefect.task_engine import run_task_sync
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
@@ -80,7 +79,7 @@ class PrefectEngine:
                 parameters = {"work": partial(run, step, job)}
                 futures.append(self._runner.submit(task, parameters, None, _as_inputs(upstream)))
             # What follows a step that had nothing to do rests on the steps before that one.
-            self._note(name, [future.task_run_id for future in futures] or upstream)  # type: ignore[attr-defined]
+            self._note(name, [future.task_run_id for future in futures] or upstream)
             for future in as_completed(futures):
                 _result(future)
                 advance()

@@ -23,7 +23,9 @@ from opora.layers.semantics.project import Project
 
 # The linker forgets what it has learnt once it has loaded so many bytes of facts, each of which
 # comes to take about twenty. No row depends on what it remembers.
-REMEMBERED_BYTES = 24_000_000
+REMEMBERED_BYTES = 36_000_000
+# A shard's files need much the same, so within one it holds on for longer.
+_WITHIN_A_SHARD = 1.4
 
 
 class Dependency(NamedTuple):
@@ -74,7 +76,7 @@ def _link_files(linker: "_Linker", paths: list[str]) -> Tables:
     rows: dict[Table, list[Any]] = {table: [] for table in (*_LINKED_LAYERS, DEPENDENCIES)}
     totals: dict[Table, list[int]] = {table: [0] for table in rows}  # after each file
     for path in paths:
-        project = linker.project()
+        project = linker.project(REMEMBERED_BYTES * (1 if path == paths[0] else _WITHIN_A_SHARD))
         with project.tracking() as used:
             for table, make in _LINKED_LAYERS.items():
                 with faults.confined(path, faults.NOT_LINKED):
@@ -98,8 +100,8 @@ class _Linker:
         self._sources = sources
         self._project = sources.open_project()
 
-    def project(self) -> Project:
-        if self._project.loaded_bytes > REMEMBERED_BYTES:
+    def project(self, max_bytes: float) -> Project:
+        if self._project.loaded_bytes > max_bytes:
             self._project.forget()
             gc.collect()
         return self._project

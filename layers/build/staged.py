@@ -147,7 +147,7 @@ class StagedTables(Mapping[str, pl.DataFrame]):
             yield self._kept[read.table]
             return
         is_kept = read == Read(read.table) or self._scans[read.table] > _STREAMED_SCANS
-        kept = []
+        kept: list[pl.DataFrame] = []
         for number, rows in enumerate(self._batches(self.files(read.table))):
             kept = [*kept, rows] if is_kept or not number else []
             yield rows

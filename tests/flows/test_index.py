@@ -1,7 +1,9 @@
 import shutil
+from unittest.mock import DEFAULT, patch
 
 import pytest
 
+from opora.layers.sources.scan import scan
 from tests.support import Opora, commit, git, write_files
 
 FUNCTIONS = "SELECT name FROM c1_symbol_catalog WHERE kind = 'function' ORDER BY name"
@@ -138,6 +140,14 @@ def test_one_unreachable_repository_does_not_stop_the_others(opora, shop, tmp_pa
     settings = '[[repositories]]\nsource = "gone"\n[[repositories]]\nsource = "shop"\n'
     write_files(tmp_path, {"opora.toml": settings})
     assert "1 of 2 repositories failed: gone" in opora("index", exit_code=1).err
+    assert opora.column("SELECT repo FROM repositories") == ["shop"]
+
+
+def test_an_unforeseen_fault_in_one_repository_does_not_stop_the_others(opora, shop, tmp_path):
+    odd = write_files(tmp_path / "odd", {"notes.txt": "text"})
+    failing_once = [KeyError("odd"), DEFAULT]
+    with patch("opora.flows.index.scan", wraps=scan, side_effect=failing_once):
+        assert "odd: unexpected KeyError" in opora("index", odd, shop, exit_code=1).err
     assert opora.column("SELECT repo FROM repositories") == ["shop"]
 
 
