@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import zip_longest
 from typing import TYPE_CHECKING, TypeVar
 
@@ -205,11 +206,10 @@ def _candidates(
         if (size := len(searching.excerpt(item))) > budget_chars:
             continue
         budget_chars -= size
-        at = next((n for n, other in enumerate(chosen) if _touch(other, item)), None)
-        if at is None:
-            chosen.append(item)
-        else:
-            chosen[at] = _joined(chosen[at], item)
+        neighbours = [other for other in chosen if _touch(other, item)]
+        at = chosen.index(neighbours[0]) if neighbours else len(chosen)
+        chosen = [other for other in chosen if other not in neighbours]
+        chosen.insert(at, reduce(_joined, neighbours, item))
     return chosen
 
 

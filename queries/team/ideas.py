@@ -19,7 +19,6 @@ MIN_ROLE_SCORE = 0.6
 MIN_RELATED_COVERAGE = 0.2
 # Each agent brings its best few items; more would bury the other agents'.
 MAX_RELATED_ITEMS = 4
-MIN_RELATED_SCORE = 0.4
 _TECHNICAL: tuple[Role, ...] = ("architect", "developer")
 
 
@@ -78,7 +77,7 @@ def related_evidence(role: str, retrieval: RetrievalResult) -> tuple[Evidence, .
         return ()
     code_only = _side(role).get("code_only", False)
     items = [item for item in retrieval.evidence if not (code_only and item.layer == "D0")]
-    return tuple(item for item in items[:MAX_RELATED_ITEMS] if item.score >= MIN_RELATED_SCORE)
+    return tuple(items[:MAX_RELATED_ITEMS])
 
 
 def _ideas() -> Any:

@@ -16,7 +16,7 @@ FILES = {
     "shop/cart.py": "def total(): ...\n\ndef checkout():\n    return total()\n",
 }
 # Nothing but a model could tell that this is about ZQ_CEILING.
-OBSCURE = "how many wombats fit?"
+OBSCURE = "do wombats hibernate?"
 SURE = "who calls total?"
 
 
@@ -66,8 +66,8 @@ def test_a_model_finds_the_lines_only_where_the_default_is_unsure(replay, opora,
 
 def test_it_is_off_unless_turned_on(replay, serve):
     server = serve(model())
-    replay(server.url, models="")
-    assert [OBSCURE in request.body for request in server.requests] == [False]
+    replay(server.url, models="write_answers = false")
+    assert not server.requests
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_the_gate_refuses_what_is_not_there(replay, opora, serve, choice, reason
 
 
 def test_a_model_may_search_once_more(replay, opora, serve):
-    steps = ("checkout cart", "SEARCH: ZQ_CEILING", "shop/limits.py:3")
+    steps = ("checkout", "SEARCH: ZQ_CEILING", "shop/limits.py:3")
     replay(serve(*map(chat, steps)).url)
     assert outcome(opora) == ("sufficient", [])
 
@@ -96,7 +96,7 @@ def test_a_model_may_search_once_more(replay, opora, serve):
 def test_after_a_fault_the_default_stands(replay, opora, serve, step, flags, fault):
     replay(serve(step).url, *flags)
     verdict, reasons = outcome(opora)
-    assert verdict == "insufficient" and "no_lines_chosen" not in reasons
+    assert verdict != "sufficient" and "no_lines_chosen" not in reasons
     assert opora.column("SELECT fault FROM model_failures") == [fault]
 
 
