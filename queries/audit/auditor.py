@@ -17,6 +17,8 @@ from opora.queries.audit.stance import excuse, is_proposal, is_someone_elses
 from opora.queries.audit.statements import Statement, statements_of
 
 _MAX_OPEN_SNAPSHOTS = 64
+# Each may be weighed against the whole answer, so a list of thousands would take minutes.
+MAX_STATEMENTS = 400
 
 
 class Auditor:
@@ -40,6 +42,7 @@ class Auditor:
         statements = statements_of(answer)
         if not statements or not self._heads:
             return []
+        statements, unread = statements[:MAX_STATEMENTS], statements[MAX_STATEMENTS:]
         rulings = {
             name: [self._rule(said, answer, name, self._heads[name]) for said in statements]
             for name in ([repo] if repo else self._heads)
@@ -50,7 +53,15 @@ class Auditor:
             if ruling:
                 claim = self._claim(said, answer, question, repo, ruling)
                 claims.setdefault((claim.kind, claim.text, claim.status), claim)
-        return list(claims.values())
+        if not unread:
+            return list(claims.values())
+        detail = (
+            f"this and {len(unread) - 1:,} later statements are past the first {MAX_STATEMENTS}"
+        )
+        return [
+            *claims.values(),
+            Claim("answer", unread[0].text, "unchecked", repo, None, None, detail),
+        ]
 
     def _claim(
         self, said: Statement, answer: Answer, question: str, repo: str, ruling: Ruling

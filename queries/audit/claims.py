@@ -15,7 +15,7 @@ Kind = Literal[
     "table",
     "column",
     "denial",  # "there is no X"
-    "answer",  # the whole of one that was not read
+    "answer",  # one that is too long to be read, or the rest of one
 ]
 Status = Literal["supported", "invented", "misplaced", "outdated", "external", "unchecked"]
 FALSE = ("invented", "misplaced", "outdated")

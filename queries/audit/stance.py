@@ -5,6 +5,7 @@ Most mentions are true, and for those nobody needs to know, so little here runs 
 
 import re
 from functools import lru_cache
+from itertools import islice, takewhile
 
 from opora.queries.audit.codebase import holds
 from opora.queries.audit.cues import MENTION, cue, known, nouns
@@ -17,6 +18,8 @@ _EARLIER_ITEMS = re.compile(rf"(?:{MENTION}{_AND})+$")
 _CLAUSE_BREAK = r"[,;:()—–]| - |<clause_break>"
 # How far from a name the words that qualify it are looked for.
 _REACH = 200
+# A name is introduced in one of its first mentions, and a way out in one of the first sentences.
+_MAX_LOOKS = 8
 
 
 def before_list(mention: Mention) -> str:
@@ -93,9 +96,9 @@ def excuse(mention: Mention, answer: Answer, question: str) -> str | None:
         "\n" in question or cue("<askers_own>").search(question.lower())
     ):
         return "the asker's own"
-    for other in answer.mentions:
-        is_same = other is mention or (value and _is_about(value, other.term.value))
-        if is_same and (reason := _own_excuse(other, answer)):
+    same = (other for other in answer.mentions if value and _is_about(value, other.term.value))
+    for other in (mention, *islice(same, _MAX_LOOKS)):
+        if reason := _own_excuse(other, answer):
             return reason
     name = value.partition(".")[0]
     for block in answer.blocks if mention.term.form == "name" else ():
@@ -169,7 +172,7 @@ def _is_negated(mention: Mention) -> bool:
 
 def _follows_a_way_out(mention: Mention, answer: Answer) -> bool:
     """Once an answer has said "no, but you could", the rest of it is about what could be."""
-    sentences = answer.sentences[: answer.sentences.index(mention.sentence)]
+    sentences = list(takewhile(lambda s: s is not mention.sentence, answer.sentences[:_MAX_LOOKS]))
     if not sentences or not cue(r"^\W*<refusal>|<absence>").search(sentences[0].words):
         return False
     return any(map(_proposes, sentences))

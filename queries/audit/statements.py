@@ -37,7 +37,7 @@ class Statement(NamedTuple):
 
 def statements_of(answer: Answer) -> list[Statement]:
     """In the order of the answer."""
-    found = []
+    found: list[Statement] = []
     last_file = None
     for sentence in answer.sentences:
         if not sentence.mentions:

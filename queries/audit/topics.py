@@ -14,6 +14,8 @@ from opora.queries.contracts.routing import Term
 # and that which is enough if the same definition or section answers both.
 SAME_TOPIC = 0.6
 SAME_TOPIC_AND_PLACE = 0.25
+# In a small log, "work" is as rare as "refund".
+EVERYDAY_WEIGHT = 0.2
 # A question is compared with so many topics for each of its rarest terms.
 _MAX_RIVALS = 8
 _MAX_LEADS = 3
@@ -23,6 +25,7 @@ _MAX_TITLE_CHARS = 200
 class Subject(NamedTuple):
     question: str
     terms: Sequence[str]  # stems, in English where the glossary has the word
+    everyday: Sequence[str]  # those of them that are more phrasing than subject
     anchor: str | None  # the place that answers it, or else a word that the repository lacks
 
 
@@ -33,14 +36,16 @@ def subject_of(outcome: Outcome) -> Subject:
     cited = frozenset(piece_terms(f"{top.path} {top.title}")) if top else frozenset()
     asked = route.constraints
     stems = [stem for term in asked.terms for stem in _stems(term, cited)]
+    plain = (term for term in asked.terms if not term.distinctive)
+    everyday = [stem for term in plain for stem in _stems(term, cited)]
     names = (*asked.symbols, *route.path_scope, asked.url or "")
     # A router of the user's own may give only hints.
     for name in names if stems or any(names) else route.keyword_hints:
         stems += piece_terms(name)
-    anchor = top and f"{top.repo}:{top.path}:{top.symbol_id or top.title or top.start_line}"
-    if finding and not anchor:
-        anchor = min(finding.retrieval.unknown_terms, default=None)
-    return Subject(outcome.asked.text, sorted(set(stems)), anchor)
+    anchor = min(finding.retrieval.unknown_terms, default=None) if finding else None
+    if top:
+        anchor = f"{top.repo}:{top.path}:{top.symbol_id or top.title or top.start_line}"
+    return Subject(outcome.asked.text, sorted(set(stems)), everyday, anchor)
 
 
 def _stems(term: Term, cited: frozenset[str]) -> Sequence[str]:
@@ -60,6 +65,8 @@ def group_by_topic(subjects: Sequence[Subject]) -> list[str]:
     """Each one's topic, named by its first question: so give the most asked first."""
     counts = Counter(term for subject in subjects for term in subject.terms)
     weights = {term: math.log(1 + len(subjects) / count) ** 2 for term, count in counts.items()}
+    for term in {term for subject in subjects for term in subject.everyday}:
+        weights[term] *= EVERYDAY_WEIGHT
     topics = _Topics(weights)
     return [topics.of(subject) for subject in subjects]
 

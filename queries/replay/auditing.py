@@ -61,7 +61,7 @@ def write_topics(queries: Path, shards: Sequence[Path], target: Path) -> Path:
         )
         .collect()
     )
-    rows = subjects.select("query", "terms", "anchor").iter_rows()
+    rows = subjects.select("query", "terms", "everyday", "anchor").iter_rows()
     topics = pl.Series(group_by_topic([Subject(*row) for row in rows]), dtype=pl.String)
     subjects.select("query_key", topic=topics).write_parquet(target)
     return target

@@ -1,6 +1,6 @@
 """Outcomes as rows of the storage tables. Each is named by its content, and kept once."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,6 +32,7 @@ class QueryOutcome(NamedTuple):
 class QuerySubject(NamedTuple):
     query_key: Key
     terms: tuple[str, ...]
+    everyday: tuple[str, ...]
     anchor: str | None
 
 
@@ -86,7 +87,7 @@ class Records:
 
     def write(self, folder: Path) -> None:
         evidence = ((key, *item) for key, items in self._evidence.items() for item in items)
-        tables = {
+        tables: dict[Table, Iterable[tuple[Any, ...]]] = {
             Table("links", QueryOutcome): self._links,
             Table("subjects", QuerySubject): self._subjects,
             Table("outcomes", OutcomeRow): self._outcomes.values(),

@@ -20,8 +20,8 @@ def path_ruling(code: Codebase, path: str) -> Ruling | None:
     if files := code.files_at(path):
         return Ruling("supported", "a file", Place(code.path(files[0])))
     bare = re.sub(r"/\*+$", "", path).strip("/")
-    if files := code.folder(bare) or (() if path.endswith("/") else code.with_any_suffix(bare)):
-        return Ruling("supported", "a folder or module", Place(code.path(files[0])))
+    if held := code.folder(bare) or ([] if path.endswith("/") else code.with_any_suffix(bare)):
+        return Ruling("supported", "a folder or module", Place(code.path(held[0])))
     *folders, name = bare.split("/")
     if not name or (name.rfind(".") == 0 and not folders):
         return None  # a suffix, or one of the user's own dotted files

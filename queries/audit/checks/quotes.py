@@ -132,7 +132,8 @@ def _pieces(quotation: str) -> tuple[tuple[str, str], ...]:
 
 def _lines_of(code: Codebase, file: int, piece: str) -> list[int]:
     text, ends = _without_layout(code, file)
-    lines, at = [], text.find(piece)
+    lines: list[int] = []
+    at = text.find(piece)
     while at >= 0 and len(lines) < 20:
         lines.append(bisect_right(ends, at) + 1)
         at = text.find(piece, at + 1)

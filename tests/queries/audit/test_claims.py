@@ -52,3 +52,9 @@ def test_any_text_can_be_checked_and_a_claim_is_in_its_words(auditor, pieces, gl
     answer = glue.join(pieces)
     for claim in auditor.check(answer):
         assert claim.text in answer
+
+
+def test_a_very_long_list_is_checked_in_part_and_says_so(auditor):
+    claims = auditor.check(" ".join(f"Call `step_{number}`." for number in range(450)))
+    assert [claim.status for claim in claims] == ["invented"] * 400 + ["unchecked"]
+    assert claims[-1].text == "step_400"
