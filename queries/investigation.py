@@ -25,7 +25,7 @@ from opora.queries.settings import QuerySettings
 
 # A list of routes or of tests says more than passages that are about as likely to be right.
 # A report asks for no such list, so there the search has the lead.
-ROUTE_LEAD = 0.1
+ROUTE_LEAD = 0.2
 
 
 class Lines(NamedTuple):
@@ -155,6 +155,7 @@ def _within(offered: Sequence[Evidence], lines: Lines) -> Evidence | None:
                     end_line=lines.last,
                     text=text,
                     omitted_lines=0,
+                    best_line=0,
                     score=1.0,
                     ranked_by="chosen by a model",
                 )

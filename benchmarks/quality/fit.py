@@ -7,14 +7,13 @@ meta.json says `"split": "test"` are never read.
 """
 
 import argparse
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.quality.score import SETS, Row, Warehouse, read_rows
+from benchmarks.quality.score import SETS, Row, Warehouse, read_rows, split_of
 from opora.layers.build.search_folders import ready_search_folder
 from opora.layers.core.workspace import Workspace
 from opora.layers.search.index import SearchIndex
@@ -63,10 +62,7 @@ def spans_of(case: Row) -> tuple[Span, ...]:
 def read_examples(roots: Sequence[Path], keep: Path) -> Iterator[tuple[str, Example]]:
     router = IntentRouterV2()
     for file in sorted(file for root in roots for file in root.glob("*/*.jsonl")):
-        meta = file.with_name("meta.json")
-        if file.stem not in USES or (
-            meta.exists() and "test" in json.loads(meta.read_text()).values()
-        ):
+        if file.stem not in USES or split_of(file.parent) == "test":
             continue
         for case in read_rows(file):
             text, current_file = case["query"], case.get("current_file")

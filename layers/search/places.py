@@ -24,7 +24,7 @@ LINE_KINDS = {
         r"|Schema\(|__tablename__| (?:String|DateTime|Boolean|Int)\?? *(?:@|$)"
     ),
     "step": rf"^[ \t]*(?:\$ |(?:- )?run:|RUN |CMD |ENTRYPOINT |resource \"|`?(?:{_PROGRAM}) )",
-    "version": r"[0-9]\.[0-9]|^FROM |[Vv]ersion",
+    "version": r"[0-9]\.[0-9]|^FROM |[Vv]ersion.{1,6}[0-9]|[=>^~][0-9]+\"|image: .*:",
     "setting": (
         rf"""^[ \t#-]*{_MODIFIERS}[A-Za-z0-9_."'-]+ *(?:: *[A-Za-z0-9_.]+ *)?"""
         rf"(?::=|=|:) *{_LITERAL}"

@@ -156,8 +156,9 @@ def _count_by_passage(texts: pl.DataFrame, declaring: pl.DataFrame) -> pl.DataFr
     keys = occurrences[firsts] >> 10
     in_text = places == 0
     numbers = keys & 0xFFFFFFF
-    # A kind of line is no word, and makes its passage no longer.
-    counts = np.add.reduceat(in_text, firsts, dtype=np.int32) * (numbers < len(vocabulary))
+    counts = np.add.reduceat(in_text, firsts, dtype=np.int32)
+    # A kind of line counts once: it is no word, and should hardly make its passage longer.
+    counts[numbers >= len(vocabulary)] = 1
     vocabulary = pl.concat([vocabulary, pl.Series(list(map(kind_term, LINE_KINDS)))])
     lines = in_text.astype(np.uint64) << (occurrences >> 4 & 63).astype(np.uint64)
     return (

@@ -123,7 +123,7 @@ class Sheet:
     def write_excerpt(self, item: Evidence, max_lines: int) -> None:
         """The stretch of the item that has most to do with the question."""
         is_long = item.end_line - item.start_line >= max_lines + SPARE_LINES
-        below = item.best_line - item.start_line
+        below = min(item.best_line, item.end_line) - item.start_line
         skipped = below - LINES_BEFORE_THE_BEST if is_long and below > max_lines // 2 else 0
         if not skipped:
             self.write_code(item, max_lines)

@@ -9,7 +9,7 @@ from opora.queries.contracts.base import Contract
 from opora.queries.contracts.routing import Layer, RouterResult
 
 Verdict = Literal["sufficient", "partial", "insufficient"]
-# The part that an item plays in an answer. docs/retrieval.md gives each part's fields.
+# The part that an item plays in an answer. docs/internals/retrieval.md gives its fields.
 Part = Literal[
     "file",
     "definition",

@@ -5,10 +5,13 @@ data/weights) times the chance that they are it (gate_search.tsv). What was look
 judged by its route and its targets (gate_lookup.tsv).
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from math import log1p
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from opora.queries.contracts.evidence import RetrievalResult
 from opora.queries.contracts.routing import RouterResult
@@ -43,18 +46,23 @@ def estimate(route: RouterResult, retrieval: RetrievalResult, estimators: Estima
     *of_search, of_lookup = estimators
     first, second = (retrieval.kinds.get(kind, 0) for kind in WEIGHED_KINDS)
     values = features(route, retrieval)
-    p_right, factors = 1.0, dict.fromkeys(values, 0.0)
+    names, p_right, factors = tuple(values), 1.0, np.zeros(len(values))
+    given = np.fromiter(values.values(), float, len(values))
     for weights in of_search if retrieval.is_ranked else [of_lookup]:
-        log_odds = 0.0
-        for name, value in values.items():
-            mean, usual, of_first, of_second = weights.row(name)
-            part = (value - mean) * (usual + first * of_first + second * of_second)
-            log_odds += part
-            factors[name] += part
-        p_right *= chance(log_odds)
-    del factors["bias"]
-    weightiest = sorted(factors, key=lambda name: -abs(factors[name]))[:_EXPLAINED]
-    return Estimate(round(p_right, 3), {name: round(factors[name], 2) for name in weightiest})
+        means, slopes = _arrays(weights, names)
+        parts = (given - means) * (slopes @ (1, first, second))
+        p_right *= chance(parts.sum())
+        factors += parts
+    # The first feature is the bias, which explains nothing.
+    weightiest = (1 + (-abs(factors[1:])).argsort(kind="stable")[:_EXPLAINED]).tolist()
+    rounded = factors.round(2).tolist()
+    return Estimate(round(p_right, 3), {names[at]: rounded[at] for at in weightiest})
+
+
+@lru_cache(64)
+def _arrays(weights: Weights, names: tuple[str, ...]) -> tuple[NDArray[Any], NDArray[Any]]:
+    rows = np.array(list(map(weights.row, names)))
+    return rows[:, 0], rows[:, 1:]
 
 
 def features(route: RouterResult, retrieval: RetrievalResult) -> dict[str, float]:
@@ -77,7 +85,7 @@ def _of_search(route: RouterResult, retrieval: RetrievalResult) -> dict[str, flo
     return {
         **retrieval.signs,
         "documents_only": "C0" not in route.layers,
-        "documents_asked_for": route.sub_intent == "FIND_DOCS" and not route.general_search,
+        "documents_asked_for": route.sub_intent == "FIND_DOCS" and not route.is_doubtful,
         **{f"attested_{sign}": value for sign, value in attested},
     }
 

@@ -27,6 +27,8 @@ from opora.queries.retrieval.settings import RetrievalSettings
 
 MAX_CANDIDATES = 8
 _TERMS_OF_A_SUBJECT = 3
+# No particular words choose these routes, so every word of the question may be its subject.
+_IN_OWN_WORDS = ("GENERAL_QA", "EXPLAIN", "ANALYZE_IDEA", "CHANGE_CODE")
 
 
 class Search:
@@ -72,17 +74,15 @@ class Search:
 
     @cached_property
     def query(self) -> Query:
-        said = " ".join([*self.route.path_scope, *([] if self._is_general else self._phrasing)])
+        said = " ".join([*self.route.path_scope, *(self._phrasing)])
         left_out = set(WORD.findall(said.lower())) - {term.word.lower() for term in self.terms}
         return self.repository.queries.read(self.question, self.terms, left_out, self.search_terms)
 
     @property
-    def _is_general(self) -> bool:
-        return self.route.sub_intent not in ("FIND_TESTS", "FIND_DOCS", "FIND_USAGES", "TRACE_FLOW")
-
-    @property
     def _phrasing(self) -> list[str]:
         """Words such as "tests" or "docs", which chose the route and are no part of the subject."""
+        if self.route.sub_intent in _IN_OWN_WORDS:
+            return []
         of_terms = " ".join([term.word for term in self.terms])
         return [word for word in WORD.findall(self.question.lower()) if word not in of_terms]
 

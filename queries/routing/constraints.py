@@ -12,7 +12,8 @@ def constrain(reading: Reading, sub_intent: SubIntent, subject: Subject) -> Retr
     matches = reading.matches
     about_uses = sub_intent == "FIND_USAGES"
     lacking = _lacking(reading, sub_intent, subject)
-    about_ways_in = sub_intent in ("FIND_ENTRYPOINTS", "TRACE_FLOW") or lacking
+    of_ways_in = lacking and not any("KIND" in token.marks for token in reading.tokens)
+    about_ways_in = sub_intent in ("FIND_ENTRYPOINTS", "TRACE_FLOW") or of_ways_in
     fact_kinds = matches.values("fact:") if about_uses else ()
     return RetrievalConstraints(
         symbols=subject.symbols,

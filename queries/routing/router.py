@@ -24,7 +24,7 @@ from opora.queries.text.matching import CueMatcher
 from opora.queries.text.vocabulary import Vocabulary
 
 NAME = "IntentRouterV2"
-# What a [cues SIGNAL] section may speak for. docs/routing.md explains each.
+# What a [cues SIGNAL] section may speak for. docs/internals/router.md explains each.
 SIGNALS = (
     *PLANS,
     *("negated", "not_a_cue", "plain_name", "cues_alone"),

@@ -14,7 +14,7 @@ from opora.layers.core.ids import digest
 
 BUNDLED = DATA / "vocabulary"
 KINDS = ("words", "cues", "glossary", "synonyms")
-FORMAT_HINT = "The format is described in docs/routing.md."
+FORMAT_HINT = "The format is described in docs/internals/router.md."
 
 _HEADING = re.compile(r"^\[(.*)\][ \t]*$", re.MULTILINE)
 

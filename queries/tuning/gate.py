@@ -12,8 +12,11 @@ from opora.queries.tuning.examples import Example
 from opora.queries.tuning.regression import Array, log_loss, minimise
 from opora.queries.weights import Weights
 
-# On weights of features that are scaled to one deviation; a kind's own are held closer to zero.
-_PENALTY, _PENALTY_BY_KIND, _PENALTY_OF_BIAS = 50.0, 50.0, 0.1
+# On weights of features that are scaled to one deviation: for any question, and for a kind.
+_PENALTY, _PENALTY_BY_KIND = 50.0, 50.0
+# These mark groups of questions with a rate of their own, which the data should be free to set.
+_GROUPS = ("bias", "documents_asked_for", "router_sure", "written_as_code", "agrees_with_search")
+_PENALTY_OF_A_GROUP = 0.5
 # A feature that seldom varies would otherwise be scaled up, and get a great weight for a few cases.
 _LEAST_DEVIATION = 0.1
 
@@ -59,7 +62,8 @@ def fit_gate(cases: Sequence[Verdicted], prior: Weights, firmness: float) -> Wei
         return value, scaled.T @ (kinds * slopes[:, None])
 
     penalties = np.full((len(names), kinds.shape[1]), _PENALTY_BY_KIND)
-    penalties[:, 0], penalties[is_bias] = _PENALTY, _PENALTY_OF_BIAS
+    penalties[:, 0] = np.where(np.isin(names, _GROUPS), _PENALTY_OF_A_GROUP, _PENALTY)
+    penalties[is_bias] = _PENALTY_OF_A_GROUP
     fitted = minimise(loss, known[:, 1:] * scales, penalties * firmness) / scales
     rows = np.column_stack([means, fitted]).tolist()
     return Weights.of(prior.labels, dict(zip(names, rows, strict=True)))

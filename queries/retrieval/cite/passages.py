@@ -75,8 +75,15 @@ def cite_ranking(search: Search, ranked: Ranked) -> None:
             pairs = zip(ranking.names, own.astype(float).round(2).tolist(), strict=True)
             fields = declaration_at(search, hit)
             fields["features"] = {name: value for name, value in pairs if value}
-        lines = hit.first_line, hit.last_line
+        lines = _first_line(search, hit, fields["best_line"]), hit.last_line
         cite_passage(search, hit.passage, hit.chance / best, why, lines, **fields)
+
+
+def _first_line(search: Search, hit: Hit, best_line: int) -> int:
+    """Where lines are long, an item holds few, and those should be from the best one on."""
+    file = search.index.passage(hit.passage).file
+    before = search.index.text(file, hit.first_line, best_line)
+    return hit.first_line if len(before.encode()) < search.settings.max_chars * 0.8 else best_line
 
 
 def cite_passage(

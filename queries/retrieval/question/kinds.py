@@ -10,11 +10,13 @@ from opora.queries.weights import Weights
 
 KINDS = (
     "behaviour",  # how or where something happens
-    "value",  # a default, a limit, a version
+    "value",  # a default or a limit
+    "version",  # of a dependency or a runtime
     "data",  # a table or a column
     "how_to",  # a procedure
     "yes_no",
-    "ops",  # builds, containers, CI
+    "ops",  # builds, containers, deployment
+    "ci",
     "trouble",  # a cause
     "overview",
     "internals",  # asked in the code's own words

@@ -21,7 +21,7 @@ AS_WRITTEN = "as_written"
 # With one of these a variant means the same as the word. With none it only keeps it company.
 SAME_MEANING = frozenset(
     {AS_WRITTEN, "glossary", "equivalent", "transliterated", "sounds_alike", "respelt", "longer"}
-    | {"named_beside"}
+    | {"named_beside", "kind_of_line"}
 )
 _MAX_GLOSSES = 8
 _ALIKE_PERCENT = 70

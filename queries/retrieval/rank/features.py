@@ -22,14 +22,15 @@ _RELATIVE = ("bm25", "file_bm25", "coverage", "line", "titled_line", "near", "wi
 
 # Of the lines of one passage, the value itself is a better one to show than a remark about it.
 _LINES_WANTED = {
-    "value": ("setting", "number", "version"),
-    "data": ("column",),
-    "how_to": ("step",),
+    "value": {"setting": 0.4, "number": 0.3, "comment": -0.3},
+    "version": {"version": 0.6, "comment": -0.3},
+    "data": {"column": 0.4, "comment": -0.3},
+    "how_to": {"step": 0.4},
 }
 _LINE_LIKINGS = np.array(
     [
-        [(line in _LINES_WANTED.get(kind, ())) / 3 - (line == "import") / 2 for line in LINE_KINDS]
-        for kind in KINDS
+        [wanted.get(line, -0.5 if line == "import" else 0) for line in LINE_KINDS]
+        for wanted in (_LINES_WANTED.get(kind, {}) for kind in KINDS)
     ],
     np.float32,
 )

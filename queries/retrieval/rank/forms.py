@@ -8,9 +8,15 @@ from typing import NamedTuple
 
 from opora.layers.core.words import fold, piece_terms, split_identifier, stem, whole_terms
 from opora.layers.search.index import SearchIndex
+from opora.layers.search.places import kind_term
 from opora.queries.retrieval.lookup.occurrences import Form, Occurrences
 from opora.queries.retrieval.lookup.spelling import Speller
-from opora.queries.retrieval.question.variants import AS_WRITTEN, SAME_MEANING, variants_of
+from opora.queries.retrieval.question.variants import (
+    AS_WRITTEN,
+    SAME_MEANING,
+    in_english,
+    variants_of,
+)
 from opora.queries.weights import Weights, chance
 
 Grounds = dict[str, float]
@@ -22,6 +28,17 @@ _MAX_LONGER_FORMS = 12
 _MAX_FURTHER_CHARS = 3
 _MAX_DESCRIBED = 30
 _THE_WORD_ITSELF = frozenset({AS_WRITTEN, "sounds_alike", "transliterated", "respelt"})
+# The line with a version seldom says "version", so these words also match a line by its kind.
+_KINDS_OF_LINE = {
+    "version": "version",
+    "column": "column",
+    "field": "column",
+    "tabl": "column",
+    "default": "setting",
+    "command": "step",
+    "error": "error",
+    "variabl": "variable",
+}
 # The stemmer parts "ошибка" from "ошибок", and "настройка" from "настроек".
 _FLEETING_VOWEL = re.compile(r"(?<=...)[оейь]?к$")
 
@@ -75,6 +92,8 @@ class FormFinder:
         listed = [pair for text, grounds in variants.items() for pair in _as_terms(text, grounds)]
         present = [pair for pair in listed if is_there(pair[0])]
         yield from present
+        if (kind := _KINDS_OF_LINE.get(in_english(word))) and is_there((kind_term(kind),)):
+            yield (kind_term(kind),), {"kind_of_line": 1, f"line_{kind}": 1}
         if " " in word:
             return
         # The dictionaries' words are spelt right. Any other may be mistyped, or a guess.

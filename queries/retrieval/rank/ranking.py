@@ -1,7 +1,7 @@
 """Ranks passages for a subject in words: BM25F picks candidates, and fitted weights order them."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -17,7 +17,10 @@ from opora.queries.retrieval.rank.query import Query
 from opora.queries.retrieval.rank.traits import Traits
 from opora.queries.weights import Weights
 
-CANDIDATES = 60
+# A manifest or a compose file says a thing once, in a long passage, and BM25F alone would never
+# let it compete with code that repeats the word. So configuration has places of its own.
+_OF_ANY_FILE, _OF_CONFIGURATION = 48, 14
+CANDIDATES = _OF_ANY_FILE + _OF_CONFIGURATION
 # In choosing among namesakes, the share of a definition's fit that is its whole file's.
 SURROUNDINGS_SHARE = 0.3
 
@@ -76,7 +79,7 @@ class Ranker:
         scores *= self._priors(field)
         if scope is not None:
             scores *= scope.take(self._files)
-        passages = _best(scores, CANDIDATES).astype(np.int32)
+        passages = self._shortlist(scores)
         if not (len(passages) and query.concepts):
             return None
         files = self._files.take(passages)
@@ -118,6 +121,17 @@ class Ranker:
     def file_scores(self, concepts: Sequence[Concept]) -> Floats:
         lists = [concept.files for concept in concepts]
         return _add_up(lists, [1] * len(lists), len(self._index.paths))
+
+    def _shortlist(self, scores: Floats) -> Ints:
+        """The highest score first."""
+        best, left = _best(scores, _OF_ANY_FILE), scores.take(self._configuration)
+        left *= left < scores.take(best[-1:]).max(initial=0)
+        further = self._configuration.take(_best(left, _OF_CONFIGURATION))
+        return np.concatenate([best, further]).astype(np.int32)
+
+    @cached_property
+    def _configuration(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self._index.files.where("role", ("config",)).take(self._files))
 
     def _weight_matrix(self, names: tuple[str, ...]) -> Floats:
         return np.array(list(map(self._weights.row, names)), np.float32)

@@ -19,7 +19,7 @@ _OF_THE_LEADERS = (
 )
 _OF_ANY_CANDIDATE = ("bm25", "coverage", "titled_line", "near")
 # The weights have seen no smaller repository, and must not be carried beyond what they saw.
-_SMALLEST = 300  # passages
+_SMALLEST = 500  # passages
 _SELDOM = 2  # passages
 
 

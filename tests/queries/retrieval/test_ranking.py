@@ -23,6 +23,7 @@ FILES = {
     "mill/b_often.py": functions("grind barley", "grind barley", "grind barley"),
     "mill/tickets.py": "TICKET_TTL_HOURS = 4\n",
     "mill/queue.py": "def call_next(ticket):\n    return ticket.number\n",
+    "docs/wide.md": "# Wide\n" + ("padding " * 40 + "\n") * 40 + "The flume is ten feet long.\n",
     ".env.example": "# The mill\nGRAIN=barley\nMILLSTONE_SPEED=120\n",
     "mill/h_base.py": "class Wheel:\n    def turn(self):\n        pass\n",
     "mill/i_wind.py": (
@@ -63,6 +64,10 @@ def test_leading_passages_say_what_ranked_them_and_where_their_best_line_is(evid
 def test_neighbouring_passages_are_cited_as_one(evidence):
     (often,) = (item for item in evidence("where do we grind barley") if "often" in item.path)
     assert often.text.count("grind barley") == 3
+
+
+def test_an_item_that_is_cut_short_keeps_its_best_line(evidence):
+    assert "flume" in evidence("how long is the flume")[0].text
 
 
 def test_a_setting_is_cited_by_its_name_and_line(evidence):

@@ -11,7 +11,10 @@ from opora.queries.routing.settings import RouterSettings, Thresholds
 from opora.queries.text.tokens import SHAPES
 from tests.queries.routing.support import ask
 
-MANUAL = (Path(__file__).parents[3] / "docs/routing.md").read_text("utf-8")
+MANUAL = "".join(
+    (Path(__file__).parents[3] / "docs" / page).read_text("utf-8")
+    for page in ("routing.md", "internals/router.md")
+)
 
 
 @pytest.fixture

@@ -1,8 +1,12 @@
 import pytest
 
 from tests.queries.changes import replay
-from tests.support import SAMPLE
 
+FIELDS = ("query", "current_file", "expected_sub_intent", "expected_paths")
+OF_ONE_ROUTE = f"""
+    SELECT {", ".join(FIELDS)} FROM results JOIN diagnostics USING (run, row_key)
+    WHERE conversation_id IS NULL AND NOT (report ->> '$.router.general_search')::BOOLEAN
+"""
 POINT = """
     SELECT answered, answered_wrongly FROM gate_thresholds
     WHERE run = ? AND setting = 'gate.' || ? AND threshold = ?
@@ -28,14 +32,17 @@ OBSERVED = """
     ],
 )
 def test_a_point_on_the_curve_is_what_a_replay_gives(sample, setting, value):
-    replay(sample, "strict", SAMPLE / "questions.jsonl", settings=f"[gate]\n{setting} = {value}")
+    # Where two kinds of evidence compete, another threshold may let the other one win.
+    rows = [dict(zip(FIELDS, row, strict=True)) for row in sample.rows(OF_ONE_ROUTE)]
+    replay(sample, "usual", rows)
+    replay(sample, "strict", rows, settings=f"[gate]\n{setting} = {value}")
     (current,) = sample.column(
         "SELECT threshold FROM gate_thresholds "
-        "WHERE run = 'sample' AND is_current AND setting = 'gate.' || ?",
+        "WHERE run = 'usual' AND is_current AND setting = 'gate.' || ?",
         setting,
     )
-    strict, usual = sample.rows(OBSERVED, "strict"), sample.rows(OBSERVED, "sample")
+    strict, usual = sample.rows(OBSERVED, "strict"), sample.rows(OBSERVED, "usual")
 
     assert strict != usual
-    assert sample.rows(POINT, "sample", setting, value) == strict
+    assert sample.rows(POINT, "usual", setting, value) == strict
     assert sample.rows(POINT, "strict", setting, current) == usual
