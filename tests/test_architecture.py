@@ -8,7 +8,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 
-# From the top down: each may import only those after it. docs/internals/architecture.md draws it.
+# From the top down: each may import only those after it. docs/architecture.md draws it.
 ORDER = {
     "": "flows queries layers data",
     "flows": """cli mcp_server api scheduling prefect_flows jobs index replay steps engines

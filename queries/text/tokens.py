@@ -6,7 +6,7 @@ from opora.queries.text.lexicon import Marks
 
 Kind = Literal["word", "name", "path", "url", "method", "quote", "sign"]
 
-# Marks that come from how a token is written or where it stands. docs/internals/router.md explains each.
+# Marks that come from how a token is written or where it stands (docs/internals/router.md).
 WORD_SHAPES = ("WORD", "LATIN", "BARE", "BORROWED", "TITLE", "CAPITALS")
 SHAPES = (
     *("START", "END", "PAUSE", "ASKS", "ARROW", "NUMBER", "QUOTE", "METHOD", "URL", "PATH", "FLAG"),

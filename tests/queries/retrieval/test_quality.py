@@ -75,7 +75,7 @@ def test_natural_questions_are_answered_rightly_or_held_back(examples):
     assert confident.count(False) <= 1
 
 
-@pytest.mark.parametrize("neutral", [["ranking"], ["variants", "kinds"]])
+@pytest.mark.parametrize("neutral", [["ranking"], ["variants", "keywords", "kinds"]])
 def test_the_check_notices_weights_that_are_lost(examples, neutral):
     models = load_models()
     without = models._replace(**{name: Weights(getattr(models, name).labels) for name in neutral})

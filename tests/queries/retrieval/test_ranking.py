@@ -67,7 +67,7 @@ def test_neighbouring_passages_are_cited_as_one(evidence):
 
 
 def test_an_item_that_is_cut_short_keeps_its_best_line(evidence):
-    assert "flume" in evidence("how long is the flume")[0].text
+    assert "flume" in evidence("what about the flume")[0].text
 
 
 def test_a_setting_is_cited_by_its_name_and_line(evidence):
