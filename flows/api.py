@@ -238,7 +238,9 @@ class Assistant:
 
         with self._lock:
             repo = self._latest_company().scope(repo).repo
-            self._auditor = self._auditor or Auditor(self._workspace, self._history)
+            self._auditor = self._auditor or Auditor(
+                self._workspace, self._history, self._settings.audit
+            )
             return self._auditor.check(_as_typed(answer) or "", repo, _as_typed(question) or "")
 
     def read_lines(

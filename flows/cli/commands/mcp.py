@@ -1,5 +1,6 @@
 """opora mcp"""
 
+import signal
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,5 +25,8 @@ def run(args: Namespace, settings: Settings) -> int:
     from opora.flows.cli.mcp_server import mcp_server
 
     with Assistant(args.db, settings, log=args.log) as assistant:
+        # As an exception, a stop would wait on the thread that reads stdin. Nothing needs saving.
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, signal.SIG_DFL)
         mcp_server(assistant).run("stdio")
     return 0

@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import signal
+import subprocess
 import sys
 
 from mcp import Client, StdioServerParameters
@@ -54,6 +56,14 @@ def test_a_client_asks_follows_up_reads_and_is_told_of_its_mistakes(sample_wareh
     asyncio.run(session())
     rows = [json.loads(line) for line in log.read_text("utf-8").splitlines()]
     assert len(rows) == 7 and rows[1]["query"] == "а тесты на него?"
+
+
+def test_it_stops_when_told_to_though_its_input_is_open(sample_warehouse):
+    with sample_warehouse.start("mcp", stdin=subprocess.PIPE) as server:
+        print('{"jsonrpc": "2.0", "id": 1, "method": "ping"}', file=server.stdin, flush=True)
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.terminate()
+        assert server.wait(timeout=60) == -signal.SIGTERM
 
 
 def test_without_the_extra_it_says_what_to_install(sample_warehouse, monkeypatch):
