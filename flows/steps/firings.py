@@ -63,10 +63,11 @@ def one_firing_at_a_time(flow: Callable[P, T]) -> Callable[P, T]:
 
 def _cancel(flow_run: UUID, reason: str) -> NoReturn:
     """A flow that merely returned this state would end with a traceback."""
-    from prefect import get_client
+    from prefect import get_client, get_run_logger
     from prefect.exceptions import Abort
     from prefect.states import Cancelled
 
+    get_run_logger().warning("Cancelled. %s", reason)
     with get_client(sync_client=True) as client:
         client.set_flow_run_state(flow_run, Cancelled(message=reason), force=True)
     raise Abort(reason)

@@ -3,7 +3,7 @@
 import os
 import signal
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import httpx
 
@@ -76,7 +76,7 @@ def test_firings_never_overlap_and_go_on_after_a_crash(opora, shop, tmp_path):
         api.patch(f"/v2/concurrency_limits/{limit}", json={"active_slots": 1}).raise_for_status()
     wait_until(lambda: deployments() is None)
 
-    with api, serving():
+    with closing(api), serving():
         wait_until(lambda: (found := deployments()) and not found[0]["global_concurrency_limit"])
         assert state(fire()) == "COMPLETED"
         assert state(held_up) == "CRASHED"
