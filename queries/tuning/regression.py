@@ -47,7 +47,7 @@ def minimise(loss: Loss, prior: Array, penalties: Array) -> Array:
 
 def _newton_step(gradient: Array, history: list[tuple[Array, Array]]) -> Array:
     if not history:
-        return gradient / (np.linalg.norm(gradient) + 1e-12)
+        return gradient / (float(np.linalg.norm(gradient)) + 1e-12)
     direction, alphas = gradient.copy(), []
     for step, change in reversed(history):
         alphas.append((step * direction).sum() / (step * change).sum())
@@ -114,11 +114,11 @@ def fit_sparse(
             value, slope = log_loss(scores[0], wanted[:, 0], weights)
             slopes = slope[None]
         else:
-            chances = softmax(scores.T)
+            chances = softmax(scores.T.astype(float))
             value = -float(weights @ (wanted * np.log(chances + 1e-30)).sum(axis=1))
             slopes = (chances - wanted).T * weights
         gradient = [np.bincount(columns, own[rows] * values, len(names)) for own in slopes]
-        return value, np.array(gradient).T
+        return value, np.array(gradient, float).T
 
     fitted = minimise(loss, start, np.full(start.shape, penalty))
     return dict(zip(names, fitted.tolist(), strict=True))

@@ -48,7 +48,7 @@ def observe_words(example: Example, repository: Repository) -> WordObservations:
     has = {form: np.isin(right, find(form).passages) for own in forms for form in own}
     if not example.has_lines:
         # Only the file is known, so its passages with the most of the words stand for the answer.
-        counts = sum(has.values(), np.zeros(len(right)))
+        counts = np.sum([np.zeros(len(right)), *has.values()], axis=0)
         best = np.argsort(-counts, kind="stable")[:_PASSAGES_OF_A_FILE]
         has = {form: each[best] for form, each in has.items()}
 

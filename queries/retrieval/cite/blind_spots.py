@@ -36,7 +36,7 @@ def note_unread_entrypoints(search: Search) -> None:
     search.unread_frameworks += [each.name for each in unread if not kinds or each.kind in kinds]
     faulty = repository.remember(_with_fault, faults.ENTRYPOINTS_NOT_READ, faults.NOT_PARSED)
     search.unread_files += [
-        search.index.paths[file] for file in np.flatnonzero(search.within(faulty))
+        search.index.paths[file] for file in np.flatnonzero(search.within(faulty)).tolist()
     ]
 
 

@@ -145,8 +145,8 @@ def _pairs(query: Query, present: Floats, lines: NDArray[np.uint64]) -> Floats:
     gaps = positions[None] - positions[:, None]
     first, second = (each[:_MAX_PAIRS] for each in np.nonzero((gaps > 0) & (gaps <= 2)))
     worths = np.sqrt(query.masses[first] * query.masses[second]) / query.attainable
-    pairs: Floats = worths @ (present[first] * present[second] * (lines[first] & lines[second] > 0))
-    return pairs
+    together = present[first] * present[second] * (lines[first] & lines[second] > 0)
+    return np.asarray(worths @ together, np.float32)
 
 
 def _by_keyword(query: Query, matching: Matching, titled: Floats) -> dict[str, Floats]:

@@ -101,13 +101,13 @@ class FormFinder:
             "glossary" in each or "equivalent" in each for each in variants.values()
         )
         if is_unlisted and not present:
-            yield from ((form, {"respelt": 1}) for form in self._respelt([f for f, _ in listed]))
+            yield from ((form, {"respelt": 1.0}) for form in self._respelt([f for f, _ in listed]))
         if word.isascii():
-            yield from ((form, {"longer": 1}) for form in self._longer(stem(word)))
+            yield from ((form, {"longer": 1.0}) for form in self._longer(stem(word)))
             return
-        yield from ((form, {AS_WRITTEN: 1}) for form in filter(is_there, _other_stems(word)))
+        yield from ((form, {AS_WRITTEN: 1.0}) for form in filter(is_there, _other_stems(word)))
         if is_unlisted:
-            yield from ((form, {"named_beside": 1}) for form in self._named_beside(word))
+            yield from ((form, {"named_beside": 1.0}) for form in self._named_beside(word))
 
     def _respelt(self, forms: list[Form]) -> list[Form]:
         terms = [form[0] for form in forms if len(form) == 1 and len(form[0]) >= _MIN_GUESSED_CHARS]

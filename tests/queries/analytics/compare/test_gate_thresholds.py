@@ -34,8 +34,9 @@ OBSERVED = """
 def test_a_point_on_the_curve_is_what_a_replay_gives(sample, setting, value):
     # Where two kinds of evidence compete, another threshold may let the other one win.
     rows = [dict(zip(FIELDS, row, strict=True)) for row in sample.rows(OF_ONE_ROUTE)]
-    replay(sample, "usual", rows)
-    replay(sample, "strict", rows, settings=f"[gate]\n{setting} = {value}")
+    for run, changed in (("usual", {}), ("strict", {setting: value})):
+        lines = (f"{key} = {each}" for key, each in ({"sufficient_p_right": 0.8} | changed).items())
+        replay(sample, run, rows, settings="\n".join(["[gate]", *lines]))
     (current,) = sample.column(
         "SELECT threshold FROM gate_thresholds "
         "WHERE run = 'usual' AND is_current AND setting = 'gate.' || ?",
