@@ -95,6 +95,9 @@ class Ranker:
         if field.corpus == "with_tests":
             weights[names.index("file_test")] = weights[names.index("file_source")]
         merits = features @ weights
+        if field.corpus == "all":
+            is_test = self._index.files.where("role", ("test",)).take(files)
+            _put_tests_second(merits, measures.features["coverage"], is_test)
         odds = np.exp(merits - merits.max())
         has_match = scores > 0
         documents = int(np.count_nonzero(has_match & self._index.passages.column("is_document")))
@@ -142,6 +145,14 @@ class Ranker:
         is_read = np.where(self._index.passages.column("is_document"), field.documents, field.code)
         priors: Floats = by_role[files.column("role")][self._files] * is_read
         return priors
+
+
+def _put_tests_second(merits: Floats, coverage: Floats, is_test: Mask) -> None:
+    """However often a test repeats the words, it follows a passage that has as many of them."""
+    if is_test[merits.argmax()] and not is_test.all():
+        best = np.where(is_test, -np.inf, merits).argmax()
+        outdone = is_test & (coverage <= coverage[best])
+        merits[outdone] = np.minimum(merits[outdone], merits[best] - 0.1)
 
 
 def _pointed(pointers: Sequence[Concept], passages: Ints, files: Ints) -> dict[str, Floats]:
