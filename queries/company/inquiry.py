@@ -61,7 +61,9 @@ class Inquiry:
             finding = self._examine(repositories, member, request)
             return Result(self._answer(member, request, finding, improve) if answered else finding)
 
-        placer = Placer(repositories, partial(self._examine, repositories), self._route)
+        # What is not answered is one of an idea's many aspects, which only gather material.
+        examine = partial(self._examine, repositories)
+        placer = Placer(repositories, examine, self._route, compares=answered)
         is_about_links = request.route.sub_intent in _ABOUT_LINKS
         links = crossing.named_links(repositories, request)[1] if is_about_links else ()
         # A topic has many consumers, and each sees the same links.

@@ -27,9 +27,11 @@ TIE_OF_A_SHORT_QUESTION = 1.8
 SHORT_QUESTION_TERMS = 2
 # No finding is worth searching for in a repository that fits so much worse than the best.
 REACH = 2.0
-MAX_SEARCHED = 3
-# Once several fit equally, the answer is a list, and a longer one is of more use.
-MAX_SEARCHED_IN_A_TIE = 5
+# Searches are most of a question's cost. More are made only where they protect a confident answer
+# from a rival, or where a tie is likely and the answer is a list.
+MAX_SEARCHED = 2
+MAX_SEARCHED_FOR_RIVALS = 3
+MAX_SEARCHED_FOR_A_LIST = 5
 # These are about the place that they name, while others are asked within it.
 _ABOUT_A_PLACE = ("FIND_OWNERS", "FIND_CHANGES", "FIND_IMPACT")
 _WITHIN_A_FOLDER = ("GENERAL_QA", "EXPLAIN", "FIND_ENTRYPOINTS", "OPEN_FILE")
@@ -55,7 +57,11 @@ class Placer:
         repositories: Repositories,
         examine: Callable[[Member, RetrievalRequest], Finding],
         route: Callable[[str, RouterResult | None], RouterResult],
+        *,
+        compares: bool = True,
     ) -> None:
+        """Unless it `compares`, it searches only the repository that fits best."""
+        self._compares = compares
         self._repositories, self._examine, self._route = repositories, examine, route
 
     def place(
@@ -168,7 +174,7 @@ class Placer:
         rivals: list[Attempt] = []
         tie = _tie(options[0][1].route)
         for member, request, fit in options:
-            limit = MAX_SEARCHED_IN_A_TIE if rivals else MAX_SEARCHED
+            limit = _limit(request.route, attempts, rivals) if self._compares else 1
             if attempts and (len(attempts) >= limit or fit < attempts[0].score - tie):
                 break
             attempts.append(self._attempt(member, request, fit))
@@ -187,6 +193,14 @@ class Placer:
         p_right = highest if gate.p_right is None else min(max(gate.p_right, lowest), highest)
         doubt = ESTIMATE_WEIGHT * (_log_odds(highest) - _log_odds(p_right))
         return Attempt(member, request, finding, fit - doubt - VERDICT_PENALTIES[gate.verdict])
+
+
+def _limit(route: RouterResult, attempts: Sequence[Attempt], rivals: Sequence[Attempt]) -> int:
+    if rivals:
+        is_a_list = route.sub_intent == "OPEN_FILE" or _tie(route) > TIE
+        return MAX_SEARCHED_FOR_A_LIST if is_a_list else MAX_SEARCHED
+    is_confident = attempts and attempts[0].finding.gate.verdict == "sufficient"
+    return MAX_SEARCHED_FOR_RIVALS if is_confident else MAX_SEARCHED
 
 
 def _tie(route: RouterResult) -> float:
