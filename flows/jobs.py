@@ -81,17 +81,17 @@ def replay(
 
 
 def index_and_replay(
-    source: IndexRequest,
+    sources: Sequence[IndexRequest],
     request: ReplayRequest,
     workspace: Workspace,
     settings: Settings,
     engine: Engine,
 ) -> str | None:
-    """The log is read first, so that a bad one changes nothing."""
+    """The log is about the first source. It is read first, so that a bad one changes nothing."""
     from opora.flows.replay import prepared_replay
 
     with prepared_replay(request, workspace, settings, engine) as prepared:
-        (indexed,) = index_all([source], workspace, settings, engine)
+        indexed, *_ = index_all(sources, workspace, settings, engine)
         prepared.request = replace(request, repo=indexed.repo)
         prepared.watch.lap("index")
         return prepared.finish()

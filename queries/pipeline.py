@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from opora.layers.core.workspace import Workspace
 from opora.queries.company.company import Scope
-from opora.queries.company.inquiry import Improve, Inquiry, Result
+from opora.queries.company.dispatch import Dispatcher, Improve, Result
 from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.outcome import Finding, Outcome, Query
 from opora.queries.contracts.routing import Question, RouterResult
@@ -27,7 +27,9 @@ class Pipeline:
         self.settings = settings
         self.router = load_router(settings.router)
         self.investigator = Investigator(settings)
-        self._inquiry = Inquiry(self.investigator, lambda text, past: self.route(text, None, past))
+        self._dispatcher = Dispatcher(
+            self.investigator, lambda text, past: self.route(text, None, past)
+        )
         self.team = Team(settings.team, settings.answers)
 
     def route(
@@ -80,7 +82,7 @@ class Pipeline:
                 finding = self.investigator.answer(request, finding)
                 finding = improve(scope, request, finding) if improve else finding
             return route, finding
-        results.append(self._inquiry.investigate(scope, request, answered, improve))
+        results.append(self._dispatcher.investigate(scope, request, answered, improve))
         return route, results[-1].finding
 
 

@@ -31,6 +31,9 @@ SCHEDULES = """
     log = "log.jsonl"
 """
 
+COMPANY = (SAMPLE / "bookshop", SAMPLE / "kiosk")
+LINKS = "FROM service_links ORDER BY ALL"
+
 
 class Server:
     """The Prefect server that `opora serve` starts. One serves every test: starting is slow."""
@@ -111,6 +114,13 @@ def test_both_engines_give_the_same_rows(server, opora, sample_warehouse):
     assert inputs["publish"] == set(DERIVED)
 
 
+def test_both_engines_link_the_same_services(server, opora, tmp_path):
+    local = Opora(tmp_path / "local.duckdb")
+    local("index", *COMPANY)
+    opora.spawn("index", *COMPANY, env=server.env)
+    assert opora.rows(LINKS) == local.rows(LINKS) != []
+
+
 def test_wrong_input_fails_the_flow_without_a_traceback(server, indexed):
     done = indexed.spawn("replay", "missing.jsonl", env=server.env, exit_code=2)
     assert done.err.startswith("opora: ") and "Traceback" not in done.err
@@ -153,7 +163,7 @@ def test_dask_gives_the_same_rows_though_a_worker_is_killed(server, opora, shop,
     port = free_port()
     address = f"tcp://127.0.0.1:{port}"
     local = Opora(tmp_path / "local.duckdb")
-    local("index", shop, SAMPLE / "bookshop")
+    local("index", shop, *COMPANY)
     local("replay", log, "--repo", "shop", "--run", "a")
 
     with ExitStack() as cluster:
@@ -162,7 +172,7 @@ def test_dask_gives_the_same_rows_though_a_worker_is_killed(server, opora, shop,
         worker = ("worker", address, "--nthreads", 1, "--no-nanny", *status_page)
         workers = [cluster.enter_context(dask(*worker, env=server.env)) for _ in range(2)]
         on_dask = ("--dask-scheduler", address)
-        opora.spawn("index", shop, SAMPLE / "bookshop", *on_dask, env=server.env)
+        opora.spawn("index", shop, *COMPANY, *on_dask, env=server.env)
         replay = ("replay", log, "--repo", "shop", "--run", "a", *on_dask)
         with opora.start(*replay, env=server.env) as process:
             shards = "runs/*/shards/*"
@@ -172,6 +182,7 @@ def test_dask_gives_the_same_rows_though_a_worker_is_killed(server, opora, shop,
             errors = process.communicate(timeout=240)[1]
     assert process.returncode == 0, errors
     assert opora.layers() == local.layers()
+    assert opora.rows(LINKS) == local.rows(LINKS) != []
     assert opora.replayed("a") == local.replayed("a")
 
 

@@ -43,9 +43,10 @@ def run(args: Namespace, settings: Settings) -> int:
     elif args.log is None:
         raise InputError("a SOURCE needs its LOG", "To index alone, use `opora index SOURCE`.")
     require_source(args.source)
+    neighbours = [IndexRequest(str(SAMPLE / "kiosk"))] if is_sample else []
     job = partial(
         jobs.index_and_replay,
-        IndexRequest(args.source, args.name, args.ref, args.coverage),
+        [IndexRequest(args.source, args.name, args.ref, args.coverage), *neighbours],
         replay_request(args, [args.log]),
         Workspace.at(args.db),
         with_run_flags(args, settings),

@@ -46,7 +46,7 @@ class Result(NamedTuple):
     source: Literal["conversation", "inferred"] | None = None
 
 
-class Inquiry:
+class Dispatcher:
     def __init__(
         self, investigator: Investigator, route: Callable[[str, RouterResult | None], RouterResult]
     ) -> None:
