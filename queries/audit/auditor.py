@@ -10,10 +10,11 @@ from opora.layers.warehouse.history import History, Snapshot
 from opora.queries.audit.checks import CHECKS
 from opora.queries.audit.claims import Claim, Ruling
 from opora.queries.audit.codebase import Codebase
+from opora.queries.audit.ownership import footing_of, why_someone_elses
 from opora.queries.audit.past import Past
 from opora.queries.audit.reading import Answer, read_answer
 from opora.queries.audit.settings import AuditSettings
-from opora.queries.audit.stance import excuse, is_proposal, is_someone_elses
+from opora.queries.audit.stance import excuse, is_proposal
 from opora.queries.audit.statements import Statement, statements_of
 
 _MAX_OPEN_SNAPSHOTS = 64
@@ -75,7 +76,8 @@ class Auditor:
         self, said: Statement, answer: Answer, question: str, repo: str, ruling: Ruling
     ) -> tuple[str, Ruling]:
         """What the head contradicts may be no assertion, once true, or true of another service."""
-        if reason := _why_no_assertion(said, answer, question):
+        code = self._codebase(repo, self._heads[repo])
+        if reason := _why_no_assertion(said, answer, question, code):
             return repo, Ruling("unchecked", reason)
         for snapshot in self._past.snapshots_to_try(repo, said.subject.term.value):
             earlier = self._rule(said, answer, repo, snapshot.snapshot_id)
@@ -85,8 +87,8 @@ class Auditor:
         if ruling.status == "invented" and said.kind != "denial":
             for other, elsewhere in self._in_other_repositories(said, answer, repo):
                 return other, elsewhere
-            if said.kind in ("symbol", "variable", "command") and is_someone_elses(said.subject):
-                return repo, Ruling("external", "the answer gives it as a library's or a tool's")
+            if reason := why_someone_elses(said, code):
+                return repo, Ruling("external", reason)
         return repo, ruling
 
     def _in_other_repositories(
@@ -104,12 +106,12 @@ class Auditor:
         return Codebase(SearchIndex(ready_search_folder(self._workspace, repo, snapshot_id)))
 
 
-def _why_no_assertion(said: Statement, answer: Answer, question: str) -> str | None:
+def _why_no_assertion(said: Statement, answer: Answer, question: str, code: Codebase) -> str | None:
     if said.kind in ("denial", "quote", "lines"):
         return None  # their checks have weighed the wording
     if said.block:
         return "proposed" if is_proposal(said.block) else None
-    return excuse(said.subject, answer, question)
+    return excuse(said.subject, answer, question, footing_of(said, code))
 
 
 def _confirmed(rulings: list[Ruling | None]) -> int:

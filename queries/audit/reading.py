@@ -12,6 +12,8 @@ from opora.queries.audit.cues import MENTION, known
 Form = Literal["path", "name", "route", "command", "lines", "address", "code"]
 Lines = tuple[tuple[int, int], ...]
 
+SHELLS = frozenset(["bash", "sh", "shell", "console", "zsh", "powershell", "cmd", "env", "dotenv"])
+
 _RANGE = r"L?\d{1,9}(?:[ ]?[-–—‑][ ]?L?\d{1,9})?"
 _RANGES = rf"{_RANGE}(?:,[ ]?{_RANGE}(?=[,.;)\]`]|$))*"
 _METHOD = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
@@ -24,7 +26,9 @@ _FENCE = re.compile(
 _TOKEN = re.compile(
     rf"""(?P<ticks>`++)(?P<code>[^`\n]++)(?P=ticks)
       | \[(?P<label>[^\]\n]{{1,300}}+)\]\((?P<target>(?:[^()\s]|\([^()\s]*+\)){{1,500}}+)\)
-      | (?P<end>\n|[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[сС]м\.)(?<!\bт\.[едп]\.)[ ]++(?![a-zа-я]))
+      | (?P<end>\n|[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[сС]м\.)(?<!\bт\.[едп]\.)[ ]++(?![a-zа-я])
+            # A word this long is no abbreviation, and a tool's name may start in lower case.
+          | \.(?:(?<=\w{5}\.)|(?<=`\.))(?<!approx\.)[ ]++(?=[a-z]))
       | (?<![\w./\\@+$-])(?:
             # Most words are plain, and this passes over them at once.
             (?![a-zа-я]++[ ,](?![ ]?L?\d))
@@ -199,7 +203,8 @@ def _term_of(token: re.Match[str]) -> tuple[Term, str] | None:
     if linked.form != "path":
         return (labelled, label) if labelled.form == "path" else (linked, target)
     lines = linked.lines or labelled.lines
-    name = labelled.value if labelled.form == "name" and "`" in token["label"] else ""
+    is_code = "`" in token["label"] or _bare_term(label)
+    name = labelled.value if labelled.form == "name" and is_code else ""
     return linked._replace(lines=lines, name=name), token[0]
 
 

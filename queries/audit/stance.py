@@ -6,16 +6,23 @@ Most mentions are true, and for those nobody needs to know, so little here runs 
 import re
 from functools import lru_cache
 from itertools import islice, takewhile
+from typing import Literal
 
 from opora.queries.audit.codebase import holds
 from opora.queries.audit.cues import MENTION, cue, known, nouns
-from opora.queries.audit.reading import Answer, Block, Mention, Sentence, suffix_of
+from opora.queries.audit.reading import SHELLS, Answer, Block, Mention, Sentence, suffix_of
+
+# How firmly an answer gives a thing as the repository's. The firmer, the plainer a proposal must be
+# to excuse it, and none excuses what is taken for granted: "add § from pay.py".
+Footing = Literal["loose", "placed", "granted"]
 
 # The rest of a list after one of its items, and the part of it before one.
 _AND = r"(?:,? (?:and|or|nor|и|или|ни)|,| ?/) ?"
 _LATER_ITEMS = re.compile(rf"^(?:{_AND}{MENTION})*+")
 _EARLIER_ITEMS = re.compile(rf"(?:{MENTION}{_AND})+$")
 _CLAUSE_BREAK = r"[,;:()—–]| - |<clause_break>"
+_EXAMPLE = r"(?:<example>[.,:]?(?: [^\s,;]+){0,3}|\b(?:your|ваш\w*) \w+ §) *$"
+_INTO = r"\b(?:to|in|into|of|from|в|из)(?: the| файл\w*| класс\w*)? $"
 # How far from a name the words that qualify it are looked for.
 _REACH = 200
 # A name is introduced in one of its first mentions, and a way out in one of the first sentences.
@@ -76,19 +83,27 @@ def is_denied(mention: Mention) -> bool:
     )
 
 
-_MAY_DENY = re.compile(r"\bno[rt]? |n't |absent|missing|\bнет|\bн[еи] |отсутств")
+_MAY_DENY = re.compile(r"\b(?:can)?no[rt]? |n't |absent|missing|\bнет|\bн[еи] |отсутств")
 
 
 def is_denied_everywhere(mention: Mention) -> bool:
     """As against "no `email` in the form", or "no `save` that takes a list"."""
     around = f"{_clause_before(mention)} {_clause_after(mention)}"
-    rest = cue(r"<everywhere>|<denial>|<absence>|<filler>|\b(?:such|тако\w+|тоже)\b").sub(
+    rest = cue(r"<denial>|<everywhere>|<absence>|<filler>|\b(?:such|тако\w+|тоже)\b").sub(
         "", around
     )
     return all(map(_noun, rest.split()))
 
 
-def excuse(mention: Mention, answer: Answer, question: str) -> str | None:
+def is_present(mention: Mention) -> bool:
+    """As in "the existing check is §"."""
+    return bool(
+        cue(r"<present>(?: [^\W\d]+){0,3} $").search(before_list(mention))
+        or cue(r",?(?: \w+){0,2}? <precedent>").match(mention.after)
+    )
+
+
+def excuse(mention: Mention, answer: Answer, question: str, footing: Footing) -> str | None:
     """Why the answer is not at fault if what it mentions is not there."""
     value = mention.term.value
     # To explain a class only because someone asked about it is to invent it all the same.
@@ -98,7 +113,7 @@ def excuse(mention: Mention, answer: Answer, question: str) -> str | None:
         return "the asker's own"
     same = (other for other in answer.mentions if value and _is_about(value, other.term.value))
     for other in (mention, *islice(same, _MAX_LOOKS)):
-        if reason := _own_excuse(other, answer):
+        if reason := _own_excuse(other, answer, footing):
             return reason
     name = value.partition(".")[0]
     for block in answer.blocks if mention.term.form == "name" else ():
@@ -115,39 +130,41 @@ def _is_about(value: str, other: str) -> bool:
     )
 
 
-def _own_excuse(mention: Mention, answer: Answer) -> str | None:
+def _own_excuse(mention: Mention, answer: Answer, footing: Footing) -> str | None:
     before, after, term = before_list(mention), after_list(mention), mention.term
-    if _is_proposed(mention, answer):
+    if footing != "granted" and _is_proposed(mention, answer, footing):
         return "proposed"
     if term.form == "path":
         made = r"\b(?:generates|creates|produces|создаст|создает|сгенерирует|появится)(?: \w+)? $"
         if cue(made if suffix_of(term.value) else "<filled>").search(before):
             return "made by a program"
+    may_be_any = footing == "loose" or term.form != "name" or cue("<condition>").search(before)
     if (
         re.match(r"(?i:my|your)_?[A-Za-z]{3}|foo\b", term.value)
-        or cue(r"<example>[.,:]?(?: [^\s,;]+){0,3} *$").search(f"{before}{MENTION}")
+        or (may_be_any and cue(_EXAMPLE).search(f"{before}{MENTION}"))
         or cue(r",? (?:for example|for instance|say|например)(?:[,.)]|$)(?! §)").match(after)
     ):
         return "an example"
-    if cue(r" (?:from|in|to|of|из|в) (?:your|ваш\w+|сво\w+)\b").match(after):
+    # A variable that goes in "your .env" is still read by the repository.
+    is_yours = cue(r" (?:from|in|to|of|из|в) (?:your|ваш\w+|сво\w+)\b").match(after)
+    if is_yours and not term.value.isupper():
         return "in the asker's own code"
     return "said not to be there" if _is_negated(mention) else None
 
 
-def _is_proposed(mention: Mention, answer: Answer) -> bool:
+def _is_proposed(mention: Mention, answer: Answer, footing: Footing) -> bool:
     before, term = before_list(mention), mention.term
     # "Add the field to §" proposes the field, and takes the file for granted.
-    is_granted = (
-        term.form == "path"
-        and suffix_of(term.value)
-        and cue(r"\b(?:to|in|into|of|from|в|из)(?: the| файл\w*)? $").search(before)
-    )
-    if is_granted and not cue("<creation>").search(before):
-        return False
+    is_a_place = suffix_of(term.value) if term.form == "path" else term.form == "name"
+    if is_a_place and cue(_INTO).search(before) and not cue("<creation>|<change>").search(before):
+        return term.form == "name" and _follows_a_way_out(mention, answer)
     is_code = term.form == "name" and not term.value.isupper() and not term.value.islower()
+    is_hinted = cue("<purpose>").search(before) or (
+        is_code and cue(r"<advice>[^,;:]{0,40}$").search(before)
+    )
     return bool(
         _proposes(mention.sentence, mention.at + 1)
-        or (is_code and cue(r"<advice>[^,;:]{0,40}$").search(before))
+        or (is_hinted and footing == "loose")
         or cue(r"(?: \w+)? (?:would|could|is an? \S* ?(?:alternative|option))\b").match(
             mention.after
         )
@@ -157,7 +174,8 @@ def _is_proposed(mention: Mention, answer: Answer) -> bool:
 
 def _is_negated(mention: Mention) -> bool:
     before, after = _clause_before(mention), _clause_after(mention)
-    if cue("<condition>").search(before):
+    # "No tests in §" takes the place for granted.
+    if cue(r"<condition>|\b(?:in|в) $").search(before):
         return False
     # "Пакета § нет, переменной § тоже."
     is_echo = cue(r" (?:тоже|также|either)$").match(after) and cue("<negation>").search(
@@ -165,7 +183,8 @@ def _is_negated(mention: Mention) -> bool:
     )
     return bool(
         is_echo
-        or cue(r"<negation>(?: \S+){0,5} *$").search(before)
+        # In "what isn't a § goes through §", the first name uses the negation up.
+        or cue(r"<negation>(?!.*§ \w+ \w)(?: \S+){0,5} *$").search(before)
         or cue(r"^(?: \S+){0,5}? (?:<absence>|<disuse>)").match(after)
     )
 
@@ -175,12 +194,12 @@ def _follows_a_way_out(mention: Mention, answer: Answer) -> bool:
     sentences = list(takewhile(lambda s: s is not mention.sentence, answer.sentences[:_MAX_LOOKS]))
     if not sentences or not cue(r"^\W*<refusal>|<absence>").search(sentences[0].words):
         return False
-    return any(map(_proposes, sentences))
+    return any(_proposes(s) or cue("<purpose>").search(s.words) for s in sentences)
 
 
 def _proposes(sentence: Sentence, stop: int | None = None) -> bool:
     """Whether a sentence, as far as `stop`, speaks of what is yet to be written."""
-    words = sentence.words[:stop]
+    words = sentence.words[:stop].rpartition(";")[2] if stop else sentence.words
     order = r"(?:^\W*\d*\W*|[,:;] (?:and |or )?|\b(?:then|just|first|simply|please|or) )<order> "
     if cue(f"<proposal>|{order}").search(words):
         return True
@@ -198,6 +217,8 @@ def is_proposal(block: Block) -> bool:
     lead = block.lead
     # "It looks like this:" leaves it to the sentence before to say what "it" is.
     is_bare = not lead.mentions and lead.previous is not None
+    if cue("<purpose>").search(lead.words) and block.language not in SHELLS:
+        return True
     return _proposes(lead) or (is_bare and lead.previous is not None and _proposes(lead.previous))
 
 

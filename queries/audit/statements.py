@@ -8,13 +8,12 @@ from typing import Literal, NamedTuple
 
 from opora.queries.audit.claims import Kind
 from opora.queries.audit.cues import MENTION, cue, known, nouns
-from opora.queries.audit.reading import Answer, Block, Mention, Sentence, Term, marked_term
+from opora.queries.audit.reading import SHELLS, Answer, Block, Mention, Sentence, Term, marked_term
 from opora.queries.audit.stance import is_denied, noun_of
 
-# How a name is tied to the file or class beside it.
-Tie = Literal["defined", "inside"]
+# How a name is tied to the file or class beside it. A loose tie may also be a call's.
+Tie = Literal["defined", "inside", "loose"]
 
-SHELLS = frozenset(["bash", "sh", "shell", "console", "zsh", "powershell", "cmd", "env", "dotenv"])
 _VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
 _ASSIGNED = re.compile(rf"(?<![\w$]){_VARIABLE.pattern}(?==|: )")
 _SQL_TABLE = re.compile(
@@ -23,6 +22,10 @@ _SQL_TABLE = re.compile(
 _KEY = re.compile(r"(?m)^([a-z][\w-]+) *=")
 _FOREIGN_SECTION = re.compile(r"\[(?:[A-Z]\w+|\w+:\S+|uwsgi|mysqld|supervisord|pytest|flake8)\]")
 _MAX_TIE_CHARS = 70
+_IS_IN = (
+    r"(?:(?:it|it's|он|она|оно) )?(?:is |can be |you can |you'll |вы )?"
+    r"<defined> (?:it )?(?:over )?(?:in|в) "
+)
 
 
 class Statement(NamedTuple):
@@ -39,6 +42,7 @@ def statements_of(answer: Answer) -> list[Statement]:
     """In the order of the answer."""
     found: list[Statement] = []
     last_file = None
+    following = dict(pairwise(answer.sentences))
     for sentence in answer.sentences:
         if not sentence.mentions:
             continue
@@ -47,6 +51,7 @@ def statements_of(answer: Answer) -> list[Statement]:
             held = holders.get(mention)
             if last_file and not held and cue(r"[ ,(]+(?:\w+ )?<same_file>").match(mention.after):
                 held = last_file, "inside"
+            held = held or _holder_in_the_next_sentence(mention, following.get(sentence))
             found += _about(mention, answer, held, last_file)
             if mention.term.form == "path":
                 last_file = mention
@@ -74,7 +79,7 @@ def _about(
     elif term.form == "path":
         yield from _about_a_file(mention)
     elif term.form == "lines":
-        if file := _file_of_lines(mention) or last_file:
+        if file := _file_of_lines(mention) or last_file or _name_before(mention):
             yield Statement("lines", text, mention, holder=file)
     elif term.form in ("route", "command"):
         yield Statement(term.form, text, mention)
@@ -105,13 +110,20 @@ def _holders(sentence: Sentence) -> Iterator[tuple[Mention, tuple[Mention, Tie]]
     """Each name of a sentence that is said to be in a file or a class, with that one."""
     listed: list[Mention] = []  # "`a`, `b` and `c` in pay.py" places all three
     placed = None
+    having = None  # and so does "`Order` has `a`, `b` and `c`"
     for first, second in pairwise(sentence.mentions):
         gap = sentence.words[first.at + 1 : second.at]
         listed = [*listed, first] if first.term.form == "name" else []
+        is_next_item = second.term.form == "name" and re.fullmatch(r",? (?:and |и )?", gap)
+        having = having if is_next_item else None
+        # The last name may start a clause of its own: "and `b` sends it".
+        if having and re.match(r"[,.;]| (?:and|и) §|$", second.after):
+            yield second, (having, "inside")
         if len(gap) > _MAX_TIE_CHARS:
             listed = []
             continue
-        if listed and _can_hold(second) and (tie := _tie(gap, second.term.form == "path")):
+        tie = _tie(gap, second.term.form == "path") or _loose_tie(first, gap, second)
+        if listed and _can_hold(second) and tie:
             # Without "both" or "are", the place may be that of the last name alone.
             is_shared = cue(r"\b(?:both|all|are|live|оба|обе|все|\w+(?:ны|ят|ут|ат|ятся))\b")
             for name in listed if is_shared.search(gap) else listed[-1:]:
@@ -124,8 +136,49 @@ def _holders(sentence: Sentence) -> Iterator[tuple[Mention, tuple[Mention, Tie]]
                 is_used or _has(gap, first.term.form == "path", is_opening)
             ) and first is not placed:
                 yield second, (first, "inside")
+                having = None if is_used else first
+            elif first is not placed and _leads_to(first, gap):
+                yield second, (first, "loose")
         if not re.fullmatch(r",? ?(?:and |и )?", gap):
             listed = []
+
+
+def _loose_tie(name: Mention, gap: str, holder: Mention) -> Tie | None:
+    """As `_tie`, where other words come between."""
+    # "§ rounds it and is defined in §", but not "§ reads the rate, which is defined in §".
+    if cue(rf"(?:^,? (?:which )?|\b(?:and|и) |[,;] (?=it|он)){_IS_IN}$").search(gap):
+        return "inside"
+    is_described = name.before.endswith("the ") or gap.startswith((" is a", " is the", ", a "))
+    if is_described and re.fullmatch(r"(?: is \w+|, a)?(?: [\w-]+){1,3} (?:in|of) ", gap):
+        return "loose" if holder.term.form == "path" or nouns().search(gap) else None
+    if holder.term.form != "path":
+        return None
+    is_alone = name.sentence.mentions[0] is name and re.fullmatch(r"[\w ]+ \(", gap)
+    is_cited = re.fullmatch(r" ?[:|—–-] ", gap) and re.match(r"[ .,;|]*$", holder.after)
+    return "loose" if is_alone or is_cited else None
+
+
+def _leads_to(holder: Mention, gap: str) -> bool:
+    """As `_has`, where other words come between: "§ does it in its § method"."""
+    is_file = holder.term.form == "path"
+    if not is_file and holder is not holder.sentence.mentions[0]:
+        return False  # in "§ makes a § in its § method", the method is the first one's
+    if is_file and cue(r"(?: ?[:|—–-]|,? (?:and |и )?<pointer>) (?:the )?").fullmatch(gap):
+        return True
+    noun = r"(?:the |an? )?(?:(?:<nouns.function>|<nouns.type>) )?"
+    means = "<means>|in|with|в|есть|отвечает" if is_file else "<means>|in|в методе|есть метод"
+    return bool(cue(rf",?(?: (?!and |и )\w+){{0,4}} (?:{means}) {noun}").fullmatch(gap))
+
+
+def _holder_in_the_next_sentence(
+    name: Mention, following: Sentence | None
+) -> tuple[Mention, Tie] | None:
+    """As in "§ rounds it. It is defined in §"."""
+    if not following or not following.mentions or name.sentence.mentions != [name]:
+        return None
+    file = following.mentions[0]
+    is_placed = file.term.form == "path" and cue(rf"(?=it|он|you){_IS_IN}").fullmatch(file.before)
+    return (file, "loose") if is_placed and name.term.form == "name" else None
 
 
 def _can_hold(mention: Mention) -> bool:
@@ -154,6 +207,10 @@ def _tie(gap: str, is_file: bool) -> Tie | None:
 @lru_cache(maxsize=1 << 14)
 def _has(gap: str, is_file: bool, is_opening: bool) -> bool:
     """Whether the words between a file or class and a name say that the one has the other."""
+    if cue(r" (?:has no|(?:doesn't|does not) (?:have|define)(?: an?)?|нет) (?:\w+ )?").fullmatch(
+        gap
+    ):
+        return True  # a denial, which is of that file or class alone
     if cue(r"<has>").search(gap) or gap.startswith("'s"):
         return not cue(r"<has>|^'s|<filler>|:").sub(" ", nouns().sub(" ", gap)).strip()
     if is_file and re.fullmatch(r" \(|, (?:in|where|где|в) ", gap):
@@ -173,6 +230,12 @@ def _file_of_lines(lines: Mention) -> Mention | None:
         return later[0]
     earlier = [file for file in files if file.at < lines.at]
     return earlier[-1] if earlier else later[0] if later else None
+
+
+def _name_before(lines: Mention) -> Mention | None:
+    """Where no file is named, the lines are those of the file that defines this."""
+    names = [m for m in lines.sentence.mentions if m.term.form == "name" and m.at < lines.at]
+    return names[-1] if names and lines.at - names[-1].at < 15 else None
 
 
 def _in_block(block: Block) -> Iterator[Statement]:

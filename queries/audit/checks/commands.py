@@ -113,6 +113,9 @@ def _own_command(code: Codebase, arguments: list[str]) -> Ruling | None:
     rulings = [_flag(code, word) for word in arguments if re.match(r"--[a-z]", word)]
     if _WORD.fullmatch(first):
         rulings.insert(0, _subcommand(code, first))
+        # Any other word there may be an argument.
+        if len(arguments) > 1 and arguments[1] in known("verbs"):
+            rulings.insert(1, _subcommand(code, arguments[1]))
     return max(rulings, key=lambda ruling: ruling.is_false, default=None)
 
 

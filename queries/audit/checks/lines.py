@@ -23,7 +23,11 @@ Anchor = tuple[str, Span]  # something that the answer names, and where a file h
 def lines(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     assert said.holder
     citation, holder = said.subject, said.holder
-    files = _with_text(code, holder.term.value)
+    if holder.term.form == "path":
+        files = _with_text(code, holder.term.value)
+    else:
+        defined = code.definitions(holder.term.value.rpartition(".")[2])[:_MAX_FILES]
+        files = [code.index.symbol(number).file for number in defined]
     rulings = [_lines_in(code, file, said, answer) for file in files]
     order = ("supported", "unchecked", "misplaced")
     ruling = min(rulings, key=lambda ruling: order.index(ruling.status), default=None)
@@ -66,7 +70,8 @@ def _lines_in(code: Codebase, file: int, said: Statement, answer: Answer) -> Rul
     if any(first > count + 1 or last > count + _MAX_OVERRUN_LINES for first, last in cited):
         return Ruling("misplaced", f"the file has {count} lines", Place(record.path))
     slack = ROUGH_SLACK_LINES if _is_rough(citation.before[-25:]) else SLACK_LINES
-    anchors = _narrowest(list(_anchors(code, file, sentence, citation)))
+    anchors = list(_anchors(code, file, sentence, citation))
+    anchors = _narrowest(_of_the_cited_name(code, file, citation, anchors) or anchors)
     # "It is in pay.py:10" leaves it to the sentence before to say what "it" is.
     earlier = _anchors(code, file, sentence.previous, citation) if sentence.previous else ()
     for name, span in anchors or earlier:
@@ -87,6 +92,19 @@ def _lines_in(code: Codebase, file: int, said: Statement, answer: Answer) -> Rul
     name, (first, last) = anchors[0]
     where = f"line {first}" if first == last else f"lines {first}-{last}"
     return Ruling("misplaced", f"{name} is at {where}", Place(record.path, first))
+
+
+def _of_the_cited_name(
+    code: Codebase, file: int, citation: Mention, anchors: list[Anchor]
+) -> list[Anchor]:
+    """In "`refund` (pay.py:9) calls `charge`", the lines are not those of `charge`."""
+    earlier = [m for m in citation.sentence.mentions if m.at < citation.at]
+    if not earlier or not cue(r"§(?: \w+)? (?:\(|<inside> )$").search(citation.before):
+        return []
+    symbols = map(code.index.symbol, code.definitions(earlier[-1].term.value.rpartition(".")[2]))
+    if not any(own.file == file and own.kind != "variable" for own in symbols):
+        return []
+    return [anchor for anchor in anchors if any(anchor[0] == m.term.value for m in earlier)]
 
 
 def _is_rough(before: str) -> bool:
@@ -118,6 +136,7 @@ def _is_in_the_same_function(code: Codebase, file: int, line: int, span: Span) -
 def _is_tied(said: Statement) -> bool:
     """Whether a name or a quotation stands right beside the citation."""
     citation, file = said.subject, said.holder
+    file = file if file and file.term.form == "path" else None
     is_first = file and file.sentence is citation.sentence and 0 < citation.at - file.at < 25
     before = (file if file and is_first else citation).before[-30:]
     beside = cue(r"§(?: \w+)?,? (?:\(|<inside> (?:\w+ )?)$").search(before)

@@ -30,8 +30,6 @@ def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     ruling = name_ruling(code, term.value, is_code)
     # Without backticks, a word with a capital may be any product's name.
     is_doubtful = not said.subject.is_marked and term.value.istitle() and not is_code
-    if ruling and ruling.is_false and said.subject.text.startswith("@"):
-        return Ruling("external", "an annotation that this code does not use")
     return None if is_doubtful else ruling
 
 
@@ -53,13 +51,21 @@ def name_ruling(code: Codebase, name: str, is_code: bool) -> Ruling | None:
         return Ruling("supported", "a file or folder", Place(code.path(files[0])))
     if place := _generated_accessor(code, name):
         return Ruling("unchecked", "may be a generated accessor of this field", place)
-    if not is_code and (place := code.in_any_spelling(name)):
+    if not is_code and (place := code.in_any_spelling(name)) and not _is_misspelt(code, name):
         return Ruling("supported", "written in another case", place)
     if place := code.in_text(name):
         return Ruling("unchecked", "only in comments or documents", place)
     if not is_code and len(split_identifier(name)) < 2:
         return None  # a value, or any word that the author set off
     return invented(code, name)
+
+
+def _is_misspelt(code: Codebase, name: str) -> bool:
+    """A field has other spellings in JSON or SQL, but a function has only its own."""
+    near = code.near_name(name)
+    if near is None or near.kind not in ("function", "method"):
+        return False
+    return letters(near.name) == letters(name) and ("_" in near.name) != ("_" in name)
 
 
 def _option(code: Codebase, name: str) -> Ruling:
@@ -111,6 +117,8 @@ def _dotted(code: Codebase, dotted: str, is_code: bool) -> Ruling | None:
 
 
 def _is_library(code: Codebase, root: str) -> bool:
+    if root in _SELVES:
+        return False  # though Python has a module called `this`
     if root in known("standard_modules") or root in sys.stdlib_module_names:
         return True
     is_own = code.definitions(root) or _module_files(code, root)
@@ -172,12 +180,17 @@ def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
         return None
     if not code.definitions(name):
         return None  # its own claim says that it is invented, or a library's
+    if said.tie == "loose" and code.index.symbol(code.definitions(name)[0]).kind != "method":
+        return None
     ruling = member_ruling(code, said.holder.term.value.rpartition(".")[2], name)
     if ruling and ruling.is_false and said.tie != "defined":
         # "`save` in `Checkout`" is also said of a call that the class makes.
-        for own in map(code.index.symbol, code.types(said.holder.term.value)):
-            if lines := code.lines_with(own.file, name):
-                return Ruling("supported", "written there", Place(code.path(own.file), lines[0]))
+        classes = code.types(said.holder.term.value)
+        # Go writes a type's methods outside it.
+        if place := written_in(
+            code, [*classes, *code.index.members.of_all(classes).tolist()], name
+        ):
+            return Ruling("supported", "written there", place)
     return ruling
 
 
@@ -261,7 +274,8 @@ def variable_ruling(code: Codebase, name: str) -> Ruling:
         return Ruling("supported", "documented", place)
     if place := _derived(code, name):
         return Ruling("supported", "made from the name of this setting", place)
-    if name.partition("_")[0].lower() in known("standard_settings") or name in standard_names():
+    is_standard = name.partition("_")[0].lower() in known("standard_settings")
+    if name in standard_names() or (is_standard and not name.startswith(tuple(known("exposing")))):
         return Ruling("external", "a tool or a framework reads it")
     return invented(code, name)
 

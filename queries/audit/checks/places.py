@@ -2,6 +2,7 @@
 
 import re
 
+from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import Codebase, remembered
 from opora.queries.audit.cues import known
@@ -89,6 +90,8 @@ def location(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     is_only_used = said.tie == "defined" and homes and _only_uses(code, files[0], name)
     if not is_only_used and (trace := _trace(code, files, owners, name)):
         return trace
+    if said.tie == "loose" and (not homes or _reaches(code, homes[0], files)):
+        return None
     if defined:
         place = code.place(own := (homes or defined)[0])
         return Ruling("misplaced", f"{own.name} is defined in {place.path}", place)
@@ -98,6 +101,13 @@ def location(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     if not (owners or is_plain or is_derived) and (found := code.in_code(name)):
         return Ruling("misplaced", f"{name} is not there, but in {found.path}", found)
     return None
+
+
+def _reaches(code: Codebase, own: SymbolRecord, files: list[int]) -> bool:
+    """Whether a definition uses something of these files, which may then be cited beside it."""
+    words = set(re.findall(r"\w{4,}", code.index.text(own.file, own.start_line, own.end_line)))
+    used = (code.index.symbol(number) for word in words for number in code.definitions(word)[:3])
+    return any(other.file in files and other.kind != "variable" for other in used)
 
 
 def _trace(code: Codebase, files: list[int], owners: list[str], name: str) -> Ruling | None:

@@ -72,7 +72,9 @@ def _why_no_quotation(block: Block, has_file: bool, share_found: float) -> str |
     if cue("<paraphrase>").search(f"{words} {block.code[:80].lower()}"):
         return "a paraphrase"
     # Only the end of the sentence says what the block is.
-    if cue("<illustration>").search(re.split(r"[;—]|, (?:and|so|but|а|и|но) ", words)[-1]):
+    end = re.split(r"[;—]|, (?:and|so|but|а|и|но) ", words)[-1]
+    describes = has_file and re.search(r"(?:^|, )(?:the |in |в |метод |функция )?§|, .*§:$", end)
+    if cue("<illustration>" if describes else "<illustration>|<circumstance>").search(end):
         return "an example"
     cites_a_file = block.source or any(m.term.form == "path" for m in block.lead.mentions)
     if block.language in _DATA and not (has_file and cites_a_file and share_found):

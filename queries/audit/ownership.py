@@ -1,0 +1,185 @@
+"""Whether a name that the code lacks is given as the repository's, or as a library's or a tool's.
+
+No list has every library and no phrase settles it, so several weak signs are counted. Advice names
+a product, tells the reader what to do and stands apart from the repository's own names. An invented
+name stands among those, and is made of the same words.
+"""
+
+import re
+from collections.abc import Iterator
+
+from opora.layers.core.words import split_identifier
+from opora.queries.audit.codebase import PROSE_ROLES, Codebase, letters, remembered
+from opora.queries.audit.cues import cue, known
+from opora.queries.audit.reading import Mention, Sentence
+from opora.queries.audit.stance import Footing, is_present, is_someone_elses, noun_of
+from opora.queries.audit.statements import Statement
+
+_BESIDE = "beside a product's name"
+_AFTER = "after a product's name"
+_ADVICE = "worded as advice"
+_SEQUEL = "after advice"
+_APART = "apart from the repository's names"
+_ALIEN = "has a word that the code lacks"
+_WEIGHTS = {_BESIDE: 2, _ADVICE: 2, _AFTER: 1, _SEQUEL: 1, _APART: 1, _ALIEN: 1}
+_ENOUGH = 4
+_MIN_LIKENESS = 85
+_LATIN_WORD = re.compile(r"(?<![\w/.-])[A-Za-z][A-Za-z\d]+(?:\.(?:js|io))?")
+_BREAK = re.compile(r";|, (?:and|а) (?!§)")
+_RUSSIAN = re.compile("[а-я]{3}")
+
+
+def why_someone_elses(said: Statement, code: Codebase) -> str | None:
+    if said.kind not in ("symbol", "variable", "command", "path"):
+        return None
+    if _is_named_as_own(said, code) or _is_nearly_own(said.subject.term.value, code):
+        return None
+    if said.text.startswith("@") and said.kind == "symbol":
+        return "an annotation that this code does not use"
+    if said.kind != "path" and is_someone_elses(said.subject):
+        return "the answer gives it as a library's or a tool's"
+    if said.kind == "command" or footing_of(said, code) == "granted":
+        return None
+    signs = _telling_signs(said, code)
+    return f"likely a library's: {', '.join(signs)}" if signs else None
+
+
+def _telling_signs(said: Statement, code: Codebase) -> list[str]:
+    """Those that the subject is not meant as the repository's; none if they are too few."""
+    signs = list(_signs(said.subject, code))
+    # A description of the repository names its frameworks as well.
+    if _ADVICE not in signs and _SEQUEL not in signs:
+        return []
+    # Plain advice may say which of the repository's files a library's name goes in.
+    is_advised = said.tie == "inside" and {_BESIDE, _ADVICE}.issubset(signs)
+    if _is_held(said, code) and not is_advised:
+        return []
+    # The repository's own settings are given as advice too, so advice shows nothing of a setting.
+    is_setting = "variable" in (said.kind, said.noun) or re.match(r"\w+\.[\w.-]+=", said.text)
+    if is_setting and _BESIDE not in signs and not {_AFTER, _ADVICE}.issubset(signs):
+        return []
+    return signs if sum(map(_WEIGHTS.__getitem__, signs)) >= _ENOUGH else []
+
+
+def footing_of(said: Statement, code: Codebase) -> Footing:
+    subject, is_held = said.subject, _is_held(said, code)
+    if is_present(subject) or (is_held and re.match(r" (?:from|из) §", subject.after)):
+        return "granted"
+    # A class is not enough: advice often says which one a thing would go in.
+    is_in_a_file = is_held and said.holder and said.holder.term.form == "path"
+    is_to_be_used = said.kind in ("command", "route", "variable")
+    return "placed" if is_in_a_file or is_to_be_used or _is_named_as_own(said, code) else "loose"
+
+
+def _is_held(said: Statement, code: Codebase) -> bool:
+    return said.holder is not None and _is_own(said.holder, code)
+
+
+def _is_named_as_own(said: Statement, code: Codebase) -> bool:
+    """Whether it starts with a folder, a class, a prefix or the title of the repository."""
+    term = said.subject.term
+    if term.form == "path":
+        return "/" in term.value and bool(code.folder(term.value.partition("/")[0]))
+    first = "".join(split_identifier(term.value)[:1])
+    if first.lower() in _title(code):
+        return True
+    if said.kind == "variable":
+        return first.lower() not in known("common_prefixes") and _starts_variables(code, first)
+    owners = term.value.split(".")[:-1]
+    return any(code.types(owner[:1].upper() + owner[1:]) for owner in owners)
+
+
+def _is_nearly_own(name: str, code: Codebase) -> bool:
+    """A library's name is seldom a few letters off one that the repository defines."""
+    from rapidfuzz import fuzz
+
+    near = code.near_name(name)
+    return near is not None and fuzz.ratio(letters(name), letters(near.name)) >= _MIN_LIKENESS
+
+
+def _signs(mention: Mention, code: Codebase) -> Iterator[str]:
+    sentence, earlier = mention.sentence, mention.sentence.lead or mention.sentence.previous
+    # A semicolon or ", and" starts what might have been another sentence.
+    breaks = [found.start() for found in _BREAK.finditer(sentence.words)]
+    start = max((at for at in breaks if at < mention.at), default=0)
+    stop = min((at for at in breaks if at > mention.at), default=len(sentence.words))
+    is_apart = not any(start <= m.at < stop and _is_own(m, code) for m in sentence.mentions)
+    if is_apart:
+        yield _APART
+    if _names_a_product(sentence, mention.at, code):
+        yield _BESIDE
+    elif is_apart and earlier and _names_a_product(earlier, len(earlier.words), code):
+        yield _AFTER
+    if _advises(sentence.words[:stop]):
+        yield _ADVICE
+    elif is_apart and earlier and (_advises(earlier.words) or cue("<lack>").search(earlier.words)):
+        yield _SEQUEL
+    if not all(_has_word(code, word) for word in split_identifier(mention.term.value)):
+        yield _ALIEN
+
+
+def _advises(words: str) -> bool:
+    order = r"(?:^\W*|[,:;] (?:and |or |so )?|\b(?:then|just|also|and|or) )<instruction> "
+    russian_order = (
+        r"(?<!лим)(?<!комм)(?<!ауд)(?<!защ)(?<!са)[иьй]те(?:сь)?\b"  # but not "в лимите"
+    )
+    return bool(cue(rf"<purpose>|<advice>|<remedy>|{order}|{russian_order}").search(words))
+
+
+def _is_own(mention: Mention, code: Codebase) -> bool:
+    term = mention.term
+    if term.form == "path":
+        return bool(code.files_at(term.value) or code.folder(term.value))
+    return term.form == "name" and bool(code.definitions(term.value.rpartition(".")[2]))
+
+
+def _names_a_product(sentence: Sentence, stop: int, code: Codebase) -> bool:
+    mentions = (mention for mention in sentence.mentions if mention.at < stop)
+    words = _LATIN_WORD.finditer(sentence.written, 0, stop)
+    return any(_is_a_package(mention, code) for mention in mentions) or any(
+        _is_a_product(found[0], found.start(), sentence, code) for found in words
+    )
+
+
+def _is_a_package(mention: Mention, code: Codebase) -> bool:
+    root = mention.term.value.partition(".")[0]
+    is_known = root in known("tools") and root not in known("also_words")
+    return (is_known or noun_of(mention) == "library") and not _is_own(mention, code)
+
+
+def _is_a_product(word: str, at: int, sentence: Sentence, code: Codebase) -> bool:
+    """A known one, or a word that is written as a name and is not the repository's."""
+    lowered = word.lower()
+    if lowered in _title(code) or code.types(word):
+        return False
+    is_first = not re.search(r"[\w§][ ,(]+$", sentence.written[:at])
+    # English has capitals at the start of a sentence, and elsewhere only for names.
+    stands_out = bool(_RUSSIAN.search(sentence.words)) or (
+        (at == 0 and sentence.previous is not None) if word.islower() else not is_first
+    )
+    if lowered in known("tools") or lowered in known("products"):
+        return stands_out or lowered not in known("also_words")
+    if not stands_out or word.isupper() or code.definitions(word):
+        return False
+    return lowered in code.libraries or not _has_word(code, word)
+
+
+@remembered
+def _title(code: Codebase) -> frozenset[str]:
+    """The words by which the repository calls itself."""
+    readmes = (file for file in code.named("README.md") if "/" not in code.path(file))
+    headings = (re.search(r"(?m)^# (.*)", code.text(file)) for file in readmes)
+    words = (word for found in headings if found for word in re.findall(r"\w+", found[1].lower()))
+    return frozenset(words) - known("tools") - known("products")
+
+
+@remembered
+def _has_word(code: Codebase, word: str) -> bool:
+    files = code.files_with(word)
+    return len(word) < 3 or any(code.role(file) not in PROSE_ROLES for file in files)
+
+
+@remembered
+def _starts_variables(code: Codebase, prefix: str) -> bool:
+    pattern = re.compile(rf"\b{re.escape(prefix)}_[A-Z]")
+    return next(code.matches(pattern, code.files_with(prefix)), None) is not None
