@@ -22,7 +22,7 @@ _RELATIVE = ("bm25", "file_bm25", "coverage", "line", "titled_line", "near", "wi
 
 # Of the lines of one passage, the value itself is a better one to show than a remark about it.
 _LINES_WANTED = {
-    "value": {"setting": 0.4, "number": 0.3, "comment": -0.3},
+    "value": {"setting": 0.4, "number": 0.7, "comment": -0.3},
     "version": {"version": 0.6, "comment": -0.3},
     "data": {"column": 0.4, "comment": -0.3},
     "how_to": {"step": 0.4},
