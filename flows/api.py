@@ -63,12 +63,12 @@ class Reply:
     outcome: Outcome = field(repr=False)  # every stage's decision; its shape may change
 
     @classmethod
-    def of(cls, outcome: Outcome, scope: Scope) -> Self:
+    def of(cls, query: str, outcome: Outcome, scope: Scope) -> Self:
         repo, snapshot_id = scope.repo or outcome.repo, scope.snapshot_id or outcome.snapshot_id
         finding = outcome.finding
         assert finding, "a retriever was given"
         return cls(
-            query=outcome.asked.text,
+            query=query,
             repo=repo,
             snapshot_id=snapshot_id,
             sub_intent=outcome.route.sub_intent,
@@ -220,7 +220,7 @@ class Assistant:
                 self._remember(conversation, past)
             # Taken in turn, since a replay orders a conversation by it.
             asked_at = datetime.now(UTC)
-        reply = Reply.of(self._work_out(asked, scope, route), scope)
+        reply = Reply.of(typed.text, self._work_out(asked, scope, route), scope)
         if self._log:
             given = {"repo": repo, "ref": ref, "conversation_id": conversation, "user": user}
             self._log.append(typed, asked_at, reply, **given)

@@ -1,6 +1,7 @@
 """Checks an answer against a warehouse's heads, and against their past for what they contradict."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from functools import lru_cache
 
 from opora.layers.build.search_folders import ready_search_folder
@@ -39,7 +40,10 @@ class Auditor:
         if len(text) > limit:
             detail = f"{len(text):,} characters is over audit.max_answer_chars ({limit:,})"
             return [Claim("answer", text[:80], "unchecked", repo, None, None, detail)]
-        answer = read_answer(text)
+        with closing(read_answer(text)) as answer:
+            return self._claims(answer, repo, question)
+
+    def _claims(self, answer: Answer, repo: str | None, question: str) -> list[Claim]:
         statements = statements_of(answer)
         if not statements or not self._heads:
             return []

@@ -123,6 +123,11 @@ class Answer:
     mentions: list[Mention] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
 
+    def close(self) -> None:
+        """A sentence and its parts refer to each other, and workers run with no cycle collector."""
+        for sentence in self.sentences:
+            sentence.mentions, sentence.block = [], None
+
 
 def read_answer(text: str) -> Answer:
     reader, start = _Reader(Answer(text)), 0

@@ -35,7 +35,7 @@ def test_pruning_gives_space_back_and_keeps_what_runs_cited(aged):
         ("r3", "def version():\n    return 3"),
     ]
     assert aged.value("SELECT count(*) FROM internal.texts WHERE text LIKE '%return 1%'") == 0
-    assert len(list(aged.work.glob("search/*/*"))) == 1
+    assert len(list(aged.work.glob("search/*/*/segments"))) == 1
     assert "return 3" in aged("ask", "explain version").out
 
 

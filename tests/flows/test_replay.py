@@ -95,7 +95,7 @@ def test_an_interrupted_run_resumes_on_its_own_snapshot(indexed, shop, log, monk
     questions = log("explain discount", "explain checkout", "who calls discount?")
     indexed("replay", questions, "--run", "unbroken")
     monkeypatch.setattr("opora.flows.replay.QUESTIONS_PER_SHARD", 1)
-    shards, work_out = [], answering._work_out
+    shards, work_out = [], answering._work
 
     def counted(job, queries):
         shards.append(job.start)
@@ -103,7 +103,7 @@ def test_an_interrupted_run_resumes_on_its_own_snapshot(indexed, shop, log, monk
             raise KeyboardInterrupt
         return work_out(job, queries)
 
-    monkeypatch.setattr(answering, "_work_out", counted)
+    monkeypatch.setattr(answering, "_work", counted)
     indexed("replay", questions, "--run", "broken", "--workers", "1", exit_code=130)
     assert indexed.column("SELECT run FROM runs") == ["unbroken"]
     assert "broken" in indexed("status").out.split("Unfinished runs")[1]

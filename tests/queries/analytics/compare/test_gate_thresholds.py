@@ -24,7 +24,7 @@ OBSERVED = """
 @pytest.mark.parametrize(
     ("setting", "value"),
     [
-        ("sufficient_p_right", 0.9),
+        ("sufficient_p_right", 1),
         ("sufficient_coverage", 1),
         ("sufficient_attestation", 0.7),
         ("reliable_test_score", 1),
