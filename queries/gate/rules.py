@@ -122,8 +122,10 @@ def likely_right(case: Case) -> Iterator[Shortfall]:
         lacking = case.retrieval.unknown_terms or case.retrieval.uncovered_terms
         is_covered = (case.retrieval.coverage or 0) >= settings.sufficient_coverage
         reason = _NOT_COVERED.get(case.route.sub_intent, "terms_not_covered")
+        # A doubtful passage is no lead to a thing that is nowhere in the repository.
+        is_a_lead = p_right >= settings.partial_p_right and not case.retrieval.unknown_terms
         yield Shortfall(
-            "partial" if p_right >= settings.partial_p_right else "insufficient",
+            "partial" if is_a_lead else "insufficient",
             "unlikely_to_answer" if is_covered or not lacking else reason,
             f"p_right is {p_right:.2f}, below {settings.sufficient_p_right}; against it: {against}",
             lacking,
