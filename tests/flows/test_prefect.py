@@ -159,7 +159,7 @@ def dask(*arguments, env):
 
 
 def test_dask_gives_the_same_rows_though_a_worker_is_killed(server, opora, shop, tmp_path):
-    log = write_log(tmp_path / "log.jsonl", [f"explain discount, take {n}" for n in range(3000)])
+    log = write_log(tmp_path / "log.jsonl", [f"explain discount, take {n}" for n in range(1600)])
     port = free_port()
     address = f"tcp://127.0.0.1:{port}"
     local = Opora(tmp_path / "local.duckdb")

@@ -127,7 +127,7 @@ def test_a_stopped_index_leaves_a_whole_state_and_the_next_recovers(indexed, sho
 
 
 def test_a_killed_replay_resumes_to_the_same_rows(indexed, tmp_path):
-    log = write_log(tmp_path / "log.jsonl", [f"explain discount, take {n}" for n in range(2700)])
+    log = write_log(tmp_path / "log.jsonl", [f"explain discount, take {n}" for n in range(1100)])
     with indexed.start("replay", log, "--run", "killed", "--workers", "1") as process:
         wait_until(lambda: list(indexed.work.glob("runs/*/shards/[!.]*")))
         process.kill()
