@@ -18,6 +18,7 @@ from opora.queries.contracts.outcome import Finding
 from opora.queries.contracts.routing import RouterResult
 from opora.queries.gate.decision import decide, decide_on_chosen
 from opora.queries.gate.estimate import Estimators, load_estimators
+from opora.queries.lockstep import start_stage
 from opora.queries.retrieval.rank.signs import LEADING
 from opora.queries.retrieval.retriever import Retriever
 from opora.queries.routing.plans import PLANS
@@ -60,11 +61,13 @@ class Investigator:
         return [self.judge(request, retrieval), general]
 
     def judge(self, request: RetrievalRequest, retrieval: RetrievalResult) -> Finding:
+        start_stage("judge")
         route = followed_route(request, retrieval)
         gate = decide(route, retrieval, self._settings.gate, self._estimators)
         return Finding(retrieval=retrieval, gate=gate, answer="")
 
     def answer(self, request: RetrievalRequest, finding: Finding) -> Finding:
+        start_stage("answer")
         route = followed_route(request, finding.retrieval)
         return self._written(request.question, route, finding.retrieval, finding.gate)
 

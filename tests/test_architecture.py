@@ -14,7 +14,8 @@ ORDER = {
     "flows": """cli mcp_server api scheduling prefect_flows jobs index replay steps engines
         settings schedules""",
     "queries": """analytics tuning replay pipeline company diagnostics assisted investigation
-        settings llm audit team answers gate retrieval routing logs text weights contracts""",
+        settings llm audit team answers gate retrieval routing logs text weights lockstep
+        contracts""",
     "queries/retrieval": """retriever intents cite resolve search repository rank models question
         lookup settings""",
     "layers": "errors build warehouse services search documents code semantics sources syntax core",

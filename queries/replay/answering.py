@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from opora.layers.core.seals import is_whole
 from opora.layers.core.table import Key
 from opora.queries.contracts.outcome import Outcome, Query
 from opora.queries.contracts.routing import RouterResult
+from opora.queries.lockstep import in_lockstep
 from opora.queries.replay.records import Records
 from opora.queries.replay.turns import Context
 from opora.queries.replay.workers import ShardJob, worker_for
@@ -22,6 +24,8 @@ from opora.queries.replay.workers import ShardJob, worker_for
 if TYPE_CHECKING:
     from opora.queries.assisted import Work
     from opora.queries.llm.chain import ModelChain
+
+QUESTIONS_PER_BATCH = 512
 
 
 def answer_shard(job: ShardJob, chain: ModelChain | None = None) -> Path:
@@ -32,7 +36,7 @@ def answer_shard(job: ShardJob, chain: ModelChain | None = None) -> Path:
     if is_whole(target):
         return target
     work = _work(job, queries)
-    outcomes: Iterable[Outcome] | None = (work_out(None) for work_out in work)
+    outcomes: Iterable[Outcome] | None = _in_batches(work, queries["moment"])
     if chain:
         from opora.queries.assisted import with_models
 
@@ -44,6 +48,15 @@ def answer_shard(job: ShardJob, chain: ModelChain | None = None) -> Path:
             records.add(Key(query_key), query, outcome, with_subject=was_answered)
         records.write(target)
     return target
+
+
+def _in_batches(work: Iterator[Work], moments: pl.Series) -> Iterator[Outcome]:
+    """A batch stays within one moment, so that only its snapshots need be open."""
+    for _, same in groupby(moments):
+        count = len(list(same))
+        for start in range(0, count, QUESTIONS_PER_BATCH):
+            batch = islice(work, min(QUESTIONS_PER_BATCH, count - start))
+            yield from in_lockstep([partial(work_out, None) for work_out in batch])
 
 
 def shard_work(job: ShardJob) -> Iterator[Work]:

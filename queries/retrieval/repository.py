@@ -18,12 +18,13 @@ from opora.queries.retrieval.rank.attestation import Attester
 from opora.queries.retrieval.rank.concepts import Lexicon
 from opora.queries.retrieval.rank.query import QueryReader
 from opora.queries.retrieval.rank.ranking import Ranker
+from opora.queries.retrieval.settings import RetrievalSettings
 
 Result = TypeVar("Result")
 
 
 class Repository:
-    def __init__(self, index: SearchIndex, models: Models) -> None:
+    def __init__(self, index: SearchIndex, models: Models, settings: RetrievalSettings) -> None:
         self.index = index
         self.graph = Graph(index)
         self.flows = FlowFinder(index, self.graph)
@@ -33,7 +34,7 @@ class Repository:
         self.occurrences = Occurrences(index)
         self.lexicon = Lexicon(index, self.occurrences, models.variants)
         self.queries = QueryReader(self.lexicon, models)
-        self.ranker = Ranker(index, self.occurrences, models.ranking)
+        self.ranker = Ranker(index, self.occurrences, models.ranking, settings)
         self.attester = Attester(index)
         self.mentions = MentionFinder(index, self.occurrences)
         self._results: Callable[..., Any] = lru_cache(1 << 15)(self._work_out)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from opora.layers.search.index import SearchIndex
 from opora.queries.contracts.evidence import RetrievalRequest, RetrievalResult
 from opora.queries.contracts.routing import SubIntent
+from opora.queries.lockstep import start_stage
 from opora.queries.retrieval.cite.blind_spots import note_unread_entrypoints
 from opora.queries.retrieval.intents.change_code import change_code
 from opora.queries.retrieval.intents.explain import explain
@@ -42,14 +43,17 @@ class Retriever:
     def __init__(
         self, index: SearchIndex, settings: RetrievalSettings, models: Models | None = None
     ) -> None:
-        self.repository = Repository(index, models or load_models(settings.weights))
+        self.repository = Repository(index, models or load_models(settings.weights), settings)
         self._settings = settings
 
     def retrieve(self, request: RetrievalRequest) -> RetrievalResult:
-        return self.search(request).result()
+        search = self.search(request)
+        start_stage("result")
+        return search.result()
 
     def search(self, request: RetrievalRequest) -> Search:
         """With all that it gathered on the way, which fitting needs."""
+        start_stage(request.route.sub_intent)
         search = Search(
             self.repository, self._settings, in_this_repository(request, self.repository)
         )

@@ -1,17 +1,19 @@
 """Cites passages: the best for a subject in words, or those that have some text as written."""
 
 from collections.abc import Sequence
+from itertools import compress, zip_longest
 from typing import Any, NamedTuple
 
 from opora.queries.contracts.evidence import Part
 from opora.queries.contracts.routing import Layer
+from opora.queries.lockstep import start_stage
 from opora.queries.retrieval.cite.declarations import declaration_at
 from opora.queries.retrieval.lookup.mentions import TextMatch
 from opora.queries.retrieval.rank.attestation import DOUBTED_ROLES
 from opora.queries.retrieval.rank.concepts import Concept
 from opora.queries.retrieval.rank.ranking import Field, Ranking
-from opora.queries.retrieval.rank.selection import Hit, select
-from opora.queries.retrieval.rank.signs import LEADING, names_a_thing, search_signs
+from opora.queries.retrieval.rank.selection import Hit
+from opora.queries.retrieval.rank.signs import LEADING, names_a_thing
 from opora.queries.retrieval.search import Search
 
 _LINES_OF_A_HINT = 12
@@ -25,9 +27,10 @@ class Ranked(NamedTuple):
 
 def rank_passages(search: Search, field: Field, pointers: Sequence[Concept] = ()) -> Ranked:
     """Rank for the question's keywords, and record how much of its subject the best cover."""
-    repository, limits = search.repository, search.settings
+    repository = search.repository
+    start_stage("keywords")
     ranking = search.ranking = repository.ranker.rank(search.query, field, search.scope, pointers)
-    hits = select(search.index, ranking, limits.max_passages, limits.max_lines) if ranking else []
+    hits = ranking.hits if ranking else []
     doubted = set(DOUBTED_ROLES if search.scope is None else ())
     if field.corpus in ("tests", "with_tests"):
         doubted.discard("test")
@@ -58,23 +61,25 @@ def cite_ranking(search: Search, ranked: Ranked) -> None:
     ranking, hits = ranked
     if ranking is None:
         return
+    start_stage("cite")
     search.count("C0", "match", ranking.code_hits)
     search.count("D0", "doc", ranking.document_hits)
-    search.signs = search_signs(ranking, hits, len(search.index.passages.column("file")))
+    search.signs = ranking.signs
     if search.coverage and search.coverage.unknown:
         things = {k.word.lower() for k in ranking.query.keywords if names_a_thing(k.marks) > 0.5}
         unknown = tuple(word for word in search.coverage.unknown if word.lower() in things)
         search.coverage = search.coverage._replace(unknown=unknown)
-    usual, best = ranking.features.mean(axis=0), max(hit.chance for hit in hits)
-    for place, hit in enumerate(hits):
-        own = ranking.features[hit.candidate]
-        leads = ((usual - own) * ranking.weights).argsort()[:_NAMED_FEATURES].tolist()
-        why = f"chance {hit.chance:.2f}; by {', '.join([ranking.names[at] for at in leads])}"
+    names, best = ranking.names, max([hit.chance for hit in hits])
+    features = ranking.features.take([hit.candidate for hit in hits], axis=0)
+    shortfalls = (ranking.features.sum(axis=0) / len(ranking.features) - features) * ranking.weights
+    leads = shortfalls.argsort()[:, :_NAMED_FEATURES].tolist()
+    stored = features[:LEADING].astype(float).round(2).tolist()
+    for hit, own_leads, values in zip_longest(hits, leads, stored):
+        why = f"chance {hit.chance:.2f}; by {', '.join([names[at] for at in own_leads])}"
         fields: dict[str, Any] = {"best_line": hit.best_line}
-        if place < LEADING:
-            pairs = zip(ranking.names, own.astype(float).round(2).tolist(), strict=True)
+        if values:
             fields = declaration_at(search, hit)
-            fields["features"] = {name: value for name, value in pairs if value}
+            fields["features"] = dict(compress(zip(names, values, strict=True), values))
         lines = _first_line(search, hit, fields["best_line"]), hit.last_line
         cite_passage(search, hit.passage, hit.chance / best, why, lines, **fields)
 

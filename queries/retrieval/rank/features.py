@@ -1,20 +1,19 @@
 """How each candidate passage matches a question, as named features."""
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from opora.layers.search.places import LINE_KINDS
-from opora.layers.search.store import Floats, Ints
+from opora.layers.search.places import LINE_BITS, LINE_KINDS
+from opora.layers.search.store import Floats, Mask
+from opora.queries.retrieval.lookup.occurrences import LineBits
 from opora.queries.retrieval.question.kinds import KINDS
-from opora.queries.retrieval.rank.concepts import SIGNS, Concept
-from opora.queries.retrieval.rank.query import Query
+from opora.queries.retrieval.rank.batch import TINY, Batch, total
+from opora.queries.retrieval.rank.concepts import SIGNS
 
 _CONTEXT_SHARE = 0.7  # of a word in the folders or the class, beside one in the name itself
 _MAX_PAIRS = 24
-_TINY = 1e-6
 # The keywords with each of these marks have their share of BM25 as a feature of its own.
 _MARKS = ("everyday", "phrase", "in_phrase", "piece", "name", "in_title", "in_code", "last")
 _RELATIVE = ("bm25", "file_bm25", "coverage", "line", "titled_line", "near", "window", "title")
@@ -36,153 +35,147 @@ _LINE_LIKINGS = np.array(
 )
 
 
-class Matching(NamedTuple):
-    """Each keyword in each candidate: a row for a keyword, a column for a candidate."""
-
-    gains: Floats
-    file_gains: Floats
-    signs: dict[str, Floats]
-    lines: NDArray[np.uint64]
-
-
 class Measures(NamedTuple):
-    features: dict[str, Floats]
+    features: dict[str, Floats]  # each by question and candidate
     best_bits: NDArray[np.intp]  # of the line that matches best
     # Of each keyword: its trust within a few lines of that line, and in a name or a heading.
     nearby: Floats
     titled: Floats
 
 
-def match(concepts: Sequence[Concept], passages: Ints, files: Ints) -> Matching:
-    shape = len(concepts), len(passages)
-    gains, file_gains = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
-    signs, lines = np.zeros((*shape, len(SIGNS)), np.float32), np.zeros(shape, np.uint64)
-    found, found_files = np.full(shape, -1, np.int32), np.full(shape, -1, np.int32)
-    for row, concept in enumerate(concepts):
-        if concept.trust:
-            at = concept.passages.owners.searchsorted(passages)
-            concept.passages.owners.take(at, None, found[row], "clip")
-            concept.passages.gains.take(at, None, gains[row], "clip")
-            concept.lines.take(at, None, lines[row], "clip")
-            signs[row] = concept.signs.take(at, 0, None, "clip")
-            at = concept.files.owners.searchsorted(files)
-            concept.files.owners.take(at, None, found_files[row], "clip")
-            concept.files.gains.take(at, None, file_gains[row], "clip")
-    has = found == passages
-    by_name = dict(zip(SIGNS, signs.transpose(2, 0, 1) * has, strict=True))
-    return Matching(gains * has, file_gains * (found_files == files), by_name, lines * has)
-
-
-def measure(
-    query: Query, matching: Matching, files: Ints, line_kinds: NDArray[np.uint64]
-) -> Measures:
-    signs, shares = matching.signs, query.masses / query.attainable
-    present = signs["present"]
+def measure(batch: Batch, line_kinds: LineBits, name_lengths: Floats) -> Measures:
+    """`line_kinds` is by kind, question and candidate."""
+    signs, shares, needs = batch.signs, batch.shares, batch.needs / batch.attainable
     titled = np.maximum(signs["in_name"], signs["in_file_name"])
     np.maximum(titled, signs["in_context"] * _CONTEXT_SHARE, out=titled)
-    by_line, best_bits, nearby = _by_line(query, matching, titled, line_kinds)
-    needs = query.needs / query.attainable
+    by_line, best_bits, nearby = _by_line(batch, titled, line_kinds)
     features = {
-        "bm25": needs @ matching.gains,
-        "file_bm25": needs @ matching.file_gains,
-        "other_forms": np.log1p(3 * needs @ signs["other_forms"]),
-        "coverage": shares @ present,
-        "title": shares @ titled,
-        **{name: shares @ signs[name] for name in SIGNS[3:]},
-        "exact": shares @ signs["exact"],
+        "bm25": total(needs * batch.gains),
+        "file_bm25": total(needs * batch.file_gains),
+        "other_forms": np.log1p(3 * total(needs * signs["other_forms"])),
+        "coverage": total(shares * signs["present"]),
+        "title": total(shares * titled),
+        **{name: total(shares * signs[name]) for name in (*SIGNS[3:], "exact")},
         **by_line,
-        **_by_keyword(query, matching, titled),
+        **_by_keyword(batch, titled),
     }
-    relative = np.array([features[name] for name in _RELATIVE])
-    relative /= relative.max(axis=1, keepdims=True) + _TINY
-    features.update(zip([f"{name}_relative" for name in _RELATIVE], relative, strict=True))
-    features.update(_among_candidates(relative[0], files))
+    for name in _RELATIVE:
+        highest = features[name].max(axis=1, keepdims=True)
+        features[f"{name}_relative"] = features[name] / (highest + TINY)
+    features.update(_among_candidates(batch, features["bm25_relative"]))
+    features["name_spelt_out"] = np.minimum(total(signs["in_name"]) / name_lengths, 1)
     return Measures(features, best_bits, nearby, titled)
 
 
+class _Spots:
+    """The lines that have a keyword, of all the candidates end to end. Each has at least one."""
+
+    def __init__(self, lines: LineBits) -> None:
+        marked = np.maximum(np.bitwise_or.reduce(lines), 1)
+        spots = np.flatnonzero(np.unpackbits(marked.view(np.uint8), bitorder="little").view(bool))
+        self.bits = spots & LINE_BITS - 1
+        self._bytes, self._in_byte = spots >> 3, np.uint8(1) << (spots & 7).astype(np.uint8)
+        self._shape, self._counts = marked.shape, np.bitwise_count(marked).ravel().astype(np.intp)
+        self._firsts = self._counts.cumsum() - self._counts
+
+    def are_in(self, lines: LineBits) -> Mask:
+        """For each keyword or kind, which spots are among its lines."""
+        as_bytes = np.ascontiguousarray(lines).view(np.uint8).reshape(len(lines), -1)
+        return as_bytes.take(self._bytes, axis=1) & self._in_byte != 0  # type: ignore[no-any-return]
+
+    def spread(self, values: Floats) -> Floats:
+        """Each candidate's value, at each of its spots."""
+        return values.reshape(*values.shape[:-2], -1).repeat(self._counts, axis=-1)
+
+    def gather(self, how: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
+        """The values of each candidate's spots, as one."""
+        return how.reduceat(values, self._firsts, -1).reshape(*values.shape[:-1], *self._shape)
+
+
 def _by_line(
-    query: Query, matching: Matching, titled: Floats, line_kinds: NDArray[np.uint64]
+    batch: Batch, titled: Floats, line_kinds: LineBits
 ) -> tuple[dict[str, Floats], NDArray[np.intp], Floats]:
     """Words that meet on a line, or within a few, are about one thing."""
-    shares, present, lines = (
-        query.masses / query.attainable,
-        matching.signs["present"],
-        matching.lines,
-    )
-    near = lines | lines << 1 | lines >> 1
-    window = near | near << 3 | near >> 3
-    # For each candidate, four ways of weighting the keywords' lines.
-    weights = (present * shares[:, None]).T[:, None]
-    beyond_title = (np.maximum(present - titled, 0) * shares[:, None]).T[:, None]
-    on_line = _bits(lines.T)
-    line, untitled = (np.concatenate([weights, beyond_title], axis=1) @ on_line).transpose(1, 0, 2)
-    in_near, in_window = (weights @ _bits(np.stack([near.T, window.T])))[:, :, 0]
-    best = line.max(axis=1)
-    of_kind = _bits(line_kinds)
-    liking = 1 + np.array(query.kinds, np.float32) @ _LINE_LIKINGS @ of_kind
-    best_bits = ((line + untitled + in_near / 2) * liking).argmax(axis=1)
-    on_kinds = (of_kind * line[:, None]).max(axis=2).T
+    present, lines, spots = batch.signs["present"], batch.lines, _Spots(batch.lines)
+    weights = spots.spread(present * batch.shares)
+    beyond_title = spots.spread(np.maximum(present - titled, 0) * batch.shares)
+    on_line, of_kind = spots.are_in(lines), spots.are_in(line_kinds)
+    line, untitled = total(weights * on_line), total(beyond_title * on_line)
+    around = lines | lines << 1 | lines >> 1
+    # The best run of three or nine lines may as well start at a keyword.
+    three = lines | lines >> 1 | lines >> 2
+    nine = three | three >> 3 | three >> 6
+    in_around, in_three, in_nine = (total(weights * spots.are_in(r)) for r in (around, three, nine))
+
+    likings = total(batch.kinds.T[:, None] * _LINE_LIKINGS[:, :, None])[:, :, None]
+    liking = 1 + total(spots.spread(likings * batch.is_real) * of_kind)
+    merits = (line + untitled + in_around / 2) * liking
+    is_best = merits == spots.spread(spots.gather(np.maximum, merits))
+    best_bits = spots.gather(np.minimum, np.where(is_best, spots.bits, LINE_BITS))
+
+    best, on_kinds = spots.gather(np.maximum, line), spots.gather(np.maximum, of_kind * line)
+    is_good = (line > 0.6 * spots.spread(best)).astype(np.float32)
     features = {
         "line": best,
-        "titled_line": untitled.max(axis=1) + shares @ titled,
-        "near": in_near.max(axis=1),
-        "window": in_window.max(axis=1),
-        "good_lines": np.log1p((line > 0.6 * best[:, None]).sum(axis=1)) / 2,
-        "pairs": _pairs(query, present, lines),
+        "titled_line": spots.gather(np.maximum, untitled) + total(batch.shares * titled),
+        "near": spots.gather(np.maximum, in_three),
+        "window": spots.gather(np.maximum, in_nine),
+        "good_lines": np.log1p(spots.gather(np.add, is_good)) / 2,
+        "pairs": _pairs(batch),
         **dict(zip([f"on_{kind}" for kind in LINE_KINDS], on_kinds, strict=True)),
     }
+    window = around | around << 3 | around >> 3
     return features, best_bits, present * (window >> best_bits.astype(np.uint64) & 1 > 0)
 
 
-def _bits(lines: NDArray[np.uint64]) -> NDArray[Any]:
-    as_bytes = np.ascontiguousarray(lines)[..., None].view(np.uint8)
-    return np.unpackbits(as_bytes, axis=-1, bitorder="little").astype(np.float32)
-
-
-def _pairs(query: Query, present: Floats, lines: NDArray[np.uint64]) -> Floats:
+def _pairs(batch: Batch) -> Floats:
     """Words that stand side by side in the question, on one line of the passage."""
-    positions = np.array([keyword.position for keyword in query.keywords])
-    gaps = positions[None] - positions[:, None]
-    first, second = (each[:_MAX_PAIRS] for each in np.nonzero((gaps > 0) & (gaps <= 2)))
-    worths = np.sqrt(query.masses[first] * query.masses[second]) / query.attainable
-    together = present[first] * present[second] * (lines[first] & lines[second] > 0)
-    return np.asarray(worths @ together, np.float32)
+    positions = batch.of_keywords(lambda keyword: keyword.position)
+    positions = np.where(batch.needs > 0, positions, np.nan)[:, :, 0].T
+    gaps = positions[:, None] - positions[:, :, None]
+    questions, firsts, seconds = np.nonzero((gaps > 0) & (gaps <= 2))
+    one, other = (firsts, questions), (seconds, questions)
+    worths = np.sqrt(batch.masses[one] * batch.masses[other]) / batch.attainable[questions]
+    present, meet = batch.signs["present"], batch.lines[one] & batch.lines[other] > 0
+    numbers = np.arange(len(questions)) - questions.searchsorted(questions)
+    by_pair = np.zeros((numbers.max(initial=0) + 1, *batch.passages.shape), np.float32)
+    by_pair[numbers, questions] = worths * present[one] * present[other] * meet
+    return total(by_pair[:_MAX_PAIRS])
 
 
-def _by_keyword(query: Query, matching: Matching, titled: Floats) -> dict[str, Floats]:
-    present, needs = matching.signs["present"], query.needs
-    attainable = query.masses * query.trusts / query.attainable
-    first, second = np.argsort(-attainable, kind="stable").take((0, 1), mode="clip")
-    marks = np.array(
-        [[k.marks.get(mark, 0) for k in query.keywords] for mark in _MARKS], np.float32
-    )
+def _by_keyword(batch: Batch, titled: Floats) -> dict[str, Floats]:
+    present, needs, trusts = batch.signs["present"], batch.needs, batch.trusts
+    attainable, questions = batch.shares * trusts, np.arange(len(batch.queries))
+    order = np.argsort(-attainable[:, :, 0], axis=0, kind="stable")
+    has_two = np.array([len(query.keywords) > 1 for query in batch.queries], np.intp)
+    first, second = (order[0], questions), (order[has_two, questions], questions)
+    is_lacking, gains = present == 0, needs / batch.attainable * batch.gains
     # What nearly every candidate has tells none from another.
-    telling = query.masses * (present == 0).mean(axis=1)
-    telling /= telling @ query.trusts + _TINY
+    telling = batch.masses * batch.mean(is_lacking)
+    telling /= total(telling * trusts) + TINY
     return {
-        "first_keyword": present[first] / (query.trusts[first] + _TINY),
-        "second_keyword": present[second] / (query.trusts[second] + _TINY),
+        "first_keyword": present[first] / (trusts[first] + TINY),
+        "second_keyword": present[second] / (trusts[second] + TINY),
         "first_in_title": titled[first],
-        "greatest_gain": (needs[:, None] * matching.gains).max(axis=0) / query.attainable,
-        "greatest_lack": (attainable[:, None] * (present == 0)).max(axis=0),
-        "keywords": np.log1p(np.minimum(needs, 1) @ present),
-        "telling": telling @ present,
-        "telling_in_title": telling @ titled,
-        **dict(
-            zip(
-                [f"bm25_of_{mark}" for mark in _MARKS],
-                (marks * (2 * needs / query.attainable)) @ matching.gains,
-                strict=True,
-            )
-        ),
+        "greatest_gain": gains.max(axis=0),
+        "greatest_lack": (attainable * is_lacking).max(axis=0),
+        "keywords": np.log1p(total(np.minimum(needs, 1) * present)),
+        "telling": total(telling * present),
+        "telling_in_title": total(telling * titled),
+        **{f"bm25_of_{mark}": 2 * total(batch.marked(mark) * gains) for mark in _MARKS},
     }
 
 
-def _among_candidates(relative: Floats, files: Ints) -> dict[str, Floats]:
+def _among_candidates(batch: Batch, relative: Floats) -> dict[str, Floats]:
     """A subject that comes up again and again in a file is that file's own."""
-    same_file, strengths = files[:, None] == files, relative**3
+    # By the other candidate, the question and the candidate.
+    is_mate = np.where(batch.is_real, batch.files, -1).T.copy()[:, :, None] == batch.files
+    others, strengths = relative.T.copy()[:, :, None], relative * relative * relative
+    of_mates = total(is_mate * (others * others * others))
+    better_mates = (is_mate & (others > relative)).view(np.uint8).sum(axis=0, dtype=np.uint8)
+    places = np.arange(relative.shape[1], dtype=np.float32)
     return {
-        "file_mates": np.log1p(np.maximum(same_file @ strengths - strengths, 0)),
-        "better_file_mates": np.log1p((same_file & (relative > relative[:, None])).sum(axis=1)),
-        "first_stage_rank": np.log1p(np.arange(len(files))) / 4,
+        "file_mates": np.log1p(np.maximum(of_mates - strengths, 0)),
+        "better_file_mates": np.log1p(better_mates, dtype=np.float32),
+        "first_stage_rank": np.broadcast_to(np.log1p(places) / 4, relative.shape),
     }

@@ -1,11 +1,9 @@
 """A question as the ranker sees it: weighted concepts, and the kind of answer wanted."""
 
 from collections.abc import Collection, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
+from typing import NamedTuple
 
-import numpy as np
-
-from opora.layers.search.store import Floats
 from opora.queries.contracts.routing import Term
 from opora.queries.retrieval.models import Models
 from opora.queries.retrieval.question.keywords import Keyword, find_keywords
@@ -18,28 +16,23 @@ MAX_KEYWORDS = 40
 USUAL_CHANCE = 0.4
 # Beside the terms that a model wrote with the whole question in mind.
 OWN_WORDS_SHARE = 0.5
+# One text is searched for several times: by each role for an idea, and in each repository.
+_TEXTS_AT_HAND = 512
+
+_keywords_in = lru_cache(_TEXTS_AT_HAND)(find_keywords)
 
 
-class Query:
-    def __init__(
-        self, keywords: list[Keyword], concepts: list[Concept], needs: Floats, kinds: list[float]
-    ) -> None:
-        self.keywords, self.concepts, self.kinds = keywords, concepts, kinds
-        self.needs = needs  # how much the answer is expected to have each keyword
-        self.trusts = np.array([concept.trust for concept in concepts], np.float32)
-        self.rarities = np.array([concept.rarity for concept in concepts], np.float32)
-        self.masses = needs * self.rarities
-
-    @cached_property
-    def attainable(self) -> float:
-        """The mass of a passage that had the best form of every keyword."""
-        return max(float(self.masses @ self.trusts), 1e-6)
+class Query(NamedTuple):
+    keywords: list[Keyword]
+    concepts: list[Concept]
+    needs: list[float]  # how much the answer is expected to have each keyword
+    kinds: list[float]
 
 
 class QueryReader:
     def __init__(self, lexicon: Lexicon, models: Models) -> None:
         self._lexicon, self._models = lexicon, models
-        self.kinds = lru_cache(8)(partial(kind_chances, weights=models.kinds))
+        self.kinds = lru_cache(_TEXTS_AT_HAND)(partial(kind_chances, weights=models.kinds))
 
     def read(
         self,
@@ -62,7 +55,7 @@ class QueryReader:
         return Query(
             keywords,
             [self._lexicon.concept(k.word, given.get(k.word, ())) for k in keywords],
-            np.array([needs[keyword.word] for keyword in keywords], np.float32),
+            [needs[keyword.word] for keyword in keywords],
             self.kinds(text),
         )
 
@@ -71,13 +64,12 @@ class QueryReader:
 
 
 def keywords_of(text: str, terms: Sequence[Term]) -> list[Keyword]:
-    keywords, lowered = find_keywords(text), text.lower()
+    keywords, lowered = [*_keywords_in(text)], text.lower()
     said = {keyword.word for keyword in keywords}
     for term in terms:
         # From an earlier turn, or a phrase that only the user's glossary lists.
         if term.word not in said and (" " in term.word or term.word.lower() not in lowered):
-            for keyword in find_keywords(term.word)[:1]:
-                keyword.word, keyword.position = term.word, -MAX_KEYWORDS
-                keyword.marks["everyday"] = not term.distinctive
-                keywords.append(keyword)
+            for keyword in _keywords_in(term.word)[:1]:
+                marks = keyword.marks | {"everyday": not term.distinctive}
+                keywords.append(Keyword(term.word, -MAX_KEYWORDS, marks, keyword.uses))
     return keywords

@@ -1,6 +1,6 @@
 """Ranks passages for a subject in words: BM25F picks candidates, and fitted weights order them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
@@ -9,18 +9,25 @@ from numpy.typing import NDArray
 
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.store import Floats, Ints, Mask
+from opora.queries.lockstep import start_stage, together
 from opora.queries.retrieval.lookup.occurrences import Occurrences
+from opora.queries.retrieval.rank.batch import Batch, total
 from opora.queries.retrieval.rank.concepts import Concept, Matches
 from opora.queries.retrieval.rank.coverage import credit_in, credits_of
-from opora.queries.retrieval.rank.features import Matching, Measures, match, measure
+from opora.queries.retrieval.rank.features import measure
 from opora.queries.retrieval.rank.query import Query
+from opora.queries.retrieval.rank.selection import Hit, select
+from opora.queries.retrieval.rank.signs import search_signs
 from opora.queries.retrieval.rank.traits import Traits
+from opora.queries.retrieval.settings import RetrievalSettings
 from opora.queries.weights import Weights
 
 # A manifest or a compose file says a thing once, in a long passage, and BM25F alone would never
 # let it compete with code that repeats the word. So configuration has places of its own.
 _OF_ANY_FILE, _OF_CONFIGURATION = 48, 14
 CANDIDATES = _OF_ANY_FILE + _OF_CONFIGURATION
+# Questions in one set of arrays: enough to share the cost of a call, few enough for the cache.
+_BATCH_SIZE = 32
 # In choosing among namesakes, the share of a definition's fit that is its whole file's.
 SURROUNDINGS_SHARE = 0.3
 
@@ -48,7 +55,7 @@ class Field(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """The candidates, in the order of the first stage."""
+    """The candidates, in the order of the first stage, and what is worth citing of them."""
 
     query: Query
     passages: Ints
@@ -57,15 +64,30 @@ class Ranking(NamedTuple):
     features: Floats  # a row for each candidate, a column for each name
     weights: Floats  # of each name, for this kind of question
     chances: Floats  # of being the one that answers, if one does
-    matching: Matching
-    measures: Measures
+    hits: list[Hit]
+    signs: dict[str, float]  # for the gate
+    code_hits: int
+    document_hits: int
+
+
+class _Shortlist(NamedTuple):
+    query: Query
+    corpus: Corpus
+    pointers: Sequence[Concept]
+    passages: Ints
     code_hits: int
     document_hits: int
 
 
 class Ranker:
-    def __init__(self, index: SearchIndex, occurrences: Occurrences, weights: Weights) -> None:
-        self._index, self._weights = index, weights
+    def __init__(
+        self,
+        index: SearchIndex,
+        occurrences: Occurrences,
+        weights: Weights,
+        limits: RetrievalSettings,
+    ) -> None:
+        self._index, self._weights, self._limits = index, weights, limits
         self._files: Ints = index.passages.column("file")
         self._traits = Traits(index, occurrences)
         self._priors, self._matrix = cache(self._field_priors), cache(self._weight_matrix)
@@ -74,38 +96,11 @@ class Ranker:
         self, query: Query, field: Field, scope: Mask | None, pointers: Sequence[Concept] = ()
     ) -> Ranking | None:
         """`pointers` are passages that the question points at, as by a name that they define."""
-        lists = [concept.passages for concept in (*query.concepts, *pointers)]
-        scores = _add_up(lists, [*query.needs.tolist(), *[1] * len(pointers)], len(self._files))
-        scores *= self._priors(field)
-        if scope is not None:
-            scores *= scope.take(self._files)
-        passages = self._shortlist(scores)
-        if not (len(passages) and query.concepts):
+        start_stage("shortlist")
+        shortlist = self._shortlist(query, field, scope, pointers)
+        if not (len(shortlist.passages) and query.concepts):
             return None
-        files = self._files.take(passages)
-        matching = match(query.concepts, passages, files)
-        measures = measure(query, matching, files, self._traits.line_kinds.take(passages, 0))
-        measures.features.update(_pointed(pointers, passages, files))
-        spelt = matching.signs["in_name"].sum(axis=0) / self._traits.name_lengths(passages)
-        measures.features["name_spelt_out"] = np.minimum(spelt, 1)
-        names = [*measures.features, *self._traits.names]
-        matched = np.array(list(measures.features.values()), np.float32).T
-        features = np.concatenate([matched, self._traits.of(passages, files)], axis=1)
-        weights = self._matrix(tuple(names)) @ np.array([1, *query.kinds], np.float32)
-        if field.corpus == "with_tests":
-            weights[names.index("file_test")] = weights[names.index("file_source")]
-        merits = features @ weights
-        if field.corpus == "all":
-            is_test = self._index.files.where("role", ("test",)).take(files)
-            _put_tests_second(merits, measures.features["coverage"], is_test)
-        odds = np.exp(merits - merits.max())
-        has_match = scores > 0
-        documents = int(np.count_nonzero(has_match & self._index.passages.column("is_document")))
-        hits = int(np.count_nonzero(has_match)) - documents, documents
-        chances = odds / odds.sum()
-        return Ranking(
-            query, passages, files, names, features, weights, chances, matching, measures, *hits
-        )
+        return together(self._order_all, shortlist)
 
     def fit(self, concepts: Sequence[Concept], symbols: Sequence[int]) -> list[float]:
         """How well each definition matches: by its best passage, and by its file."""
@@ -125,19 +120,82 @@ class Ranker:
         lists = [concept.files for concept in concepts]
         return _add_up(lists, [1] * len(lists), len(self._index.paths))
 
-    def _shortlist(self, scores: Floats) -> Ints:
+    def _shortlist(
+        self, query: Query, field: Field, scope: Mask | None, pointers: Sequence[Concept]
+    ) -> _Shortlist:
         """The highest score first."""
+        lists = [concept.passages for concept in (*query.concepts, *pointers)]
+        scores = _add_up(lists, [*query.needs, *[1] * len(pointers)], len(self._files))
+        scores *= self._priors(field)
+        if scope is not None:
+            scores *= scope.take(self._files)
         best, left = _best(scores, _OF_ANY_FILE), scores.take(self._configuration)
-        left *= left < scores.take(best[-1:]).max(initial=0)
+        left *= left < (scores[best[-1]] if len(best) else 0)
         further = self._configuration.take(_best(left, _OF_CONFIGURATION))
-        return np.concatenate([best, further]).astype(np.int32)
+        passages, has_match = np.concatenate([best, further], dtype=np.int32), scores > 0
+        documents = int(np.count_nonzero(has_match & self._index.passages.column("is_document")))
+        code = int(np.count_nonzero(has_match)) - documents
+        return _Shortlist(query, field.corpus, pointers, passages, code, documents)
+
+    def _order_all(self, shortlists: Sequence[_Shortlist]) -> list[Ranking]:
+        # Questions with about as many keywords go together, so that little is filled up.
+        order = sorted(range(len(shortlists)), key=lambda at: len(shortlists[at].query.keywords))
+        rankings: dict[int, Ranking] = {}
+        for start in range(0, len(order), _BATCH_SIZE):
+            part = order[start : start + _BATCH_SIZE]
+            rankings.update(zip(part, self._order([shortlists[at] for at in part]), strict=True))
+        return [rankings[at] for at in range(len(shortlists))]
+
+    def _order(self, shortlists: list[_Shortlist]) -> Iterator[Ranking]:
+        queries, corpora, pointers, passages, *_ = zip(*shortlists, strict=True)
+        batch, traits = Batch(queries, passages, CANDIDATES, self._files), self._traits
+        line_kinds = np.moveaxis(traits.line_kinds.take(batch.passages, 0), -1, 0)
+        measures = measure(batch, line_kinds, traits.name_lengths(batch.passages))
+        measures.features.update(_pointed(pointers, batch))
+        matched = np.array(list(measures.features.values()), np.float32).transpose(1, 2, 0)
+        of_passages = traits.of(batch.passages, batch.files)
+        measures.features.update(zip(traits.names, of_passages.transpose(2, 0, 1), strict=True))
+        names = list(measures.features)
+        features = np.empty((*batch.passages.shape, len(names)), np.float32)
+        np.concatenate([matched, of_passages], axis=2, out=features)
+
+        matrix = self._matrix(tuple(names))
+        weights = matrix[0] + total(matrix[1:, None] * batch.kinds.T[:, :, None])
+        with_tests = np.array(corpora) == "with_tests"
+        of_tests, of_source = (weights[:, names.index(f"file_{r}")] for r in ("test", "source"))
+        of_tests[with_tests] = of_source[with_tests]
+        merits = np.where(batch.is_real, (features * weights[:, None]).sum(axis=2), -np.inf)
+        is_test = self._index.files.where("role", ("test",)).take(batch.files)
+        is_test &= (np.array(corpora) == "all")[:, None]
+        merits = _with_tests_second(merits, measures.features["coverage"], is_test)
+        odds = np.exp(merits - merits.max(axis=1, keepdims=True))
+        chances = odds / odds.sum(axis=1, keepdims=True)
+
+        hits = select(self._index, batch, chances, measures.best_bits, self._limits)
+        signs = search_signs(batch, measures, chances, hits, len(self._files))
+        for row, own in enumerate(shortlists):
+            real = row, slice(len(own.passages))
+            yield Ranking(
+                own.query,
+                own.passages,
+                batch.files[real],
+                names,
+                features[real],
+                weights[row],
+                chances[real],
+                hits[row],
+                signs[row],
+                own.code_hits,
+                own.document_hits,
+            )
 
     @cached_property
     def _configuration(self) -> NDArray[np.intp]:
         return np.flatnonzero(self._index.files.where("role", ("config",)).take(self._files))
 
     def _weight_matrix(self, names: tuple[str, ...]) -> Floats:
-        return np.array(list(map(self._weights.row, names)), np.float32)
+        """By label and name."""
+        return np.array(list(map(self._weights.row, names)), np.float32).T.copy()
 
     def _field_priors(self, field: Field) -> Floats:
         files, roles = self._index.files, _ROLES[field.corpus]
@@ -147,21 +205,22 @@ class Ranker:
         return priors
 
 
-def _put_tests_second(merits: Floats, coverage: Floats, is_test: Mask) -> None:
+def _with_tests_second(merits: Floats, coverage: Floats, is_test: Mask) -> Floats:
     """However often a test repeats the words, it follows a passage that has as many of them."""
-    if is_test[merits.argmax()] and not is_test.all():
-        best = np.where(is_test, -np.inf, merits).argmax()
-        outdone = is_test & (coverage <= coverage[best])
-        merits[outdone] = np.minimum(merits[outdone], merits[best] - 0.1)
+    questions, others = np.arange(len(merits))[:, None], np.where(is_test, -np.inf, merits)
+    first, other = ((questions, each.argmax(axis=1, keepdims=True)) for each in (merits, others))
+    outdone = is_test[first] & (others[other] > -np.inf) & is_test & (coverage <= coverage[other])
+    return np.where(outdone, np.minimum(merits, others[other] - 0.1), merits)
 
 
-def _pointed(pointers: Sequence[Concept], passages: Ints, files: Ints) -> dict[str, Floats]:
-    at_passage, at_file = np.zeros((2, len(passages)), np.float32)
-    for pointer in pointers:
-        if not pointer.is_absent:
-            worth = pointer.passages.gains[0] / pointer.rarity
-            at_passage += worth * credit_in(pointer.passages, passages)
-            at_file += worth * credit_in(pointer.files, files)
+def _pointed(pointers: Sequence[Sequence[Concept]], batch: Batch) -> dict[str, Floats]:
+    at_passage, at_file = np.zeros((2, *batch.passages.shape), np.float32)
+    for row, own in enumerate(pointers):
+        for pointer in own:
+            if not pointer.is_absent:
+                worth = pointer.passages.gains[0] / pointer.rarity
+                at_passage[row] += worth * credit_in(pointer.passages, batch.passages[row])
+                at_file[row] += worth * credit_in(pointer.files, batch.files[row])
     return {"pointed_at": np.log1p(at_passage), "file_pointed_at": np.log1p(at_file)}
 
 

@@ -1,12 +1,17 @@
 """From ranked passages to the stretches of lines that are worth citing."""
 
+from heapq import heappop, heappush
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.places import lines_per_bit
-from opora.queries.retrieval.rank.ranking import Ranking
+from opora.layers.search.store import Floats
+from opora.queries.retrieval.rank.batch import Batch
+from opora.queries.retrieval.settings import RetrievalSettings
 
 # A passage nearby joins a stretch if it has this share of the leading one's chance.
 JOINING_SHARE = 0.1
@@ -23,40 +28,77 @@ class Hit(NamedTuple):
     chance: float  # of all the passages in it
 
 
-def select(index: SearchIndex, ranking: Ranking, limit: int, max_lines: int) -> list[Hit]:
-    passages = ranking.passages
-    starts = index.passages.column("start_line").take(passages)
-    lengths = index.passages.column("end_line").take(passages) - starts + 1
-    offsets = ranking.measures.best_bits * lines_per_bit(lengths)
+def select(
+    index: SearchIndex,
+    batch: Batch,
+    chances: Floats,
+    best_bits: NDArray[np.intp],
+    limits: RetrievalSettings,
+) -> list[list[Hit]]:
+    """For each question."""
+    max_lines = limits.max_lines
+    starts = index.passages.column("start_line").take(batch.passages)
+    lengths = index.passages.column("end_line").take(batch.passages) - starts + 1
+    offsets = best_bits * lines_per_bit(lengths)
     # What follows a matching line says more than what comes before it.
-    skipped = np.clip(offsets - max_lines // 3, 0, np.maximum(lengths - max_lines, 0))
-    firsts = (starts + skipped).tolist()
-    lasts = (starts + skipped + np.minimum(lengths, max_lines) - 1).tolist()
-    chances, files = ranking.chances.tolist(), ranking.files.tolist()
-    by_file: dict[int, list[int]] = {}
-    for at in np.argsort(-ranking.chances, kind="stable").tolist():
-        by_file.setdefault(files[at], []).append(at)
-    # Each file's claim to the next place is that of its best passage that is left.
-    claims = {file: chances[own[0]] for file, own in by_file.items()}
-    cited: dict[int, list[Hit]] = {}
-    hits: list[Hit] = []
-    while claims and len(hits) < limit:
-        file = max(claims, key=claims.__getitem__)
-        (lead, *others), earlier = by_file[file], cited.setdefault(file, [])
-        first, last = firsts[lead], lasts[lead]
+    firsts = starts + np.clip(offsets - max_lines // 3, 0, np.maximum(lengths - max_lines, 0))
+    lasts = firsts + np.minimum(lengths, max_lines) - 1
+    orders = np.argsort(-chances, kind="stable").tolist()
+    columns = batch.passages, batch.files, firsts, lasts, starts + offsets, chances
+    return [
+        _Candidates(*own).hits(order[:count], limits)
+        for order, count, *own in zip(
+            orders, batch.is_real.sum(axis=1), *(each.tolist() for each in columns), strict=True
+        )
+    ]
+
+
+class _Candidates(NamedTuple):
+    """One question's, with the lines that would be cited for each."""
+
+    passages: list[int]
+    files: list[int]
+    firsts: list[int]
+    lasts: list[int]
+    best_lines: list[int]
+    chances: list[float]
+
+    def hits(self, best_first: list[int], limits: RetrievalSettings) -> list[Hit]:
+        by_file: dict[int, list[int]] = {}
+        for at in best_first:
+            by_file.setdefault(self.files[at], []).append(at)
+        # Each file's claim to the next place is that of its best passage that is left.
+        leading = enumerate(islice(by_file.values(), limits.max_passages))
+        claims: list[tuple[float, int, list[int], list[Hit]]] = [
+            (-self.chances[own[0]], place, own, []) for place, own in leading
+        ]
+        merited: list[tuple[float, int, Hit]] = []
+        while claims and len(merited) < limits.max_passages:
+            _, place, own, earlier = heappop(claims)
+            hit, left = self._joined(own, earlier, limits.max_lines)
+            merited.append((-hit.chance * REPEAT_WEIGHT ** len(earlier), len(merited), hit))
+            if left:
+                claim = self.chances[left[0]] * REPEAT_WEIGHT ** (len(earlier) + 1)
+                heappush(claims, (-claim, place, left, [*earlier, hit]))
+        return [hit for _, _, hit in sorted(merited)]
+
+    def _joined(self, own: list[int], earlier: list[Hit], max_lines: int) -> tuple[Hit, list[int]]:
+        """The first of a file's candidates with those that can join it, and those that are left."""
+        passages, _, firsts, lasts, best_lines, chances = self
+        lead, *others = own
+        first, last, chance = firsts[lead], lasts[lead], chances[lead]
         for at in others:
+            if chances[at] < JOINING_SHARE * chance:
+                break
             start, end = min(first, firsts[at]), max(last, lasts[at])
-            is_free = not any(start <= hit.last_line and hit.first_line <= end for hit in earlier)
-            if end - start < max_lines and chances[at] >= JOINING_SHARE * chances[lead] and is_free:
+            if end - start < max_lines and not any(
+                start <= hit.last_line and hit.first_line <= end for hit in earlier
+            ):
                 first, last = start, end
-        left = by_file[file] = [at for at in others if lasts[at] < first or firsts[at] > last]
-        chance = chances[lead] + sum([chances[at] for at in others if at not in left])
-        hit = Hit(lead, int(passages[lead]), first, last, int(starts[lead] + offsets[lead]), chance)
-        hits.append(hit)
-        earlier.append(hit)
-        if left:
-            claims[file] = chances[left[0]] * REPEAT_WEIGHT ** len(earlier)
-        else:
-            del claims[file]
-    merits = {h: h.chance * REPEAT_WEIGHT**n for own in cited.values() for n, h in enumerate(own)}
-    return sorted(hits, key=lambda hit: -merits[hit])
+        left = []
+        for at in others:
+            if lasts[at] < first or firsts[at] > last:
+                left.append(at)
+            else:
+                chance += chances[at]
+        return Hit(lead, passages[lead], first, last, best_lines[lead], chance), left

@@ -1,12 +1,14 @@
 """Signs, for the gate, that the leading passages answer a question and do not just echo it."""
 
 from collections.abc import Sequence
-from math import log, log1p
+from math import log
 
 import numpy as np
+from numpy.typing import NDArray
 
 from opora.layers.search.store import Floats
-from opora.queries.retrieval.rank.ranking import Ranking
+from opora.queries.retrieval.rank.batch import Batch, total
+from opora.queries.retrieval.rank.features import Measures
 from opora.queries.retrieval.rank.selection import Hit
 
 # Only what a reader sees first may vouch for an answer.
@@ -23,58 +25,77 @@ _SMALLEST = 500  # passages
 _SELDOM = 2  # passages
 
 
-def search_signs(ranking: Ranking, hits: Sequence[Hit], passage_count: int) -> dict[str, float]:
-    leaders = [hit.candidate for hit in hits[:LEADING]]
-    chances, features = ranking.chances, ranking.features
-    weights = chances.take(leaders) / chances.take(leaders).sum()
-    of_leaders = dict(zip(ranking.names, (weights @ features[leaders]).tolist(), strict=True))
-    of_any = dict(zip(ranking.names, features.max(axis=0).tolist(), strict=True))
-    in_leading_files = (ranking.files[:, None] == ranking.files.take(leaders)).any(axis=1)
-    return {
-        "first_chance": hits[0].chance,
-        "leading_chance": sum([hit.chance for hit in hits[:LEADING]]),
-        "leading_files_chance": float(chances @ in_leading_files),
-        "entropy": -float(chances @ np.log(chances + 1e-9)),
-        "repository_size": log(max(passage_count, _SMALLEST)),
-        **{f"leading_{name}": of_leaders[name] for name in _OF_THE_LEADERS},
-        **{f"best_{name}": of_any[name] for name in _OF_ANY_CANDIDATE},
-        **_what_is_lacking(ranking, leaders, weights),
+def search_signs(
+    batch: Batch,
+    measures: Measures,
+    chances: Floats,
+    hits: Sequence[Sequence[Hit]],
+    passage_count: int,
+) -> list[dict[str, float]]:
+    """For each question."""
+    # By question and leader. Where there are too few, the first stands in, with no weight.
+    leaders = np.array(
+        [[hit.candidate for hit in [*own, *own[:1] * LEADING][:LEADING]] for own in hits]
+    )
+    at = np.arange(len(hits))[:, None], leaders
+    weights = chances[at] * (np.arange(LEADING) < np.array(list(map(len, hits)))[:, None])
+    weights /= weights.sum(axis=1, keepdims=True)
+    features = measures.features
+    in_leading_files = (batch.files == batch.files[at].T[:, :, None]).any(axis=0)
+    signs = {
+        "first_chance": [own[0].chance for own in hits],
+        "leading_chance": [sum([hit.chance for hit in own[:LEADING]]) for own in hits],
+        "leading_files_chance": (chances * in_leading_files).sum(axis=1),
+        "entropy": -(chances * np.log(chances + 1e-9)).sum(axis=1),
+        "repository_size": [log(max(passage_count, _SMALLEST))] * len(hits),
+        **{f"leading_{n}": (features[n][at] * weights).sum(axis=1) for n in _OF_THE_LEADERS},
+        **{f"best_{name}": features[name].max(axis=1) for name in _OF_ANY_CANDIDATE},
+        **_what_is_lacking(batch, measures, leaders, weights),
     }
+    rows = np.array(list(signs.values()), float).T.tolist()
+    return [dict(zip(signs, row, strict=True)) for row in rows]
 
 
-def _what_is_lacking(ranking: Ranking, leaders: list[int], weights: Floats) -> dict[str, float]:
+def _what_is_lacking(
+    batch: Batch, measures: Measures, leaders: NDArray[np.intp], weights: Floats
+) -> dict[str, Floats]:
     """Each way in which a keyword can be missing: in all, and at its worst."""
-    query, signs = ranking.query, ranking.matching.signs
-    same, exact = np.array([(c.same_trust, c.exact_passages) for c in query.concepts], "f").T
-    unmet = 1 - signs["same_meaning"][:, leaders].max(axis=1)
-    is_thing = np.array([names_a_thing(keyword.marks) for keyword in query.keywords], "f")
+    questions = np.arange(len(leaders))[:, None]
+
+    def at_best(values: Floats) -> Floats:
+        return values[:, questions, leaders].max(axis=2, keepdims=True)  # type: ignore[no-any-return]
+
+    is_absent = batch.of_concepts(lambda concept: concept.same_trust) == 0
+    exact = batch.of_concepts(lambda concept: concept.exact_passages)
+    is_thing = batch.of_keywords(lambda keyword: names_a_thing(keyword.marks))
+    unmet = 1 - at_best(batch.signs["same_meaning"])
     lacks = {
-        "absent": same == 0,
-        "absent_thing": (same == 0) * is_thing,
+        "absent": is_absent,
+        "absent_thing": is_absent * is_thing,
         "unmet_thing": unmet * is_thing,
         "never_exact": exact == 0,
         "seldom": (exact > 0) & (exact <= _SELDOM),
-        "weakly_known": 1 - query.trusts,
+        "weakly_known": 1 - batch.trusts,
         "unmet": unmet,
-        "unmet_exactly": signs["exact"][:, leaders].max(axis=1) == 0,
-        "far": 1 - ranking.measures.nearby[:, leaders] @ weights,
-        "untitled": 1 - ranking.measures.titled[:, leaders].max(axis=1),
+        "unmet_exactly": at_best(batch.signs["exact"]) == 0,
+        "far": 1 - (measures.nearby[:, questions, leaders] * weights).sum(axis=2, keepdims=True),
+        "untitled": 1 - at_best(measures.titled),
     }
-    table = np.array(list(lacks.values()), np.float32)
+    table = np.concatenate(list(lacks.values()), axis=2, dtype=np.float32)
     # One word that the answer must have counts for more than two that it may.
-    weighted = table * query.needs**2 / 2
+    weighted = table * batch.needs**2 / 2
     summaries = {
-        "total": np.log1p(weighted.sum(axis=1)),
-        "worst": weighted.max(axis=1),
-        "share": table @ query.masses / query.masses.sum(),
+        "total": np.log1p(total(weighted)),
+        "worst": weighted.max(axis=0),
+        "share": total(table * batch.masses) / total(batch.masses),
     }
     return {
-        "question_mass": log1p(query.attainable),
-        "question_length": log1p(float(query.needs.sum())),
+        "question_mass": np.log1p(batch.attainable[:, 0]),
+        "question_length": np.log1p(total(batch.needs)[:, 0]),
         **{
             f"{lack}_{summary}": value
             for summary, values in summaries.items()
-            for lack, value in zip(lacks, values.tolist(), strict=True)
+            for lack, value in zip(lacks, values.T, strict=True)
         },
     }
 

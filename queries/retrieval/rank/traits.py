@@ -46,11 +46,11 @@ class Traits:
         return [*self._file_names, *self._own[0]]
 
     def of(self, passages: Ints, files: Ints) -> Floats:
-        """A row for each passage, in the order of `names`."""
+        """With a further axis, in the order of `names`."""
         for file in set(files[~self._is_known.take(files)].tolist()):
             self._files[file] = self._of_file(file)
             self._is_known[file] = True
-        return np.concatenate([self._files.take(files, 0), self._own[1].take(passages, 0)], axis=1)
+        return np.concatenate([self._files.take(files, 0), self._own[1].take(passages, 0)], -1)
 
     @cached_property
     def line_kinds(self) -> NDArray[np.uint64]:
@@ -63,7 +63,7 @@ class Traits:
 
     def name_lengths(self, passages: Ints) -> Floats:
         """How many words each one's definition or heading has in its name."""
-        for passage in passages[self._name_lengths.take(passages) == 0].tolist():
+        for passage in set(passages[self._name_lengths.take(passages) == 0].tolist()):
             holder = self._holder(passage)
             name = self._name(holder) if holder >= 0 else self._headings(passage).rpartition(">")[2]
             self._name_lengths[passage] = len(split_identifier(name)) + _CHANCE_WORDS

@@ -1,0 +1,62 @@
+"""Takes many questions through their stages together, though the code reads as if for one.
+
+Each question runs in a greenlet. At the start of a stage it waits, and the others catch up.
+A stage can then work on arrays for all of them; and plain Python runs twice as fast when the
+processor's caches hold one stage's code rather than a whole question's.
+
+A question on its own never waits: it is a batch of one, and must get exactly the same result.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from contextvars import copy_context
+from typing import Any, TypeVar, cast
+
+from greenlet import getcurrent, greenlet
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class _Runner(greenlet):
+    """Unlike any other library's greenlet, it has `in_lockstep` for a parent."""
+
+
+def in_lockstep(works: Sequence[Callable[[], Result]]) -> list[Result]:
+    """The results, in order. They all run in this thread, and the first fault ends them all."""
+    results: list[Any] = [None] * len(works)
+    # By stage: who waits, and with what. The stage that was reached first goes next.
+    waiting: dict[Any, list[tuple[int, Any]]] = defaultdict(list)
+    runners = list(map(_Runner, works))
+
+    def advance(at: int, *given: object) -> None:
+        came = runners[at].switch(*given)
+        if runners[at].dead:
+            results[at] = came
+        else:
+            waiting[came[0]].append((at, came[1]))
+
+    for at, runner in enumerate(runners):
+        runner.gr_context = copy_context()
+        advance(at)
+    while waiting:
+        work, _ = stage = next(iter(waiting))
+        places, items = zip(*waiting.pop(stage), strict=True)
+        for at, result in zip(places, work(items) if work else items, strict=True):
+            advance(at, result)
+    return results
+
+
+def together(work: Callable[[Sequence[Item]], Sequence[Result]], item: Item) -> Result:
+    """`work([item])[0]`, from one call for all the questions that come to it."""
+    runner = getcurrent()
+    if type(runner) is not _Runner:
+        return work([item])[0]
+    return cast(Result, runner.parent.switch((work, None), item))
+
+
+def start_stage(name: Hashable) -> None:
+    """Let the other questions that will do the same thing next catch up."""
+    runner = getcurrent()
+    if type(runner) is _Runner:
+        runner.parent.switch((None, name), None)
