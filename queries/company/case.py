@@ -9,7 +9,7 @@ from typing import NamedTuple
 from opora.layers.core.words import fold
 from opora.queries.company.company import Repositories
 from opora.queries.company.member import Member
-from opora.queries.company.names import Naming
+from opora.queries.company.names import Naming, is_noun
 from opora.queries.company.wording import Wording
 from opora.queries.contracts.evidence import (
     Evidence,
@@ -76,7 +76,7 @@ class Case:
             return case._looked_up("FIND_ENTRYPOINTS")
         if asked.symbols or any(map(member.definitions, asked.possible_symbols)):
             return case._looked_up("EXPLAIN")
-        terms = [term for term in asked.terms if not self.repositories.names.is_noun(term.word)]
+        terms = [term for term in asked.terms if not is_noun(term.word)]
         if not terms:
             return Subject(member.repo, ("",))
         for word in (terms[0].word, *terms[0].alternatives) if len(terms) == 1 else ():

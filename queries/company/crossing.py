@@ -54,7 +54,7 @@ def links_asked_about(case: Case) -> tuple[str, list[Link]]:
                 link
                 for place in naming.places
                 for link in case.repositories.links.into(place.repo)
-                if link.target_path.startswith(place.folder)
+                if link.target_path.startswith(place.folder and f"{place.folder}/")
                 and (link.repo, link.service) != (link.target_repo, link.target_service)
             ]
     return name, links

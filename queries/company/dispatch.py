@@ -5,7 +5,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from opora.queries.answers.markdown import code
-from opora.queries.company import crossing
+from opora.queries.company import crossing, itself
 from opora.queries.company.case import Case
 from opora.queries.company.changes import find_changes
 from opora.queries.company.company import Repositories, Scope
@@ -75,12 +75,17 @@ class Dispatcher:
             return Result(_tie(placement), member, placement.source)
         if answered:
             finding = self._answer(member, request, finding, improve)
+        if placement.is_a_guess and _says_nothing_of_its_repository(finding):
+            return Result(_in_no_repository(request, finding, repositories))
         return Result(_in_repository(placement, finding, repositories), member, placement.source)
 
     def _examine(
         self, repositories: Repositories, member: Member, request: RetrievalRequest
     ) -> Finding:
         case = Case(repositories, member, request, self._investigator)
+        if itself.asks_what_it_is(case):
+            return itself.introduce(case)
+        case = itself.without_own_name(case)
         strategy = STRATEGIES.get(request.route.sub_intent, Case.examine)
         return with_removals(case, strategy(case))
 
@@ -93,12 +98,30 @@ class Dispatcher:
         return improve(member.retriever, request, finding) if improve else finding
 
 
+def _says_nothing_of_its_repository(finding: Finding) -> bool:
+    """Any other would have given the same refusal, so this one is not to be charged with it."""
+    gate, found = finding.gate, finding.retrieval
+    is_specific = found.evidence or any(target.matches for target in found.targets)
+    return gate.verdict == "insufficient" and not (
+        is_specific or "target_removed" in gate.failure_reasons
+    )
+
+
+def _in_no_repository(
+    request: RetrievalRequest, finding: Finding, repositories: Repositories
+) -> Finding:
+    if not finding.answer or request.route.sub_intent == "CHATTER":
+        return finding
+    heading = Wording(request.route.language)("no_repository", count=len(repositories.members))
+    return finding.model_copy(update={"answer": blocks(heading, finding.answer)})
+
+
 def _in_repository(placement: Placement, finding: Finding, repositories: Repositories) -> Finding:
     """The finding with its repository's name, in the answer and on each item."""
     member, say = placement.best.member, Wording(placement.best.request.route.language)
-    is_refused = finding.gate.verdict == "insufficient"
+    is_only_nearest = placement.is_a_guess and finding.gate.verdict == "insufficient"
     heading = say(
-        "nearest_repository" if is_refused else "repository",
+        "nearest_repository" if is_only_nearest else "repository",
         repo=code(member.repo),
         count=len(repositories.members),
     )
@@ -116,15 +139,11 @@ def _tie(placement: Placement) -> Finding:
     """The leading items of each repository that fits. No model is asked to choose among them."""
     attempts = (placement.best, *placement.rivals)
     say, best = Wording(placement.best.request.route.language), placement.best.finding
-    leading = [
-        [*map(attempt.member.own, attempt.finding.retrieval.evidence[:MAX_ITEMS_IN_A_TIE])]
-        for attempt in attempts
-    ]
+    leading = {a.member: a.finding.retrieval.evidence[:MAX_ITEMS_IN_A_TIE] for a in attempts}
     lines = [
-        f"{code(attempt.member.repo)}: {titled(items[0])}" if items else code(attempt.member.repo)
-        for attempt, items in zip(attempts, leading, strict=True)
+        ": ".join([code(member.repo), *map(titled, items[:1])]) for member, items in leading.items()
     ]
-    repos = [attempt.member.repo for attempt in attempts]
+    repos = [member.repo for member in leading]
     check = GateCheck(name="repository_found", passed=False, detail=", ".join(repos))
     gate = {
         "verdict": "partial",
@@ -132,7 +151,12 @@ def _tie(placement: Placement) -> Finding:
         "checks": (check, *best.gate.checks),
         "p_right": best.gate.p_right and round(best.gate.p_right / len(attempts), 3),
     }
-    evidence = [items[n] for n in range(MAX_ITEMS_IN_A_TIE) for items in leading if items[n:]]
+    evidence = [
+        member.own(items[n])
+        for n in range(MAX_ITEMS_IN_A_TIE)
+        for member, items in leading.items()
+        if items[n:]
+    ]
     others = placement.unsearched and say("maybe_also", names=say.names(placement.unsearched))
     return Finding(
         retrieval=RetrievalResult(evidence=tuple(evidence), layers=best.retrieval.layers),

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from opora.data import read_toml
@@ -13,6 +14,8 @@ from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.routing import RouterResult
 
 MAX_NAME_WORDS = 5
+# These are about the place that they name, while others are asked within it.
+ABOUT_A_PLACE = ("FIND_OWNERS", "FIND_CHANGES", "FIND_IMPACT")
 _TOKEN = re.compile(r"\w+(?:[-+./]\w+)*")
 _VERSION = re.compile(r"[-_]v?\d+(?:\.\d+)+$")
 
@@ -34,7 +37,6 @@ class Naming(NamedTuple):
 class Names:
     def __init__(self, members: Iterable[Member], aliases: Mapping[str, Sequence[str]]) -> None:
         words = read_toml("answers/company/names")
-        self._nouns = {stem(word) for word in words["nouns"].split()}
         self._before = set(words["prepositions"].split())
         self._between = set(words["articles"].split())
         self._common = set(map(short_name, words["common"].split()))
@@ -44,7 +46,7 @@ class Names:
         self._short: dict[str, list[Place]] = defaultdict(list)
         for place, name in (found for member in members for found in _places(member)):
             self._whole[squashed(name)].append(place)
-            self._short[short_name(_VERSION.sub("", re.split("[+/]", name)[-1]))].append(place)
+            self._short[short_name(plain_name(name))].append(place)
             if "+" in name or "/" in name:
                 self._short[short_name(re.split("[+/]", name)[0])].append(place)
         for name, own in aliases.items():
@@ -72,10 +74,6 @@ class Names:
             found += [naming] if naming else []
         return found
 
-    def is_noun(self, word: str) -> bool:
-        """Whether it is a word such as "service" or "репозиторий"."""
-        return stem(word) in self._nouns
-
     def _naming(
         self, tokens: list[str], start: int, end: int, translations: Mapping[str, Sequence[str]]
     ) -> Naming | None:
@@ -87,16 +85,16 @@ class Names:
         if not places and (end - start > 1 or text.isascii()):
             return None
         before = [word for word in map(fold, tokens[:start]) if word not in self._between][-1:]
-        has_noun = any(map(self.is_noun, (*before, *tokens[end - 1 : end + 1])))
+        has_noun = any(map(is_noun, (*before, *tokens[end - 1 : end + 1])))
         if not places and has_noun:
             known = (self._short.get(short_name(each)) for each in translations.get(fold(text), ()))
             places = next(filter(None, known), None)
-        if not places or (self.is_noun(text) and not whole):
+        if not places or (is_noun(text) and not whole):
             return None
         is_compound = end - start == 1 and short_name(text) != squashed(text).removesuffix("s")
         is_compound |= bool(whole) and not text.replace(" ", "").isalpha()
         follows_in = bool(whole) and not self._before.isdisjoint(before)
-        is_sure = (has_noun and not self.is_noun(text)) or is_compound or follows_in
+        is_sure = (has_noun and not is_noun(text)) or is_compound or follows_in
         if not is_sure and short_name(text) in self._common:
             return None
         return Naming(text, tuple(dict.fromkeys(places)), is_sure)
@@ -108,7 +106,7 @@ class Names:
         words.update(map(squashed, naming.text.split()))
 
         def others(texts: Iterable[str]) -> tuple[str, ...]:
-            return tuple(t for t in texts if squashed(t) not in words and not self.is_noun(t))
+            return tuple(t for t in texts if squashed(t) not in words and not is_noun(t))
 
         asked = route.constraints
         rest = {
@@ -124,10 +122,34 @@ class Names:
         return route.model_copy(update=update)
 
 
+def is_noun(word: str) -> bool:
+    """Whether it is a word such as "service" or "репозиторий"."""
+    return stem(word) in _nouns()
+
+
+@cache
+def _nouns() -> frozenset[str]:
+    return frozenset(map(stem, read_toml("answers/company/names")["nouns"].split()))
+
+
+def plain_name(repo: str) -> str:
+    """
+    >>> plain_name("pallets/flask-3.1.1")
+    'flask'
+    """
+    return _VERSION.sub("", re.split("[+/]", repo)[-1])
+
+
 def has_subject(route: RouterResult) -> bool:
     asked = route.constraints
     named = asked.symbols or asked.possible_symbols or asked.phrases or asked.url
     return bool(named or asked.terms or route.path_scope)
+
+
+def stands_alone(route: RouterResult) -> bool:
+    """Whether a question still asks for something once a place's name is taken out of it."""
+    is_a_list = route.sub_intent == "FIND_ENTRYPOINTS" or route.constraints.fact_kinds
+    return bool(has_subject(route) or is_a_list)
 
 
 def _places(member: Member) -> Iterator[tuple[Place, str]]:

@@ -1,6 +1,6 @@
 """Finds the repository of a question that comes without one."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from math import log
 from typing import Literal, NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from opora.queries.company.company import Earlier, Repositories
 from opora.queries.company.member import Member
-from opora.queries.company.names import Naming, has_subject
+from opora.queries.company.names import ABOUT_A_PLACE, Naming, has_subject, stands_alone
 from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.outcome import Finding
 from opora.queries.contracts.routing import RouterResult
@@ -32,8 +32,6 @@ REACH = 2.0
 MAX_SEARCHED = 2
 MAX_SEARCHED_FOR_RIVALS = 3
 MAX_SEARCHED_FOR_A_LIST = 5
-# These are about the place that they name, while others are asked within it.
-_ABOUT_A_PLACE = ("FIND_OWNERS", "FIND_CHANGES", "FIND_IMPACT")
 _WITHIN_A_FOLDER = ("GENERAL_QA", "EXPLAIN", "FIND_ENTRYPOINTS", "OPEN_FILE")
 
 
@@ -49,6 +47,7 @@ class Placement(NamedTuple):
     source: Literal["conversation", "inferred"] = "inferred"
     rivals: tuple[Attempt, ...] = ()  # that fit as well as the best
     unsearched: tuple[str, ...] = ()  # repositories that might, too
+    is_a_guess: bool = False  # nothing but the question's subject speaks for it
 
 
 class Placer:
@@ -88,7 +87,7 @@ class Placer:
         return self._search(request, namings, earlier)
 
     def _search(
-        self, request: RetrievalRequest, namings: Iterable[Naming], earlier: Sequence[Earlier]
+        self, request: RetrievalRequest, namings: Sequence[Naming], earlier: Sequence[Earlier]
     ) -> Placement:
         directory = self._repositories.directory
         members = directory.members
@@ -108,7 +107,7 @@ class Placer:
             stayed = self._attempt(usual, request, fit) if fit >= -REACH else None
             if stayed and _answers(stayed) and stayed.score >= placement.best.score - REACH:
                 return Placement(stayed, "conversation")
-        return placement
+        return placement._replace(is_a_guess=not (namings or holders))
 
     def _among_named(self, request: RetrievalRequest, namings: list[Naming]) -> Placement:
         """Of two names, one may be the subject: "how does checkout call the payment service"."""
@@ -124,9 +123,7 @@ class Placer:
 
     def _within(self, request: RetrievalRequest, naming: Naming, folder: str) -> RetrievalRequest:
         route = self._repositories.names.without(naming, request.route)
-        if route.sub_intent in _ABOUT_A_PLACE or not (
-            has_subject(route) or route.sub_intent == "FIND_ENTRYPOINTS"
-        ):
+        if route.sub_intent in ABOUT_A_PLACE or not stands_alone(route):
             return request
         if folder and not route.path_scope and route.sub_intent in _WITHIN_A_FOLDER:
             route = route.model_copy(update={"path_scope": (f"{folder}/",)})
@@ -136,7 +133,7 @@ class Placer:
         self, request: RetrievalRequest, namings: list[Naming], earlier: Sequence[Earlier]
     ) -> Placement | None:
         """A turn that only names a repository, "and in billing?", puts the last question to it."""
-        if len(namings) != 1 or request.route.sub_intent in _ABOUT_A_PLACE:
+        if len(namings) != 1 or request.route.sub_intent in ABOUT_A_PLACE:
             return None
         names, alone = self._repositories.names, self._route(request.question, None)
         if alone.sub_intent != "GENERAL_QA" or has_subject(names.without(namings[0], alone)):

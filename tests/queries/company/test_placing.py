@@ -45,8 +45,18 @@ def test_naming_a_repository_puts_the_last_question_to_it(ask):
     assert (reply.repo, reply.evidence[0].path) == ("orders", "app/api.py")
 
 
-def test_what_no_repository_has_is_refused(ask):
-    assert ask("what does launch_rocket do?").verdict == "insufficient"
+@pytest.mark.parametrize(
+    ("question", "repo", "opening"),
+    [
+        ("what does launch_rocket do?", None, "Among all 6 repositories"),
+        ("what does launch_rocket do in billing?", "billing", "In the repository `billing`"),
+        ("thanks!", None, "There is no question"),
+    ],
+)
+def test_a_refusal_is_charged_to_no_repository_that_was_only_a_guess(ask, question, repo, opening):
+    reply = ask(question)
+    assert (reply.verdict, reply.repo) == ("insufficient", repo)
+    assert reply.answer.startswith(opening)
 
 
 def test_a_log_needs_no_repository_column(opora, company, tmp_path):

@@ -1,0 +1,118 @@
+"""Questions that speak of the very repository that they are put to."""
+
+import re
+from dataclasses import replace
+from functools import cache
+from itertools import groupby
+
+from opora.data import read_toml
+from opora.layers.core.words import fold
+from opora.queries.answers.markdown import cite, code, quote
+from opora.queries.company.case import Case, Subject
+from opora.queries.company.member import Member
+from opora.queries.company.names import ABOUT_A_PLACE, Naming, is_noun, plain_name, stands_alone
+from opora.queries.company.wording import blocks, failed, passed
+from opora.queries.contracts.evidence import Evidence
+from opora.queries.contracts.outcome import Finding
+from opora.queries.retrieval.question.variants import dictionaries
+
+# How far into a README its introduction may be, past the logo, the badges and the contents.
+MAX_OPENING_LINES = 80
+MIN_INTRODUCTION_WORDS = 6
+
+_WORD = re.compile(r"\w+")
+_README = re.compile(r"(?i)readme(\.\w+)?")
+_NO_PROSE = re.compile(r"\s*(?:$|#|[-*+] |\d+\. |[|:=~`]|\.\. |---|\[.*\]:)")
+_MARKUP = re.compile(r"<[^>]*>|!\[[^]]*\]|\]\([^)]*\)|[][*]|^\s*>")
+
+
+def without_own_name(case: Case) -> Case:
+    """The case of "which routes does kutt have?", as "which routes do we have?" would make it.
+
+    As a word to search for, a project's name leads to its README and its settings, whatever was
+    asked. It stays where it may be the subject: a word of the language ("orders"), the name of a
+    class (`Flask`), or all that the question names.
+    """
+    request = case.request
+    found = _own_name(case.member.repo).search(request.question)
+    if not found or request.route.sub_intent in ABOUT_A_PLACE:
+        return case
+    name, (_, thesaurus) = found["name"], dictionaries()
+    if not found["preposition"] and (
+        thesaurus.senses(fold(name)) or _is_defined(case.member, name)
+    ):
+        return case
+    route = case.repositories.names.without(Naming(name, (), True), request.route)
+    if not stands_alone(route):
+        return case
+    question = request.question[: found.start()] + request.question[found.end() :]
+    return replace(case, request=request.model_copy(update={"question": question, "route": route}))
+
+
+def asks_what_it_is(case: Case) -> bool:
+    """As in "what is kutt?" and "о чём этот проект?"."""
+    route, member = case.request.route, case.member
+    asked = route.constraints
+    if route.sub_intent not in ("GENERAL_QA", "EXPLAIN", "FIND_DOCS") or len(asked.terms) > 3:
+        return False
+    question = case.request.question
+    if (found := _own_name(member.repo).search(question)) and not found["preposition"]:
+        if _is_defined(member, found["name"]):
+            return False
+        question = question.replace(found["name"], "project")
+    elif asked.symbols or route.path_scope:  # of an earlier turn
+        return False
+    rest = [word for word in _WORD.findall(fold(question)) if word not in _asking_words()]
+    return bool(rest) and all(map(is_noun, rest))
+
+
+def introduce(case: Case) -> Finding:
+    """In the words of its README."""
+    whole, name = Subject(case.member.repo, ("",)), code(case.member.repo)
+    if not (items := _introduction(case.member)):
+        gate = failed("readme_found", "insufficient", "docs_not_found", "no README introduces it")
+        return case.finding(whole, gate, case.say("no_introduction", name=name))
+    heading = case.say("introduction", name=name, where=cite(items[0]))
+    answer = blocks(heading, quote(_prose(items[0].text.split("\n"))))
+    return case.finding(whole, passed("readme_found"), answer, items)
+
+
+def _introduction(member: Member) -> list[Evidence]:
+    """The first paragraph of the README that is prose."""
+    index = member.index
+    for path in sorted(filter(_README.fullmatch, member.paths)):
+        file = member.paths.index(path)
+        text = index.text(file, 1, min(index.file(file).line_count, MAX_OPENING_LINES))
+        outside_fences = re.sub(r"(?ms)^```.*?^```", lambda m: "\n" * m[0].count("\n"), text)
+        lines = enumerate(outside_fences.split("\n"), 1)
+        for is_prose, run in groupby(lines, lambda line: not _NO_PROSE.match(line[1])):
+            numbers, paragraph = zip(*run, strict=True)
+            if is_prose and len(_prose(list(paragraph)).split()) >= MIN_INTRODUCTION_WORDS:
+                title = index.file(file).title
+                return member.cite("D0", "doc", path, numbers[0], numbers[-1], title=title)
+    return []
+
+
+def _prose(lines: list[str]) -> str:
+    return " ".join(_MARKUP.sub("", " ".join(lines)).split())
+
+
+def _is_defined(member: Member, name: str) -> bool:
+    symbols = map(member.index.symbol, member.definitions(name))
+    return any(symbol.kind in ("class", "struct", "function") for symbol in symbols)
+
+
+@cache
+def _own_name(repo: str) -> re.Pattern[str]:
+    """The name as a word, and not as a part of a path, a dotted name or quoted code."""
+    name = "[-_ ]?".join(map(re.escape, re.split("[-_]", plain_name(repo))))
+    prepositions = "|".join(read_toml("answers/company/names")["prepositions"].split())
+    return re.compile(
+        rf"(?i)(?P<preposition>\b(?:{prepositions}) )?(?<![\w`\"./-])(?P<name>{name})"
+        r"(?:['’]s)?(?![\w`\"(/-]|\.\w)"
+    )
+
+
+@cache
+def _asking_words() -> frozenset[str]:
+    return frozenset(fold(read_toml("answers/company/names")["what_is_it"]).split())
