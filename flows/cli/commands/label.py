@@ -33,7 +33,8 @@ def run(args: Namespace, settings: Settings) -> int:
         raise InputError("labels are attached or suggested, not both", "Run the two in turn.")
     if args.file:
         attached = attach_labels(Workspace.at(args.db), args.run, args.file, replace=args.clear)
-        print(printable(f"run {args.run}: {attached.labelled:,} questions labelled"))
+        repeats = f", and {attached.repeats:,} repeats of them" if attached.repeats else ""
+        print(printable(f"run {args.run}: {attached.labelled:,} questions labelled{repeats}"))
         if attached.unknown_keys:
             log.warning(
                 "%d row keys are not in this run, and were left out.", attached.unknown_keys

@@ -4,8 +4,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import polars as pl
+
 from opora.layers.core.errors import InputError
-from opora.layers.core.sql_files import SqlFolder
+from opora.layers.core.sql_files import SqlFolder, file_list, quoted
 from opora.layers.core.workspace import Workspace
 from opora.layers.warehouse import runs
 from opora.layers.warehouse.connections import Connection
@@ -20,6 +22,7 @@ sql = SqlFolder(__file__)
 
 class Attached(NamedTuple):
     labelled: int
+    repeats: int  # other rows with the same question and outcome, which take its labels too
     unknown_keys: int
 
 
@@ -42,13 +45,17 @@ def attach_labels(workspace: Workspace, run: str, file: str, *, replace: bool) -
         with publishing(workspace, query_views()) as db:
             if replace:
                 _drop_labels(db, run)
-            if not (labelled := runs.add_labels(db, run, parquet)):
+            spread = Path(folder, "spread.parquet")
+            given = {"run": run, "files": file_list([parquet])}
+            db.execute(f"COPY (\n{sql('with_repeats')}) TO {quoted(spread)}", given)
+            repeats = int(pl.read_parquet(spread)["is_repeat"].sum())
+            if not (labelled := runs.add_labels(db, run, spread) - repeats):
                 raise InputError(
                     f"none of its {len(labels):,} row keys is in run {run!r}",
                     f"Take the keys from `opora label {run}` or from results.row_key.",
                     file,
                 )
-    return Attached(labelled, len(labels) - labelled)
+    return Attached(labelled, repeats, len(labels) - labelled)
 
 
 def clear_labels(workspace: Workspace, run: str) -> int:

@@ -32,8 +32,9 @@ def runs(opora, replayed):
 
 
 def label(opora, run, question, *flags, exit_code=0, **labels):
-    keys = opora.column("SELECT DISTINCT row_key FROM results WHERE query = ?", question)
-    file = write_log(opora.db.parent / "labels.jsonl", [{"row_key": k} | labels for k in keys])
+    """One row of the question, however often it was asked."""
+    key = opora.value("SELECT min(row_key) FROM results WHERE query = ?", question)
+    file = write_log(opora.db.parent / "labels.jsonl", [{"row_key": key} | labels])
     return opora("label", run, file, *flags, exit_code=exit_code)
 
 
@@ -84,6 +85,20 @@ def test_withdrawing_a_wrong_answer_is_no_loss(runs):
     assert runs.rows("SELECT label, labelled, correct FROM accuracy") == [("verdict", 2, 0)]
 
 
+def test_a_repeat_takes_the_label_unless_it_is_given_its_own(runs, tmp_path):
+    repeated = "FROM results WHERE run = 'more' AND query = 'explain refund()' ORDER BY row_key"
+    labels = f"SELECT expected_verdict, expected_role {repeated}"
+    label(runs, "more", "explain refund()", expected_verdict="sufficient", expected_role="devops")
+    assert runs.rows(labels) == [("sufficient", "devops"), ("sufficient", None)]
+
+    verdicts = zip(
+        runs.column(f"SELECT row_key {repeated}"), ("insufficient", "sufficient"), strict=True
+    )
+    rows = [{"row_key": key, "expected_verdict": verdict} for key, verdict in verdicts]
+    runs("label", "more", write_log(tmp_path / "both.jsonl", rows))
+    assert runs.rows(labels) == [("insufficient", "devops"), ("sufficient", None)]
+
+
 def rewrite(opora, run, change, question):
     with duckdb.connect(opora.db) as db:
         of_run = "outcome_id IN (SELECT outcome_id FROM internal.log_rows WHERE run = ?)"
@@ -124,7 +139,7 @@ def test_suggestions_can_be_filled_in_and_given_back(runs, tmp_path):
         writer.writerows([*rows, rows[0] | {"row_key": "unknown"}])
     done = runs("label", "more", tmp_path / "filled.csv")
 
-    assert "2 questions labelled" in done.out
+    assert "2 questions labelled, and 1 repeats" in done.out
     assert "1 row keys are not in this run" in done.err
     left = json.loads(runs("label", "more", "--random", "--format", "json").out)
     assert [row["query"] for row in left] == ["explain pay()"]
