@@ -128,7 +128,7 @@ function show() {
     if (field.value !== value) field.value = value;
     field.classList.toggle("chosen", Boolean(value));
   }
-  const merged = rows > found.length ? `, ${number(found.length)} distinct` : "";
+  const merged = rows > found.length ? `, ${number(found.length)} with repeats merged` : "";
   $("#count").textContent = rows ? plural(rows, "question") + merged : "No question matches";
   $("#chips").replaceChildren(...chips());
   $("#clear").hidden = !$("#chips").children.length;

@@ -83,15 +83,20 @@ def run(args: Namespace, settings: Settings) -> int:
     if request.card:
         print(printable(f"{layout.card}: the dataset card"))
     if selection.filtered_out or selection.duplicates:
-        log.info(
-            "%s",
-            f"Of {selection.questions:,} questions, {selection.filtered_out:,} were filtered out "
-            f"({selection.unfit:,} of them as chatter, notices or too long) "
-            f"and {selection.duplicates:,} dropped as duplicates.",
-        )
+        log.info("%s", _left_out(selection))
     for warning in _warnings(args, layout.format, selection):
         log.warning("%s", warning)
     return 0
+
+
+def _left_out(selection: Selection) -> str:
+    counts = {
+        "filtered out": selection.filtered_out - selection.unfit,
+        "left out as chatter, notices or too long": selection.unfit,
+        "dropped as duplicates": selection.duplicates,
+    }
+    told = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+    return f"Of {selection.questions:,} questions: {told}."
 
 
 def _warnings(args: Namespace, form: Format, selection: Selection) -> Iterator[str]:

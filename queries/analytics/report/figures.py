@@ -30,6 +30,11 @@ class Group:
         """Its rows; or those with given values of the facets that cells.sql splits by."""
         return sum(cell["times"] for cell in self.cells if split.items() <= cell.items())
 
+    @property
+    def repos(self) -> list[str]:
+        """Those that its rows were asked of."""
+        return sorted({cell["repo"] for cell in self.cells} - {None})
+
 
 @dataclass(frozen=True)
 class Figures:
