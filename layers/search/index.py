@@ -1,6 +1,7 @@
 """One snapshot of one repository, as retrieval sees it."""
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import accumulate
 from pathlib import Path
@@ -70,8 +71,8 @@ class Postings:
     def _weighted(self, term: int) -> tuple[Ints, Floats]:
         """A weight says how strongly the term speaks for its owner, from 0 to 1."""
         runs = self._runs(term)
-        owners, counts, places = (self._joined(term, f) for f in ("owners", "counts", "places"))
-        owners += np.repeat(self._firsts.take(self._run_segments[runs]), self._run_sizes[runs])
+        owners, counts, places = self._joined(term, "owners", "counts", "places")
+        owners += self._firsts.take(self._run_segments[runs]).repeat(self._run_sizes[runs])
         frequency = counts.astype(np.float32)
         frequency /= self._dilutions.take(owners)
         frequency += self._bonuses.take(places)
@@ -83,12 +84,12 @@ class Postings:
         """A term has a run of postings in each segment that has it."""
         return slice(self._runs_of_term[term], self._runs_of_term[term + 1])
 
-    def _joined(self, term: int, field: str) -> NDArray[Any]:
-        runs, columns = self._runs(term), self._columns(field)
-        spans = self._run_segments[runs], self._run_starts[runs], self._run_sizes[runs]
-        return np.concatenate(
-            [columns[n][at : at + size] for n, at, size in zip(*spans, strict=True)]
-        )
+    def _joined(self, term: int, *fields: str) -> Iterator[NDArray[Any]]:
+        runs = self._runs(term)
+        each = self._run_segments[runs], self._run_starts[runs], self._run_sizes[runs]
+        spans = [(n, slice(at, at + size)) for n, at, size in zip(*each, strict=True)]
+        for columns in map(self._columns, fields):
+            yield np.concatenate([columns[n][span] for n, span in spans])
 
     def _column(self, field: str) -> list[NDArray[Any]]:
         return [segment.array(f"{self._name}:{field}") for segment in self._segments]
@@ -101,7 +102,7 @@ class PassagePostings(Postings):
 
     def _positions(self, term: int) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
         """For each of its passages, the term's places and lines there, as `terms.py` has them."""
-        places, lines = self._joined(term, "places"), self._joined(term, "lines")
+        places, lines = self._joined(term, "places", "lines")
         places.flags.writeable = lines.flags.writeable = False
         return places, lines
 

@@ -160,40 +160,47 @@ class _Merger:
         self, trusts: dict[Form, Trust], worths: list[float], full_strength: float
     ) -> None:
         self._forms, self._full_strength = list(trusts), full_strength
-        self._by_form = np.array(
-            [(*t, w) for t, w in zip(trusts.values(), worths, strict=True)], "f"
-        )
+        self._by_form = np.array([*zip(*trusts.values(), strict=True), worths], np.float32)
 
     def files(self, occurrences: Occurrences) -> Matches:
-        (owners, weights), of_form = self._sorted(list(map(occurrences.in_files, self._forms)))
-        return self._best(owners, weights, of_form)
+        joined = _Joined(list(map(occurrences.in_files, self._forms)), self._by_form)
+        return self._matches(joined)
 
     def passages(self, occurrences: Occurrences) -> tuple[Matches, NDArray[np.float16], LineBits]:
-        found = list(map(occurrences.find, self._forms))
-        (owners, weights, places, lines), of_form = self._sorted(found)
-        trust, is_same, is_exact, worth = of_form
-        matches, firsts = self._best(owners, weights, of_form), run_starts(owners)
+        joined = _Joined(list(map(occurrences.find, self._forms)), self._by_form)
+        (weights, places, lines), matches = joined.columns, self._matches(joined)
+        trust, is_same, is_exact, worth = joined.of_form
         in_places = (places & _PLACES[:, None] > 0) * trust
-        best = np.maximum.reduceat(
-            [weights * is_exact, trust, trust * is_same, *in_places], firsts, 1
-        )
-        others = np.add.reduceat(weights * worth, firsts) - matches.gains
-        is_trusted = trust >= _NEARLY * np.repeat(best[1], np.diff(firsts, append=len(owners)))
-        signs = np.column_stack([others, *best]).astype(np.float16)
-        return matches, signs, np.bitwise_or.reduceat(lines * is_trusted, firsts)
+        others = joined.by_owner(np.add, weights * worth) - matches.gains
+        each = weights * is_exact, trust, trust * is_same, *in_places
+        best = [joined.by_owner(np.maximum, values) for values in each]
+        is_trusted = trust >= _NEARLY * best[1].take(joined.slots)
+        signs = np.array([others, *best]).T.astype(np.float16, order="C")
+        return matches, signs, joined.by_owner(np.bitwise_or, lines * is_trusted)
 
-    def _best(self, owners: Ints, weights: Floats, of_form: Floats) -> Matches:
-        trust, is_same, _, worth = of_form
+    def _matches(self, joined: "_Joined") -> Matches:
+        weights, (trust, is_same, _, worth) = joined.columns[0], joined.of_form
         credits = np.minimum(weights / np.float32(self._full_strength), 1) * trust * is_same
-        firsts, best = run_starts(owners), np.maximum.reduceat
-        return Matches(owners[firsts], best(weights * worth, firsts), best(credits, firsts))
+        gains = joined.by_owner(np.maximum, weights * worth)
+        return Matches(joined.owners, gains, joined.by_owner(np.maximum, credits))
 
-    def _sorted(self, lists: Sequence[Sequence[NDArray[Any]]]) -> tuple[list[NDArray[Any]], Floats]:
-        """The lists' columns end to end, by owner; and for each row, what is known of its form."""
-        columns = list(map(np.concatenate, zip(*lists, strict=True)))
-        forms = np.repeat(np.arange(len(lists)), [len(each[0]) for each in lists])
-        order = np.argsort(columns[0], kind="stable")
-        return [column[order] for column in columns], self._by_form.T.take(forms[order], axis=1)
+
+class _Joined:
+    """Lists of postings end to end. The first column of each has its owners."""
+
+    def __init__(self, lists: Sequence[Sequence[NDArray[Any]]], by_form: Floats) -> None:
+        every, *self.columns = map(np.concatenate, zip(*lists, strict=True))
+        self.of_form = by_form.repeat([len(each[0]) for each in lists], axis=1)
+        in_order = np.sort(every)
+        self.owners: Ints = in_order.take(run_starts(in_order))
+        slots = np.empty(in_order[-1] + 1, np.intp)
+        slots.put(self.owners, np.arange(len(self.owners)))
+        self.slots = slots.take(every)  # of each row's owner
+
+    def by_owner(self, how: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
+        merged = np.zeros(len(self.owners), values.dtype)
+        how.at(merged, self.slots, values)
+        return merged
 
 
 @lru_cache(1 << 15)
