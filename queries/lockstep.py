@@ -8,22 +8,32 @@ A question on its own never waits: it is a batch of one, and must get exactly th
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextvars import copy_context
+from itertools import islice
 from typing import Any, TypeVar, cast
 
 from greenlet import getcurrent, greenlet
+
+# More gain no speed, and each holds its search in memory.
+BATCH_SIZE = 512
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
 class _Runner(greenlet):
-    """Unlike any other library's greenlet, it has `in_lockstep` for a parent."""
+    """Unlike any other library's greenlet, it has `_run` for a parent."""
 
 
-def in_lockstep(works: Sequence[Callable[[], Result]]) -> list[Result]:
+def in_lockstep(works: Iterable[Callable[[], Result]]) -> Iterator[Result]:
     """The results, in order. They all run in this thread, and the first fault ends them all."""
+    left = iter(works)
+    while batch := list(islice(left, BATCH_SIZE)):
+        yield from _run(batch)
+
+
+def _run(works: list[Callable[[], Result]]) -> list[Result]:
     results: list[Any] = [None] * len(works)
     # By stage: who waits, and with what. The stage that was reached first goes next.
     waiting: dict[Any, list[tuple[int, Any]]] = defaultdict(list)
@@ -36,14 +46,18 @@ def in_lockstep(works: Sequence[Callable[[], Result]]) -> list[Result]:
         else:
             waiting[came[0]].append((at, came[1]))
 
-    for at, runner in enumerate(runners):
-        runner.gr_context = copy_context()
-        advance(at)
-    while waiting:
-        work, _ = stage = next(iter(waiting))
-        places, items = zip(*waiting.pop(stage), strict=True)
-        for at, result in zip(places, work(items) if work else items, strict=True):
-            advance(at, result)
+    try:
+        for at, runner in enumerate(runners):
+            runner.gr_context = copy_context()
+            advance(at)
+        while waiting:
+            work, _ = stage = next(iter(waiting))
+            places, items = zip(*waiting.pop(stage), strict=True)
+            for at, result in zip(places, work(items) if work else items, strict=True):
+                advance(at, result)
+    finally:
+        for unfinished in filter(None, runners):
+            unfinished.throw()
     return results
 
 

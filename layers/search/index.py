@@ -72,7 +72,7 @@ class Postings:
         """A weight says how strongly the term speaks for its owner, from 0 to 1."""
         runs = self._runs(term)
         owners, counts, places = self._joined(term, "owners", "counts", "places")
-        owners += self._firsts.take(self._run_segments[runs]).repeat(self._run_sizes[runs])
+        owners = owners + self._firsts.take(self._run_segments[runs]).repeat(self._run_sizes[runs])
         frequency = counts.astype(np.float32)
         frequency /= self._dilutions.take(owners)
         frequency += self._bonuses.take(places)
@@ -88,11 +88,12 @@ class Postings:
         runs = self._runs(term)
         each = self._run_segments[runs], self._run_starts[runs], self._run_sizes[runs]
         spans = [(n, slice(at, at + size)) for n, at, size in zip(*each, strict=True)]
+        # Short runs are joined much quicker as bytes than as arrays.
         for columns in map(self._columns, fields):
-            yield np.concatenate([columns[n][span] for n, span in spans])
+            yield np.frombuffer(b"".join([columns[n][run] for n, run in spans]), columns[0].format)
 
-    def _column(self, field: str) -> list[NDArray[Any]]:
-        return [segment.array(f"{self._name}:{field}") for segment in self._segments]
+    def _column(self, field: str) -> list[memoryview]:
+        return [segment.view(f"{self._name}:{field}") for segment in self._segments]
 
 
 class PassagePostings(Postings):
@@ -103,7 +104,6 @@ class PassagePostings(Postings):
     def _positions(self, term: int) -> tuple[NDArray[np.uint8], NDArray[np.uint64]]:
         """For each of its passages, the term's places and lines there, as `terms.py` has them."""
         places, lines = self._joined(term, "places", "lines")
-        places.flags.writeable = lines.flags.writeable = False
         return places, lines
 
 

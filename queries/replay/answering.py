@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,8 +24,6 @@ from opora.queries.replay.workers import ShardJob, worker_for
 if TYPE_CHECKING:
     from opora.queries.assisted import Work
     from opora.queries.llm.chain import ModelChain
-
-QUESTIONS_PER_BATCH = 512
 
 
 def answer_shard(job: ShardJob, chain: ModelChain | None = None) -> Path:
@@ -53,10 +51,7 @@ def answer_shard(job: ShardJob, chain: ModelChain | None = None) -> Path:
 def _in_batches(work: Iterator[Work], moments: pl.Series) -> Iterator[Outcome]:
     """A batch stays within one moment, so that only its snapshots need be open."""
     for _, same in groupby(moments):
-        count = len(list(same))
-        for start in range(0, count, QUESTIONS_PER_BATCH):
-            batch = islice(work, min(QUESTIONS_PER_BATCH, count - start))
-            yield from in_lockstep([partial(work_out, None) for work_out in batch])
+        yield from in_lockstep(partial(next(work), None) for _ in same)
 
 
 def shard_work(job: ShardJob) -> Iterator[Work]:

@@ -5,7 +5,7 @@ the gate would trust the ranker as much as the ranker's own training data flatte
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -14,13 +14,14 @@ from opora.queries.contracts.evidence import RetrievalRequest, RetrievalResult
 from opora.queries.contracts.outcome import Finding
 from opora.queries.gate.estimate import Estimators, load_estimators
 from opora.queries.investigation import Investigator, as_general
+from opora.queries.lockstep import in_lockstep
 from opora.queries.retrieval.models import Models, load_models
 from opora.queries.retrieval.retriever import Retriever
 from opora.queries.retrieval.settings import RetrievalSettings
 from opora.queries.settings import QuerySettings
 from opora.queries.tuning.examples import Example
 from opora.queries.tuning.gate import fit_gate, observe_gate
-from opora.queries.tuning.ranking import fit_ranking, observe_ranking
+from opora.queries.tuning.ranking import Candidates, fit_ranking, observe_ranking
 from opora.queries.tuning.words import fit_words, observe_words
 from opora.queries.weights import Weights
 
@@ -76,12 +77,7 @@ class Fitter:
         # A look-up's estimate rests on that of the search beside it.
         for name in Estimators._fields:
             estimators = self._fit_gate(name, retrievers, estimators)
-        findings = [
-            Investigator(self._settings, estimators[fold]).examine(retriever, example.request)
-            for example, fold, retriever in zip(
-                self._examples, self._folds, retrievers, strict=True
-            )
-        ]
+        findings = list(self._for_each(Investigator.examine, retrievers, estimators))
         return Fitted(models[FOLDS], estimators[FOLDS]), findings
 
     def _fit_words(self) -> list[Models]:
@@ -91,10 +87,12 @@ class Fitter:
         return [fit_words(own, prior, self._firmness) for own in self._training_sets(seen)]
 
     def _fit_ranking(self, models: list[Models]) -> list[Models]:
-        seen = []
-        for example, retriever in zip(self._examples, self._retrievers(models), strict=True):
+        def observe(example: Example, retriever: Retriever) -> list[Candidates]:
             ranking = retriever.search(as_general(example.request)).ranking
-            seen.append(list(filter(None, [observe_ranking(example, ranking)])))
+            return list(filter(None, [observe_ranking(example, ranking)]))
+
+        pairs = zip(self._examples, self._retrievers(models), strict=True)
+        seen = list(in_lockstep(partial(observe, *pair) for pair in pairs))
         return [
             model._replace(ranking=fit_ranking(own, model.ranking, self._firmness))
             for model, own in zip(models, self._training_sets(seen), strict=True)
@@ -103,16 +101,30 @@ class Fitter:
     def _fit_gate(
         self, name: str, retrievers: list[Retriever], estimators: list[Estimators]
     ) -> list[Estimators]:
-        seen = []
-        for example, fold, retriever in zip(self._examples, self._folds, retrievers, strict=True):
-            investigator = Investigator(self._settings, estimators[fold])
-            findings = investigator.contenders(retriever, example.request)
-            seen.append([case for each in findings for case in observe_gate(name, example, each)])
+        found = self._for_each(Investigator.contenders, retrievers, estimators)
+        seen = [
+            [case for each in findings for case in observe_gate(name, example, each)]
+            for example, findings in zip(self._examples, found, strict=True)
+        ]
         prior: Weights = getattr(self._prior.estimators, name)
         return [
             own._replace(**{name: fit_gate(cases, prior, self._firmness)})
             for own, cases in zip(estimators, self._training_sets(seen), strict=True)
         ]
+
+    def _for_each(
+        self,
+        work: Callable[[Investigator, Retriever, RetrievalRequest], T],
+        retrievers: list[Retriever],
+        estimators: list[Estimators],
+    ) -> Iterator[T]:
+        """For each example, with the weights that were fitted without its fold."""
+        investigators = [Investigator(self._settings, own) for own in estimators]
+        cases = zip(self._examples, self._folds, retrievers, strict=True)
+        return in_lockstep(
+            partial(work, investigators[fold], retriever, example.request)
+            for example, fold, retriever in cases
+        )
 
     def _training_sets(self, seen: Sequence[list[T]]) -> Iterator[list[T]]:
         """Without each fold in turn and, last, with all."""

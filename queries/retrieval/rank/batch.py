@@ -87,7 +87,8 @@ class Batch:
         self.gains *= has
         self.lines *= has
         self.file_gains *= found_files == self.files
-        return np.ascontiguousarray(np.moveaxis(signs, -1, 0)) * has
+        by_sign: Floats = np.ascontiguousarray(np.moveaxis(signs, -1, 0)) * has
+        return by_sign
 
 
 def total(values: NDArray[Any]) -> Floats:

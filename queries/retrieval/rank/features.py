@@ -78,7 +78,7 @@ class _Spots:
         self._shape, self._counts = marked.shape, np.bitwise_count(marked).ravel().astype(np.intp)
         self._firsts = self._counts.cumsum() - self._counts
 
-    def are_in(self, lines: LineBits) -> Mask:
+    def are_in(self, lines: NDArray[np.integer]) -> Mask:
         """For each keyword or kind, which spots are among its lines."""
         as_bytes = np.ascontiguousarray(lines).view(np.uint8).reshape(len(lines), -1)
         return as_bytes.take(self._bytes, axis=1) & self._in_byte != 0  # type: ignore[no-any-return]

@@ -35,7 +35,7 @@ def search_signs(
     """For each question."""
     # By question and leader. Where there are too few, the first stands in, with no weight.
     leaders = np.array(
-        [[hit.candidate for hit in [*own, *own[:1] * LEADING][:LEADING]] for own in hits]
+        [[hit.candidate for hit in [*own, *[own[0]] * LEADING][:LEADING]] for own in hits]
     )
     at = np.arange(len(hits))[:, None], leaders
     weights = chances[at] * (np.arange(LEADING) < np.array(list(map(len, hits)))[:, None])

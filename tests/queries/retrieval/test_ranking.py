@@ -1,11 +1,15 @@
 """What puts one passage before another."""
 
+import random
+from functools import partial
+
 import pytest
 
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.store import FILE_NAME
 from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.routing import Question
+from opora.queries.lockstep import in_lockstep
 from opora.queries.retrieval.retriever import Retriever
 from opora.queries.retrieval.settings import RetrievalSettings
 from tests.support import Opora
@@ -87,3 +91,23 @@ def test_among_namesakes_the_rest_of_a_long_question_chooses_what_leads(evidence
     assert [item.path for item in found if item.part == "definition"] == ["mill/h_base.py"]
     assert evidence(question, current_file="mill/h_base.py")[0].path == "mill/h_base.py"
     assert evidence("explain `turn`")[0].part == "definition"
+
+
+def test_a_question_gets_the_same_numbers_alone_and_in_any_batch(index, retriever, router):
+    chance, words = random.Random(0), index.vocabulary.listed(range(len(index.vocabulary)))
+    openings = ("how do we", "what do the docs say about", "which tests cover")
+    texts = [
+        " ".join([chance.choice(openings), *chance.sample(words, chance.choice((1, 2, 5, 12, 30)))])
+        for _ in range(80)
+    ]
+
+    def search(text):
+        found = retriever.search(
+            RetrievalRequest(question=text, route=router.route(Question(text=text)))
+        )
+        ranking = found.ranking
+        return found.result(), ranking and (ranking.features.tobytes(), ranking.chances.tobytes())
+
+    alone = list(map(search, texts))
+    assert sum(bool(ranking) for _, ranking in alone) > 50
+    assert list(in_lockstep(partial(search, text) for text in texts)) == alone
