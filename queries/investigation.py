@@ -54,11 +54,13 @@ class Investigator:
         own = self.judge(request, retrieval)
         if not _needs_general_search(request.route, own):
             return [own]
-        found = retriever.retrieve(as_general(request))
-        general = self.judge(request, found.model_copy(update={"searched_generally": True}))
+        generally = as_general(request)
+        found = retriever.retrieve(generally).model_copy(update={"general_route": generally.route})
+        general = self.judge(request, found)
         if not retrieval.is_ranked:
-            retrieval = retrieval.model_copy(update={"signs": _beside(retrieval, general)})
-        return [self.judge(request, retrieval), general]
+            signs = _beside(retrieval, general)
+            own = self.judge(request, retrieval.model_copy(update={"signs": signs}))
+        return [own, general]
 
     def judge(self, request: RetrievalRequest, retrieval: RetrievalResult) -> Finding:
         start_stage("judge")
@@ -110,7 +112,7 @@ def as_general(request: RetrievalRequest) -> RetrievalRequest:
 
 
 def followed_route(request: RetrievalRequest, retrieval: RetrievalResult) -> RouterResult:
-    return (as_general(request) if retrieval.searched_generally else request).route
+    return retrieval.general_route or request.route
 
 
 def _needs_general_search(route: RouterResult, own: Finding) -> bool:

@@ -12,7 +12,7 @@ from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.outcome import Finding, Outcome, Query
 from opora.queries.contracts.routing import Question, RouterResult
 from opora.queries.investigation import Investigator
-from opora.queries.retrieval.retriever import Retriever
+from opora.queries.lockstep import start_stage
 from opora.queries.routing.loading import load_router
 from opora.queries.settings import QuerySettings
 from opora.queries.team.team import Team
@@ -40,16 +40,15 @@ class Pipeline:
     def work_out(
         self,
         asked: Query,
-        scope: Scope | Retriever | None,
+        scope: Scope | None,
         route: RouterResult | None = None,
         search: ModelSearch | None = None,
     ) -> Outcome:
-        """With no scope, only route; a retriever is one index with no others around it.
-
-        A conversation's turn comes with its route.
-        """
+        """With no scope, only route. A conversation's turn comes with its route."""
         addressed = self.team.address(asked.text)
+        start_stage("route")
         route = route or self.route(addressed.text, asked.current_file)
+        start_stage("assign")
         assignment = self.team.assign(asked, addressed, route)
         if scope is None:
             return Outcome(asked=asked, route=route, assignment=assignment)
@@ -65,7 +64,7 @@ class Pipeline:
 
     def _investigate(
         self,
-        scope: Scope | Retriever,
+        scope: Scope,
         current_file: str | None,
         results: list[Result],
         text: str,
@@ -76,12 +75,6 @@ class Pipeline:
     ) -> tuple[RouterResult, Finding]:
         route = route or self.route(text, current_file, previous)
         request = RetrievalRequest(question=text, route=route, current_file=current_file)
-        if isinstance(scope, Retriever):
-            finding = self.investigator.examine(scope, request)
-            if answered:
-                finding = self.investigator.answer(request, finding)
-                finding = improve(scope, request, finding) if improve else finding
-            return route, finding
         results.append(self._dispatcher.investigate(scope, request, answered, improve))
         return route, results[-1].finding
 

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from pydantic import Field
+from msgspec import field
 
-from opora.queries.contracts.base import Contract
+from opora.queries.contracts.base import Contract, Record
 from opora.queries.contracts.evidence import Evidence, GateDecision, LayerHits, Part, Target
 from opora.queries.contracts.routing import Language, RetrievalConstraints, SubIntent
 
@@ -28,7 +28,7 @@ Fault = Literal[
 ]
 
 
-class ContextAssembly(Contract):
+class ContextAssembly(Record, frozen=True, kw_only=True):
     """How the evidence fitted into the context. Shortened items count as included too."""
 
     budget_chars: int
@@ -38,7 +38,7 @@ class ContextAssembly(Contract):
     dropped: int
 
 
-class EvidenceBundle(Contract):
+class EvidenceBundle(Record, frozen=True, kw_only=True):
     sub_intent: SubIntent
     targets: tuple[Target, ...]
     evidence: tuple[Evidence, ...]
@@ -50,11 +50,11 @@ class EvidenceBundle(Contract):
     path_scope: tuple[str, ...] = ()
     unread_files: tuple[str, ...] = ()
     unread_frameworks: tuple[str, ...] = ()
-    constraints: RetrievalConstraints = Field(default_factory=RetrievalConstraints)
-    totals: dict[Part, int] = Field(default_factory=dict)  # before lists were cut to their limits
+    constraints: RetrievalConstraints = field(default_factory=RetrievalConstraints)
+    totals: dict[Part, int] = field(default_factory=dict)  # before lists were cut to their limits
 
 
-class Contribution(Contract):
+class Contribution(Record, frozen=True, kw_only=True):
     """One agent's share of an idea, or of a question with several parts."""
 
     agent: str
@@ -63,7 +63,7 @@ class Contribution(Contract):
     bundle: EvidenceBundle | None = None
 
 
-class AnswerSynthesisInput(Contract):
+class AnswerSynthesisInput(Record, frozen=True, kw_only=True):
     question: str
     language: Language
     bundle: EvidenceBundle

@@ -1,11 +1,12 @@
 """What retrieval is asked for, what it finds, and what the gate makes of that."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import Field
+from msgspec import field, structs
 
-from opora.queries.contracts.base import Contract
+from opora.queries.contracts.base import Record
 from opora.queries.contracts.routing import Layer, RouterResult
 
 Verdict = Literal["sufficient", "partial", "insufficient"]
@@ -63,7 +64,7 @@ CompanyReason = Literal[
 ]
 
 
-class RetrievalRequest(Contract):
+class RetrievalRequest(Record, frozen=True, kw_only=True):
     question: str
     route: RouterResult
     current_file: str | None = None
@@ -94,10 +95,11 @@ class Evidence:
     # Empty for the repository that was asked, and its snapshot.
     repo: str = ""
     snapshot_id: str = ""
-    features: dict[str, float] | None = None  # that the ranker scored, by name; zeros are left out
+    # That the ranker scored, by name, less the zeros. Short decimals take a quarter of the room.
+    features: dict[str, float] | None = None
 
 
-class Target(Contract):
+class Target(Record, frozen=True, kw_only=True):
     """Something that the question names, and what the index has under that name."""
 
     asked: str
@@ -111,12 +113,12 @@ class Target(Contract):
     essential: bool = True
 
 
-class LayerHits(Contract):
+class LayerHits(Record, frozen=True, kw_only=True):
     layer: Layer
     hits: int  # before the list of evidence was cut to its limit
 
 
-class Attestation(Contract):
+class Attestation(Record, frozen=True, kw_only=True):
     """Four signs, each from 0 to 1, that a subject's words do not stand together by chance."""
 
     titles: float  # how much of the subject the first passages have in their names and headings
@@ -124,16 +126,19 @@ class Attestation(Contract):
     association: float  # how much more often than by chance its words meet in the repository
     specificity: float  # how many of its words the best passage has: few can be an accident
 
+    def __iter__(self) -> Iterator[tuple[str, float]]:
+        return iter(structs.asdict(self).items())
+
     @property
     def strength(self) -> float:
         return round((self.titles + self.agreement + self.association + self.specificity) / 4, 3)
 
 
-class RetrievalResult(Contract):
+class RetrievalResult(Record, frozen=True, kw_only=True):
     targets: tuple[Target, ...] = ()
     evidence: tuple[Evidence, ...] = ()  # best first
     layers: tuple[LayerHits, ...] = ()  # every layer that was read, empty ones too
-    totals: dict[Part, int] = Field(default_factory=dict)  # of each part, before the cut
+    totals: dict[Part, int] = field(default_factory=dict)  # of each part, before the cut
     # For a subject given in words: the share of it that the best evidence covers, and the rest.
     coverage: float | None = None
     uncovered_terms: tuple[str, ...] = ()
@@ -142,33 +147,37 @@ class RetrievalResult(Contract):
     # Whether the answer is passages ranked for a subject in words, rather than what was looked up.
     is_ranked: bool = False
     # Features for the gate's estimate, and the chance of each kind of answer being wanted.
-    signs: dict[str, float] = Field(default_factory=dict)
-    kinds: dict[str, float] = Field(default_factory=dict)
+    signs: dict[str, float] = field(default_factory=dict)
+    kinds: dict[str, float] = field(default_factory=dict)
     # Where more of the answer may lie: files that a fault cost, and frameworks with no rules here.
     unread_files: tuple[str, ...] = ()
     unread_frameworks: tuple[str, ...] = ()
-    # Set where a general search found better evidence than the route did.
-    searched_generally: bool = False
+    # Set where this is from a general search beside the question's own route: that search's.
+    general_route: RouterResult | None = None
+
+    @property
+    def searched_generally(self) -> bool:
+        return self.general_route is not None
 
 
-class GateCheck(Contract):
+class GateCheck(Record, frozen=True, kw_only=True):
     name: str
     passed: bool
     detail: str = ""
 
 
-class GateDecision(Contract):
+class GateDecision(Record, frozen=True, kw_only=True):
     verdict: Verdict
     failure_reasons: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()  # the names, paths or terms that were not found
     checks: tuple[GateCheck, ...] = ()
     # The figure, 0 to 1, that the gate held against its threshold; 0 or 1 where it has none.
-    support: float = 0
+    support: float = 0.0
     attestation: float | None = None  # its strength, for a subject in words
     # The estimated chance that the leading evidence answers the question, whatever the verdict.
     p_right: float | None = None
     # What the weightiest features add to its log-odds.
-    factors: dict[str, float] = Field(default_factory=dict)
+    factors: dict[str, float] = field(default_factory=dict)
     # Whether `sufficient_p_right` applies; and if so, whether in place of `sufficient_coverage`.
     is_estimated: bool = False
     is_ranked: bool = False

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from opora.queries.contracts.answers import AnswerSynthesisInput, ModelReply
-from opora.queries.contracts.base import Contract
+from opora.queries.contracts.base import Contract, Record
 from opora.queries.contracts.evidence import GateDecision, RetrievalResult
 from opora.queries.contracts.routing import RouterResult
 from opora.queries.contracts.team import Analysis, Assignment
@@ -20,7 +20,7 @@ class Query(Contract):
     earlier_ideas: tuple[str, ...] = ()
 
 
-class Finding(Contract):
+class Finding(Record, frozen=True, kw_only=True):
     """What retrieval, the gate and the extractive answer made of a routed question."""
 
     retrieval: RetrievalResult
@@ -37,7 +37,7 @@ class Finding(Contract):
         return self.reply.answer_source if self.reply else "extractive"
 
 
-class Outcome(Contract):
+class Outcome(Record, frozen=True, kw_only=True):
     asked: Query
     route: RouterResult
     assignment: Assignment

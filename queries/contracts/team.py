@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from opora.queries.contracts.base import Contract
+from opora.queries.contracts.base import Contract, Record
 from opora.queries.contracts.evidence import Verdict
 from opora.queries.contracts.routing import SubIntent
 
@@ -67,7 +67,7 @@ class Assignment(Contract):
         }
 
 
-class AgentPart(Contract):
+class AgentPart(Record, frozen=True, kw_only=True):
     """One agent's share of a coordinated answer."""
 
     agent: str
@@ -83,7 +83,7 @@ class AgentPart(Contract):
     fallback_reason: FallbackReason | None = None
 
 
-class Analysis(Contract):
+class Analysis(Record, frozen=True, kw_only=True):
     """The coordinator's report. Recommendations stay empty until a model writes them."""
 
     summary: str

@@ -58,9 +58,9 @@ def decide(
         failure_reasons=tuple(dict.fromkeys([shortfall.reason for shortfall in shortfalls])),
         missing=tuple(dict.fromkeys([name for s in shortfalls for name in s.missing])),
         checks=tuple(checks),
-        support=_support(case, verdict),
+        support=float(_support(case, verdict)),
         attestation=retrieval.attestation.strength if retrieval.attestation else None,
-        p_right=0 if is_refuted else estimated.p_right,
+        p_right=0.0 if is_refuted else float(estimated.p_right),
         is_estimated=retrieval.is_ranked or route.is_doubtful,
         is_ranked=retrieval.is_ranked,
         factors={} if is_refuted else estimated.factors,
@@ -86,7 +86,7 @@ def decide_on_chosen(chosen: int, found: int, before: GateDecision) -> GateDecis
     """The verdict once a model has pointed at so many spans, of which so many are really there."""
     if chosen and found == chosen:
         check = GateCheck(name="chosen_lines_exist", passed=True)
-        return GateDecision(verdict="sufficient", checks=(check,), support=1, p_right=None)
+        return GateDecision(verdict="sufficient", checks=(check,), support=1.0, p_right=None)
     reason = "lines_not_found" if chosen else "no_lines_chosen"
     detail = f"{found} of {chosen} chosen spans are among the candidates"
     return GateDecision(

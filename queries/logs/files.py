@@ -97,17 +97,22 @@ def _paths(source: str, may_be_none: bool) -> list[tuple[Path, bool]]:
         matches = [Path(match) for match in glob.glob(str(path), recursive=True) if source]  # noqa: PTH207
         problem = "no file matches" if glob.has_magic(source) else "no such file or folder"
     files = [file for match in matches for file in _files_under(match)]
-    if not files and not (may_be_none and _folder_exists(path)):
+    if not files and not (may_be_none and _may_be_rotated(path)):
         raise InputError(problem, "Give a log file, a folder, a glob, or - for stdin.", source)
     return [(file, False) for file in sorted(files, key=lambda file: _natural(file.as_posix()))]
 
 
-def _folder_exists(pattern: Path) -> bool:
-    """Between a rotation and the next question there may be no file. A lost folder is a fault."""
-    folder = next(
-        folder for folder in (pattern, *pattern.parents) if not glob.has_magic(str(folder))
-    )
-    return os.path.isdir(folder)  # noqa: PTH112 (pathlib raises on an overlong name)
+def _may_be_rotated(source: Path) -> bool:
+    """Between a rotation and the next question there may be no file.
+
+    A lost folder is a fault, and so is a name that no rotated file bears.
+    """
+    folder = next(path for path in (source, *source.parents) if not glob.has_magic(str(path)))
+    if os.path.isdir(folder):  # noqa: PTH112 (pathlib raises on an overlong name)
+        return True
+    # Such as chats.jsonl.1, chats.jsonl-20260301.gz or chats.2026-03-01.jsonl.
+    rotated = f"{glob.escape(str(source.parent / source.stem))}*[._-][0-9]*"
+    return folder == source and bool(glob.glob(rotated))  # noqa: PTH207
 
 
 def _files_under(path: Path) -> Iterable[Path]:

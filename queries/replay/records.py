@@ -1,6 +1,6 @@
 """Outcomes as rows of the storage tables. Each is named by its content, and kept once."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,13 +11,10 @@ from opora.layers.core.seals import sealed_folder
 from opora.layers.core.table import Key, Table
 from opora.layers.warehouse.storage import EvidenceRow, OutcomeRow, Text
 from opora.queries.audit.topics import subject_of
-from opora.queries.contracts.base import Contract
+from opora.queries.contracts.base import Contract, Record, as_json
 from opora.queries.contracts.evidence import Evidence
 from opora.queries.contracts.outcome import Finding, Outcome
 from opora.queries.diagnostics import diagnose
-
-# DuckDB stores short decimals in a quarter of the room.
-FEATURE_DIGITS = 4
 
 
 class QueryOutcome(NamedTuple):
@@ -34,11 +31,6 @@ class QuerySubject(NamedTuple):
     terms: tuple[str, ...]
     everyday: tuple[str, ...]
     anchor: str | None
-
-
-def _features(features: Mapping[str, float | None]) -> tuple[str | None, list[float | None]]:
-    values = [None if v is None else round(float(v), FEATURE_DIGITS) for v in features.values()]
-    return ",".join(features) or None, values
 
 
 def key_of(content: str | bytes) -> Key:
@@ -58,7 +50,7 @@ class Records:
         """Only a question that the log has an answer to, or a rating for, needs a subject."""
         asked, route, assignment = outcome.asked, outcome.route, outcome.assignment
         # The ranking is the `evidence` view.
-        diagnostics = diagnose(outcome).model_dump_json(exclude={"ranking"})
+        diagnostics = as_json(diagnose(outcome), exclude=("ranking",))
         fields: tuple[Any, ...] = (
             query,  # as typed: a reply to the team's own question is completed in `asked`
             asked.current_file,
@@ -134,15 +126,16 @@ class Records:
                 self._text(item.text),
                 item.repo or None,
                 item.snapshot_id or None,
-                *_features(item.features or {}),
+                ",".join(item.features) if item.features else None,
+                [*item.features.values()] if item.features else (),
             )
             for rank, item in enumerate(evidence, 1)
         ]
         self._evidence[key := key_of(msgspec.msgpack.encode(items))] = items
         return key
 
-    def _json(self, contract: Contract | None) -> Key | None:
-        return None if contract is None else self._text(contract.model_dump_json())
+    def _json(self, contract: Contract | Record | None) -> Key | None:
+        return None if contract is None else self._text(as_json(contract))
 
     def _text(self, text: str) -> Key:
         key = self._text_keys.get(text)

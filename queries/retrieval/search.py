@@ -1,7 +1,7 @@
 """One question's search: what it may read, and what it has gathered so far."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from opora.layers.core.words import WORD
@@ -139,6 +139,10 @@ class Search:
         found = {"status": "found", "matches": (match,), "note": note}
         self.targets = [t.model_copy(update=found) if t.asked == asked else t for t in self.targets]
 
+    def rest_on_lookup(self, coverage: Coverage | None = None) -> None:
+        """Have the gate judge what was looked up, and not the passages ranked beside it."""
+        self.coverage, self.is_ranked = coverage, False
+
     def count(self, layer: Layer, part: Part, found: int) -> None:
         if found:
             self._hits[layer] = self._hits.get(layer, 0) + found
@@ -212,7 +216,11 @@ class Search:
             targets=tuple(self.targets),
             evidence=tuple(self.evidence),
             layers=tuple(
-                [_layer_hits(layer, hits[layer]) for layer in self.route.layers if layer in hits]
+                [
+                    LayerHits(layer=layer, hits=hits[layer])
+                    for layer in self.route.layers
+                    if layer in hits
+                ]
             ),
             totals=self._totals,
             coverage=share and round(share, 3),
@@ -225,9 +233,3 @@ class Search:
             unread_frameworks=tuple(self.unread_frameworks),
             kinds=dict(zip(KINDS, self.repository.queries.kinds(self.question), strict=True)),
         )
-
-
-@lru_cache(1 << 12)
-def _layer_hits(layer: Layer, hits: int) -> LayerHits:
-    """Contracts are frozen, and most questions have the same few counts."""
-    return LayerHits(layer=layer, hits=hits)

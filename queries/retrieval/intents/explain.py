@@ -68,7 +68,7 @@ def _explain_mentioned(search: Search, subjects: list[Subject]) -> None:
     code = search.within(search.repository.files_with_role("source", "example", "config"))
     if search.repository.mentions.is_declared(text, code):
         search.settle(subjects[0].asked, text, "declared in the code, though it is no definition")
-        search.coverage, search.is_ranked = None, False
+        search.rest_on_lookup()
 
 
 def _explain_symbols(search: Search, subjects: list[Subject]) -> None:
@@ -103,8 +103,7 @@ def _is_one_of_several(search: Search, subject: Subject) -> bool:
 def _cite_in_words(search: Search, subjects: list[Subject]) -> None:
     """What a long question asks about a symbol often lies in other code."""
     search_in_words(search, subjects)
-    # The symbol is what the gate is asked about.
-    search.coverage, search.is_ranked = None, False
+    search.rest_on_lookup()
 
 
 def _explain_place(search: Search, place: Place) -> None:

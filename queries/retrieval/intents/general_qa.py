@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from opora.layers.core.words import whole_terms
-from opora.queries.contracts.evidence import Target
 from opora.queries.retrieval.cite.facts import answer_from_facts
 from opora.queries.retrieval.cite.passages import cite_ranking, rank_passages
 from opora.queries.retrieval.rank.concepts import Concept
@@ -11,7 +10,7 @@ from opora.queries.retrieval.rank.coverage import Coverage
 from opora.queries.retrieval.rank.ranking import Corpus, Field
 from opora.queries.retrieval.resolve.namesakes import choose_symbol
 from opora.queries.retrieval.resolve.places import find_places
-from opora.queries.retrieval.resolve.subjects import Subject, find_name
+from opora.queries.retrieval.resolve.subjects import Subject, find_names_in_prose
 from opora.queries.retrieval.search import Search
 
 # So many namesakes are a common word rather than a pointer to one place.
@@ -26,22 +25,7 @@ def general_qa(search: Search) -> None:
     find_places(search)
     if search.asked.fact_kinds and answer_from_facts(search):
         return
-    names = search.asked.symbols
-    subjects = [find_name(search, name, essential=name == names[0]) for name in names]
-    search.targets = [target for target in search.targets if not _is_a_brand(search, target)]
-    search_in_words(search, subjects)
-
-
-def _is_a_brand(search: Search, target: Target) -> bool:
-    """ "PostgreSQL" looks like a class, and a repository that says "postgres" does not lack it."""
-    name = target.asked
-    if target.kind != "symbol" or target.status not in ("absent", "misspelt"):
-        return False
-    return (
-        name.isalnum()
-        and name[0].isupper()
-        and not search.repository.lexicon.concept(name).is_absent
-    )
+    search_in_words(search, find_names_in_prose(search))
 
 
 def search_in_words(search: Search, subjects: list[Subject]) -> None:
@@ -54,7 +38,7 @@ def search_in_words(search: Search, subjects: list[Subject]) -> None:
         # What a report names beside the repository's own things is the reporter's.
         search.targets = [target for target in search.targets if target.status == "found"]
     elif any(t.kind == "phrase" and t.status == "found" and t.essential for t in search.targets):
-        search.coverage, search.is_ranked = Coverage(1), False
+        search.rest_on_lookup(Coverage(1))
 
 
 def _frames(search: Search) -> list[Concept]:

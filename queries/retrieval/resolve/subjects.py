@@ -43,6 +43,22 @@ def find_subjects(search: Search) -> list[Subject]:
     ]
 
 
+def find_names_in_prose(search: Search) -> list[Subject]:
+    """The names written as code in a general question, where some only look like code."""
+    names = search.asked.symbols
+    subjects = [find_name(search, name, essential=name == names[0]) for name in names]
+    brands = {subject.asked for subject in subjects if _is_a_brand(search, subject)}
+    search.targets = [t for t in search.targets if t.kind != "symbol" or t.asked not in brands]
+    return subjects
+
+
+def _is_a_brand(search: Search, subject: Subject) -> bool:
+    """ "PostgreSQL" looks like a class, and a repository that says "postgres" does not lack it."""
+    name = subject.asked
+    is_unknown = subject.status in ("absent", "misspelt") and name.isalnum() and name[0].isupper()
+    return is_unknown and not search.repository.lexicon.concept(name).is_absent
+
+
 def _must_be_a_name(search: Search, word: str) -> bool:
     """The question's only subject, if it is no word of this repository or its uses are asked."""
     distinctive = [concept for concept in search.concepts if concept.distinctive]

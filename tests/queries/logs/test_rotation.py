@@ -61,6 +61,10 @@ def test_a_schedule_s_log_may_be_empty_but_not_lost_or_broken(tmp_path):
     assert staged("*.jsonl").rows == []
     with pytest.raises(InputError, match="no file matches"):
         staged("unmounted/*.jsonl")
+    with pytest.raises(InputError, match="no such file"):
+        staged("chats.jsonl")
+    (tmp_path / "chats.jsonl.1").write_text('{"query": "who calls refund?"}\n')
+    assert staged("chats.jsonl").questions == 0
     (tmp_path / "log.jsonl").write_text('{"query": null}\n')
     with pytest.raises(InputError, match="no usable question"):
         staged("*.jsonl")
