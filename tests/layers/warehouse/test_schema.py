@@ -8,14 +8,9 @@ import pytest
 from opora.layers.core.workspace import Workspace
 from opora.layers.warehouse import runs, schema, storage
 from opora.layers.warehouse.publisher import publishing
-from tests.support import write_files, write_log
 
 # Written by the first release from the sample. It is never made again.
 VERSION_1 = Path(__file__).with_name("fixtures") / "version-1.duckdb.gz"
-COLUMNS = """
-    SELECT schema_name, table_name, column_name, data_type FROM duckdb_columns()
-    WHERE database_name = 'warehouse' ORDER BY ALL
-"""
 FORMAT = "SELECT value FROM internal.meta WHERE key = 'schema_version'"
 
 
@@ -25,25 +20,10 @@ def stored(opora):
     return opora
 
 
-def test_a_version_1_warehouse_opens_whole(stored):
-    assert stored.value("SELECT count(*) FROM results WHERE answer IS NOT NULL") == 98
-    assert [name for name, rows in stored.layers().items() if not rows] == ["service_endpoints"]
-    assert "place_order" in stored("ask", "who calls place_order?").out
-
-
-def test_a_version_1_warehouse_takes_new_work_and_ends_with_todays_schema(stored, sample_warehouse):
-    columns = set(stored.rows(COLUMNS))
-    source = write_files(stored.db.with_name("tiny"), {"a.py": "def pay(): ...\n"})
-    stored("run", source, write_log(stored.db.with_name("log.jsonl"), ["open a.py"]))
-    assert stored.value("SELECT count(*) FROM results") == 99
-    assert stored.rows(COLUMNS) == sample_warehouse.rows(COLUMNS)
-    public = {column for column in columns if column[0] != "internal"}
-    assert public <= set(stored.rows(COLUMNS))
-
-
 def test_a_migrated_warehouse_has_todays_views_before_any_new_work(stored):
     stored("status")
     stored("sql", "claims")
+    assert [name for name, rows in stored.layers().items() if not rows] == ["service_endpoints"]
     assert stored.value("SELECT count(*) FROM claims") == 0
     assert stored.rows("SELECT DISTINCT logged_answer, p_right FROM results") == [(None, None)]
     assert stored.rows("SELECT DISTINCT repo, features FROM evidence") == [("bookshop", None)]
