@@ -1,6 +1,7 @@
-"""The manual names every command, view and setting, and its links lead somewhere."""
+"""The manual names every command, view and setting; its examples work; its links lead somewhere."""
 
 import re
+import shlex
 from argparse import _SubParsersAction
 from pathlib import Path
 from typing import get_args
@@ -9,7 +10,7 @@ import pytest
 from pydantic import BaseModel
 
 from opora.flows.cli.main import COMMANDS, build_parser
-from opora.flows.settings import Settings
+from opora.flows.settings import Settings, load_settings
 from opora.layers.warehouse.reader import open_warehouse, view_names
 
 ROOT = Path(__file__).parent.parent
@@ -50,3 +51,46 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def blocks(language):
+    return [
+        block
+        for page in [*PAGES, *sorted((ROOT / "docs/internals").glob("*.md"))]
+        for block in re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+    ]
+
+
+def test_every_query_runs(sample_warehouse):
+    assert len(blocks("sql")) > 4
+    with open_warehouse(sample_warehouse.db) as db:
+        for query in blocks("sql"):
+            db.execute(query).fetchall()
+
+
+def test_every_example_of_settings_is_valid(tmp_path):
+    assert len(blocks("toml")) > 10
+    for example in blocks("toml"):
+        (tmp_path / "opora.toml").write_text(example, "utf-8")
+        load_settings(tmp_path / "opora.toml")
+
+
+def test_every_command_line_is_accepted():
+    parser = build_parser(COMMANDS)
+    lines = re.findall(r"^ *(?:uv run |cat \S+ \| )?opora ([a-z][^>\n]*)", MANUAL, re.MULTILINE)
+    assert len(lines) > 30
+    for line in lines:
+        assert parser.parse_args(shlex.split(line, comments=True)).command
+
+
+def test_the_columns_that_it_lists_are_those_of_the_views(sample_warehouse):
+    page = (ROOT / "docs/tables.md").read_text("utf-8")
+    listed = dict(re.findall(r"^\| `(\w+)` \|[^|\n]+\|([^|\n]+)\|$", page, re.MULTILINE))
+    assert len(listed) > 20
+    with open_warehouse(sample_warehouse.db) as db:
+        for view, text in listed.items():
+            plain = re.sub(r"\(.*?\)|[\[\]]|(?:From the log|The \w+):", "", text)
+            columns = set(db.sql(f"FROM {view}").columns)
+            assert set(re.findall(r"\w+", plain)) | {"repo", "run"} == columns | {"repo", "run"}, (
+                view
+            )
