@@ -6,12 +6,7 @@ warehouse has changed.
 
 from __future__ import annotations
 
-import json
-import logging
-import os
-import re
 import threading
-import unicodedata
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -21,7 +16,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from opora.flows.settings import Settings, default_warehouse, load_settings
 from opora.layers.core.errors import InputError
-from opora.layers.core.masking import mask_secrets
 from opora.layers.core.workspace import Workspace
 from opora.layers.warehouse.history import History, copied_history, read_history
 from opora.queries.company.company import Company, Scope
@@ -30,6 +24,7 @@ from opora.queries.contracts.evidence import Evidence, Verdict
 from opora.queries.contracts.outcome import Outcome, Query
 from opora.queries.contracts.routing import RouterResult, SubIntent
 from opora.queries.diagnostics import diagnose, explain
+from opora.queries.logs.live import LiveLog, as_typed
 from opora.queries.pipeline import Pipeline, model_chain
 from opora.queries.replay.turns import Past
 
@@ -38,12 +33,8 @@ if TYPE_CHECKING:
     from opora.queries.audit.auditor import Auditor
     from opora.queries.audit.claims import Claim
 
-log = logging.getLogger(__name__)
-
 # A conversation keeps its last route and a few questions: some 5 KB.
 MAX_CONVERSATIONS = 10_000
-# Colour codes, controls other than tab and newline, and zero-width spaces.
-_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -158,7 +149,7 @@ class Assistant:
         self._workspace = Workspace.at(db or default_warehouse())
         self._history = read_history(self._workspace)
         self._pipeline = Pipeline(self._settings)
-        self._log = _QuestionLog(Path(log)) if log else None
+        self._log = LiveLog(Path(log)) if log else None
         self._company = Company(self._workspace, self._history, self._settings)
         self._auditor: Auditor | None = None
         self._conversations: OrderedDict[str, Past] = OrderedDict()  # least recent first
@@ -206,8 +197,8 @@ class Assistant:
         """
         typed = Query(
             text=self._question(question),
-            current_file=_as_typed(current_file),
-            role=_as_typed(role),
+            current_file=as_typed(current_file),
+            role=as_typed(role),
         )
         with self._lock:
             scope = self._latest_company().scope(repo, ref=ref)
@@ -222,8 +213,21 @@ class Assistant:
             asked_at = datetime.now(UTC)
         reply = Reply.of(typed.text, self._work_out(asked, scope, route), scope)
         if self._log:
-            given = {"repo": repo, "ref": ref, "conversation_id": conversation, "user": user}
-            self._log.append(typed, asked_at, reply, **given)
+            self._log.append(
+                {
+                    "timestamp": asked_at.isoformat(),
+                    "query": typed.text,
+                    "repo": as_typed(repo),
+                    "ref": as_typed(ref),
+                    "conversation_id": as_typed(conversation),
+                    "user": as_typed(user),
+                    "current_file": typed.current_file,
+                    "role": typed.role,
+                    "sub_intent": reply.sub_intent,
+                    "verdict": reply.verdict,
+                    "logged_answer": reply.answer,
+                }
+            )
         return reply
 
     def check_answer(
@@ -241,7 +245,7 @@ class Assistant:
             self._auditor = self._auditor or Auditor(
                 self._workspace, self._history, self._settings.audit
             )
-            return self._auditor.check(_as_typed(answer) or "", repo, _as_typed(question) or "")
+            return self._auditor.check(as_typed(answer) or "", repo, as_typed(question) or "")
 
     def read_lines(
         self,
@@ -289,7 +293,7 @@ class Assistant:
             raise InputError(
                 f"the question is over {limit:,} characters", "Raise [log] max_question_chars."
             )
-        if not (text := _as_typed(question)):
+        if not (text := as_typed(question)):
             raise InputError("the question is empty", 'Try: "where is main defined?"')
         return text
 
@@ -326,52 +330,6 @@ class Assistant:
         return self._company
 
 
-class _QuestionLog:
-    """A JSONL log that `replay` reads. Opened for each row, so that it can be rotated."""
-
-    def __init__(self, file: Path) -> None:
-        self._file = file.expanduser().absolute()
-        try:
-            with self._file.open("a+b") as opened:
-                start = os.pread(opened.fileno(), 1, 0)
-        except OSError as error:
-            raise InputError(str(error.strerror), "Name another log.", where=file) from None
-        if start not in (b"", b"{"):
-            raise InputError("this file is not a JSONL log", "Name another, or a new one.", file)
-
-    def append(self, asked: Query, asked_at: datetime, reply: Reply, **fields: str | None) -> None:
-        row = {
-            "id": os.urandom(8).hex(),
-            "timestamp": asked_at.isoformat(),
-            "query": asked.text,
-            **{name: _as_typed(value) for name, value in fields.items()},
-            "current_file": asked.current_file,
-            "role": asked.role,
-            "sub_intent": reply.sub_intent,
-            "verdict": reply.verdict,
-            "logged_answer": reply.answer,
-        }
-        line = json.dumps({name: value for name, value in row.items() if value}, ensure_ascii=False)
-        try:
-            # One unbuffered write, so that rows from several threads or processes never mix.
-            with self._file.open("a+b", buffering=0) as file:
-                size = file.tell()
-                is_torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
-                file.write((b"\n" if is_torn else b"") + line.encode() + b"\n")
-        except OSError as error:
-            # The asker has a good answer, and should not lose it to a full disk.
-            log.warning("%s: a question was not logged: %s.", self._file, error.strerror)
-
-
-def _as_typed(text: str | None) -> str | None:
-    """Tidied and masked, as the cells of a log are when it is read."""
-    if not text:
-        return None
-    text = re.sub(r"\r\n?", "\n", str(text).encode(errors="replace").decode())
-    text = re.sub("[\u00a0\u202f]", " ", _INVISIBLE.sub("", text))
-    return mask_secrets(unicodedata.normalize("NFC", text).strip()) or None
-
-
 def _history_unless_held(workspace: Workspace) -> History | None:
     """None while a writer has the warehouse: the snapshots that we know go on answering."""
     from opora.layers.warehouse.connections import ONE_THREAD, HeldError, attach
@@ -389,7 +347,7 @@ def _history_unless_held(workspace: Workspace) -> History | None:
 
 def _file_at(path: str, members: Iterable[Member]) -> tuple[Member, int]:
     """By its whole path, or by an ending that only one file has."""
-    asked = (_as_typed(path) or "").replace("\\", "/").removeprefix("./")
+    asked = (as_typed(path) or "").replace("\\", "/").removeprefix("./")
     like = [(member, file) for member in members for file in member.files_like(asked)]
     found = [(member, file) for member, file in like if member.index.paths[file] == asked] or like
     if not found:

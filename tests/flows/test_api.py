@@ -174,7 +174,7 @@ def test_it_answers_while_a_writer_holds_the_warehouse(indexed, monkeypatch):
 
 def test_a_log_survives_rotation_a_torn_row_and_a_failed_write(indexed, tmp_path, monkeypatch):
     warnings = []
-    monkeypatch.setattr("opora.flows.api.log.warning", lambda *parts: warnings.append(parts))
+    monkeypatch.setattr("opora.queries.logs.live.log.warning", lambda *said: warnings.append(said))
     file = tmp_path / "live.jsonl"
     with Assistant(indexed.db, log=file) as assistant:
         file.unlink()
