@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, time
@@ -12,11 +13,15 @@ from typing import Any, Literal
 from opora.flows.cli.terminal import printable
 from opora.layers.warehouse.connections import Connection, column_names
 from opora.queries.analytics.cells import as_text_cell
+from opora.queries.answers.markdown import clip
 
 Format = Literal["table", "csv", "json"]
 Row = Sequence[Any]
 
 MAX_CELL_CHARS = 100
+# A row key or a snapshot id stays whole.
+MIN_CELL_CHARS = 16
+GAP = "  "
 MAX_TABLE_ROWS = 1_000
 
 
@@ -39,6 +44,10 @@ def print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
     is_cut = len(columns) > 1
     cells = [[_table_cell(value, is_cut) for value in row] for row in (columns, *shown)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    if is_cut:
+        room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+        widths = fitted(widths, room - len(GAP) * (len(widths) - 1))
+        cells = [list(map(clip, line, widths)) for line in cells]
     aligns = [
         str.rjust if any(type(row[i]) in (int, float, Decimal) for row in shown) else str.ljust
         for i in range(len(columns))
@@ -46,9 +55,20 @@ def print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
     cells.insert(1, ["-" * min(width, MAX_CELL_CHARS) for width in widths])
     for line in cells:
         padded = (align(cell, w) for align, cell, w in zip(aligns, line, widths, strict=True))
-        print("  ".join(padded).rstrip())
+        print(GAP.join(padded).rstrip())
     if next(rest, None) is not None:
         print(f"First {MAX_TABLE_ROWS:,} rows; --format csv or json gives all.", file=sys.stderr)
+
+
+def fitted(widths: Sequence[int], room: int) -> list[int]:
+    """The widest columns give way, since a line that wraps makes the whole table unreadable.
+
+    >>> fitted([6, 90, 40], 80), fitted([6, 500], 1000), fitted([6, 90, 40], 10)
+    ([6, 37, 37], [6, 100], [6, 16, 16])
+    """
+    limits = range(MAX_CELL_CHARS, MIN_CELL_CHARS, -1)
+    limit = next((n for n in limits if sum(min(w, n) for w in widths) <= room), MIN_CELL_CHARS)
+    return [min(width, limit) for width in widths]
 
 
 def _rows(result: Connection) -> Iterator[Row]:
@@ -63,10 +83,8 @@ def _table_cell(value: Any, is_cut: bool) -> str:
         text = ", ".join(map(str, value))
     else:
         text = f"{value:.3f}" if isinstance(value, float) else str(value)
-    if not is_cut:
-        return printable(text)  # a lone column, such as an answer, has room to be read whole
-    text = printable(" ".join(text.split()))
-    return text if len(text) <= MAX_CELL_CHARS else text[: MAX_CELL_CHARS - 1] + "…"
+    # A lone column, such as an answer, has room to be read whole.
+    return printable(" ".join(text.split()) if is_cut else text)
 
 
 def _print_csv(columns: Sequence[str], rows: Iterable[Row]) -> None:

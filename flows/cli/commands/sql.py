@@ -3,6 +3,7 @@
 import re
 from argparse import ArgumentParser, Namespace
 from difflib import get_close_matches
+from typing import get_args
 
 import duckdb
 
@@ -22,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="SQL, or the name of a metric or a table (default: list the metrics)",
     )
     parser.add_argument("--run", help="for a name: this run, not the latest")
-    parser.add_argument("--format", choices=("table", "csv", "json"), default="table")
+    parser.add_argument("--format", choices=get_args(Format), default="table")
 
 
 def run(args: Namespace, settings: Settings) -> int:
