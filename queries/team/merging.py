@@ -13,10 +13,10 @@ Item = TypeVar("Item")
 
 def merge_retrievals(retrievals: Sequence[RetrievalResult]) -> RetrievalResult:
     """Every part's best item comes before any part's second, since their scores do not compare."""
-    evidence: dict[tuple[str, int, int], Evidence] = {}
+    evidence: dict[tuple[str, str, int, int], Evidence] = {}
     for item in chain.from_iterable(zip_longest(*(found.evidence for found in retrievals))):
         if item:
-            evidence.setdefault((item.path, item.start_line, item.end_line), item)
+            evidence.setdefault((item.repo, item.path, item.start_line, item.end_line), item)
     hits: Counter[Layer] = Counter()
     for found in retrievals:
         hits.update({read.layer: read.hits for read in found.layers})

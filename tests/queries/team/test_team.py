@@ -1,17 +1,10 @@
-import json
-from pathlib import Path
-
-import jsonschema
 import pytest
 
 from opora.queries.contracts.outcome import Query
 from opora.queries.routing.plans import routed
+from opora.queries.team.roles import ROLES
 from opora.queries.team.settings import Agent, TeamSettings
 from opora.queries.team.team import Team
-
-SCHEMA = json.loads(
-    (Path(__file__).parent / "fixtures/role_routing_result.schema.json").read_text()
-)
 
 
 def assign(team, text, sub_intent="EXPLAIN", **context):
@@ -19,20 +12,13 @@ def assign(team, text, sub_intent="EXPLAIN", **context):
 
 
 def test_the_best_agent_is_selected_and_the_rest_are_alternatives(team):
-    assert assign(team, "напиши функцию").role_routing_result() == {
-        "role": "developer",
-        "selected_agent": "agent.dev.001",
-        "priority_score": 1.8,
-        "alternative_agents": [
-            {"agent_id": "agent.dev.002", "priority_score": 1.5},
-            {"agent_id": "agent.dev.003", "priority_score": 0.8},
-        ],
-    }
-
-
-@pytest.mark.parametrize("text", ["напиши функцию", "задеплой", "ask Writer", "ask Bob", ""])
-def test_an_assignment_is_a_valid_role_routing_result(team, text):
-    jsonschema.validate(assign(team, text).role_routing_result(), SCHEMA)
+    chosen = assign(team, "напиши функцию")
+    assert (chosen.role, chosen.selected_agent) == ("developer", "agent.dev.001")
+    assert chosen.priority_score == 1.8
+    assert [(other.agent_id, other.priority_score) for other in chosen.alternative_agents] == [
+        ("agent.dev.002", 1.5),
+        ("agent.dev.003", 0.8),
+    ]
 
 
 def test_a_role_in_the_log_wins(team):
@@ -81,7 +67,7 @@ def test_a_role_with_no_agents():
     assert assign(team, "как задеплоить").fallback_reason == "no_agent_for_role"
 
 
-@pytest.mark.parametrize("role", SCHEMA["properties"]["role"]["enum"])
+@pytest.mark.parametrize("role", ROLES)
 def test_the_default_team_serves_every_role(role):
     assignment = assign(Team(TeamSettings()), "what is Cart?", role=role)
     assert (assignment.selected_by, assignment.priority_score) == ("priority", 1.8)

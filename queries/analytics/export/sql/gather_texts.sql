@@ -16,9 +16,10 @@ SELECT number, logged_model FROM chosen WHERE answer_source = 'logged' AND logge
 ORDER BY number;
 
 CREATE TEMP TABLE citations AS
-SELECT number, rank, layer, path, start_line, end_line, title, score, text_id
+SELECT number, rank, layer, path, start_line, end_line, title, score, text_id,
+    coalesce(cited.repo, chosen.repo) AS repo
 FROM chosen
-JOIN internal.evidence_lists USING (evidence_id)
+JOIN internal.evidence_lists AS cited USING (evidence_id)
 ORDER BY number;
 
 -- As large as the cited part of the repository, however many rows cite it.
