@@ -33,7 +33,7 @@ class ModelChain:
         self._providers, self.settings = providers, settings
         self._cache = ReplyCache(cache_folder, settings)
         self._budget = TokenBudget(settings.token_budget)
-        self._links: list[Client] = []
+        self._clients: list[Client] = []
         self._estimated: set[str] = set()
         self._budget_ran_out = False
         self._batch: Batch | None = None
@@ -46,10 +46,10 @@ class ModelChain:
 
     def check(self) -> None:
         """Raises InputError for a missing key or CA file. Sends nothing."""
-        if not self._links and not self._batch:
+        if not self._clients and not self._batch:
             secrets = Secrets()
             opened = [open_provider(provider, secrets) for provider in self._providers]
-            self._links = [Client(provider, self.settings) for provider in opened]
+            self._clients = [Client(provider, self.settings) for provider in opened]
 
     def keep_ledger(self, file: Path) -> None:
         """Record the tokens spent in a file, so that all the attempts at a run share one budget."""
@@ -75,8 +75,8 @@ class ModelChain:
         return bool(files)
 
     def close(self) -> None:
-        for link in self._links:
-            link.close()
+        for client in self._clients:
+            client.close()
 
     def answer(self, findings: Sequence[Finding]) -> list[Finding]:
         """The findings, in order; each that a model may see now has its `reply`.
@@ -154,8 +154,8 @@ class ModelChain:
             try:
                 return self._gather(prompts, pool)
             except KeyboardInterrupt:
-                for link in self._links:
-                    link.stop()
+                for client in self._clients:
+                    client.stop()
                 log.warning("Caching the replies already paid for. Interrupt again to drop them.")
                 pool.close()
                 pool.join()
@@ -208,7 +208,7 @@ class ModelChain:
             # The tokens held were for one reply, and an unusable one has been paid for since.
             if attempts.paid_tokens and self._budget.is_overdrawn():
                 raise self._over_budget()
-            completion = self._links[place].ask(prompt)
+            completion = self._clients[place].ask(prompt)
             self._cache.put(provider, prompt, completion)
             self._budget.spend(completion.tokens)
         attempts.note_completion(provider, completion, is_first=place == 0, cached=bool(cached))
