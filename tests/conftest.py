@@ -1,10 +1,15 @@
 """Fixtures for every test: an isolated environment, the command line, and the indexed sample."""
 
+import gc
 import os
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from opora.flows.cli.main import GC_THRESHOLD
+from opora.queries import pipeline
+from opora.queries.routing.settings import RouterSettings
 from tests.support import SAMPLE, Opora
 
 settings.register_profile(
@@ -23,6 +28,28 @@ def pytest_configure():
         if name.startswith("PREFECT_") or name in ("OPORA_DB", "OPORA_DEBUG"):
             del os.environ[name]
     os.environ["PREFECT_API_URL"] = ""
+    gc.set_threshold(GC_THRESHOLD)  # as in the program
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _frozen_heap():
+    """Opora calls the collector, which would walk every library that the tests have imported."""
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_default_router():
+    """Reading the cues is a third of a small replay, and hundreds of tests make one."""
+    load, default = pipeline.load_router, RouterSettings()
+    load_default = cache(lambda: load(default))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            pipeline,
+            "load_router",
+            lambda asked: load_default() if asked == default else load(asked),
+        )
+        yield
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import write_files
+from tests.support import Opora, write_files
 
 SHOP = {
     "shop/__init__.py": "",
@@ -31,7 +31,16 @@ def shop(tmp_path):
     return write_files(tmp_path / "shop", SHOP)
 
 
+@pytest.fixture(scope="session")
+def shop_warehouse(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    opora = Opora(folder / "opora.duckdb")
+    opora("index", write_files(folder / "shop", SHOP))
+    return opora
+
+
 @pytest.fixture
-def indexed(opora, shop):
-    opora("index", shop)
+def indexed(opora, shop, shop_warehouse):
+    """As after `opora index shop`. Copying takes a hundredth of the time."""
+    shop_warehouse.copy_to(opora.db)
     return opora

@@ -9,6 +9,7 @@ import duckdb
 import pytest
 
 from opora.layers.build import parsers
+from tests.flows.conftest import SHOP
 from tests.support import Opora, commit, git, write_files, write_log
 
 PARTIAL = "SELECT path, reason FROM files WHERE status = 'partial' ORDER BY path"
@@ -31,8 +32,23 @@ def damage(file, how):
         file.write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))
 
 
+def using_discount(number):
+    use = f"from shop.prices import discount\n\ndef use_{number}():\n    discount(1)\n"
+    return {"shop/extra.py": use}
+
+
+@pytest.fixture(scope="module")
+def undamaged(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("undamaged")
+    clean = Opora(folder / "clean.duckdb")
+    clean("index", write_files(folder / "shop", SHOP | using_discount(2)))
+    return clean
+
+
 @pytest.mark.parametrize("seed", range(3))
-def test_whatever_is_damaged_in_the_work_folder_is_made_again(opora, shop, monkeypatch, seed):
+def test_whatever_is_damaged_in_the_work_folder_is_made_again(
+    opora, shop, undamaged, monkeypatch, seed
+):
     monkeypatch.setattr("opora.layers.build.planning.SHARD_BYTES", 2_000)
     chance = random.Random(seed)
 
@@ -44,20 +60,17 @@ def test_whatever_is_damaged_in_the_work_folder_is_made_again(opora, shop, monke
     opora("index", shop)
     for number, share in enumerate([0.02, 0.1, 0.4]):
         damage_some(share)
-        use = f"from shop.prices import discount\n\ndef use_{number}():\n    discount(1)\n"
-        opora("index", write_files(shop, {"shop/extra.py": use}))
+        opora("index", write_files(shop, using_discount(number)))
     damage_some(0.3)
-    clean = clean_index(opora, shop)
-    assert opora("ask", "who calls discount?").out == clean("ask", "who calls discount?").out
+    assert opora("ask", "who calls discount?").out == undamaged("ask", "who calls discount?").out
     assert "nothing changed" in opora("index", shop).err
-    assert opora.layers() == clean.layers()
+    assert opora.layers() == undamaged.layers()
 
 
-def test_lost_facts_are_parsed_again_and_not_taken_for_an_empty_file(indexed, shop):
+def test_lost_facts_are_parsed_again_and_not_taken_for_an_empty_file(indexed, shop, undamaged):
     shutil.rmtree(next(indexed.work.glob("builds/*/facts-*")))
-    use = "from shop.prices import discount\n\ndiscount(1)\n"
-    assert "building anew" in indexed("index", write_files(shop, {"shop/extra.py": use})).err
-    assert indexed.layers() == clean_index(indexed, shop).layers()
+    assert "building anew" in indexed("index", write_files(shop, using_discount(2))).err
+    assert indexed.layers() == undamaged.layers()
 
 
 def test_rebuild_replaces_the_rows_of_a_published_snapshot(indexed, shop):

@@ -1,5 +1,6 @@
 """After any sequence of changes, the layers equal those of a clean rebuild."""
 
+import shutil
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -69,6 +70,8 @@ changes = st.one_of(
 class Project:
     def __init__(self, folder):
         self.folder, self.root, self.upgrades = folder, folder / "repo", Counter()
+
+    def create(self):
         commit(self.root, START)
         git(self.root, "checkout", "-b", "other")
         commit(self.root, {path: texts[-1] for path, texts in VERSIONS.items()})
@@ -100,20 +103,34 @@ class Project:
         return opora
 
 
-@settings(max_examples=8)
-@given(st.lists(st.lists(changes, min_size=1, max_size=3), min_size=2, max_size=4))
+@pytest.fixture(scope="module")
+def start(tmp_path_factory):
+    """The folder of a project that has been indexed once."""
+    project = Project(tmp_path_factory.mktemp("start"))
+    project.create()
+    project.index("kept.duckdb")
+    return project.folder
+
+
+# An index costs far more than a change, so each round has several.
+@settings(max_examples=5)
+@given(rounds=st.lists(st.lists(changes, min_size=2, max_size=5), min_size=2, max_size=3))
 @example(
-    [[("edit", "app/store.py", VERSIONS["app/store.py"][2])], [("edit", "app/cache.py", None)]]
+    rounds=[
+        [("edit", "app/store.py", VERSIONS["app/store.py"][2])],
+        [("edit", "app/cache.py", None)],
+    ]
 )
-@example([[("edit", "web/lib.js", None)], [("rename", "app/store.py", "app/store/__init__.py")]])
+@example(
+    rounds=[[("edit", "web/lib.js", None)], [("rename", "app/store.py", "app/store/__init__.py")]]
+)
 # A file is touched but not changed while the shards split.
-@example([[("edit", "app/__init__.py", text)] for text in VERSIONS["app/__init__.py"][:2]])
-def test_reindexing_equals_a_clean_rebuild(rounds):
+@example(rounds=[[("edit", "app/__init__.py", text)] for text in VERSIONS["app/__init__.py"][:2]])
+def test_reindexing_equals_a_clean_rebuild(start, rounds):
     # Shards of a few files, so that they split, empty, and depend on one another.
     small_shards = patch("opora.layers.build.planning.SHARD_BYTES", 3_000)
     with tempfile.TemporaryDirectory() as folder:
-        project = Project(Path(folder))
-        project.index("kept.duckdb")
+        project = Project(shutil.copytree(start, Path(folder, "project")))
         with small_shards:
             for round_ in rounds:
                 for action, *arguments in round_:

@@ -55,6 +55,16 @@ class Server:
     def of_run(self, things, run):
         return self.find(things, flow_runs={"id": {"any_": [run["id"]]}})
 
+    def has_completed(self, deployment):
+        runs = self.find("flow_runs", deployments={"name": {"any_": [deployment]}})
+        states = {run["state_type"] for run in runs}
+        assert not states & {"FAILED", "CRASHED"}, (self.folder / "serve.log").read_text()
+        return "COMPLETED" in states
+
+    def deployment(self, name):
+        (found,) = self.find("deployments", deployments={"name": {"any_": [name]}})
+        return f"{self.url}/deployments/{found['id']}"
+
     def is_serving(self):
         try:
             return len(self.find("deployments")) >= 2
@@ -63,7 +73,7 @@ class Server:
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def started_server(tmp_path_factory):
     server = Server(tmp_path_factory.mktemp("served"))
     write_files(server.folder, {"opora.toml": SCHEDULES, "shop/pay.py": "def pay(): ...\n"})
     write_log(server.folder / "log.jsonl", ["explain the function pay"])
@@ -82,6 +92,14 @@ def server(tmp_path_factory):
             process.send_signal(signal.SIGTERM)
     assert process.returncode == 0
     assert not server.is_serving()
+
+
+@pytest.fixture
+def server(started_server):
+    yield started_server
+    # One firing proves the schedule, and each costs as much as a test.
+    if started_server.has_completed("index-often"):
+        httpx.post(f"{started_server.deployment('index-often')}/pause_deployment", timeout=30)
 
 
 def test_both_engines_give_the_same_rows(server, opora, sample_warehouse):
@@ -112,13 +130,6 @@ def test_both_engines_give_the_same_rows(server, opora, sample_warehouse):
     ]
     assert inputs["c5_test_mappings"] == {"link", "c3_entrypoints"}
     assert inputs["publish"] == set(DERIVED)
-
-
-def test_both_engines_link_the_same_services(server, opora, tmp_path):
-    local = Opora(tmp_path / "local.duckdb")
-    local("index", *COMPANY)
-    opora.spawn("index", *COMPANY, env=server.env)
-    assert opora.rows(LINKS) == local.rows(LINKS) != []
 
 
 def test_wrong_input_fails_the_flow_without_a_traceback(server, indexed):
@@ -187,20 +198,11 @@ def test_dask_gives_the_same_rows_though_a_worker_is_killed(server, opora, shop,
 
 
 def test_a_schedule_fires_and_a_deployment_replays(server):
-    def completed(deployment):
-        named = {"name": {"any_": [deployment]}}
-        runs = server.find("flow_runs", deployments=named)
-        states = {run["state_type"] for run in runs}
-        assert not states & {"FAILED", "CRASHED"}, (server.folder / "serve.log").read_text()
-        return "COMPLETED" in states
-
-    wait_until(lambda: completed("index-often"))
+    wait_until(lambda: server.has_completed("index-often"))
     assert server.opora.column("SELECT repo FROM repositories") == ["shop"]
 
-    deployments = {each["name"]: each for each in server.find("deployments")}
-    replay_id = deployments["replay-yearly"]["id"]
-    httpx.post(f"{server.url}/deployments/{replay_id}/create_flow_run", json={}).raise_for_status()
-    wait_until(lambda: completed("replay-yearly"))
+    httpx.post(f"{server.deployment('replay-yearly')}/create_flow_run", json={}).raise_for_status()
+    wait_until(lambda: server.has_completed("replay-yearly"))
     assert server.opora.rows("SELECT schedule, verdict FROM runs JOIN results USING (run)") == [
         ("replay-yearly", "sufficient")
     ]

@@ -7,17 +7,26 @@ import pytest
 from opora.flows.steps.pruning import Retention, find_outdated
 from opora.flows.steps.stopwatch import utc_now
 from opora.layers.core.workspace import Workspace
-from tests.support import write_files, write_log
+from tests.flows.conftest import SHOP
+from tests.support import Opora, write_files, write_log
 
 
-@pytest.fixture
-def aged(opora, shop, tmp_path):
+@pytest.fixture(scope="module")
+def three_states(tmp_path_factory):
     """Three snapshots, and a run on each."""
-    log = write_log(tmp_path / "log.jsonl", ["explain version"])
+    folder = tmp_path_factory.mktemp("aged")
+    opora, shop = Opora(folder / "opora.duckdb"), write_files(folder / "shop", SHOP)
+    log = write_log(folder / "log.jsonl", ["explain version"])
     for number in (1, 2, 3):
         noise = "".join(f"{hash((number, line))}\n" for line in range(30_000))
         write_files(shop, {"shop/v.py": f"def version():\n    return {number}\n", "big.csv": noise})
         opora("run", shop, log, "--run", f"r{number}")
+    return opora
+
+
+@pytest.fixture
+def aged(opora, three_states):
+    three_states.copy_to(opora.db)
     return opora
 
 

@@ -9,10 +9,13 @@ from contextlib import contextmanager
 import duckdb
 import pytest
 
+from tests.flows.conftest import SHOP
 from tests.support import Opora, wait_until, write_files, write_log
 
 FUNCTIONS = "SELECT name FROM c1_symbol_catalog WHERE kind = 'function' ORDER BY name"
 CHANGE = {"shop/tax.py": "def vat(): ...\n"}
+STEPS = "".join(f"def step_{n}():\n    return step_{n + 1}()\n" for n in range(40))
+MANY_MODULES = {f"shop/m{number}.py": f"{STEPS}# {number}\n" for number in range(60)}
 
 
 @contextmanager
@@ -99,6 +102,15 @@ def test_a_kill_inside_the_transaction_leaves_the_last_state(indexed, shop):
     assert "vat" in indexed.column(FUNCTIONS)
 
 
+@pytest.fixture(scope="module")
+def grown(tmp_path_factory):
+    """The layers of a clean index of the shop with its many modules."""
+    folder = tmp_path_factory.mktemp("grown")
+    clean = Opora(folder / "clean.duckdb")
+    clean("index", write_files(folder / "shop", SHOP | MANY_MODULES))
+    return clean.layers()
+
+
 @pytest.mark.parametrize(
     ("sign", "moment"),
     [
@@ -108,10 +120,11 @@ def test_a_kill_inside_the_transaction_leaves_the_last_state(indexed, shop):
         (signal.SIGINT, "builds/*/next.build"),
     ],
 )
-def test_a_stopped_index_leaves_a_whole_state_and_the_next_recovers(indexed, shop, sign, moment):
+def test_a_stopped_index_leaves_a_whole_state_and_the_next_recovers(
+    indexed, shop, grown, sign, moment
+):
     before, seen = indexed.layers(), set(indexed.work.glob(moment))
-    body = "".join(f"def step_{n}():\n    return step_{n + 1}()\n" for n in range(40))
-    write_files(shop, {f"shop/m{number}.py": f"{body}# {number}\n" for number in range(60)})
+    write_files(shop, MANY_MODULES)
     with indexed.start("index", shop) as process:
         wait_until(lambda: set(indexed.work.glob(moment)) - seen or process.poll() is not None)
         process.send_signal(sign)
@@ -119,10 +132,8 @@ def test_a_stopped_index_leaves_a_whole_state_and_the_next_recovers(indexed, sho
     stopped = indexed.layers()
 
     indexed("index", shop)
-    clean = Opora(indexed.db.with_name("clean.duckdb"))
-    clean("index", shop)
-    assert indexed.layers() == clean.layers()
-    assert stopped in (before, clean.layers())
+    assert indexed.layers() == grown
+    assert stopped in (before, grown)
     assert not leftovers(indexed)
 
 

@@ -183,11 +183,6 @@ def test_as_of_answers_from_the_code_of_that_day(opora, shop, log):
 
 
 def test_a_schedule_takes_only_new_rows_and_remembers_their_conversations(indexed, log):
-    from opora.flows import jobs
-    from opora.flows.engines.local import LocalEngine
-    from opora.flows.settings import Settings
-    from opora.layers.core.workspace import Workspace
-
     def fire(*rows):
         request = ReplayRequest((str(log(*rows)),), schedule="nightly")
         return jobs.replay(request, Workspace.at(indexed.db), Settings(), LocalEngine(1))
