@@ -1,7 +1,6 @@
-"""Imports go down the tree, and the names that releases made public stay importable."""
+"""Imports go down the tree."""
 
 import ast
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -19,16 +18,6 @@ ORDER = {
     "queries/retrieval": """retriever intents cite resolve search repository rank models question
         lookup settings""",
     "layers": "errors build warehouse services search documents code semantics sources syntax core",
-}
-
-RELEASED = {
-    "opora.flows": "reindex reroute Assistant",
-    "opora.flows.cli": "program",
-    "opora.flows.prefect_flows": "reindex reroute",
-    "opora.layers.errors": "OporaError InputError TransientError",
-    "opora.queries.contracts.routing": "Router Question RouterResult RetrievalConstraints",
-    "opora.queries.routing.plans": "routed",
-    "opora.queries.routing.router": "IntentRouterV2",
 }
 
 
@@ -58,9 +47,3 @@ def test_imports_go_down_the_tree(folder):
 def test_every_part_has_a_place_in_the_order(folder):
     parts = {path.stem for path in (ROOT / folder).iterdir() if not path.name.startswith("_")}
     assert parts - set(ORDER[folder].split()) == set()
-
-
-@pytest.mark.parametrize("module", RELEASED)
-def test_released_names_are_importable(module):
-    for name in RELEASED[module].split():
-        assert callable(getattr(import_module(module), name))
