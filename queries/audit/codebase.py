@@ -156,6 +156,10 @@ class Codebase:
         ]
         return tuple(sorted(found, key=lambda number: self._prominence(index.symbol(number))))
 
+    @remembered
+    def defined(self, name: str) -> tuple[SymbolRecord, ...]:
+        return tuple(map(self.index.symbol, self.definitions(name)))
+
     def _prominence(self, symbol: SymbolRecord) -> tuple[bool, bool, int]:
         return symbol.is_test, symbol.kind == "variable", self._rank(symbol.file)
 

@@ -1,19 +1,21 @@
 """Finds an answer's paths, names, routes, commands and blocks of code, sentence by sentence."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
-from opora.queries.audit.cues import MENTION, known
+from opora.queries.audit.cues import MENTION, cue, known
 
 Form = Literal["path", "name", "route", "command", "lines", "address", "code"]
 Lines = tuple[tuple[int, int], ...]
 
 SHELLS = frozenset(["bash", "sh", "shell", "console", "zsh", "powershell", "cmd", "env", "dotenv"])
 
+_MAX_ITEMS = 20
 _RANGE = r"L?\d{1,9}(?:[ ]?[-–—‑][ ]?L?\d{1,9})?"
 _RANGES = rf"{_RANGE}(?:,[ ]?{_RANGE}(?=[,.;)\]`]|$))*"
 _METHOD = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
@@ -77,6 +79,10 @@ class Term(NamedTuple):
     name: str = ""  # after a path: pay.py::refund
     is_call: bool = False
 
+    @property
+    def last_name(self) -> str:
+        return self.value.rpartition(".")[2]
+
 
 @dataclass(slots=True, eq=False)
 class Sentence:
@@ -84,7 +90,9 @@ class Sentence:
     written: str = ""  # the same, in its own case
     mentions: list["Mention"] = field(default_factory=list)
     previous: "Sentence | None" = None
+    following: "Sentence | None" = None
     lead: "Sentence | None" = None  # for an item of a list, the sentence that opens the list
+    items: tuple["Sentence", ...] = ()  # of the list that it opens
     block: "Block | None" = None  # the code that comes right after it
 
 
@@ -106,6 +114,19 @@ class Mention:
     def after(self) -> str:
         return self.sentence.words[self.at + 1 :]
 
+    @property
+    def clause(self) -> tuple[int, int]:
+        """Where, in the sentence's words, the part that might have stood alone starts and stops."""
+        starts = _clause_starts(self.sentence.words)
+        number = bisect_right(starts, self.at, hi=len(starts) - 1)
+        return starts[number - 1], starts[number]
+
+
+@lru_cache(maxsize=1 << 10)
+def _clause_starts(words: str) -> tuple[int, ...]:
+    breaks = cue(r";|, (?=<conjunction>(?! §(?:[,.;]| in | в |$)))").finditer(words)
+    return (0, *(found.end() for found in breaks), len(words))
+
 
 @dataclass(slots=True, eq=False)
 class Block:
@@ -126,7 +147,8 @@ class Answer:
     def close(self) -> None:
         """A sentence and its parts refer to each other, and workers run with no cycle collector."""
         for sentence in self.sentences:
-            sentence.mentions, sentence.block = [], None
+            sentence.mentions, sentence.items = [], ()
+            sentence.following = sentence.block = None
 
 
 def read_answer(text: str) -> Answer:
@@ -186,11 +208,12 @@ class _Reader:
         # Emphasis is blanked, and İ kept from growing, so that mentions keep their places.
         lowered = sentence.written.replace("İ", "i").lower()
         sentence.words = lowered.replace("ё", "е").replace("’", "'").replace("*", " ")
-        sentence.previous = sentences[-1] if sentences else None
-        if self._is_item:
-            sentence.lead = self._list_lead
-        else:
+        if sentences:
+            sentence.previous, sentences[-1].following = sentences[-1], sentence
+        if not self._is_item:
             self._list_lead = sentence
+        elif lead := self._list_lead:
+            sentence.lead, lead.items = lead, (*lead.items[: _MAX_ITEMS - 1], sentence)
         sentences.append(sentence)
         self.answer.mentions += sentence.mentions
 

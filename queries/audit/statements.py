@@ -2,17 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from opora.queries.audit.claims import Kind
-from opora.queries.audit.cues import MENTION, cue, known, nouns
-from opora.queries.audit.reading import SHELLS, Answer, Block, Mention, Sentence, Term, marked_term
+from opora.queries.audit.cues import MENTION, cue, known
+from opora.queries.audit.reading import SHELLS, Answer, Block, Mention, Term, marked_term
 from opora.queries.audit.stance import is_denied, noun_of
-
-# How a name is tied to the file or class beside it. A loose tie may also be a call's.
-Tie = Literal["defined", "inside", "loose"]
+from opora.queries.audit.ties import Placing, Tie, placings
 
 _VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
 _ASSIGNED = re.compile(rf"(?<![\w$]){_VARIABLE.pattern}(?==|: )")
@@ -21,11 +17,6 @@ _SQL_TABLE = re.compile(
 )
 _KEY = re.compile(r"(?m)^([a-z][\w-]+) *=")
 _FOREIGN_SECTION = re.compile(r"\[(?:[A-Z]\w+|\w+:\S+|uwsgi|mysqld|supervisord|pytest|flake8)\]")
-_MAX_TIE_CHARS = 70
-_IS_IN = (
-    r"(?:(?:it|it's|он|она|оно) )?(?:is |can be |you can |you'll |вы )?"
-    r"<defined> (?:it )?(?:over )?(?:in|в) "
-)
 
 
 class Statement(NamedTuple):
@@ -35,47 +26,48 @@ class Statement(NamedTuple):
     noun: str = ""
     holder: Mention | None = None  # the file or class that is said to have the subject
     tie: Tie = "inside"
+    rivals: tuple[Mention, ...] = ()
     block: Block | None = None
 
 
 def statements_of(answer: Answer) -> list[Statement]:
     """In the order of the answer."""
     found: list[Statement] = []
+    placed = list(placings(answer))
+    holders = {own.name: own.holder for own in placed if own.tie in ("defined", "inside")}
     last_file = None
-    following = dict(pairwise(answer.sentences))
-    for sentence in answer.sentences:
-        if not sentence.mentions:
-            continue
-        holders = dict(_holders(sentence))
-        for mention in sentence.mentions:
-            held = holders.get(mention)
-            if last_file and not held and cue(r"[ ,(]+(?:\w+ )?<same_file>").match(mention.after):
-                held = last_file, "inside"
-            held = held or _holder_in_the_next_sentence(mention, following.get(sentence))
-            found += _about(mention, answer, held, last_file)
-            if mention.term.form == "path":
-                last_file = mention
+    for mention in answer.mentions:
+        found += _about(mention, holders.get(mention), last_file)
+        if mention.term.form == "path":
+            last_file = mention
+    named = {said.subject: said for said in found}
+    found += filter(None, (_placed(own, named.get(own.name), answer) for own in placed))
     for block in answer.blocks:
         found += _in_block(block)
     return sorted(found, key=lambda statement: statement.subject.start)
 
 
+def _placed(placing: Placing, named: Statement | None, answer: Answer) -> Statement | None:
+    """`named` is what the answer says of the name by itself."""
+    name, holder, tie, rivals = placing
+    is_file = holder.term.form == "path"
+    if named and (named.kind == "denial" or (named.kind in ("table", "column") and not is_file)):
+        return None  # that one has the holder
+    text, noun = _between(answer, name, holder), named.noun if named else ""
+    return Statement("location" if is_file else "member", text, name, noun, holder, tie, rivals)
+
+
 def _about(
-    mention: Mention, answer: Answer, held: tuple[Mention, Tie] | None, last_file: Mention | None
+    mention: Mention, holder: Mention | None, last_file: Mention | None
 ) -> Iterator[Statement]:
     term, text = mention.term, mention.text
-    holder, tie = held or (None, "inside")
     noun = noun_of(mention) if term.form in ("name", "code") else ""
     if term.form in ("name", "path", "route") and is_denied(mention):
         yield Statement("denial", text, mention, noun, holder)
     elif noun == "command" and term.value.islower() and "." not in term.value:
         yield Statement("command", text, mention, noun)
     elif term.form == "name":
-        kind = name_kind(term, noun)
-        yield Statement(kind, text, mention, noun, holder)
-        if holder and kind not in ("table", "column"):
-            kind = "location" if holder.term.form == "path" else "member"
-            yield Statement(kind, _between(answer, mention, holder), mention, noun, holder, tie)
+        yield Statement(name_kind(term, noun), text, mention, noun, holder)
     elif term.form == "path":
         yield from _about_a_file(mention)
     elif term.form == "lines":
@@ -104,120 +96,6 @@ def name_kind(term: Term, noun: str) -> Kind:
     if "." in term.value or term.is_call:
         return "symbol"
     return "table" if noun == "table" else "column" if noun in ("column", "field") else "symbol"
-
-
-def _holders(sentence: Sentence) -> Iterator[tuple[Mention, tuple[Mention, Tie]]]:
-    """Each name of a sentence that is said to be in a file or a class, with that one."""
-    listed: list[Mention] = []  # "`a`, `b` and `c` in pay.py" places all three
-    placed = None
-    having = None  # and so does "`Order` has `a`, `b` and `c`"
-    for first, second in pairwise(sentence.mentions):
-        gap = sentence.words[first.at + 1 : second.at]
-        listed = [*listed, first] if first.term.form == "name" else []
-        is_next_item = second.term.form == "name" and re.fullmatch(r",? (?:and |и )?", gap)
-        having = having if is_next_item else None
-        # The last name may start a clause of its own: "and `b` sends it".
-        if having and re.match(r"[,.;]| (?:and|и) §|$", second.after):
-            yield second, (having, "inside")
-        if len(gap) > _MAX_TIE_CHARS:
-            listed = []
-            continue
-        tie = _tie(gap, second.term.form == "path") or _loose_tie(first, gap, second)
-        if listed and _can_hold(second) and tie:
-            # Without "both" or "are", the place may be that of the last name alone.
-            is_shared = cue(r"\b(?:both|all|are|live|оба|обе|все|\w+(?:ны|ят|ут|ат|ятся))\b")
-            for name in listed if is_shared.search(gap) else listed[-1:]:
-                yield name, (second, tie)
-            placed = second
-        elif second.term.form == "name" and _can_hold(first):
-            is_opening = sentence.words[: first.at].strip(" -") in ("in", "в")
-            is_used = first.term.form == "path" and cue(r" <uses> ").fullmatch(gap)
-            if (
-                is_used or _has(gap, first.term.form == "path", is_opening)
-            ) and first is not placed:
-                yield second, (first, "inside")
-                having = None if is_used else first
-            elif first is not placed and _leads_to(first, gap):
-                yield second, (first, "loose")
-        if not re.fullmatch(r",? ?(?:and |и )?", gap):
-            listed = []
-
-
-def _loose_tie(name: Mention, gap: str, holder: Mention) -> Tie | None:
-    """As `_tie`, where other words come between."""
-    # "§ rounds it and is defined in §", but not "§ reads the rate, which is defined in §".
-    if cue(rf"(?:^,? (?:which )?|\b(?:and|и) |[,;] (?=it|он)){_IS_IN}$").search(gap):
-        return "inside"
-    is_described = name.before.endswith("the ") or gap.startswith((" is a", " is the", ", a "))
-    if is_described and re.fullmatch(r"(?: is \w+|, a)?(?: [\w-]+){1,3} (?:in|of) ", gap):
-        return "loose" if holder.term.form == "path" or nouns().search(gap) else None
-    if holder.term.form != "path":
-        return None
-    is_alone = name.sentence.mentions[0] is name and re.fullmatch(r"[\w ]+ \(", gap)
-    is_cited = re.fullmatch(r" ?[:|—–-] ", gap) and re.match(r"[ .,;|]*$", holder.after)
-    return "loose" if is_alone or is_cited else None
-
-
-def _leads_to(holder: Mention, gap: str) -> bool:
-    """As `_has`, where other words come between: "§ does it in its § method"."""
-    is_file = holder.term.form == "path"
-    if not is_file and holder is not holder.sentence.mentions[0]:
-        return False  # in "§ makes a § in its § method", the method is the first one's
-    if is_file and cue(r"(?: ?[:|—–-]|,? (?:and |и )?<pointer>) (?:the )?").fullmatch(gap):
-        return True
-    noun = r"(?:the |an? )?(?:(?:<nouns.function>|<nouns.type>) )?"
-    means = "<means>|in|with|в|есть|отвечает" if is_file else "<means>|in|в методе|есть метод"
-    return bool(cue(rf",?(?: (?!and |и )\w+){{0,4}} (?:{means}) {noun}").fullmatch(gap))
-
-
-def _holder_in_the_next_sentence(
-    name: Mention, following: Sentence | None
-) -> tuple[Mention, Tie] | None:
-    """As in "§ rounds it. It is defined in §"."""
-    if not following or not following.mentions or name.sentence.mentions != [name]:
-        return None
-    file = following.mentions[0]
-    is_placed = file.term.form == "path" and cue(rf"(?=it|он|you){_IS_IN}").fullmatch(file.before)
-    return (file, "loose") if is_placed and name.term.form == "name" else None
-
-
-def _can_hold(mention: Mention) -> bool:
-    term = mention.term
-    if term.form == "name":
-        return not term.is_call and (term.value[0].isupper() or noun_of(mention) == "table")
-    return term.form == "path"
-
-
-@lru_cache(maxsize=1 << 14)
-def _tie(gap: str, is_file: bool) -> Tie | None:
-    """How the words between a name and a file or class tie them, if they do nothing else."""
-    is_genitive = re.fullmatch(r" (?:класса|модели|структуры|сущности|таблицы|файла|модуля) ", gap)
-    if is_genitive:
-        return "defined"
-    if not (cue("<inside>").search(gap) or (is_file and gap.strip() == "(")):
-        return None
-    rest = cue(r"<inside>|<defined>|<filler>|[(,.—–-]").sub(" ", nouns().sub(" ", gap))
-    if rest.strip():
-        return None
-    return (
-        "defined" if cue("<defined>").search(gap) or (not is_file and " of " in gap) else "inside"
-    )
-
-
-@lru_cache(maxsize=1 << 14)
-def _has(gap: str, is_file: bool, is_opening: bool) -> bool:
-    """Whether the words between a file or class and a name say that the one has the other."""
-    if cue(r" (?:has no|(?:doesn't|does not) (?:have|define)(?: an?)?|нет) (?:\w+ )?").fullmatch(
-        gap
-    ):
-        return True  # a denial, which is of that file or class alone
-    if cue(r"<has>").search(gap) or gap.startswith("'s"):
-        return not cue(r"<has>|^'s|<filler>|:").sub(" ", nouns().sub(" ", gap)).strip()
-    if is_file and re.fullmatch(r" \(|, (?:in|where|где|в) ", gap):
-        return True
-    # "In pay.py, the function `refund`".
-    is_bare = not cue(r"<filler>|[,:(—–-]").sub(" ", nouns().sub(" ", gap)).strip()
-    return is_bare and bool(nouns().search(gap) or is_opening)
 
 
 def _file_of_lines(lines: Mention) -> Mention | None:

@@ -4,10 +4,12 @@ import re
 import sys
 
 from opora.layers.core.words import split_identifier
+from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import PROSE_ROLES, Codebase, letters, remembered
 from opora.queries.audit.cues import known, standard_names
-from opora.queries.audit.reading import Answer
+from opora.queries.audit.reading import Answer, Mention
+from opora.queries.audit.stance import noun_of
 from opora.queries.audit.statements import Statement
 
 _ACCESSOR = re.compile(r"(?:get|set|is|with)([A-Z])(\w*)")
@@ -180,18 +182,47 @@ def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
         return None
     if not code.definitions(name):
         return None  # its own claim says that it is invented, or a library's
-    if said.tie == "loose" and code.index.symbol(code.definitions(name)[0]).kind != "method":
+    owner = said.holder.term.last_name
+    if said.tie == "beside" and not _is_stray(code, said.subject, owner, answer):
         return None
-    ruling = member_ruling(code, said.holder.term.value.rpartition(".")[2], name)
+    ruling = member_ruling(code, owner, name)
     if ruling and ruling.is_false and said.tie != "defined":
         # "`save` in `Checkout`" is also said of a call that the class makes.
-        classes = code.types(said.holder.term.value)
-        # Go writes a type's methods outside it.
-        if place := written_in(
-            code, [*classes, *code.index.members.of_all(classes).tolist()], name
-        ):
+        if place := written_in(code, _with_members(code, owner), name):
             return Ruling("supported", "written there", place)
+        if any(_has_written(code, own, owner) for own in code.defined(name)):
+            return None  # or of a class that a function makes: "`Cart` is filled in `load`"
     return ruling
+
+
+def _is_stray(code: Codebase, mention: Mention, owner: str, answer: Answer) -> bool:
+    """Whether it is another class's method, which nothing that the answer names has or calls."""
+    name, defined = mention.term.value, code.defined(mention.term.value)
+    is_a_word = name.isalpha() and name.islower() and noun_of(mention) != "function"
+    if is_a_word or not code.types(owner) or any(own.kind != "method" for own in defined):
+        return False
+    for other in answer.mentions:
+        term = other.term
+        if term.form == "path":
+            if any(code.lines_with(file, name) for file in code.files_at(term.value)[:3]):
+                return False
+        elif term.form == "name" and term.value != name:
+            for piece in term.value.split("."):
+                around = _with_members(code, piece) or list(code.definitions(piece)[:5])
+                if piece != name and written_in(code, around, name):
+                    return False
+    return True
+
+
+@remembered
+def _with_members(code: Codebase, name: str) -> list[int]:
+    """A class and its bases, with their methods: Go writes those outside the type."""
+    family = [relative for own in code.types(name) for relative in code.ancestry(own)[0]]
+    return [*family, *code.index.members.of_all(family).tolist()] if family else []
+
+
+def _has_written(code: Codebase, own: SymbolRecord, word: str) -> bool:
+    return any(own.start_line <= line <= own.end_line for line in code.lines_with(own.file, word))
 
 
 @remembered

@@ -4,12 +4,14 @@ import re
 
 from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.claims import Place, Ruling
-from opora.queries.audit.codebase import Codebase, remembered
+from opora.queries.audit.codebase import Codebase, holds, remembered
 from opora.queries.audit.cues import known
-from opora.queries.audit.reading import Answer, suffix_of
+from opora.queries.audit.reading import Answer, Mention, suffix_of
+from opora.queries.audit.stance import noun_of
 from opora.queries.audit.statements import Statement
 
 _MAX_NAMESAKES = 30
+_MAX_HOMES = 4
 
 
 def path(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
@@ -82,35 +84,36 @@ def location(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     files = files_meant(code, said.holder.term.value) if said.holder else []
     if not files:
         return None
+    if said.tie in ("defined", "inside"):
+        return _stated(said, code, files)
+    return _implied(said, answer, code, files[0]) if len(files) == 1 else None
+
+
+def _stated(said: Statement, code: Codebase, files: list[int]) -> Ruling | None:
     *owners, name = said.subject.term.value.split(".")
-    defined = [code.index.symbol(number) for number in code.definitions(name)]
-    if own := next((own for own in defined if own.file in files), None):
-        return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
+    defined = code.defined(name)
+    for own in defined:
+        if own.file in files:
+            return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
     homes = [own for own in defined if own.kind != "variable" and not own.is_test]
     is_only_used = said.tie == "defined" and homes and _only_uses(code, files[0], name)
-    if not is_only_used and (trace := _trace(code, files, owners, name)):
+    if not is_only_used and (trace := _trace(code, files, owners, name, bool(homes))):
         return trace
-    if said.tie == "loose" and (not homes or _reaches(code, homes[0], files)):
-        return None
-    if defined:
+    is_plain = name.isalpha() and name.islower() and said.noun != "function"
+    if homes or (defined and not is_plain):
         place = code.place(own := (homes or defined)[0])
         return Ruling("misplaced", f"{own.name} is defined in {place.path}", place)
-    is_plain = name.isalpha() and name.islower() and said.noun != "function"
     # A variable may be read there under its setting's name.
     is_derived = name.isupper() and code.spelt_in(files[0], name.split("_")[-1])
-    if not (owners or is_plain or is_derived) and (found := code.in_code(name)):
+    is_elsewhere = not (owners or is_plain or is_derived or said.noun == "table")
+    if is_elsewhere and (found := code.in_code(name)):
         return Ruling("misplaced", f"{name} is not there, but in {found.path}", found)
     return None
 
 
-def _reaches(code: Codebase, own: SymbolRecord, files: list[int]) -> bool:
-    """Whether a definition uses something of these files, which may then be cited beside it."""
-    words = set(re.findall(r"\w{4,}", code.index.text(own.file, own.start_line, own.end_line)))
-    used = (code.index.symbol(number) for word in words for number in code.definitions(word)[:3])
-    return any(other.file in files and other.kind != "variable" for other in used)
-
-
-def _trace(code: Codebase, files: list[int], owners: list[str], name: str) -> Ruling | None:
+def _trace(
+    code: Codebase, files: list[int], owners: list[str], name: str, has_a_home: bool
+) -> Ruling | None:
     """What the files have of a name that they do not define."""
     likely = files if len(files) == 1 else sorted(set(files).intersection(code.files_with(name)))
     for file in likely:
@@ -121,9 +124,77 @@ def _trace(code: Codebase, files: list[int], owners: list[str], name: str) -> Ru
     for file in files[:_MAX_NAMESAKES]:
         if file in with_owner or f"/{name}." in f"/{code.path(file)}":
             return Ruling("supported", "that file's own", Place(code.path(file)))
-        if place := code.spelt_in(file, name):
+        is_strict = has_a_home and code.role(file) == "source" and not code.lines_with(file, name)
+        if not is_strict and (place := code.spelt_in(file, name)):
             return Ruling("unchecked", "there in a comment, or in another case", place)
     return None
+
+
+def _implied(said: Statement, answer: Answer, code: Codebase, file: int) -> Ruling | None:
+    """A true answer cites a file for something that it has. Is it cited for what is elsewhere?"""
+    names = [said.subject, *said.rivals]
+    for own in code.defined(said.subject.term.last_name):
+        if own.file == file:
+            return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
+    witnesses = answer.mentions if said.tie == "apart" else names
+    if code.role(file) != "source" or any(_bears_on(code, file, other) for other in witnesses):
+        return None
+    paths = (other.term.value for other in answer.mentions if other.term.form == "path")
+    cited = {other for path in paths for other in code.files_at(path)}
+    language = code.index.file(file).language
+    homes = [homes for name in names if (homes := _homes(code, name))]
+    if said.tie != "pointed" and any(_reaches(code, own, file) for all in homes for own in all):
+        return None
+    for own, *others in homes:
+        is_cited = any(home.file in cited for home in (own, *others))
+        if not is_cited and code.index.file(own.file).language == language:
+            place = code.place(own)
+            return Ruling("misplaced", f"{own.name} is not there, but in {place.path}", place)
+    return None
+
+
+def _bears_on(code: Codebase, file: int, mention: Mention) -> bool:
+    term = mention.term
+    if term.form == "route":
+        words = [piece for piece in re.findall(r"(?<=/)[\w-]+", term.value)[-1:]]
+        routes = (code.routes.records[number] for number in code.routes.match(term.value))
+        handlers = (code.index.symbol(own.symbol) if own.symbol >= 0 else own for own in routes)
+        return any(own.file == file for own in handlers) or any(
+            code.lines_with(file, word) for word in words
+        )
+    if term.form == "code":
+        words = re.findall(r"\w{3,}", term.value)
+        return bool(words) and all(code.lines_with(file, word) for word in words)
+    if term.form != "name":
+        return False
+    name = mention.term.last_name
+    if code.lines_with(file, name) or f"/{name}." in f"/{code.path(file)}":
+        return True
+    return not _homes(code, mention) and code.spelt_in(file, name) is not None
+
+
+def _homes(code: Codebase, mention: Mention) -> list[SymbolRecord]:
+    """Where the product defines it, if that is one place or a few."""
+    if mention.term.form != "name":
+        return []
+    name = mention.term.last_name
+    homes = [
+        own
+        for own in code.defined(name)
+        if code.role(own.file) == "source" and (own.kind != "variable" or name.isupper())
+    ]
+    is_a_word = name.isalpha() and name.islower() and noun_of(mention) != "function"
+    return [] if len(homes) > _MAX_HOMES or (is_a_word and not mention.term.is_call) else homes
+
+
+def _reaches(code: Codebase, own: SymbolRecord, file: int) -> bool:
+    """Whether a definition uses something of a file, which may then be cited beside it."""
+    text = code.index.text(own.file, own.start_line, own.end_line)
+    offered = map(code.index.symbol, code.index.symbols_in_file[file].tolist())
+    return any(
+        other.kind != "variable" and other.name != own.name and holds(text, other.name)
+        for other in offered
+    )
 
 
 def _only_uses(code: Codebase, file: int, name: str) -> bool:

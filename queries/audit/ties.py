@@ -1,0 +1,180 @@
+"""Which file or class an answer gives a name to: in so many words, or by putting them together."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from opora.queries.audit.cues import MENTION, cue, nouns
+from opora.queries.audit.reading import Answer, Mention, Sentence
+from opora.queries.audit.stance import noun_of
+
+# From the firmest to the loosest. There is no end to the ways of wording a place, so the last three
+# ask for no wording, and leave it to the code to show that a place has nothing to do with a name.
+Tie = Literal[
+    "defined",  # "§ is defined in §"
+    "inside",  # "§ in §", which is also said of a call
+    "pointed",  # "§ rounds it. See §"
+    "beside",  # in one clause, with any words between
+    "apart",  # in clauses or sentences that follow each other
+]
+
+_MAX_TIE_CHARS = 70
+_NEXT_ITEM = re.compile(r",? ?(?:and |и )?")
+_LIST_GOES_ON = re.compile(r"[,.;]| (?:and|и) §|$")
+
+
+class Placing(NamedTuple):
+    name: Mention
+    holder: Mention
+    tie: Tie
+    rivals: tuple[Mention, ...] = ()  # what else a loose tie may be about, the nearest first
+
+
+def placings(answer: Answer) -> Iterator[Placing]:
+    last_file = None
+    for sentence in answer.sentences:
+        stated = list(_stated(sentence)) if len(sentence.mentions) > 1 else []
+        for mention in sentence.mentions:
+            form = mention.term.form
+            if form == "path":
+                last_file = mention
+            elif form == "name" and last_file and _is_in_the_same_file(mention):
+                stated.append(Placing(mention, last_file, "inside"))
+        yield from stated
+        settled = {mention for placing in stated for mention in placing[:2]}
+        for mention in sentence.mentions:
+            if mention not in settled and (implied := _implied(mention)):
+                yield implied
+
+
+def _is_in_the_same_file(name: Mention) -> bool:
+    return bool(cue(r"[ ,(]+(?:\w+ )?<same_file>").match(name.sentence.words, name.at + 1))
+
+
+# In so many words
+
+
+def _stated(sentence: Sentence) -> Iterator[Placing]:
+    listed: list[Mention] = []  # "`a`, `b` and `c` in pay.py" places all three
+    placed = None
+    having = None  # and so does "`Order` has `a`, `b` and `c`"
+    for first, second in pairwise(sentence.mentions):
+        gap = sentence.words[first.at + 1 : second.at]
+        is_name, is_next_item = second.term.form == "name", _NEXT_ITEM.fullmatch(gap)
+        listed = [*listed, first] if first.term.form == "name" else []
+        having = having if is_name and is_next_item else None
+        # The last name may start a clause of its own: "and `b` sends it".
+        if having and _LIST_GOES_ON.match(sentence.words, second.at + 1):
+            yield Placing(second, having, "inside")
+        if len(gap) > _MAX_TIE_CHARS:
+            listed = []
+            continue
+        if listed and _can_hold(second) and (tie := _tie(gap, second.term.form == "path")):
+            yield from (Placing(name, second, tie) for name in listed[0 if _is_plural(gap) else -1 :])
+            placed = second
+        elif is_name and first is not placed and _can_hold(first):
+            is_file = first.term.form == "path"
+            is_opening = sentence.words[: first.at].strip(" -") in ("in", "в")
+            if _has(gap, is_file, is_opening):
+                yield Placing(second, first, "inside")
+                having = first
+        if not is_next_item:
+            listed = []
+
+
+def _can_hold(mention: Mention) -> bool:
+    term = mention.term
+    if term.form == "name":
+        return not term.is_call and (term.value[0].isupper() or noun_of(mention) == "table")
+    return term.form == "path"
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_plural(gap: str) -> bool:
+    """Without "both" or "are", the place may be that of a list's last name alone."""
+    return bool(re.search(r"\b(?:both|all|are|live|оба|обе|все|\w+(?:ны|ят|ут|ат|ятся))\b", gap))
+
+
+@lru_cache(maxsize=1 << 14)
+def _tie(gap: str, is_file: bool) -> Tie | None:
+    """How the words between a name and a file or class tie them, if they do nothing else."""
+    if re.fullmatch(r" (?:класса|модели|структуры|сущности|таблицы|файла|модуля) ", gap):
+        return "defined"
+    is_placing = cue("<inside>").search(gap) or (is_file and re.search(r"\(|файл|file", gap))
+    if not is_placing or _rest(gap, r"<inside>|<defined>|<filler>"):
+        return None
+    is_defined = cue("<defined>").search(gap) or (not is_file and " of " in gap)
+    return "defined" if is_defined else "inside"
+
+
+@lru_cache(maxsize=1 << 14)
+def _has(gap: str, is_file: bool, is_opening: bool) -> bool:
+    """Whether the words between a file or class and a name say that the one has the other."""
+    if cue(r" (?:has no|(?:doesn't|does not) (?:have|define)(?: an?)?|нет) (?:\w+ )?").fullmatch(
+        gap
+    ):
+        return True  # a denial, which is of that file or class alone
+    if cue(r"<has>").search(gap) or gap.startswith("'s"):
+        return not _rest(gap, r"<has>|^'s|<filler>|<count>")
+    if is_file and cue(r" \(|, (?:in|where|где|в) | <uses> ").fullmatch(gap):
+        return True
+    # "In pay.py, the function `refund`".
+    return not _rest(gap, "<filler>") and bool(nouns().search(gap) or is_opening)
+
+
+def _rest(words: str, known: str) -> list[str]:
+    """What is left of some words without the known ones, the nouns of code and the punctuation."""
+    return re.findall(r"\w+", cue(known).sub(" ", nouns().sub(" ", words)))
+
+
+# By putting them together
+
+
+def _implied(mention: Mention) -> Placing | None:
+    if mention.term.form == "path":
+        return None if mention.term.name else _names_around(mention)
+    if mention.term.form != "name" or len(mention.sentence.mentions) < 2:
+        return None
+    if "." in mention.term.value:
+        return None
+    classes = (other for other in _in_its_clause(mention) if other.term.form == "name")
+    holder = next(filter(_can_hold, classes), None)
+    return holder and Placing(mention, holder, "beside")
+
+
+def _names_around(file: Mention) -> Placing | None:
+    sentence = file.sentence
+    tie: Tie = "beside"
+    names = _placeable(_in_its_clause(file))
+    if not names:
+        start, stop = file.clause
+        tie = "pointed" if _only_points(sentence.words[start:stop]) else "apart"
+        names = _placeable(_nearest_first(file, sentence.mentions))
+    if not names:
+        near = (sentence.previous, sentence.following, *sentence.items)
+        names = _placeable([mention for other in near if other for mention in other.mentions])
+    return Placing(names[0], file, tie, tuple(names[1:])) if names else None
+
+
+def _placeable(mentions: list[Mention]) -> list[Mention]:
+    return [mention for mention in mentions if mention.term.form in ("name", "route", "code")]
+
+
+def _in_its_clause(mention: Mention) -> list[Mention]:
+    start, stop = mention.clause
+    return _nearest_first(mention, [m for m in mention.sentence.mentions if start <= m.at < stop])
+
+
+def _nearest_first(mention: Mention, others: list[Mention]) -> list[Mention]:
+    others = [other for other in others if other is not mention]
+    return sorted(others, key=lambda other: abs(other.at - mention.at))
+
+
+@lru_cache(maxsize=1 << 14)
+def _only_points(clause: str) -> bool:
+    """Whether a clause has no subject of its own: "it is in §", but not "the tests are in §"."""
+    is_relative = cue(r"\W*(?:which|котор\w+)").match(clause)
+    opening = clause.partition(MENTION)[0]
+    return not is_relative and not _rest(opening, "<inside>|<defined>|<filler>|<pointer>")
