@@ -1,26 +1,32 @@
 """Checks an answer against a warehouse's heads, and against their past for what they contradict."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from functools import lru_cache
+from typing import NamedTuple
 
 from opora.layers.build.search_folders import ready_search_folder
 from opora.layers.core.workspace import Workspace
 from opora.layers.search.index import SearchIndex
 from opora.layers.warehouse.history import History, Snapshot
 from opora.queries.audit.checks import CHECKS
-from opora.queries.audit.claims import Claim, Ruling
+from opora.queries.audit.claims import FALSE, ONLY_IN_PROSE, Claim, Ruling
 from opora.queries.audit.codebase import Codebase
 from opora.queries.audit.ownership import footing_of, why_someone_elses
 from opora.queries.audit.past import Past
 from opora.queries.audit.reading import Answer, read_answer
 from opora.queries.audit.settings import AuditSettings
-from opora.queries.audit.stance import excuse, is_proposal
+from opora.queries.audit.stance import excuse, is_proposal, why_not_placed
 from opora.queries.audit.statements import Statement, statements_of
 
 _MAX_OPEN_SNAPSHOTS = 64
 # Each may be weighed against the whole answer, so a list of thousands would take minutes.
 MAX_STATEMENTS = 400
+
+
+class _Case(NamedTuple):
+    answer: Answer
+    question: str
+    is_placed: bool  # whether the log says which repository it is about
 
 
 class Auditor:
@@ -49,15 +55,21 @@ class Auditor:
             return []
         statements, unread = statements[:MAX_STATEMENTS], statements[MAX_STATEMENTS:]
         rulings = {
-            name: [self._rule(said, answer, name, self._heads[name]) for said in statements]
+            name: self._rulings(statements, answer, name)
             for name in ([repo] if repo else self._heads)
         }
+        case = _Case(answer, question, is_placed=repo is not None)
         repo = repo or max(rulings, key=lambda name: _confirmed(rulings[name]))
         claims: dict[tuple[str, str, str], Claim] = {}
         for said, ruling in zip(statements, rulings[repo], strict=True):
-            if ruling:
-                claim = self._claim(said, answer, question, repo, ruling)
-                claims.setdefault((claim.kind, claim.text, claim.status), claim)
+            if ruling is None:
+                continue
+            own = repo
+            if ruling.status in FALSE or ruling.detail == ONLY_IN_PROSE:
+                own, ruling = self._second_look(said, case, repo, ruling)
+            path, line = ruling.place or (None, None)
+            claim = Claim(said.kind, said.text, ruling.status, own, path, line, ruling.detail)
+            claims.setdefault(claim[:3], claim)
         if not unread:
             return list(claims.values())
         detail = (
@@ -68,40 +80,35 @@ class Auditor:
             Claim("answer", unread[0].text, "unchecked", repo, None, None, detail),
         ]
 
-    def _claim(
-        self, said: Statement, answer: Answer, question: str, repo: str, ruling: Ruling
-    ) -> Claim:
-        if ruling.is_false or ruling.detail == "only in comments or documents":
-            repo, ruling = self._second_look(said, answer, question, repo, ruling)
-        path, line = ruling.place or (None, None)
-        return Claim(said.kind, said.text, ruling.status, repo, path, line, ruling.detail)
+    def _rulings(
+        self, statements: list[Statement], answer: Answer, repo: str
+    ) -> list[Ruling | None]:
+        code = self._codebase(repo, self._heads[repo])
+        return [CHECKS[said.kind](said, answer, code) for said in statements]
 
     def _second_look(
-        self, said: Statement, answer: Answer, question: str, repo: str, ruling: Ruling
+        self, said: Statement, case: _Case, repo: str, ruling: Ruling
     ) -> tuple[str, Ruling]:
         """What the head contradicts may be no assertion, once true, or true of another service."""
         code = self._codebase(repo, self._heads[repo])
-        if reason := _why_no_assertion(said, answer, question, code):
+        if reason := _why_no_assertion(said, case, code):
             return repo, Ruling("unchecked", reason)
         for snapshot in self._past.snapshots_to_try(repo, said.subject.term.value):
-            earlier = self._rule(said, answer, repo, snapshot.snapshot_id)
+            earlier = self._rule(said, case.answer, repo, snapshot.snapshot_id)
             if earlier and earlier.status == "supported":
                 detail = f"true of {_title(snapshot)}; now {ruling.detail}"
                 return repo, Ruling("outdated", detail, earlier.place or ruling.place)
-        if ruling.status == "invented" and said.kind != "denial":
-            for other, elsewhere in self._in_other_repositories(said, answer, repo):
+        if said.kind == "denial":
+            return repo, ruling
+        is_missing = ruling.status == "invented"
+        # Every repository has a README.md, so where the log names none, its lines may be any one's.
+        for other, head in self._heads.items() if is_missing or not case.is_placed else ():
+            elsewhere = self._rule(said, case.answer, other, head) if other != repo else None
+            fitting = ("supported", "unchecked") if said.kind == "lines" else ("supported",)
+            if elsewhere and elsewhere.status in fitting:
                 return other, elsewhere
-            if reason := why_someone_elses(said, code):
-                return repo, Ruling("external", reason)
-        return repo, ruling
-
-    def _in_other_repositories(
-        self, said: Statement, answer: Answer, repo: str
-    ) -> Iterator[tuple[str, Ruling]]:
-        for other, head in self._heads.items():
-            ruling = self._rule(said, answer, other, head) if other != repo else None
-            if ruling and ruling.status == "supported":
-                yield other, ruling
+        reason = why_someone_elses(said, code) if is_missing else None
+        return repo, Ruling("external", reason) if reason else ruling
 
     def _rule(self, said: Statement, answer: Answer, repo: str, snapshot_id: str) -> Ruling | None:
         return CHECKS[said.kind](said, answer, self._codebase(repo, snapshot_id))
@@ -110,12 +117,14 @@ class Auditor:
         return Codebase(SearchIndex(ready_search_folder(self._workspace, repo, snapshot_id)))
 
 
-def _why_no_assertion(said: Statement, answer: Answer, question: str, code: Codebase) -> str | None:
+def _why_no_assertion(said: Statement, case: _Case, code: Codebase) -> str | None:
     if said.kind in ("denial", "quote", "lines"):
         return None  # their checks have weighed the wording
+    if said.kind in ("location", "member") and said.holder:
+        return why_not_placed(said.subject, said.holder)
     if said.block:
         return "proposed" if is_proposal(said.block) else None
-    return excuse(said.subject, answer, question, footing_of(said, code))
+    return excuse(said.subject, case.answer, case.question, footing_of(said, code))
 
 
 def _confirmed(rulings: list[Ruling | None]) -> int:

@@ -19,6 +19,8 @@ Kind = Literal[
 ]
 Status = Literal["supported", "invented", "misplaced", "outdated", "external", "unchecked"]
 FALSE = ("invented", "misplaced", "outdated")
+# Too little to confirm a name, and too much to call it invented; but it may be outdated.
+ONLY_IN_PROSE = "only in comments or documents"
 
 
 class Place(NamedTuple):

@@ -31,6 +31,7 @@ _NEAR_NEIGHBOURS = 100
 _MIN_LIKENESS = 65
 _IN_WORD = re.compile(r"\w").match
 _COMMENT = re.compile(r"\s*(?:#(?![\[!{]|include|define)|//|/?\*|<!--|--\s)")
+_PRISMA_MODEL = re.compile(r"(?ms)^(?:model|enum) (\w+) \{.*?^\}")
 _AMID_WORDS = re.compile(r"(?:[^\W\d_]+,? ){2}\0[,.]?(?: [a-zа-я]+){2}|(?:[^\W\d_]+,? ){4}\0")
 
 
@@ -80,6 +81,9 @@ class Codebase:
 
     def role(self, file: int) -> str:
         return self.index.file(file).role
+
+    def is_a_test(self, path: str) -> bool:
+        return any(self.role(file) == "test" for file in self.files_at(path))
 
     def place(self, symbol: SymbolRecord) -> Place:
         return Place(self.path(symbol.file), symbol.line)
@@ -158,7 +162,8 @@ class Codebase:
 
     @remembered
     def defined(self, name: str) -> tuple[SymbolRecord, ...]:
-        return tuple(map(self.index.symbol, self.definitions(name)))
+        model = self.prisma_models.get(name)
+        return (*filter(None, [model]), *map(self.index.symbol, self.definitions(name)))
 
     def _prominence(self, symbol: SymbolRecord) -> tuple[bool, bool, int]:
         return symbol.is_test, symbol.kind == "variable", self._rank(symbol.file)
@@ -179,6 +184,19 @@ class Codebase:
                 if base >= 0 and base not in family:
                     family.append(base)
         return tuple(family), is_open
+
+    @cached_property
+    def prisma_models(self) -> dict[str, SymbolRecord]:
+        """The index has no symbols for a Prisma schema."""
+        models = {}
+        for file in (file for file, path in enumerate(self.paths) if path.endswith(".prisma")):
+            for found in _PRISMA_MODEL.finditer(text := self.text(file)):
+                name, line = found[1], text.count("\n", 0, found.start()) + 1
+                lines = line, line, line + found[0].count("\n")
+                models[name] = SymbolRecord(
+                    "", name, name, "model", file, *lines, "", "", -1, False
+                )
+        return models
 
     @cached_property
     def libraries(self) -> frozenset[str]:

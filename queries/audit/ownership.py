@@ -12,7 +12,7 @@ from opora.layers.core.words import split_identifier
 from opora.queries.audit.codebase import PROSE_ROLES, Codebase, letters, remembered
 from opora.queries.audit.cues import cue, known
 from opora.queries.audit.reading import Mention, Sentence
-from opora.queries.audit.stance import Footing, is_present, is_someone_elses, noun_of
+from opora.queries.audit.stance import Footing, instructs, is_present, is_someone_elses, noun_of
 from opora.queries.audit.statements import Statement
 
 _BESIDE = "beside a product's name"
@@ -21,7 +21,8 @@ _ADVICE = "worded as advice"
 _SEQUEL = "after advice"
 _APART = "apart from the repository's names"
 _ALIEN = "has a word that the code lacks"
-_WEIGHTS = {_BESIDE: 2, _ADVICE: 2, _AFTER: 1, _SEQUEL: 1, _APART: 1, _ALIEN: 1}
+_RUN = "said to be run"
+_WEIGHTS = {_RUN: -2, _BESIDE: 2, _ADVICE: 2, _AFTER: 1, _SEQUEL: 1, _APART: 1, _ALIEN: 1}
 _ENOUGH = 4
 _MIN_LIKENESS = 85
 _LATIN_WORD = re.compile(r"(?<![\w/.-])[A-Za-z][A-Za-z\d]+(?:\.(?:js|io))?")
@@ -36,7 +37,8 @@ def why_someone_elses(said: Statement, code: Codebase) -> str | None:
         return None
     if said.text.startswith("@") and said.kind == "symbol":
         return "an annotation that this code does not use"
-    if said.kind != "path" and is_someone_elses(said.subject):
+    is_in_a_file = said.holder and said.holder.term.form == "path" and _is_held(said, code)
+    if said.kind != "path" and is_someone_elses(said.subject, is_placed=bool(is_in_a_file)):
         return "the answer gives it as a library's or a tool's"
     if said.kind == "command" or footing_of(said, code) == "granted":
         return None
@@ -67,8 +69,13 @@ def footing_of(said: Statement, code: Codebase) -> Footing:
         return "granted"
     # A class is not enough: advice often says which one a thing would go in.
     is_in_a_file = is_held and said.holder and said.holder.term.form == "path"
-    is_to_be_used = said.kind in ("command", "route", "variable")
-    return "placed" if is_in_a_file or is_to_be_used or _is_named_as_own(said, code) else "loose"
+    if said.kind in ("command", "variable"):
+        return "setting"
+    return (
+        "placed"
+        if is_in_a_file or said.kind == "route" or _is_named_as_own(said, code)
+        else "loose"
+    )
 
 
 def _is_held(said: Statement, code: Codebase) -> bool:
@@ -80,6 +87,8 @@ def _is_named_as_own(said: Statement, code: Codebase) -> bool:
     term = said.subject.term
     if term.form == "path":
         return "/" in term.value and bool(code.folder(term.value.partition("/")[0]))
+    if code.in_code(term.value):
+        return True
     first = "".join(split_identifier(term.value)[:1])
     if first.lower() in _title(code):
         return True
@@ -116,14 +125,12 @@ def _signs(mention: Mention, code: Codebase) -> Iterator[str]:
         yield _SEQUEL
     if not all(_has_word(code, word) for word in split_identifier(mention.term.value)):
         yield _ALIEN
+    if cue(r"<running> (?:the |<nouns.function> )?$").search(mention.before[-30:]):
+        yield _RUN
 
 
 def _advises(words: str) -> bool:
-    order = r"(?:^\W*|[,:;] (?:and |or |so )?|\b(?:then|just|also|and|or) )<instruction> "
-    russian_order = (
-        r"(?<!лим)(?<!комм)(?<!ауд)(?<!защ)(?<!са)[иьй]те(?:сь)?\b"  # but not "в лимите"
-    )
-    return bool(cue(rf"<purpose>|<advice>|<remedy>|{order}|{russian_order}").search(words))
+    return instructs(words) or bool(cue(r"<purpose>|<advice>|<remedy>").search(words))
 
 
 def _is_own(mention: Mention, code: Codebase) -> bool:
@@ -144,7 +151,7 @@ def _names_a_product(sentence: Sentence, stop: int, code: Codebase) -> bool:
 def _is_a_package(mention: Mention, code: Codebase) -> bool:
     root = mention.term.value.partition(".")[0]
     is_known = root in known("tools") and root not in known("also_words")
-    return (is_known or noun_of(mention) == "library") and not _is_own(mention, code)
+    return (is_known or noun_of(mention) in ("library", "package")) and not _is_own(mention, code)
 
 
 def _is_a_product(word: str, at: int, sentence: Sentence, code: Codebase) -> bool:

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from opora.queries.audit.cues import MENTION, cue, known
 
-Form = Literal["path", "name", "route", "command", "lines", "address", "code"]
+Form = Literal["path", "name", "route", "command", "lines", "address", "code", "feature"]
 Lines = tuple[tuple[int, int], ...]
 
 SHELLS = frozenset(["bash", "sh", "shell", "console", "zsh", "powershell", "cmd", "env", "dotenv"])
@@ -33,17 +33,24 @@ _TOKEN = re.compile(
           | \.(?:(?<=\w{5}\.)|(?<=`\.))(?<!approx\.)[ ]++(?=[a-z]))
       | (?<![\w./\\@+$-])(?:
             # Most words are plain, and this passes over them at once.
-            (?![a-zа-я]++[ ,](?![ ]?L?\d))
+            (?![a-zа-я]++[ ,](?![ ]?L?\d|run[ ]))
             (?:
                 (?P<bare>
                     https?://[^\s`)>\]]*[^\s`)>\].,;:]
+                  | p?npm[ ]run[ ][a-z][\w:-]*\w
                   | (?:{_METHOD})[ ]/[\w/{{}}<>:.*-]*(?<![.:])
                   | (?=[\w@+-]*+(?:[./\\][\w.]|\(|:\d)|[^\W_]*+_|\w[a-zа-я\d]*+[A-ZА-Я])
                     [\w./\\@+-]*\w(?:(?::|\#(?=L)){_RANGES}|\(\))?
                 )
-              | (?i:lines?|строк[аеиух]{{0,2}}|стр\.)[ ]?
+              | (?i:lines?|ll?\.|строк[аеиух]{{0,2}}|стр\.)[ ]?
                 (?P<lines>{_RANGE}(?:[ ](?:to|through|по)[ ]\d{{1,9}}
                   | (?:,[ ]?{_RANGE}(?![ ][a-zа-я]{{3}}))*))
+                (?!\w)
+              | (?P<bare_lines>
+                    L\d{{1,9}}[-–]L?\d{{1,9}}
+                  | (?<=[a-z`],[ ])\d{{1,9}}[-–]\d{{1,9}}(?=\))
+                  | \d{{1,9}}(?:-[йя])?(?=[ ]строк(?:е|а(?=\))))
+                )
                 (?!\w)
             )
         )""",
@@ -56,7 +63,7 @@ _PATH = re.compile(r"[\w./@+~*…$\[\](){}<>-]+|[^a-z\s/][\w .-]*/[\w ./-]+\.\w+
 _ROUTE = re.compile(rf"(?:({_METHOD})(?:[/|, ]+(?:{_METHOD}))* +)?(/[^\s?#]*)(?:[?#]\S*)?")
 _NAME = re.compile(rf"(?:new |await |class |def |func )?[@.]?({_DOTTED})(\(.*\)|<.*>| ?[=:].*)?;?")
 _SETTING = re.compile(r"([a-z]\w*+(?:[.-][a-z\d]\w*+)++)(?: ?(?:=|: ).*)?")
-_FLAG = re.compile(r"--[a-z][\w-]+(?:[= ]\S+)?")
+_FLAG = re.compile(r"(?:--[a-z][\w-]+|-[a-z][a-z-]{4,})(?:[= ]\S+)?")
 # Outside backticks a word counts as a name only if prose would not have it.
 _SPELT_AS_CODE = re.compile(
     r"""[^\W_]_+[^\W_]                          # snake_case
@@ -181,7 +188,7 @@ class _Reader:
                     self._is_item = bool(_ITEM.match(text, token.end()))
             elif found := _term_of(token):
                 sentence.written += text[start : token.start()]
-                is_marked = not (token["bare"] or token["lines"])
+                is_marked = bool(token["code"] or token["label"])
                 mention = Mention(*found, *token.span(), sentence, len(sentence.written), is_marked)
                 sentence.mentions.append(mention)
                 sentence.written += MENTION
@@ -224,16 +231,15 @@ def _term_of(token: re.Match[str]) -> tuple[Term, str] | None:
     if bare := token["bare"]:
         term = _bare_term(bare)
         return term and (term, bare)
-    if token["lines"]:
-        return Term("lines", "", _lines(token["lines"])), token[0]
+    if lines := token["lines"] or token["bare_lines"]:
+        return Term("lines", "", _lines(lines)), token[0]
     label, target = token["label"].replace("\\_", "_").strip("`* "), token["target"]
     labelled, linked = marked_term(label), marked_term(unquote(target).removeprefix("file://"))
     if linked.form != "path":
         return (labelled, label) if labelled.form == "path" else (linked, target)
-    lines = linked.lines or labelled.lines
     is_code = "`" in token["label"] or _bare_term(label)
     name = labelled.value if labelled.form == "name" and is_code else ""
-    return linked._replace(lines=lines, name=name), token[0]
+    return linked._replace(lines=linked.lines or labelled.lines, name=name), token[0]
 
 
 @lru_cache(maxsize=1 << 15)
@@ -273,7 +279,7 @@ def _bare_term(word: str) -> Term | None:
     if term.form == "path":
         # "and/or", "CI/CD" and "client/server" are no folders.
         return term if term.lines or suffix_of(term.value) or word.count("/") > 1 else None
-    return term if term.form in ("route", "address") else None
+    return term if term.form in ("route", "address", "command") else None
 
 
 def _path_term(code: str) -> Term | None:
@@ -282,7 +288,8 @@ def _path_term(code: str) -> Term | None:
         return None
     if "(" in path and "/(" not in path:
         return None
-    is_file = bool(suffix_of(path)) or path.rpartition("/")[2] in known("plain_files")
+    name = path.rpartition("/")[2]
+    is_file = bool(suffix_of(path)) or name in known("plain_files") or name.startswith(".env.")
     if path.startswith("/"):
         is_path = is_file or path.split("/")[1] in known("system_folders")
     else:
@@ -290,6 +297,11 @@ def _path_term(code: str) -> Term | None:
     if not is_path:
         return None
     return Term("path", path.removeprefix("./"), _lines(place[2] or ""), name=place[3] or "")
+
+
+def is_module_of(name: Term, file: Term) -> bool:
+    """As `shop.pay` is of shop/pay.py."""
+    return "." in name.value and f".{name.value}." in f".{file.value.replace('/', '.')}"
 
 
 def suffix_of(path: str) -> str:

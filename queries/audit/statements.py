@@ -6,14 +6,23 @@ from typing import NamedTuple
 
 from opora.queries.audit.claims import Kind
 from opora.queries.audit.cues import MENTION, cue, known
-from opora.queries.audit.reading import SHELLS, Answer, Block, Mention, Term, marked_term
-from opora.queries.audit.stance import is_denied, noun_of
+from opora.queries.audit.reading import SHELLS, Answer, Block, Mention, Sentence, Term, marked_term
+from opora.queries.audit.stance import denied_features, is_denied, may_deny, noun_of
 from opora.queries.audit.ties import Placing, Tie, placings
 
 _VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
 _ASSIGNED = re.compile(rf"(?<![\w$]){_VARIABLE.pattern}(?==|: )")
 _SQL_TABLE = re.compile(
     r"(?i)(?<!\w )\b(?:update) +[\"`]?(\w+)|\b(?:from|join|into) +[\"`]?(\w+)\b(?![.(])"
+)
+_SQL_COLUMN = re.compile(r"(?i)(?<!as )(?<![\w'\":@$%-])[a-z]\w*_\w+\b(?![.(']| *\()")
+_METHODS = "GET|POST|PUT|PATCH|DELETE"
+_METHOD = re.compile(rf"(?<!or )(?<![/и] )\b({_METHODS})(?:[ -]\w+)? (?:to|on|на|в) $")
+_REQUEST_LINE = re.compile(rf"(?m)^(?:{_METHODS}) /\S+")
+_HAS_A_NUMBER = re.compile(r"[=<>(,] ?\d")
+_OWN_ADDRESS = re.compile(
+    r"(?:://(?:localhost|127\.0\.0\.1|(?:your|my|<)[\w.<>-]*|[\w.-]*example\.\w+)|\$\{?\w*(?:URL|HOST)\}?)"
+    r"(?::\d+)?(/[\w/{}<>:.$-]+)"
 )
 _KEY = re.compile(r"(?m)^([a-z][\w-]+) *=")
 _FOREIGN_SECTION = re.compile(r"\[(?:[A-Z]\w+|\w+:\S+|uwsgi|mysqld|supervisord|pytest|flake8)\]")
@@ -42,6 +51,9 @@ def statements_of(answer: Answer) -> list[Statement]:
             last_file = mention
     named = {said.subject: said for said in found}
     found += filter(None, (_placed(own, named.get(own.name), answer) for own in placed))
+    for sentence in answer.sentences:
+        if may_deny(sentence.words):
+            found += _denied_features(sentence, answer)
     for block in answer.blocks:
         found += _in_block(block)
     return sorted(found, key=lambda statement: statement.subject.start)
@@ -50,7 +62,7 @@ def statements_of(answer: Answer) -> list[Statement]:
 def _placed(placing: Placing, named: Statement | None, answer: Answer) -> Statement | None:
     """`named` is what the answer says of the name by itself."""
     name, holder, tie, rivals = placing
-    is_file = holder.term.form == "path"
+    is_file = holder.term.form == "path" or noun_of(holder) == "package"
     if named and (named.kind == "denial" or (named.kind in ("table", "column") and not is_file)):
         return None  # that one has the holder
     text, noun = _between(answer, name, holder), named.noun if named else ""
@@ -62,22 +74,60 @@ def _about(
 ) -> Iterator[Statement]:
     term, text = mention.term, mention.text
     noun = noun_of(mention) if term.form in ("name", "code") else ""
-    if term.form in ("name", "path", "route") and is_denied(mention):
+    if term.form in ("name", "path", "route", "command") and is_denied(mention):
         yield Statement("denial", text, mention, noun, holder)
     elif noun == "command" and term.value.islower() and "." not in term.value:
         yield Statement("command", text, mention, noun)
     elif term.form == "name":
+        noun = noun or ("column" if holder and noun_of(holder) == "table" else "")
         yield Statement(name_kind(term, noun), text, mention, noun, holder)
     elif term.form == "path":
         yield from _about_a_file(mention)
     elif term.form == "lines":
         if file := _file_of_lines(mention) or last_file or _name_before(mention):
             yield Statement("lines", text, mention, holder=file)
+    elif (
+        term.form == "route"
+        and not term.method
+        and (said := _METHOD.search(mention.sentence.written, 0, mention.at))
+    ):
+        yield Statement("route", text, _part_of(mention, term._replace(method=said[1])))
     elif term.form in ("route", "command"):
         yield Statement(term.form, text, mention)
-    elif term.form == "code":
+    yield from _within(mention)
+
+
+def _within(mention: Mention) -> Iterator[Statement]:
+    """What is said by the text between the backticks."""
+    form, text = mention.term.form, mention.text
+    if form == "code":
         for called in re.findall(r"(?<![\w.\"'])[^\W\d][\w.]*\w(?=\()", text):
             yield Statement("symbol", called, _part_of(mention, marked_term(f"{called}()")))
+    if form in ("code", "command") and re.match(r"(?i)select .* from |update \w+ set ", text):
+        for kind, name in _named_in_sql(text):
+            yield Statement(kind, name, _part_of(mention, Term("name", name)), kind)
+    if form in ("address", "command"):
+        yield from _requests(text, mention)
+    elif form in ("name", "code") and _HAS_A_NUMBER.search(text):
+        yield Statement("quote", text, mention)
+
+
+def _requests(text: str, mention: Mention, block: Block | None = None) -> Iterator[Statement]:
+    """The routes in addresses that stand for the reader's own installation."""
+    for found in _OWN_ADDRESS.finditer(text):
+        method = re.search(r"(?:-X ?|--request )([A-Z]+)", text)
+        term = Term("route", found[1].rstrip("."), method=method[1] if method else "")
+        yield Statement("route", found[1], _part_of(mention, term), "address", block=block)
+
+
+def _denied_features(sentence: Sentence, answer: Answer) -> Iterator[Statement]:
+    for start, stop in denied_features(sentence):
+        title = sentence.written[start:stop]
+        at = answer.text.find(title)
+        mention = Mention(
+            Term("feature", title), title, at, at + len(title), sentence, start, False
+        )
+        yield Statement("denial", title, mention)
 
 
 def _about_a_file(mention: Mention) -> Iterator[Statement]:
@@ -107,7 +157,9 @@ def _file_of_lines(lines: Mention) -> Mention | None:
     ):
         return later[0]
     earlier = [file for file in files if file.at < lines.at]
-    return earlier[-1] if earlier else later[0] if later else None
+    # A later file with lines of its own is another citation's.
+    is_cited = any(m.term.lines for m in lines.sentence.mentions if m.at > lines.at)
+    return earlier[-1] if earlier else later[0] if later and not is_cited else None
 
 
 def _name_before(lines: Mention) -> Mention | None:
@@ -117,28 +169,60 @@ def _name_before(lines: Mention) -> Mention | None:
 
 
 def _in_block(block: Block) -> Iterator[Statement]:
-    def mention(term: Term, text: str) -> Mention:
+    def said(kind: Kind, term: Term, text: str, noun: str = "") -> Statement:
         # It stands, for the words that qualify it, at the end of the sentence before the block.
-        lead = block.lead
-        return Mention(term, text, block.start, block.start, lead, len(lead.words), is_marked=True)
+        lead, start = block.lead, block.start
+        mention = Mention(term, text, start, start, lead, len(lead.words), is_marked=True)
+        return Statement(kind, text, mention, noun, block=block)
 
     code = block.code
-    first_word = code.lstrip("$ \n").partition(" ")[0]
-    if block.language in SHELLS or (not block.language and first_word in known("programs")):
-        for line in code.replace("\\\n", " ").splitlines():
-            if (line := line.strip()) and not line.startswith("#"):
-                yield Statement("command", line, mention(Term("command", line), line), block=block)
-    elif block.language == "sql" and not block.source:
-        for table in dict.fromkeys(a or b for a, b in _SQL_TABLE.findall(code)):
-            if not re.search(rf"(?i)\b{table} +as *\(|extract *\(\w+ +from +{table}", code):
-                yield Statement("table", table, mention(Term("name", table), table), block=block)
-    else:
-        if block.source:
-            yield Statement("path", block.source.value, mention(block.source, block.source.value))
-        yield Statement("quote", code, mention(Term("code", code), code), block=block)
+    is_run = not block.language and code.lstrip("$ \n").partition(" ")[0] in known("programs")
+    for line in _commands_in(code) if is_run or block.language in SHELLS else ():
+        yield (command := said("command", Term("command", line), line))
+        yield from _requests(line, command.subject, block)
+    if block.language == "sql" and not block.source:
+        yield from (
+            said(kind, Term("name", name), name, kind) for kind, name in _named_in_sql(code)
+        )
+    elif block.language in ("", "http", "text"):
+        yield from (said("route", marked_term(line), line) for line in _REQUEST_LINE.findall(code))
+    elif block.language in ("yaml", "yml"):
+        keys = (Term("name", key) for key in _nested_keys(code))
+        yield from (said("symbol", key, key.last_name, "key") for key in keys)
+    if block.source:
+        yield said("path", block.source, block.source.value)
+    if not is_run:
+        yield said("quote", Term("code", code), code)
     for key in dict.fromkeys(_settings_in(block)):
-        kind: Kind = "variable" if key.isupper() else "symbol"
-        yield Statement(kind, key, mention(Term("name", key), key), "variable", block=block)
+        yield said("variable" if key.isupper() else "symbol", Term("name", key), key, "variable")
+
+
+def _commands_in(code: str) -> list[str]:
+    lines = map(str.strip, code.replace("\\\n", " ").splitlines())
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def _named_in_sql(code: str) -> Iterator[tuple[Kind, str]]:
+    """The tables that a query reads, and the columns that no keyword could be taken for."""
+    code = re.sub(r"--.*|'[^']*'", " ", code)
+    tables = dict.fromkeys(a or b for a, b in _SQL_TABLE.findall(code))
+    for table in tables:
+        if not re.search(rf"(?i)\b{table} +as *\(|extract *\(\w+ +from +{table}", code):
+            yield "table", table
+    if re.search(r"(?i)\b(?:create|alter) |pg_|information_schema|sqlite_", code):
+        return
+    for name in dict.fromkeys(_SQL_COLUMN.findall(code)):
+        if name not in tables and not re.search(rf"(?i)(?:\bas|\)) +{name}\b", code):
+            yield "column", name
+
+
+def _nested_keys(code: str) -> Iterator[str]:
+    """The dotted names of the values in a block of YAML."""
+    above: list[tuple[int, str]] = []
+    for indent, key, value in re.findall(r"(?m)^([ -]*)([\w-]+):( +[^\s#])?", code):
+        above = [*(own for own in above if own[0] < len(indent)), (len(indent), key)]
+        if value and len(above) > 1 and key[0].islower():
+            yield ".".join(own for _, own in above)
 
 
 def _settings_in(block: Block) -> Iterator[str]:

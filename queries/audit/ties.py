@@ -1,13 +1,13 @@
 """Which file or class an answer gives a name to: in so many words, or by putting them together."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import Literal, NamedTuple
 
 from opora.queries.audit.cues import MENTION, cue, nouns
-from opora.queries.audit.reading import Answer, Mention, Sentence
+from opora.queries.audit.reading import Answer, Mention, Sentence, is_module_of
 from opora.queries.audit.stance import noun_of
 
 # From the firmest to the loosest. There is no end to the ways of wording a place, so the last three
@@ -17,11 +17,15 @@ Tie = Literal[
     "inside",  # "§ in §", which is also said of a call
     "pointed",  # "§ rounds it. See §"
     "beside",  # in one clause, with any words between
-    "apart",  # in clauses or sentences that follow each other
+    "apart",  # "The check is in §. § rounds it"
 ]
 
 _MAX_TIE_CHARS = 70
+# What a name is, as in "§ context manager": a word or two that are no verbs.
+_DESCRIPTION = r"(?: (?!the |an? |\w+[^s]s |\w+(?:ет|ит) )[\w-]+){0,2}"
 _NEXT_ITEM = re.compile(r",? ?(?:and |и )?")
+_WORD = re.compile(r"\w")
+_GOES_ON_ABOUT_IT = re.compile(r" ?[:(—–,-]")
 _LIST_GOES_ON = re.compile(r"[,.;]| (?:and|и) §|$")
 
 
@@ -42,11 +46,15 @@ def placings(answer: Answer) -> Iterator[Placing]:
                 last_file = mention
             elif form == "name" and last_file and _is_in_the_same_file(mention):
                 stated.append(Placing(mention, last_file, "inside"))
-        yield from stated
+        yield from filterfalse(_is_the_files_own_name, stated)
         settled = {mention for placing in stated for mention in placing[:2]}
         for mention in sentence.mentions:
             if mention not in settled and (implied := _implied(mention)):
                 yield implied
+
+
+def _is_the_files_own_name(placing: Placing) -> bool:
+    return is_module_of(placing.name.term, placing.holder.term)
 
 
 def _is_in_the_same_file(name: Mention) -> bool:
@@ -72,7 +80,12 @@ def _stated(sentence: Sentence) -> Iterator[Placing]:
             listed = []
             continue
         if listed and _can_hold(second) and (tie := _tie(gap, second.term.form == "path")):
-            yield from (Placing(name, second, tie) for name in listed[0 if _is_plural(gap) else -1 :])
+            # What opens a clause, with a file in brackets, is being introduced and not called.
+            if gap == " (" and not second.term.lines and _opens_its_clause(first):
+                tie = "defined"
+            yield from (
+                Placing(name, second, tie) for name in listed[0 if _is_plural(gap) else -1 :]
+            )
             placed = second
         elif is_name and first is not placed and _can_hold(first):
             is_file = first.term.form == "path"
@@ -84,10 +97,20 @@ def _stated(sentence: Sentence) -> Iterator[Placing]:
             listed = []
 
 
+def _opens_its_clause(name: Mention) -> bool:
+    return _only_describes(name.sentence.words[name.clause[0] : name.at])
+
+
+@lru_cache(maxsize=1 << 14)
+def _only_describes(opening: str) -> bool:
+    return MENTION not in opening and not _rest(opening, "<filler>")
+
+
 def _can_hold(mention: Mention) -> bool:
     term = mention.term
     if term.form == "name":
-        return not term.is_call and (term.value[0].isupper() or noun_of(mention) == "table")
+        is_a_class = term.last_name[0].isupper()
+        return not term.is_call and (is_a_class or noun_of(mention) in ("table", "package"))
     return term.form == "path"
 
 
@@ -102,6 +125,10 @@ def _tie(gap: str, is_file: bool) -> Tie | None:
     """How the words between a name and a file or class tie them, if they do nothing else."""
     if re.fullmatch(r" (?:класса|модели|структуры|сущности|таблицы|файла|модуля) ", gap):
         return "defined"
+    if cue(rf"{_DESCRIPTION},? (?:which is |it's |котор\w+ )?<declared> (?:in|в) ").fullmatch(gap):
+        return "defined"
+    if re.fullmatch(r" [a-z]+(?<!ed)(?<!ing)(?<!s) (?:in|of) (?:the )?", gap):
+        return "inside"  # "the § bean in §"
     is_placing = cue("<inside>").search(gap) or (is_file and re.search(r"\(|файл|file", gap))
     if not is_placing or _rest(gap, r"<inside>|<defined>|<filler>"):
         return None
@@ -112,16 +139,16 @@ def _tie(gap: str, is_file: bool) -> Tie | None:
 @lru_cache(maxsize=1 << 14)
 def _has(gap: str, is_file: bool, is_opening: bool) -> bool:
     """Whether the words between a file or class and a name say that the one has the other."""
-    if cue(r" (?:has no|(?:doesn't|does not) (?:have|define)(?: an?)?|нет) (?:\w+ )?").fullmatch(
-        gap
-    ):
+    if cue(r"(?: \w+)? <denial>(?: an?)? (?:\w+ )?").fullmatch(gap):
         return True  # a denial, which is of that file or class alone
     if cue(r"<has>").search(gap) or gap.startswith("'s"):
         return not _rest(gap, r"<has>|^'s|<filler>|<count>")
     if is_file and cue(r" \(|, (?:in|where|где|в) | <uses> ").fullmatch(gap):
         return True
     # "In pay.py, the function `refund`".
-    return not _rest(gap, "<filler>") and bool(nouns().search(gap) or is_opening)
+    return not _rest(gap, r"<filler>|(?<=, )(?:as|in|в)\b") and bool(
+        nouns().search(gap) or is_opening
+    )
 
 
 def _rest(words: str, known: str) -> list[str]:
@@ -141,24 +168,43 @@ def _implied(mention: Mention) -> Placing | None:
         return None
     classes = (other for other in _in_its_clause(mention) if other.term.form == "name")
     holder = next(filter(_can_hold, classes), None)
-    return holder and Placing(mention, holder, "beside")
+    if holder is None or "," in mention.sentence.words[mention.at : holder.at]:
+        return None
+    return Placing(mention, holder, "beside")
 
 
 def _names_around(file: Mention) -> Placing | None:
     sentence = file.sentence
-    tie: Tie = "beside"
+    opening = sentence.words[file.clause[0] : file.at]
     names = _placeable(_in_its_clause(file))
-    if not names:
-        start, stop = file.clause
-        tie = "pointed" if _only_points(sentence.words[start:stop]) else "apart"
+    # In "both are in § and run behind §", the file is where the sentence's subject is.
+    if _says_where(opening) and not _GOES_ON_ABOUT_IT.match(file.after):
+        names = [name for name in names if name.at < file.at]
+    if names:
+        return Placing(names[0], file, "beside", tuple(names[1:])) if _is_a_place(opening) else None
+    later = _placeable(m for s in (sentence.following, *sentence.items) if s for m in s.mentions)
+    if _only_points(opening) and (_says_where(opening) or not _WORD.search(file.after)):
+        earlier = sentence.previous.mentions if sentence.previous else []
         names = _placeable(_nearest_first(file, sentence.mentions))
-    if not names:
-        near = (sentence.previous, sentence.following, *sentence.items)
-        names = _placeable([mention for other in near if other for mention in other.mentions])
-    return Placing(names[0], file, tie, tuple(names[1:])) if names else None
+        if all(name.at > file.at for name in names):
+            names = [*_placeable(earlier), *names, *later]
+        return Placing(names[0], file, "pointed", tuple(names[1:])) if names else None
+    is_a_heading = later and len(sentence.mentions) == 1 and _says_where(opening)
+    return Placing(later[0], file, "apart", tuple(later[1:])) if is_a_heading else None
 
 
-def _placeable(mentions: list[Mention]) -> list[Mention]:
+@lru_cache(maxsize=1 << 14)
+def _says_where(opening: str) -> bool:
+    return bool(cue(r"(?:\b(?:is|are|it's|all)|<defined>|—) (?:in|в)(?: файле)? $").search(opening))
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_a_place(opening: str) -> bool:
+    """Whether a file after these words is where things are, and not what they go to or through."""
+    return not cue(r"<towards>(?: the| файл\w*| file)? $").search(opening)
+
+
+def _placeable(mentions: Iterable[Mention]) -> list[Mention]:
     return [mention for mention in mentions if mention.term.form in ("name", "route", "code")]
 
 
@@ -173,8 +219,7 @@ def _nearest_first(mention: Mention, others: list[Mention]) -> list[Mention]:
 
 
 @lru_cache(maxsize=1 << 14)
-def _only_points(clause: str) -> bool:
+def _only_points(opening: str) -> bool:
     """Whether a clause has no subject of its own: "it is in §", but not "the tests are in §"."""
-    is_relative = cue(r"\W*(?:which|котор\w+)").match(clause)
-    opening = clause.partition(MENTION)[0]
+    is_relative = cue(r"\W*(?:which|котор\w+)").match(opening)
     return not is_relative and not _rest(opening, "<inside>|<defined>|<filler>|<pointer>")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from opora.queries.audit.checks.places import path_ruling
+from opora.queries.audit.checks.places import original_ruling, path_ruling
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import Codebase, remembered
 from opora.queries.audit.cues import known
@@ -21,7 +21,7 @@ def command(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     text = said.subject.term.value
     if said.noun == "command":
         return _name_of_script(code, text)
-    if text.startswith("--"):
+    if text.startswith("-"):
         ruling = _flag(code, text.split()[0])
         # By itself a flag may be any program's, unless the answer speaks of no other.
         others = (m for m in answer.mentions if m.term.form == "command" and m.text[0] != "-")
@@ -32,7 +32,8 @@ def command(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
 
 
 def _is_foreign(code: Codebase, text: str) -> bool:
-    return _ruling(code, text) is None
+    ruling = _ruling(code, text)
+    return ruling is None or ruling.status == "external"
 
 
 @remembered
@@ -41,8 +42,18 @@ def _ruling(code: Codebase, line: str) -> Ruling | None:
     first = arguments[0] if arguments else ""
     if program in ("npm", "yarn", "pnpm", "bun"):
         return _package_script(code, program, arguments)
+    if program == "cp" and len(arguments) == 2 and re.search(r"\.env\.|example|sample", first):
+        return original_ruling(code, first.removeprefix("./"))
     if program == "make" and _WORD.fullmatch(first):
         return _listed(code, "Makefile", rf"(?m)^(?:[\w.-]+ +)*{first}(?: [\w .-]*)?:", first)
+    return _program(code, program, arguments)
+
+
+def _program(code: Codebase, program: str, arguments: list[str]) -> Ruling | None:
+    first = arguments[0] if arguments else ""
+    if program.startswith("python") and first == "-m" and len(arguments) > 1:
+        is_own = code.files_at(f"{arguments[1].replace('.', '/')}/__main__.py")
+        return _own_command(code, arguments[2:]) if is_own else None
     if re.fullmatch(r"python[\d.]*|node|bash|sh", program) and suffix_of(first):
         program, *arguments = arguments
     elif (program, first) == ("go", "run") and len(arguments) > 1:
@@ -102,7 +113,8 @@ def _own_programs(code: Codebase) -> frozenset[str]:
         re.search(r"module \S+?([\w-]+)(?:/v\d+)?\n", code.text(f)) for f in code.named("go.mod")
     )
     names = {route.partition(" ")[0] for route in commands} | {m[1] for m in modules if m}
-    return frozenset(names - known("programs"))
+    packages = (code.path(file).split("/")[-2:][0] for file in code.named("__main__.py"))
+    return frozenset({*names, *packages} - known("programs"))
 
 
 def _own_command(code: Codebase, arguments: list[str]) -> Ruling | None:
@@ -110,7 +122,9 @@ def _own_command(code: Codebase, arguments: list[str]) -> Ruling | None:
     first = arguments[0] if arguments else ""
     if first in known("framework_commands") and not {"flask", "django"}.isdisjoint(code.libraries):
         return Ruling("external", "the framework's own command")
-    rulings = [_flag(code, word) for word in arguments if re.match(r"--[a-z]", word)]
+    rulings = [
+        _flag(code, word) for word in arguments if re.match(r"--[a-z]|-[a-z][a-z-]{4}", word)
+    ]
     if _WORD.fullmatch(first):
         rulings.insert(0, _subcommand(code, first))
         # Any other word there may be an argument.
@@ -145,7 +159,7 @@ def _quoted(code: Codebase, word: str, within: Collection[int] = ()) -> Place | 
 
 def _flag(code: Codebase, written: str) -> Ruling:
     flag = written.partition("=")[0]
-    name = flag.removeprefix("--").removeprefix("no-")
+    name = flag.lstrip("-").removeprefix("no-")
     place = code.in_text(flag) or _quoted(code, name)
     # Some libraries make a flag of a parameter's name.
     if not place and not code.libraries.isdisjoint(("typer", "fire", "kong")):

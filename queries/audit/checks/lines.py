@@ -1,12 +1,15 @@
 """Line numbers: whether the lines hold anything that the sentence speaks of."""
 
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 
+from opora.layers.core.words import piece_terms
 from opora.queries.audit.checks.quotes import quoted_lines
-from opora.queries.audit.claims import Place, Ruling
-from opora.queries.audit.codebase import Codebase, letters, remembered
-from opora.queries.audit.cues import cue
-from opora.queries.audit.reading import Answer, Lines, Mention, Sentence
+from opora.queries.audit.claims import Place, Ruling, Status
+from opora.queries.audit.codebase import Codebase, holds, letters, remembered
+from opora.queries.audit.cues import MENTION, cue
+from opora.queries.audit.reading import Answer, Lines, Mention, Sentence, is_module_of
 from opora.queries.audit.statements import Statement
 
 # How far off a line number may be, and one that the answer gives as approximate.
@@ -15,6 +18,9 @@ ROUGH_SLACK_LINES = 12
 # A stretch that starts inside a file is often rounded up past its end.
 _MAX_OVERRUN_LINES = 50
 _MAX_FILES = 20
+# A word that a file has more often than this says nothing of which lines are meant.
+_MAX_COMMONNESS = 12
+_MESSAGE = re.compile(r"[«“\"]([A-Za-z][^«»“”\"§]{7,200}?)[.]?[»”\"]")
 
 Span = tuple[int, int]
 Anchor = tuple[str, Span]  # something that the answer names, and where a file has it
@@ -37,7 +43,8 @@ def lines(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     is_beside = holder.sentence is citation.sentence and abs(holder.at - citation.at) < 25
     for file in dict.fromkeys(_files_spoken_of(code, answer)):
         other = _lines_in(code, file, said, answer)
-        if other.status == "supported":
+        is_by_name = "named elsewhere" not in other.detail
+        if other.status == "supported" and (is_by_name or not is_beside):
             return Ruling("unchecked", "true of another file", other.place) if is_beside else other
     is_sure = is_beside or _is_tied(said) or len(_paths(answer)) == 1
     if ruling.is_false and not is_sure:
@@ -70,58 +77,109 @@ def _lines_in(code: Codebase, file: int, said: Statement, answer: Answer) -> Rul
     if any(first > count + 1 or last > count + _MAX_OVERRUN_LINES for first, last in cited):
         return Ruling("misplaced", f"the file has {count} lines", Place(record.path))
     slack = ROUGH_SLACK_LINES if _is_rough(citation.before[-25:]) else SLACK_LINES
-    anchors = list(_anchors(code, file, sentence, citation))
-    anchors = _narrowest(_of_the_cited_name(code, file, citation, anchors) or anchors)
-    # "It is in pay.py:10" leaves it to the sentence before to say what "it" is.
-    earlier = _anchors(code, file, sentence.previous, citation) if sentence.previous else ()
-    for name, span in anchors or earlier:
-        if _meets(cited, span, slack):
-            line = max(cited[0][0], span[0])
-            return Ruling("supported", f"{name} is there", Place(record.path, line))
-    # In a long sentence, a plain word such as `data` may have nothing to do with the citation.
-    is_vague = not _is_tied(said) and all(name.isalpha() and name.islower() for name, _ in anchors)
-    if not anchors or is_vague:
-        return Ruling("unchecked", "nothing is named that those lines should hold", start)
+    subjects = _subjects(code, file, said)
+    anchors = subjects or _narrowest(list(_anchors(code, file, sentence, citation)))
+    if met := _met(cited, anchors, slack):
+        return Ruling(
+            "supported", f"{met[0]} is there", Place(record.path, max(cited[0][0], met[1][0]))
+        )
     if any(_is_in_the_same_function(code, file, cited[0][0], span) for _, span in anchors):
         return Ruling("unchecked", "near what is named, in the same function", start)
-    if not _is_tied(said):
+    if not subjects and not (anchors and _is_tied(said)):
         # The sentence may be about one thing, and its citation about what that one leads to.
-        others = (_anchors(code, file, other, citation) for other in answer.sentences)
-        if any(_meets(cited, span, 0) for found in others for _, span in found):
-            return Ruling("unchecked", "those lines hold something else that is named", start)
+        others = [
+            own for other in answer.sentences for own in _anchors(code, file, other, citation)
+        ]
+        if met := _met(cited, others, 0 if anchors else slack):
+            status: Status = "unchecked" if anchors else "supported"
+            return Ruling(status, f"{met[0]}, which is named elsewhere, is there", start)
+        # A plain word such as `data` may have nothing to do with the citation.
+        beside = filter(None, (sentence.previous, sentence.following))
+        anchors = anchors or [own for s in beside for own in _anchors(code, file, s, citation)]
+        anchors = [own for own in anchors if not (own[0].isalpha() and own[0].islower())]
+        if not anchors:
+            return Ruling("unchecked", "nothing is named that those lines should hold", start)
+        is_near = any(_is_in_the_same_function(code, file, cited[0][0], s) for _, s in others)
+        if is_near or _has_its_words(code, file, citation):
+            return Ruling("unchecked", "those lines have words of the sentence", start)
     name, (first, last) = anchors[0]
     where = f"line {first}" if first == last else f"lines {first}-{last}"
     return Ruling("misplaced", f"{name} is at {where}", Place(record.path, first))
 
 
-def _of_the_cited_name(
-    code: Codebase, file: int, citation: Mention, anchors: list[Anchor]
-) -> list[Anchor]:
-    """In "`refund` (pay.py:9) calls `charge`", the lines are not those of `charge`."""
-    earlier = [m for m in citation.sentence.mentions if m.at < citation.at]
-    if not earlier or not cue(r"§(?: \w+)? (?:\(|<inside> )$").search(citation.before):
+def _subjects(code: Codebase, file: int, said: Statement) -> list[Anchor]:
+    """What the citation is plainly of, if the file has it: a quotation, or a definition."""
+    citation, sentence = said.subject, said.subject.sentence
+    start = _start_of(said)
+    earlier = [m for m in sentence.mentions if citation.clause[0] <= m.at < start.at]
+    name = earlier[-1].term if earlier and _is_attached(start.before[-30:]) else None
+    if name and is_module_of(name, start.term):
+        return [(name.value, (1, code.index.file(file).line_count))]
+    defined = [own for own in code.defined(name.last_name) if own.file == file] if name else []
+    heads = [(own.name, (own.start_line, own.line)) for own in defined]
+    is_last = sentence.block and not any(
+        m.term.lines for m in sentence.mentions if m.at > citation.at
+    )
+    if is_last and sentence.block and (quoted := quoted_lines(code, file, sentence.block.code)):
+        named = [own for own in _anchors(code, file, sentence, citation) if own[1][0] == own[1][1]]
+        return [("the quoted code", (min(quoted), min(quoted))), *heads, *named]
+    if all(own.kind == "variable" for own in defined):
         return []
-    symbols = map(code.index.symbol, code.definitions(earlier[-1].term.value.rpartition(".")[2]))
-    if not any(own.file == file and own.kind != "variable" for own in symbols):
-        return []
-    return [anchor for anchor in anchors if any(anchor[0] == m.term.value for m in earlier)]
+    if _is_of_a_definition(sentence.words[earlier[-1].at : citation.at]):
+        return heads
+    # In "`refund` (pay.py:9) calls `charge`", the lines are not those of `charge`.
+    return _narrowest(
+        [own for mention in earlier[::-1] for own in _anchors_of(code, file, mention)]
+    )
 
 
+def _start_of(said: Statement) -> Mention:
+    """In "pay.py, lines 3-9", the citation starts with the file."""
+    citation, file = said.subject, said.holder
+    if file and file.term.form == "path" and file.sentence is citation.sentence:
+        gap = citation.sentence.words[file.at + 1 : citation.at]
+        return file if 0 < len(gap) < 25 and MENTION not in gap else citation
+    return citation
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_attached(before: str) -> bool:
+    return bool(cue(r"§(?: \w+){0,3},? (?:\(|(?:<inside>|это|—|that's) (?:\w+ )?)$").search(before))
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_of_a_definition(gap: str) -> bool:
+    return bool(cue(r"§(?: \w+)?,? (?:is )?<declared> |start\w* (?:at|on) $").search(gap))
+
+
+@lru_cache(maxsize=1 << 14)
 def _is_rough(before: str) -> bool:
     return bool(cue(r"(?:<about>|~)[^,;]{0,12}$").search(before))
 
 
+def _has_its_words(code: Codebase, file: int, citation: Mention) -> bool:
+    """Whether the lines have a number or a rare word of the citation's sentence."""
+    sentence, (first, last) = citation.sentence, citation.term.lines[0]
+    text = code.index.text(file, first, last)
+    near = f"{sentence.previous.words if sentence.previous else ''} {sentence.words}"
+    if any(holds(text, number) for number in re.findall(r"\b\d{2,}\b", near)):
+        return True
+    shared = set(piece_terms(text)) & set(piece_terms(sentence.words))
+    whole = code.text(file).lower()
+    return any(len(term) > 3 and whole.count(term[:-1]) <= _MAX_COMMONNESS for term in shared)
+
+
 def _narrowest(anchors: list[Anchor]) -> list[Anchor]:
-    """Where a class and its method are both named, the class stands only for its first line."""
-    definitions = [(name, span) for name, span in anchors if span[0] < span[1]]
-    holders = {
-        (name, outer)
-        for name, outer in definitions
-        for other, inner in definitions
-        if name[0].isupper() and other != name and outer[0] < inner[0] <= outer[1]
-    }
+    """Where a class and its member are both named, the class stands only for its first line."""
+    if len(anchors) < 2:
+        return anchors
     return [
-        (name, (span[0], span[0]) if (name, span) in holders else span) for name, span in anchors
+        (name, (first, first))
+        if first < last
+        and name[0].isupper()
+        and any(other != name and first < at <= last for other, (at, _) in anchors)
+        else (name, (first, last))
+        for name, (first, last) in anchors
     ]
 
 
@@ -135,12 +193,9 @@ def _is_in_the_same_function(code: Codebase, file: int, line: int, span: Span) -
 
 def _is_tied(said: Statement) -> bool:
     """Whether a name or a quotation stands right beside the citation."""
-    citation, file = said.subject, said.holder
-    file = file if file and file.term.form == "path" else None
-    is_first = file and file.sentence is citation.sentence and 0 < citation.at - file.at < 25
-    before = (file if file and is_first else citation).before[-30:]
-    beside = cue(r"§(?: \w+)?,? (?:\(|<inside> (?:\w+ )?)$").search(before)
-    return bool(beside or citation.sentence.block or citation.term.name)
+    citation = said.subject
+    is_beside = _is_attached(_start_of(said).before[-30:])
+    return bool(is_beside or citation.sentence.block or citation.term.name)
 
 
 def _anchors(code: Codebase, file: int, sentence: Sentence, citation: Mention) -> Iterator[Anchor]:
@@ -149,16 +204,25 @@ def _anchors(code: Codebase, file: int, sentence: Sentence, citation: Mention) -
         quoted = quoted_lines(code, file, sentence.block.code)
         yield from (("the quoted code", (line, line)) for line in quoted)
     for mention in sorted(sentence.mentions, key=lambda other: abs(other.start - citation.start)):
-        term = mention.term
-        if term.form == "route":
-            for number in code.routes.match(term.value):
-                if (route := code.routes.records[number]).file == file:
-                    yield term.value, (route.line, max(route.line, route.handler_end_line))
-        elif term.form == "code":
-            for line in quoted_lines(code, file, term.value):
-                yield mention.text, (line, line)
-        elif name := term.value if term.form == "name" else term.name:
-            yield from ((name, span) for span in _spans(code, file, name.rpartition(".")[2]))
+        yield from _anchors_of(code, file, mention)
+    for message in _MESSAGE.findall(sentence.written):
+        yield from ((f'"{message}"', (line, line)) for line in code.lines_with(file, message))
+
+
+def _anchors_of(code: Codebase, file: int, mention: Mention) -> list[Anchor]:
+    term = mention.term
+    if term.form == "route":
+        routes = (code.routes.records[number] for number in code.routes.match(term.value))
+        spans = [(o.line, max(o.line, o.handler_end_line)) for o in routes if o.file == file]
+        spans += ((line, line) for line in code.lines_with(file, term.value))
+        return [(term.value, span) for span in spans]
+    if term.form in ("code", "command"):
+        lines = quoted_lines(code, file, term.value) or code.lines_with(
+            file, term.value.strip("\"'-")
+        )
+        return [(mention.text, (line, line)) for line in lines]
+    name = term.value if term.form == "name" else term.name
+    return [(name, span) for span in _spans(code, file, name.rpartition(".")[2])] if name else []
 
 
 @remembered
@@ -172,5 +236,12 @@ def _spans(code: Codebase, file: int, name: str) -> tuple[Span, ...]:
     return (*defined, *((line, line) for line in written))
 
 
-def _meets(cited: Lines, span: Span, slack: int) -> bool:
-    return any(first - slack <= span[1] and span[0] <= last + slack for first, last in cited)
+def _met(cited: Lines, anchors: list[Anchor], slack: int) -> Anchor | None:
+    for anchor in anchors:
+        start, end = anchor[1]
+        for first, last in cited:
+            # A stretch that has only the tail of a definition is mostly of something else.
+            is_tail = start < first - slack and start < end and 3 * (end - first + 1) < last - first
+            if first - slack <= end and start <= last + slack and not is_tail:
+                return anchor
+    return None

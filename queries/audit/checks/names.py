@@ -5,21 +5,30 @@ import sys
 
 from opora.layers.core.words import split_identifier
 from opora.layers.search.records import SymbolRecord
-from opora.queries.audit.claims import Place, Ruling
-from opora.queries.audit.codebase import PROSE_ROLES, Codebase, letters, remembered
+from opora.queries.audit.claims import ONLY_IN_PROSE, Place, Ruling
+from opora.queries.audit.codebase import PROSE_ROLES, TYPES, Codebase, letters, remembered
 from opora.queries.audit.cues import known, standard_names
-from opora.queries.audit.reading import Answer, Mention
-from opora.queries.audit.stance import noun_of
+from opora.queries.audit.reading import Answer, Mention, suffix_of
+from opora.queries.audit.stance import is_a_plain_word, noun_of
 from opora.queries.audit.statements import Statement
 
 _ACCESSOR = re.compile(r"(?:get|set|is|with)([A-Z])(\w*)")
+_MIGRATION = re.compile(r"(?i)migrat|upgrade|/versions/")
+_REMOVAL = r"(?is)(?:drop|remove|delete|rename)(?:(?!\b(?:to|add|new_name)\b).){0,150}?"
+_DOER = re.compile(r"[A-Z][a-z]{5,}[eo]r")  # `Authenticator` is more likely a class than a value
 _SELVES = frozenset(["self", "this", "cls", "super"])
 
 
 def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     term = said.subject.term
     is_code = term.is_call or said.noun in ("function", "type")
-    is_set = term.value.islower() and (said.noun == "variable" or "=" in said.text)
+    if said.noun == "key":  # of a sample of YAML, which may be any program's
+        is_nowhere = not code.in_text(term.last_name) and not code.in_any_spelling(
+            term.last_name.replace("-", "_")
+        )
+        return _missing_setting(code, term.value) if is_nowhere else None
+    is_in_a_file = said.holder and suffix_of(said.holder.term.value) in ("yml", "yaml", "toml")
+    is_set = term.value.islower() and (said.noun == "variable" or "=" in said.text or is_in_a_file)
     if "." in term.value:
         unset = _missing_setting(code, term.value) if is_set and not is_code else None
         return unset or _dotted(code, term.value, is_code)
@@ -40,13 +49,13 @@ def name_ruling(code: Codebase, name: str, is_code: bool) -> Ruling | None:
     """`is_code` if the answer calls it, or says that it is a function or a class."""
     if len(name) < 2 or (name.lower() in known("keywords") and not is_code):
         return None
-    if defined := code.definitions(name):
-        own = code.index.symbol(defined[0])
+    if defined := code.defined(name):
+        own = defined[0]
         return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
     if place := code.in_code(name):
         if name in code.libraries or name in standard_names():
             return Ruling("external", "a library's, which this code uses", place)
-        return Ruling("supported", "written in the code", place)
+        return _removed(code, name) or Ruling("supported", "written in the code", place)
     if name in standard_names() or re.fullmatch(r"__\w+__", name) or name in known("keywords"):
         return Ruling("external", "the language's own")
     if files := code.with_any_suffix(name) or code.folder(name):
@@ -56,18 +65,41 @@ def name_ruling(code: Codebase, name: str, is_code: bool) -> Ruling | None:
     if not is_code and (place := code.in_any_spelling(name)) and not _is_misspelt(code, name):
         return Ruling("supported", "written in another case", place)
     if place := code.in_text(name):
-        return Ruling("unchecked", "only in comments or documents", place)
-    if not is_code and len(split_identifier(name)) < 2:
+        return Ruling("unchecked", ONLY_IN_PROSE, place)
+    if not is_code and len(split_identifier(name)) < 2 and not _DOER.fullmatch(name):
         return None  # a value, or any word that the author set off
     return invented(code, name)
 
 
 def _is_misspelt(code: Codebase, name: str) -> bool:
-    """A field has other spellings in JSON or SQL, but a function has only its own."""
-    near = code.near_name(name)
-    if near is None or near.kind not in ("function", "method"):
+    """A field has other spellings in JSON or SQL, but a function or a class has only its own."""
+    if len(split_identifier(name)) < 2 or not (place := code.in_any_spelling(name)):
         return False
-    return letters(near.name) == letters(name) and ("_" in near.name) != ("_" in name)
+    real = code.spellings(code.files_at(place.path)[0])[letters(name)]
+    kinds = {own.kind for own in code.defined(real)}
+    if kinds & {"function", "method"}:
+        # A method that stands for a field is written in lower case in JSON.
+        return "function" in kinds or ("_" in real) != ("_" in name) or real[1:] != name[1:]
+    return name[0].isupper() and not name.isupper() and "_" not in real and bool(kinds)
+
+
+@remembered
+def _removed(code: Codebase, name: str) -> Ruling | None:
+    """Migrations keep the names of the columns and settings that they have done away with."""
+    place = code.in_code(name)
+    if place is None or not _MIGRATION.search(place.path):
+        return None
+    files = [file for file in code.files_with(name) if code.role(file) not in PROSE_ROLES]
+    files = [file for file in files if code.lines_with(file, name)]
+    if not all(_MIGRATION.search(code.path(file)) for file in files):
+        return None
+    last = max(files, key=code.path)
+    text = re.split(r"(?i)\bdown(?:grade)?\b", code.text(last))[0]
+    removal = rf"{_REMOVAL}\b{re.escape(name)}\b"
+    if found := re.search(removal, text):
+        place = Place(code.path(last), text.count("\n", 0, found.end()) + 1)
+        return Ruling("invented", f"{name} is only in migrations, and this one removes it", place)
+    return None
 
 
 def _option(code: Codebase, name: str) -> Ruling:
@@ -101,21 +133,43 @@ def _dotted(code: Codebase, dotted: str, is_code: bool) -> Ruling | None:
         return ruling
     is_library = _is_library(code, root)
     if place := code.in_code(f"{owner}.{name}"):
+        if removal := _removed(code, f"{owner}.{name}"):
+            return removal
         return Ruling("external" if is_library else "supported", "written in the code", place)
     if ruling:
         return ruling
     if found := _in_module(code, owners, name) or _setting(code, dotted):
         return found
+    # A library may make a setting's key of the name of a field or a method.
+    if "-" in name and (place := code.in_any_spelling(name.replace("-", "_"))):
+        return Ruling("supported", "written in another case", place)
     if is_library or (not is_code and root in known("standard_settings")):
         return Ruling("external", f"belongs to {root}")
+    defined = code.defined(name)
+    if owner == root and _is_no_class_of(code, owner, name):
+        own = defined[0]
+        detail = f"there is no class {owner}; there is {own.qualified_name}"
+        return Ruling("misplaced", detail, code.place(own))
     is_known = root in _SELVES or len(root) < 3 or _module_files(code, root)
     if not is_known and not code.in_text(root) and not code.in_any_spelling(root):
         is_compound = len(split_identifier(root)) > 1
         return invented(code, root) if is_compound else Ruling("external", f"belongs to {root}")
     ruling = name_ruling(code, name, is_code or dotted.islower())
-    if ruling and code.definitions(name) and _is_only_a_module(code, owner):
+    if ruling and defined and _is_another_module(code, owner, name):
         return Ruling("misplaced", f"{name} is not in {owner}: {ruling.detail}", ruling.place)
     return ruling
+
+
+def _is_no_class_of(code: Codebase, owner: str, name: str) -> bool:
+    """Whether a method of the repository's is given to what only looks like a class."""
+    defined, owners = code.defined(name), code.defined(owner)
+    if not owner[0].isupper() or owner.isupper() or len(split_identifier(name)) < 2:
+        return False
+    if not defined or any(own.kind != "method" for own in defined) or owner in code.prisma_models:
+        return False
+    # A constant may hold an instance.
+    is_a_constant = any(own.kind == "variable" and not _is_a_member(code, own) for own in owners)
+    return not is_a_constant and not _module_files(code, owner)
 
 
 def _is_library(code: Codebase, root: str) -> bool:
@@ -146,12 +200,29 @@ def _in_module(code: Codebase, owners: list[str], name: str) -> Ruling | None:
     return place and Ruling("supported", f"written in {owners[-1]}", place)
 
 
-def _is_only_a_module(code: Codebase, name: str) -> bool:
-    """A variable of the same name, such as `user` beside user.py, could hold anything."""
-    if not _module_files(code, name) or code.definitions(name.capitalize()):
+def _is_another_module(code: Codebase, name: str, member: str) -> bool:
+    if not _module_files(code, name):
+        return _is_a_module_without(code, name, member)
+    if all(own.kind == "function" for own in code.defined(member)):
+        return code.index.file(code.defined(member)[0].file).language in ("go", "python")
+    # A variable of the same name, such as `user` beside user.py, could hold anything.
+    if code.definitions(name.capitalize()):
         return False
     bound = re.compile(rf"\b{re.escape(name)} *(?::?=|:) |[(,] ?{re.escape(name)}[,)]")
     return next(code.matches(bound, code.files_with(name)), None) is None
+
+
+def _is_a_module_without(code: Codebase, alias: str, name: str) -> bool:
+    """JavaScript imports user.service.js, or services/user.js, as `userService`."""
+    *subject, role = [piece.lower() for piece in split_identifier(alias)] or [""]
+    stem = "".join(subject)
+    files = [
+        file
+        for file, path in enumerate(code.paths if stem else ())
+        if stem in (plain := letters(path))
+        and re.search(rf"/{stem}\.?{role}\.|{role}s?/{stem}\.", f"/{plain}")
+    ]
+    return bool(files) and not any(code.lines_with(file, name) for file in files)
 
 
 def _setting(code: Codebase, key: str) -> Ruling | None:
@@ -167,7 +238,8 @@ def _setting(code: Codebase, key: str) -> Ruling | None:
 def _missing_setting(code: Codebase, key: str) -> Ruling | None:
     """A key that is written nowhere, under a section that is the repository's own."""
     section = key.partition(".")[0]
-    if section in known("standard_settings") or section in code.libraries:
+    is_own = section in known("spring_settings") and "springframework" not in code.libraries
+    if not is_own and (section in known("standard_settings") or section in code.libraries):
         return None
     files = (file for file in code.files_with(section) if code.role(file) == "config")
     place = next(code.matches(re.compile(rf"(?m)^{section}[:.]"), files), None)
@@ -178,10 +250,9 @@ def _missing_setting(code: Codebase, key: str) -> Ruling | None:
 
 def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     name = said.subject.term.value
-    if said.holder is None or "." in name or code.types(name):
+    # Of a name that is not defined, its own claim says that it is invented, or a library's.
+    if said.holder is None or all(own.kind in TYPES for own in code.defined(name)):
         return None
-    if not code.definitions(name):
-        return None  # its own claim says that it is invented, or a library's
     owner = said.holder.term.last_name
     if said.tie == "beside" and not _is_stray(code, said.subject, owner, answer):
         return None
@@ -196,10 +267,11 @@ def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
 
 
 def _is_stray(code: Codebase, mention: Mention, owner: str, answer: Answer) -> bool:
-    """Whether it is another class's method, which nothing that the answer names has or calls."""
-    name, defined = mention.term.value, code.defined(mention.term.value)
-    is_a_word = name.isalpha() and name.islower() and noun_of(mention) != "function"
-    if is_a_word or not code.types(owner) or any(own.kind != "method" for own in defined):
+    """Whether it is another class's member, which nothing that the answer names has or calls."""
+    name = mention.term.value
+    are_members = [_is_a_member(code, own) for own in code.defined(name)]
+    is_a_member = any(are_members) if noun_of(mention) == "function" else all(are_members)
+    if not is_a_member or not code.types(owner) or is_a_plain_word(mention):
         return False
     for other in answer.mentions:
         term = other.term
@@ -212,6 +284,10 @@ def _is_stray(code: Codebase, mention: Mention, owner: str, answer: Answer) -> b
                 if piece != name and written_in(code, around, name):
                     return False
     return True
+
+
+def _is_a_member(code: Codebase, own: SymbolRecord) -> bool:
+    return own.kind == "method" or (own.parent >= 0 and code.index.symbol(own.parent).kind in TYPES)
 
 
 @remembered
@@ -244,14 +320,13 @@ def member_ruling(code: Codebase, owner: str, name: str) -> Ruling | None:
             return Ruling("supported", f"written in {owner}", place)
     elsewhere = [index.symbol(number) for number in code.definitions(name)]
     is_open = any(code.ancestry(own)[1] for own in classes)
-    is_plain = len(split_identifier(name)) < 2
     if (
         name in standard_names()
         or name.startswith("__")
         or name in ("class", "builder", "prototype")
     ):
         return Ruling("external", "the language's own")
-    if is_open and (is_plain or _may_be_inherited(code, name, bool(elsewhere))):
+    if is_open and _may_be_inherited(code, name, bool(elsewhere)):
         return Ruling("unchecked", f"{owner} may have it from a library's class")
     if elsewhere:
         detail = f"{owner} has no {name}; there is {elsewhere[0].qualified_name}"
@@ -262,7 +337,8 @@ def member_ruling(code: Codebase, owner: str, name: str) -> Ruling | None:
 def _may_be_inherited(code: Codebase, name: str, is_defined: bool) -> bool:
     if name in known("inherited"):
         return True
-    return not is_defined and code.in_code(name) is not None
+    is_plain = len(split_identifier(name)) < 2
+    return not is_defined and (is_plain or code.in_code(name) is not None)
 
 
 def _no_such_member(code: Codebase, family: list[int], owner: str, name: str) -> Ruling:
@@ -282,15 +358,22 @@ def written_in(code: Codebase, classes: list[int], word: str, as_own: bool = Fal
 
     With `as_own`, another object's attribute, as in `repository.save`, does not count.
     """
-    foreign = re.compile(
-        rf"(?<!self)(?<!this)(?<!cls)\.{re.escape(word)}\b|^[^=:]*= *{re.escape(word)}\("
-    )
+    is_a_function = any(own.kind == "function" for own in code.defined(word)) if as_own else False
     for own in map(code.index.symbol, classes):
         for line in code.lines_with(own.file, word):
             is_inside = own.start_line <= line <= own.end_line
-            if is_inside and not (as_own and foreign.search(code.index.text(own.file, line, line))):
+            if is_inside and not (
+                as_own and _is_anothers(code, own.file, line, word, is_a_function)
+            ):
                 return Place(code.path(own.file), line)
     return None
+
+
+def _is_anothers(code: Codebase, file: int, line: int, word: str, is_a_function: bool) -> bool:
+    before, _, after = code.index.text(file, line, line).partition(word)
+    if before.endswith("."):
+        return not before.endswith(("self.", "this.", "cls."))
+    return after.startswith("(") and (is_a_function or bool(re.fullmatch(r"[^=:]*= *", before)))
 
 
 def variable(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:

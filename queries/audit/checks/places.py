@@ -3,19 +3,31 @@
 import re
 
 from opora.layers.search.records import SymbolRecord
-from opora.queries.audit.claims import Place, Ruling
+from opora.queries.audit.claims import ONLY_IN_PROSE, Place, Ruling
 from opora.queries.audit.codebase import Codebase, holds, remembered
-from opora.queries.audit.cues import known
+from opora.queries.audit.cues import cue, known
 from opora.queries.audit.reading import Answer, Mention, suffix_of
-from opora.queries.audit.stance import noun_of
+from opora.queries.audit.stance import is_a_plain_word
 from opora.queries.audit.statements import Statement
+from opora.queries.retrieval.lookup.routes import EXACT
 
 _MAX_NAMESAKES = 30
 _MAX_HOMES = 4
 
 
 def path(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
+    if cue(r"<copying>(?: \w+){0,2} $").search(said.subject.before[-30:]):
+        return original_ruling(code, said.subject.term.value)
     return path_ruling(code, said.subject.term.value)
+
+
+def original_ruling(code: Codebase, path: str) -> Ruling | None:
+    """A sample that is to be copied has to be there, though its name is like the user's own."""
+    name = path.rpartition("/")[2]
+    is_a_sample = re.search(r"^\.env\.|\.(?:example|sample|template|dist)\b", name)
+    if is_a_sample and not code.named(name) and not path.startswith(("/", "~")):
+        return _missing_file(code, path.split("/")[:-1], name)
+    return path_ruling(code, path)
 
 
 @remembered
@@ -34,14 +46,22 @@ def path_ruling(code: Codebase, path: str) -> Ruling | None:
     if place := code.in_text(bare):
         if not is_source or code.in_code(bare):
             return Ruling("supported", "not a file of the repository, but named in it", place)
-        return Ruling("unchecked", "only in comments or documents", place)
+        return Ruling("unchecked", ONLY_IN_PROSE, place)
     is_made = any(f in known("made_folders") and not code.folder(f) for f in (*folders, name))
     if is_made or path.startswith(("/", "~", "$", "@", "..")) or re.search(r"[{<]", path):
         return Ruling("unchecked", "outside the repository, or made by a build or at run time")
     if is_source:
         return _missing_file(code, folders, name)
-    if folders and not suffix_of(name) and code.index.paths.starting_with(f"{folders[0]}/"):
+    # Any other two words with a slash between them may be a library, an image or a media type.
+    is_in_own_folder = folders and (
+        folders[0] in known("source_folders") or code.index.paths.starting_with(f"{folders[0]}/")
+    )
+    if is_in_own_folder and not suffix_of(name):
         return Ruling("invented", f"there is no {bare}")
+    # Such a file may be the user's, or made at run time; but then the code would know its name.
+    is_named = not folders or code.in_code(name)
+    if "." in name and not is_named and not re.search(r"\.\w+/", path):
+        return _missing_file(code, folders, name)
     return None
 
 
@@ -81,12 +101,30 @@ def files_meant(code: Codebase, path: str) -> list[int]:
 
 
 def location(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
-    files = files_meant(code, said.holder.term.value) if said.holder else []
+    assert said.holder
+    place = said.holder.term.value
+    if said.holder.term.form != "path":  # a package, which may as well be a library
+        is_own = said.tie != "beside" and _homes(code, said.subject)
+        files = code.folder(place.replace(".", "/")) if is_own else []
+        return _stated(said, code, files) if files else None
+    files = files_meant(code, place)
     if not files:
         return None
     if said.tie in ("defined", "inside"):
         return _stated(said, code, files)
-    return _implied(said, answer, code, files[0]) if len(files) == 1 else None
+    if code.files_at(place):
+        return _implied(said, answer, code, files[0]) if len(files) == 1 else None
+    return _in_folder(said, code, files) if said.tie == "pointed" else None
+
+
+def _in_folder(said: Statement, code: Codebase, files: list[int]) -> Ruling | None:
+    homes = [own for name in (said.subject, *said.rivals) for own in _homes(code, name)]
+    if not homes or any(own.file in files for own in homes):
+        return None
+    if all(code.role(file) != "source" for file in files):
+        return None
+    place = code.place(homes[0])
+    return Ruling("misplaced", f"{homes[0].name} is not there, but in {place.path}", place)
 
 
 def _stated(said: Statement, code: Codebase, files: list[int]) -> Ruling | None:
@@ -137,7 +175,7 @@ def _implied(said: Statement, answer: Answer, code: Codebase, file: int) -> Ruli
         if own.file == file:
             return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
     witnesses = answer.mentions if said.tie == "apart" else names
-    if code.role(file) != "source" or any(_bears_on(code, file, other) for other in witnesses):
+    if not _is_code(code, file) or any(_bears_on(code, file, other) for other in witnesses):
         return None
     paths = (other.term.value for other in answer.mentions if other.term.form == "path")
     cited = {other for path in paths for other in code.files_at(path)}
@@ -153,10 +191,15 @@ def _implied(said: Statement, answer: Answer, code: Codebase, file: int) -> Ruli
     return None
 
 
+def _is_code(code: Codebase, file: int) -> bool:
+    """As against settings, documents and tests, which are cited for more than what they name."""
+    return code.role(file) == "source" or code.path(file).endswith(".prisma")
+
+
 def _bears_on(code: Codebase, file: int, mention: Mention) -> bool:
     term = mention.term
     if term.form == "route":
-        words = [piece for piece in re.findall(r"(?<=/)[\w-]+", term.value)[-1:]]
+        words = re.findall(r"(?<=/)[\w-]+", term.value)[-1:]
         routes = (code.routes.records[number] for number in code.routes.match(term.value))
         handlers = (code.index.symbol(own.symbol) if own.symbol >= 0 else own for own in routes)
         return any(own.file == file for own in handlers) or any(
@@ -175,16 +218,19 @@ def _bears_on(code: Codebase, file: int, mention: Mention) -> bool:
 
 def _homes(code: Codebase, mention: Mention) -> list[SymbolRecord]:
     """Where the product defines it, if that is one place or a few."""
+    if mention.term.form == "route":
+        fits = code.routes.match(mention.term.value).items()
+        routes = (code.routes.records[number] for number, fit in fits if fit == EXACT)
+        return [code.index.symbol(own.symbol) for own in routes if own.symbol >= 0]
     if mention.term.form != "name":
         return []
     name = mention.term.last_name
     homes = [
         own
         for own in code.defined(name)
-        if code.role(own.file) == "source" and (own.kind != "variable" or name.isupper())
+        if _is_code(code, own.file) and (own.kind != "variable" or name.isupper())
     ]
-    is_a_word = name.isalpha() and name.islower() and noun_of(mention) != "function"
-    return [] if len(homes) > _MAX_HOMES or (is_a_word and not mention.term.is_call) else homes
+    return [] if len(homes) > _MAX_HOMES or is_a_plain_word(mention) else homes
 
 
 def _reaches(code: Codebase, own: SymbolRecord, file: int) -> bool:

@@ -1,60 +1,86 @@
-"""Blocks of code that are given as the repository's own."""
+"""Code that is given as the repository's own."""
 
 import re
 from bisect import bisect_right
 from functools import lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
+from opora.layers.core.words import split_identifier
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import Codebase, remembered
-from opora.queries.audit.cues import cue
-from opora.queries.audit.reading import Answer, Block
-from opora.queries.audit.stance import is_proposal
+from opora.queries.audit.cues import cue, standard_names
+from opora.queries.audit.reading import SHELLS, Answer, Block, Mention, Sentence
+from opora.queries.audit.stance import instructs, is_proposal
 from opora.queries.audit.statements import Statement
 
-# Shorter pieces, such as `else:` and `return nil`, are in any file.
+# Shorter pieces, such as `else:` and `return nil`, are in any file. A number makes one rarer.
 MIN_PIECE_CHARS = 10
+MIN_PIECE_WITH_NUMBER_CHARS = 7
 MAX_PIECES = 60
+# How like one of the code's lines a line must be to show that it was meant as that one.
+MIN_LIKENESS = 80
 _MAX_FILES = 12
 _NOT_CODE = frozenset(
     ["text", "txt", "csv", "http", "log", "diff", "mermaid", "nginx", "plaintext", "output"]
 )
-_DATA = frozenset(["", "json", "yaml", "yml", "toml", "ini", "properties", "xml"])
+# A block in these is more often a sample than a quotation, unless it goes with a file of its kind.
+_OWN_FILES = {
+    **dict.fromkeys(["yaml", "yml"], r"\.ya?ml"),
+    **dict.fromkeys(["ini", "cfg", "conf", "properties"], r"\.(?:ini|cfg|conf|properties)|config$"),
+    **dict.fromkeys(SHELLS, r"\.(?:ba)?sh$|\.env|Makefile|Dockerfile"),
+    **{name: rf"\.{name}" for name in ("json", "toml", "xml", "sql")},
+    "html": r"html|\.tm?pl|\.vue",
+}
 
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|--\s).*|^\s*/?\*.*|/\*.*?\*/|<!--.*?-->")
 _DOCSTRING = re.compile(r'(?s)""".*?"""')
 _LINE_NUMBER = re.compile(r"^\s*\d+ *[:|→] ?")
 _ELLIPSIS = re.compile(r"\.\.\.|…")
+_NUMBER = re.compile(r"(?<![A-Za-z_\d])\d[\d_.]*")
 # What a formatter, or an author who wraps a line anew, may change.
 _LAYOUT = str.maketrans({"'": '"', "`": '"', **dict.fromkeys(" \t\r,;")})
 
 
 def quote(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     block = said.block
-    assert block
+    if block is None:
+        return _inline(said.subject, code)
     pieces = _pieces(block.code)
     if not pieces or block.language in _NOT_CODE:
         return None
     named = _files_named(code, block)
+    is_of_its_kind = _is_of_its_kind(code, block, named)
+    if not is_of_its_kind and (block.language in SHELLS or block.language == "sql"):
+        return None  # its commands and tables are checked
     files = list(dict.fromkeys([*named, *_files_mentioned(code, answer)]))[:_MAX_FILES]
     places = {line: _find(code, piece, line, files) for line, piece in pieces}
-    missing = [line for line, place in places.items() if place is None]
+    missing = [(line, piece) for line, piece in pieces if places[line] is None]
     found = [place for place in places.values() if place]
     if not missing:
         return _whole(code, block, named, found)
-    if reason := _why_no_quotation(block, bool(named), len(found) / len(places)):
+    reason = _why_no_quotation(block, bool(named)) if is_of_its_kind else "an example"
+    if reason == "a paraphrase" and named:
+        missing = [(line, piece) for line, piece in missing if _calls_the_unknown(code, line)]
+        reason = None if missing else reason
+    if reason:
         return Ruling("unchecked", reason, found[0] if found else None)
-    place = found[0] if found else Place(code.path(named[0]))
-    return Ruling("invented", f"the code has no line `{missing[0]}`", place)
+    line, piece = missing[0]
+    near = _near_line(code, piece, files or _files_with_most_of(code, line))
+    is_attributed = named and (block.language or found)
+    if not (is_attributed or near or 2 * len(found) >= len(places)):
+        return Ruling("unchecked", "not given as a quotation", found[0] if found else None)
+    place = near or (found[0] if found else Place(code.path(named[0])))
+    return Ruling("invented", f"the code has no line `{line}`", place)
 
 
 def _whole(code: Codebase, block: Block, named: list[int], found: list[Place]) -> Ruling:
     paths = {code.path(file) for file in named}
-    # A file in an earlier clause may be that of something else.
-    cited = any(m.term.form == "path" and "), " not in m.after for m in block.lead.mentions)
-    is_attributed = block.source or (cited and not _why_no_quotation(block, True, 1))
-    if named and is_attributed and not any(place.path in paths for place in found):
-        return Ruling("misplaced", f"this code is in {found[0].path}", found[0])
+    if named and not any(place.path in paths for place in found):
+        # A file in an earlier clause may be that of something else.
+        cited = any(m.term.form == "path" and "), " not in m.after for m in _attribution(block))
+        if block.source or (cited and not _why_no_quotation(block, True)):
+            return Ruling("misplaced", f"this code is in {found[0].path}", found[0])
     if block.source and block.source.lines and len(named) == 1:
         (first, last), *_ = block.source.lines
         lines = quoted_lines(code, named[0], block.code)
@@ -63,7 +89,36 @@ def _whole(code: Codebase, block: Block, named: list[int], found: list[Place]) -
     return Ruling("supported", "quoted from here", found[0])
 
 
-def _why_no_quotation(block: Block, has_file: bool, share_found: float) -> str | None:
+def _inline(mention: Mention, code: Codebase) -> Ruling | None:
+    """Code in a sentence is often put loosely, so only another number in a real line counts."""
+    sentence = mention.sentence
+    pieces = _pieces(mention.text)
+    if len(pieces) != 1 or instructs(sentence.words[: mention.at]):
+        return None
+    if cue("<circumstance>|<illustration>").search(mention.before[-60:]):
+        return None
+    piece = pieces[0][1]
+    near = [*sentence.mentions, *(sentence.previous.mentions if sentence.previous else ())]
+    files = [file for file in _files_of(code, near) if code.role(file) == "source"]
+    for file in files:
+        if lines := _lines_of(code, file, piece):
+            return Ruling("supported", "quoted from here", Place(code.path(file), lines[0]))
+    before, *_ = _NUMBER.split(piece, maxsplit=1)
+    for file in files if len(before) >= MIN_PIECE_WITH_NUMBER_CHARS else ():
+        lines = _lines_of(code, file, before)
+        own = _without_layout(code, file).lines[lines[0] - 1] if len(lines) == 1 else ""
+        if _NUMBER.sub("0", own).rstrip(":{)").endswith(_NUMBER.sub("0", piece)):
+            real = code.index.text(file, lines[0], lines[0]).strip()
+            return Ruling("invented", f"the code has `{real}`", Place(code.path(file), lines[0]))
+    return None
+
+
+def _is_of_its_kind(code: Codebase, block: Block, named: list[int]) -> bool:
+    own = _OWN_FILES.get(block.language)
+    return not own or any(re.search(own, code.path(file)) for file in named)
+
+
+def _why_no_quotation(block: Block, has_file: bool) -> str | None:
     words = block.lead.words
     if block.source and block.source.lines:
         return None
@@ -73,35 +128,62 @@ def _why_no_quotation(block: Block, has_file: bool, share_found: float) -> str |
         return "a paraphrase"
     # Only the end of the sentence says what the block is.
     end = re.split(r"[;—]|, (?:and|so|but|а|и|но) ", words)[-1]
-    describes = has_file and re.search(r"(?:^|, )(?:the |in |в |метод |функция )?§|, .*§:$", end)
-    if cue("<illustration>" if describes else "<illustration>|<circumstance>").search(end):
+    is_a_sample = block.language in _OWN_FILES or not has_file
+    if not is_a_sample and cue("<seeing>").search(end) and not cue("<example>").search(end):
+        return None
+    if cue("<illustration>|<circumstance>" if is_a_sample else "<illustration>").search(end):
         return "an example"
-    cites_a_file = block.source or any(m.term.form == "path" for m in block.lead.mentions)
-    if block.language in _DATA and not (has_file and cites_a_file and share_found):
-        return "an example"
-    return None if has_file or share_found >= 0.5 else "not given as a quotation"
+    return "an example" if instructs(words if is_a_sample else end) else None
+
+
+def _calls_the_unknown(code: Codebase, line: str) -> bool:
+    """A paraphrase may leave things out and rename variables, but it calls only what is there."""
+    called = (name for name in re.findall(r"(\w+)\(", line) if len(split_identifier(name)) > 1)
+    return any(name not in standard_names() and not code.in_text(name) for name in called)
+
+
+def _attribution(block: Block) -> list[Mention]:
+    """What is named just before the block, or after it, as in "that is in pay.py"."""
+    lead = block.lead
+    mentions = lead.mentions
+    if not mentions and lead.previous and not lead.previous.block:
+        mentions = lead.previous.mentions
+    is_credited = lead.block is block and lead.following and _credits(lead.following)
+    return [*mentions, *lead.following.mentions[:2]] if is_credited and lead.following else mentions
+
+
+def _credits(sentence: Sentence) -> bool:
+    return bool(
+        cue(r"(?:<filler>|<pointer>|<defined>|<inside>|'s|[^\w§])++§").match(sentence.words)
+    )
 
 
 def _files_named(code: Codebase, block: Block) -> list[int]:
-    """Those that the block or the words before it name, by path or by something defined in them."""
     if block.source:
         return list(code.files_at(block.source.value))
-    mentions = block.lead.mentions
-    if not mentions and block.lead.previous and not block.lead.previous.block:
-        mentions = block.lead.previous.mentions
+    return _files_of(code, _attribution(block)[::-1])
+
+
+def _files_of(code: Codebase, mentions: list[Mention]) -> list[int]:
+    """Those that are named by their paths, or by something defined in them."""
     files: list[int] = []
-    for term in (mention.term for mention in reversed(mentions)):
+    for term in (mention.term for mention in mentions):
         if term.form == "path":
             files += code.files_at(term.value)
         elif term.form == "name":
-            defined = code.definitions(term.value.rpartition(".")[2])
-            files += (code.index.symbol(number).file for number in defined[:3])
+            files += (own.file for own in code.defined(term.last_name)[:3])
     return list(dict.fromkeys(files))
 
 
 def _files_mentioned(code: Codebase, answer: Answer) -> list[int]:
     paths = (mention.term.value for mention in answer.mentions if mention.term.form == "path")
     return [file for path in paths for file in code.files_at(path)[:3]]
+
+
+def _files_with_most_of(code: Codebase, line: str) -> list[int]:
+    words = [word for word in re.findall(r"\w{3,}", line) if code.files_with(word)]
+    files = code.files_with(" ".join(words)) if len(words) > 1 else ()
+    return [file for file in files if code.role(file) == "source"][:_MAX_FILES]
 
 
 def _find(code: Codebase, piece: str, line: str, likely: list[int]) -> Place | None:
@@ -114,12 +196,22 @@ def _find(code: Codebase, piece: str, line: str, likely: list[int]) -> Place | N
     return None
 
 
+def _near_line(code: Codebase, piece: str, files: list[int]) -> Place | None:
+    from rapidfuzz import fuzz, process
+
+    for file in files:
+        lines = _without_layout(code, file).lines
+        if best := process.extractOne(piece, lines, scorer=fuzz.ratio, score_cutoff=MIN_LIKENESS):
+            return Place(code.path(file), best[2] + 1)
+    return None
+
+
 def quoted_lines(code: Codebase, file: int, quotation: str) -> list[int]:
     """The lines of a file that a quotation repeats."""
     return [line for _, piece in _pieces(quotation) for line in _lines_of(code, file, piece)]
 
 
-@lru_cache(maxsize=1 << 8)
+@lru_cache(maxsize=1 << 14)
 def _pieces(quotation: str) -> tuple[tuple[str, str], ...]:
     """Each stretch of a line between omissions: as written, and without its layout."""
     found = []
@@ -127,23 +219,36 @@ def _pieces(quotation: str) -> tuple[tuple[str, str], ...]:
         for stretch in _ELLIPSIS.split(_COMMENT.sub("", _LINE_NUMBER.sub("", line))):
             # The brackets that close a line may close more in the original.
             piece = stretch.translate(_LAYOUT).strip("{}").rstrip(":").rstrip(")")
-            if len(piece) >= MIN_PIECE_CHARS:
+            enough = MIN_PIECE_WITH_NUMBER_CHARS if piece[-1:].isdigit() else MIN_PIECE_CHARS
+            if len(piece) >= enough:
                 found.append((stretch.strip(), piece))
     return tuple(found[:MAX_PIECES])
 
 
+@remembered
 def _lines_of(code: Codebase, file: int, piece: str) -> list[int]:
-    text, ends = _without_layout(code, file)
+    text, _, ends = _without_layout(code, file)
     lines: list[int] = []
     at = text.find(piece)
     while at >= 0 and len(lines) < 20:
-        lines.append(bisect_right(ends, at) + 1)
+        end = at + len(piece)
+        # `limit = 10` is no quotation of `limit = 100`.
+        is_cut = text[end - 1 : end + 1].isdigit() and ends[bisect_right(ends, end - 1)] != end
+        if not (is_cut and end < len(text)):
+            lines.append(bisect_right(ends, at) + 1)
         at = text.find(piece, at + 1)
     return lines
 
 
+class _Bare(NamedTuple):
+    """A file without its layout."""
+
+    text: str  # as one line
+    lines: list[str]
+    ends: list[int]  # of the lines, in the text
+
+
 @remembered
-def _without_layout(code: Codebase, file: int) -> tuple[str, list[int]]:
-    """A file as one line, and where each of its own lines ends in that."""
+def _without_layout(code: Codebase, file: int) -> _Bare:
     lines = code.text(file).translate(_LAYOUT).split("\n")
-    return "".join(lines), list(accumulate(map(len, lines)))
+    return _Bare("".join(lines), lines, list(accumulate(map(len, lines))))

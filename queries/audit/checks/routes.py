@@ -5,62 +5,99 @@ import re
 from opora.layers.search.records import EntrypointRecord
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import Codebase, remembered
-from opora.queries.audit.cues import known
+from opora.queries.audit.cues import cue, known
 from opora.queries.audit.reading import Answer
 from opora.queries.audit.statements import Statement
 from opora.queries.retrieval.lookup.routes import BY_BEGINNING, BY_PARAMETERS, segments
 
 _ANY_METHOD = (None, "", "ANY", "ALL", "*", "HEAD", "WS", "WEBSOCKET")
+_PREFIX = re.compile(r"api|v\d+|rest|\*")
+_DECLARES = re.compile(
+    r"(?i)rout|path|url|mapping|handle|group|mount|prefix|case |=="
+    r"|\b(?:get|post|put|patch|delete|use)\b"
+)
+_PRESENT = ("source", "config", "example", "test", "generated", "document")
+_MAX_FILES = 50
 
 
 def route(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     term = said.subject.term
-    ruling = route_ruling(code, term.value, term.method)
-    is_doubtful = not term.method and (not said.subject.is_marked or len(segments(term.value)) < 2)
-    if ruling and ruling.is_false and is_doubtful and "endpoint" not in said.subject.sentence.words:
-        return Ruling("unchecked", "no such route, but it may be a folder or a prefix")
-    return ruling
+    ruling = route_ruling(code, term.value, term.method, said.noun == "address")
+    if ruling is None or not ruling.is_false:
+        return ruling
+    shape = segments(term.value)
+    if said.noun == "address":
+        # The reader's host may have a proxy's prefix before the route, or be another program's.
+        return ruling if len(shape) > 1 and _is_in_a_known_area(code, shape) else None
+    if any(f"/{shape[0]}'" in block.code.replace('"', "'") for block in answer.blocks):
+        return Ruling("unchecked", "under a prefix that the answer's own code sets")
+    words = said.subject.sentence.words
+    if term.method or (said.subject.is_marked and len(shape) > 1):
+        return ruling
+    is_called_one = said.subject.is_marked or cue("<nouns.route>|<running>").search(words)
+    if (is_called_one or len(shape) > 1) and not cue("<prefix>").search(words) and _areas(code):
+        return ruling
+    return Ruling("unchecked", "no such route; it may be a folder or a prefix")
+
+
+def served_at(code: Codebase, url: str, method: str) -> Place | None:
+    """Where exactly this route is declared, as against one whose parameter would take the URL."""
+    shape = segments(url)
+    literal = next((piece for piece in reversed(shape) if piece != "*"), "")
+    for own in _fitting(code, url, shape) if literal else ():
+        if (not method or _takes(own, method)) and literal in segments(own.route):
+            return _place(code, own)
+    if not literal or _is_in_a_known_area(code, shape):
+        return None
+    return _written(code, shape, method, roles=("source",))
 
 
 @remembered
-def route_ruling(code: Codebase, url: str, method: str) -> Ruling | None:
+def route_ruling(code: Codebase, url: str, method: str, has_values: bool) -> Ruling | None:
+    """`has_values` if it is an address to be called, in which any word may be a parameter's."""
     shape = segments(url)
     literals = [piece for piece in shape if piece != "*" and not piece.isdigit() and piece != "..."]
     if not literals:
         return None
-    fits = _fitting(code, url, shape)
+    fits = _fitting(code, url, shape, has_values)
     served = [own for own in fits if method in ("", "HEAD", "OPTIONS") or _takes(own, method)]
     if served:
         return Ruling("supported", _title(served[0]), _place(code, served[0]))
-    if fits and all(own.route_complete for own in fits):
-        detail = f"it does not take {method}; there is {', '.join(map(_title, fits[:4]))}"
-        return Ruling("invented", detail, _place(code, fits[0]))
+    if fits and all(own.route_complete or literals[-1] in segments(own.route) for own in fits):
+        if not (place := _written(code, shape, method)):
+            detail = f"it does not take {method}; there is {', '.join(map(_title, fits[:4]))}"
+            return Ruling("invented", detail, _place(code, fits[0]))
+        return Ruling("supported", "written in the code", place)
     if fits:
         return Ruling("unchecked", "the index has only a part of this route", _place(code, fits[0]))
-    if not method and (below := code.routes.match(url)):
+    below = [number for number, fit in code.routes.match(url).items() if fit == BY_BEGINNING]
+    if below and not method:
         own = code.routes.records[min(below)]
         return Ruling("supported", f"the start of {own.route}", _place(code, own))
-    if place := _written(code, shape):
+    is_read = _is_in_a_known_area(code, shape)
+    if place := _written(code, shape, method if is_read else ""):
         return Ruling("supported", "written in the code", place)
-    if known("standard_routes").intersection(literals[:2]) or code.folder("/".join(literals)):
+    area = _area(shape)
+    if (area in known("standard_routes") and not is_read) or code.folder("/".join(literals)):
         return Ruling("external", "a framework serves it")
+    if place := _in_parts(code, shape, is_read):
+        return Ruling("unchecked", "the index lacks it, but the code has its parts", place)
     near = _nearest(code, shape)
-    if not (near and near[1]) and all(_is_a_piece(code, piece) for piece in literals):
-        return Ruling("unchecked", "the index has no routes like it, but the code has its words")
     if near is None:
         return Ruling("invented", "no route matches")
-    return Ruling(
-        "invented", f"no route matches; nearest: {_title(near[0])}", _place(code, near[0])
-    )
+    return Ruling("invented", f"no route matches; nearest: {_title(near)}", _place(code, near))
 
 
-def _fitting(code: Codebase, url: str, shape: tuple[str, ...]) -> list[EntrypointRecord]:
+def _fitting(
+    code: Codebase, url: str, shape: tuple[str, ...], has_values: bool = False
+) -> list[EntrypointRecord]:
     """The routes that fit best; failing that, those that fit under a prefix which the code sets."""
     records = code.routes.records
     for dropped in range(min(len(shape), 3)):
         prefix = "/".join(shape[:dropped]) + "/"
         if dropped and (
             not re.fullmatch(r"api|v\d+|rest", shape[dropped - 1])
+            or not _is_set(code, shape[dropped - 1])
             or any(route.startswith(prefix) for route in _http_routes(code)[1])
         ):
             break
@@ -69,11 +106,24 @@ def _fitting(code: Codebase, url: str, shape: tuple[str, ...]) -> list[Entrypoin
             records[number]
             for number, fit in sorted(fits.items(), key=lambda item: -item[1])
             if fit > BY_BEGINNING
-            and not (fit == BY_PARAMETERS and _takes_a_word(shape[dropped:], records[number]))
+            and (
+                has_values
+                or fit != BY_PARAMETERS
+                or not _takes_a_word(shape[dropped:], records[number])
+            )
         ]
         if found:
             return found
     return []
+
+
+@remembered
+def _is_set(code: Codebase, prefix: str) -> bool:
+    """Whether the code has it where a route starts, as against in another site's address."""
+    pattern = re.compile(
+        rf"(?i)(?:[\s\"'`=^}}](?:/api|/rest)?|:\d+)/{prefix}\b|[\"'`]{prefix}/?[\"'`]"
+    )
+    return next(code.matches(pattern, code.files_with(prefix)), None) is not None
 
 
 def _takes_a_word(shape: tuple[str, ...], own: EntrypointRecord) -> bool:
@@ -92,33 +142,76 @@ def _takes(own: EntrypointRecord, method: str) -> bool:
     return own.method in _ANY_METHOD or method in own.method
 
 
-def _written(code: Codebase, shape: tuple[str, ...]) -> Place | None:
-    """A page of a front end, or a route of a framework that the index cannot read."""
+def _written(
+    code: Codebase, shape: tuple[str, ...], method: str, roles: tuple[str, ...] = ()
+) -> Place | None:
+    """A page of a front end, or a route of a framework that the index cannot read.
+
+    With a method, a line that has the route must have the method as well.
+    """
     pieces = [r"[^/\s]+" if p == "*" or p.isdigit() else re.escape(p) for p in shape]
     while pieces and pieces[-1] == r"[^/\s]+":
         pieces.pop()
-    pattern = re.compile(
-        rf"(?i)(?:/|[\"'`^]{'' if len(pieces) > 1 else '/'}){'/'.join(pieces)}(?![\w-])"
-    )
+    start = r"(?:/|[\"'`^])" if len(pieces) > 1 else r"(?:[\"'`^ (}]|://[\w.:-]+)/"
+    lead = rf"{method}.{{0,80}}?" if method else ""
+    pattern = re.compile(rf"(?i){lead}{start}{'/'.join(pieces)}(?![\w-])")
     words = " ".join(piece for piece in shape if piece != "*" and not piece.isdigit())
-    return next(code.matches(pattern, code.files_with(words)), None)
+    files = (file for file in code.files_with(words) if code.role(file) in (roles or _PRESENT))
+    return next(code.matches(pattern, files), None)
 
 
-def _is_a_piece(code: Codebase, piece: str) -> bool:
-    quoted = re.compile(rf"(?i)[/\"'`^]{re.escape(piece)}[/\"'`$?]")
-    return bool(code.folder(piece) or next(code.matches(quoted, code.files_with(piece)), None))
+def _in_parts(code: Codebase, shape: tuple[str, ...], is_read: bool) -> Place | None:
+    """Routers are nested, so a route may be written as several strings, or as folders.
+
+    Its last word must then be a route's in a file that knows of the word before it. Where the
+    index has read the router, it must also be one that the index has not read.
+    """
+    *earlier, last = [p for p in shape if not _PREFIX.fullmatch(p) and not p.isdigit()] or [""]
+    if not last or not all(code.folder(p) or code.files_with(p) for p in earlier):
+        return None
+    before = earlier[-1] if earlier else ""
+    for file in [*code.folder(last), *code.with_any_suffix(last)][:_MAX_FILES]:
+        path = code.path(file).lower()
+        if re.search(r"\b(?:app|pages|routes|api)/", path) and f"/{before}" in path and not is_read:
+            return Place(code.path(file))
+    piece = re.escape(last)
+    declared = re.compile(
+        rf"(?i)[\"'`^](?:[\w:{{}}<>/-]*/{piece}|{piece}(?=/|[\"']\s*[,)]))[/\"'`$?]"
+    )
+    known_places = {(own.file, own.line) for own in _http_routes(code)[0]}
+    for file in code.files_with(last)[:_MAX_FILES]:
+        text = code.text(file)
+        if code.role(file) != "source" or before not in f"{code.path(file)} {text}".lower():
+            continue
+        for found in declared.finditer(text):
+            line = text.count("\n", 0, found.start()) + 1
+            words = [piece for piece in segments("/" + found[0][1:-1]) if piece != "*"]
+            is_a_route = _DECLARES.search(code.index.text(file, line, line))
+            if is_a_route and set(words) <= set(shape) and (file, line) not in known_places:
+                return Place(code.path(file), line)
+    return None
 
 
-def _nearest(code: Codebase, shape: tuple[str, ...]) -> tuple[EntrypointRecord, bool] | None:
-    """The likest route, and whether the index has read the part of the API that it would be in."""
+def _area(shape: tuple[str, ...]) -> str:
+    return next((piece for piece in shape if not _PREFIX.fullmatch(piece)), "")
+
+
+def _is_in_a_known_area(code: Codebase, shape: tuple[str, ...]) -> bool:
+    """Whether the index has read the part of the API that a route would be in."""
+    return _area(shape) in _areas(code)
+
+
+@remembered
+def _areas(code: Codebase) -> frozenset[str]:
+    return frozenset(piece for route in _http_routes(code)[1] for piece in route.split("/")[:3])
+
+
+def _nearest(code: Codebase, shape: tuple[str, ...]) -> EntrypointRecord | None:
     from rapidfuzz import fuzz, process
 
     records, routes = _http_routes(code)
-    best = process.extractOne("/".join(shape), routes, scorer=fuzz.ratio, score_cutoff=50)
-    if best is None:
-        return None
-    area = next((p for p in shape if not re.fullmatch(r"api|v\d+|rest|\*", p)), "")
-    return records[best[2]], any(area in route.split("/")[:3] for route in routes)
+    best = process.extractOne("/".join(shape), routes, scorer=fuzz.ratio, score_cutoff=60)
+    return records[best[2]] if best else None
 
 
 @remembered

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from opora.layers.core.words import whole_terms
+from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.checks.names import name_ruling, written_in
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import PROSE_ROLES, TYPES, Codebase, letters, remembered
@@ -99,7 +100,7 @@ def _is_product(code: Codebase, file: int) -> bool:
 def column(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     name = said.subject.term.value
     anywhere = name_ruling(code, name, False)
-    owners = _owners(said, answer, code)
+    owners = [] if said.block else _owners(said, answer, code)
     if anywhere is None and said.noun == "column" and not code.in_text(name):
         return Ruling("invented", f"{name} is nowhere in the code")
     if not owners or not anywhere or anywhere.is_false or letters(name) == "id":
@@ -125,7 +126,7 @@ def _owners(said: Statement, answer: Answer, code: Codebase) -> list[Mention]:
         term = mention.term
         return term.form == "name" and bool(
             code.types(term.value)
-            or _prisma_model(code, term.value)
+            or code.prisma_models.get(term.value)
             or is_table(mention)
             or (noun_of(mention) == "table" and _models(code, term.value))
         )
@@ -139,12 +140,13 @@ def _owners(said: Statement, answer: Answer, code: Codebase) -> list[Mention]:
 
 
 @remembered
-def _prisma_model(code: Codebase, name: str) -> tuple[int, re.Match[str]] | None:
-    """Its file and its text: the index has no symbols for a Prisma schema."""
-    for file in code.named("schema.prisma"):
-        if model := re.search(rf"(?ms)^model {re.escape(name)} \{{.*?^\}}", code.text(file)):
-            return file, model
-    return None
+def _prisma_model(code: Codebase, name: str) -> SymbolRecord | None:
+    """By its own name, or by its table's."""
+    models = code.prisma_models.values()
+    mapped = (
+        o for o in models if f'@@map("{name}")' in code.index.text(o.file, o.line, o.end_line)
+    )
+    return code.prisma_models.get(name) or next(mapped, None)
 
 
 def _classes(code: Codebase, owner: str) -> list[int]:
@@ -152,13 +154,29 @@ def _classes(code: Codebase, owner: str) -> list[int]:
     return [relative for number in own for relative in code.ancestry(number)[0]]
 
 
+def declared_column(code: Codebase, owner: str, name: str) -> Place | None:
+    """Where a model or a CREATE TABLE starts a line with the name."""
+    declaration = re.compile(
+        rf"\s*(?:(?:private|public|protected) [\w<>?, ]+ )?{re.escape(name)}\b[^(.]"
+    )
+    for own in filter(
+        None, [_prisma_model(code, owner), *map(code.index.symbol, _classes(code, owner))]
+    ):
+        for line in code.lines_with(own.file, name):
+            text = code.index.text(own.file, line, line)
+            if own.start_line <= line <= own.end_line and declaration.match(f"{text} "):
+                return Place(code.path(own.file), line)
+    created = re.compile(
+        rf"(?i)create table[^(;]*\b{re.escape(owner)}\b[^;]*?[(,]\s*[\"`]?{re.escape(name)}\b"
+    )
+    return next(code.matches(created, code.files_with(f"{owner} {name}")), None)
+
+
 @remembered
 def _column_of(code: Codebase, owner: str, name: str) -> Place | None:
-    if declared := _prisma_model(code, owner):
-        file, model = declared
-        first = model.string.count("\n", 0, model.start()) + 1
-        lines = (n for n in code.lines_with(file, name) if 0 <= n - first <= model[0].count("\n"))
-        return next((Place(code.path(file), line) for line in lines), None)
+    if model := _prisma_model(code, owner):
+        lines = (n for n in code.lines_with(model.file, name) if model.line <= n <= model.end_line)
+        return next((Place(code.path(model.file), line) for line in lines), None)
     classes = _classes(code, owner)
     # A reference to `author` is kept in `author_id`.
     names = dict.fromkeys((letters(name), letters(name).removesuffix("id")))
