@@ -13,7 +13,7 @@ from opora.flows.engines.local import Engine, alongside
 from opora.flows.steps.publication import Publisher
 from opora.flows.steps.requests import IndexRequest
 from opora.flows.steps.stopwatch import Stopwatch
-from opora.layers.build.manifest import LATEST, Build
+from opora.layers.build.manifest import LATEST, Build, Predecessor, keep_only
 from opora.layers.build.parsers import start_parser
 from opora.layers.build.planning import Plan, is_worth_spreading, plan_build
 from opora.layers.build.registry import DERIVED
@@ -108,8 +108,9 @@ def _index(
         watch.lap("derive")
         build, parsed_files, last_steps = builder.build, builder.parsed_files, list(DERIVED)
 
-    with alongside(partial(_index_for_search, publisher, build, engine, last_steps)):
-        publish = partial(publisher.publish, build, parsed_files)
+    earlier = None if plan.is_done else plan.predecessor
+    with alongside(partial(_index_for_search, publisher, build, earlier, engine, last_steps)):
+        publish = partial(publisher.publish, build, earlier, parsed_files)
         snapshot, is_new = engine.run("publish", publish, after=last_steps)
     engine.release()  # only now, so that a worker could build a large search index
     head = engine.run("tidy", partial(_tidy, publisher.workspace, build), after=["publish"])
@@ -161,17 +162,24 @@ def _write_segments(publisher: Publisher, build: Build, engine: Engine, spread: 
     engine.map("search segment", index_segment, missing, spread=spread)
 
 
-def _index_for_search(publisher: Publisher, build: Build, engine: Engine, after: list[str]) -> None:
+def _index_for_search(
+    publisher: Publisher,
+    build: Build,
+    earlier: Predecessor | None,
+    engine: Engine,
+    after: list[str],
+) -> None:
     if not is_ready(search_folder(publisher.workspace, build.repo, build.snapshot_id)):
         from opora.layers.build.search_indexes import SearchIndexJob, index_for_search
 
-        job = SearchIndexJob(publisher.workspace, build.repo)
+        job = SearchIndexJob(publisher.workspace, build.repo, earlier)
         after = [*after, "search segment"]
         engine.map("search index", index_for_search, [job], spread=False, after=after)
 
 
 def _tidy(workspace: Workspace, build: Build) -> str:
-    """Drop old search indexes, and tell of faults. Returns the repository's head."""
+    """Drop old folders and search indexes, and tell of faults. Returns the repository's head."""
+    keep_only(workspace.build_folder(build.repo), build)
     history = read_history(workspace)
     own = [each.snapshot_id for each in history.snapshots if each.repo == build.repo]
     head = history.heads[build.repo]

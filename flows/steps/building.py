@@ -10,7 +10,7 @@ from opora.flows.engines.local import Engine
 from opora.layers.build.derivation import Change, LayerJob, derive_layer, stage_files
 from opora.layers.build.extraction import Extracted, ExtractionJob, extract_shard
 from opora.layers.build.linking import LinkJob, dependent_paths, forget_linker, link_shard
-from opora.layers.build.manifest import NEXT, Derived, Subproject, keep_only
+from opora.layers.build.manifest import LATEST, NEXT, Derived, Subproject
 from opora.layers.build.planning import Plan, is_worth_spreading
 from opora.layers.build.projects import checksums
 from opora.layers.build.registry import DERIVED, Layer, Scope
@@ -135,7 +135,7 @@ class Builder:
             files_folder=stage_files(self.folder, build),
             snapshot_id=digest(build.repo, *state, *sorted(build.faults().items())),
         )
-        keep_only(self.folder, self.build)
+        seals.save(self.folder / LATEST, self.build)
 
 
 def _without(names: list[str], others: list[str]) -> list[str]:

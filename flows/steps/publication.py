@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from opora.flows.steps.stopwatch import utc_now
-from opora.layers.build.manifest import Build
+from opora.layers.build.manifest import Build, Predecessor
 from opora.layers.core.errors import InputError
 from opora.layers.core.workspace import Workspace
 from opora.layers.sources.checkout import Checkout
@@ -71,21 +72,25 @@ class Publisher:
         self._stored = linked.input_folders()
 
         def write(db: "Connection") -> None:
-            add_parts(db, [self.folder / name for name in self._stored])
+            add_parts(db, self._folders(self._stored))
             rest.result()(db)
 
         thread = ThreadPoolExecutor(1)
         self._open = rest, thread.submit(self._in_transaction, write)
         thread.shutdown(wait=False)
 
-    def publish(self, build: Build, parsed_files: int) -> tuple[Snapshot, bool]:
+    def publish(
+        self, build: Build, earlier: Predecessor | None, parsed_files: int
+    ) -> tuple[Snapshot, bool]:
         """Returns the build's snapshot, and whether that was news to the warehouse."""
         try:
-            return self._publish(build, parsed_files)
+            return self._publish(build, earlier, parsed_files)
         finally:
             self.roll_back()
 
-    def _publish(self, build: Build, parsed_files: int) -> tuple[Snapshot, bool]:
+    def _publish(
+        self, build: Build, earlier: Predecessor | None, parsed_files: int
+    ) -> tuple[Snapshot, bool]:
         checkout = self.checkout
         history = History() if self._open else read_history(self.workspace, or_empty=True)
         head = history.head(self.repo)
@@ -98,12 +103,7 @@ class Publisher:
         def write(db: "Connection") -> None:
             from opora.layers.warehouse import snapshots
 
-            folders = [self.folder / name for name in build.staged_folders()]
-            if self.replaces and not self._stored:
-                snapshots.replace_rows(db, build.snapshot_id, folders)
-            elif not snapshots.has_rows(db, build.snapshot_id):
-                snapshots.add_parts(db, [f for f in folders if f.name not in self._stored])
-                snapshots.list_parts(db, build.snapshot_id, folders)
+            self._store_rows(db, build, earlier)
             if is_new:
                 snapshots.add_snapshot(db, snapshot)
             if is_new and is_head:
@@ -117,6 +117,26 @@ class Publisher:
         elif is_new or has_new_commits or self.replaces:
             self._in_transaction(write)
         return snapshot, is_new or self.replaces
+
+    def _store_rows(self, db: "Connection", build: Build, earlier: Predecessor | None) -> None:
+        from opora.layers.warehouse import snapshots
+
+        snapshot_id, names = build.snapshot_id, build.staged_folders()
+        if self.replaces and not self._stored:
+            return snapshots.replace_rows(db, snapshot_id, self._folders(names))
+        if snapshots.has_rows(db, snapshot_id):
+            return None
+        if earlier and snapshots.has_rows(db, earlier.snapshot_id):
+            before = [*earlier.input_folders, earlier.files_folder]
+            gone, come = self._folders(before, but=names), self._folders(names, but=before)
+            if gone and snapshots.add_successor(db, snapshot_id, earlier.snapshot_id, gone, come):
+                return None
+        snapshots.add_parts(db, self._folders(names, but=self._stored))
+        return snapshots.list_parts(db, snapshot_id, self._folders(names))
+
+    def _folders(self, names: Sequence[str], but: Sequence[str] = ()) -> list[Path]:
+        left_out = set(but)
+        return [self.folder / name for name in names if name not in left_out]
 
     def _in_transaction(self, write: _Writing) -> None:
         from opora.layers.warehouse.publisher import publishing

@@ -1,28 +1,28 @@
 """The third step: the layers that rest on many files.
 
 Each folder of such a layer holds a record of what was read to make it. The next build puts the
-same questions to the folders that have gone and to those that have come, which takes time in
+same questions to the rows that have gone and to those that have come, which takes time in
 proportion to the change, and keeps the layer if the answers agree.
 """
 
 import gc
 from dataclasses import dataclass
-from functools import cache, partial
 from inspect import signature
 from pathlib import Path
 
 import polars as pl
 from msgspec import Struct
 
+from opora.layers.build.difference import Difference
 from opora.layers.build.manifest import NEXT, Build, Derived, Subproject, read_build
 from opora.layers.build.projects import Sources, checksums
 from opora.layers.build.registry import DERIVED, FILES
-from opora.layers.build.staged import StagedTables, forget_tables, rows_of, with_parts, write_tables
+from opora.layers.build.staged import StagedTables, forget_tables, rows_of, write_tables
 from opora.layers.build.subprojects import shard_folders, shards_of
 from opora.layers.core import faults, seals
 from opora.layers.core.ids import digest
 from opora.layers.core.reads import Read, read
-from opora.layers.semantics.keys import text_key
+from opora.layers.semantics.watching import WatchedProject
 
 RECORD = "record"
 
@@ -37,7 +37,7 @@ class _Record(Struct):
 
 @dataclass(frozen=True)
 class Change:
-    """What sets a build apart from the one before, as far as one subproject goes."""
+    """What sets a build apart from the one before."""
 
     gone: list[str]  # staged folders
     come: list[str]
@@ -61,9 +61,11 @@ def derive_layer(job: LayerJob) -> Derived:
         return job.before
     build = read_build(job.folder / NEXT)
     forget_tables(unless_about=(job.folder, build.content_id, job.subproject))
-    with faults.recording() as all_failed:
+    rows, record = DERIVED[job.layer].table.frame(), None
+    loss = f"{faults.NOT_DERIVED}: {job.layer}"
+    with faults.recording() as all_failed, faults.confined(faults.ANY_FILE, loss):
         rows, record = _derive(job, build)
-    failed = {path: why for path, why in sorted(all_failed.items()) if job.subproject.has(path)}
+    failed = _own_faults(all_failed, job.subproject, build)
     inputs = (*build.input_folders(), *(each.folder for each in job.inputs), job.coverage_id)
     state = digest(build.versions.derived[job.layer], job.subproject, *inputs, *failed.items())
     name = f"{job.layer}-{state}"
@@ -73,43 +75,32 @@ def derive_layer(job: LayerJob) -> Derived:
     return Derived(job.layer, job.subproject, name, failed)
 
 
+def _own_faults(failed: faults.Faults, subproject: Subproject, build: Build) -> faults.Faults:
+    if reason := failed.pop(faults.ANY_FILE, None):
+        files = {path: state for path, state in build.files().items() if subproject.has(path)}
+        for first in sorted(files, key=lambda path: not files[path].language)[:1]:
+            failed[first] = reason
+    return {path: why for path, why in sorted(failed.items()) if subproject.has(path)}
+
+
 def _still_holds(job: LayerJob, before: Derived) -> bool:
     record = seals.load(job.folder / before.folder / RECORD, _Record)
     if record is None or record.coverage_id not in (None, job.coverage_id):
         return False
     if not set(job.change.keys).isdisjoint(record.keys):
         return False
-    old, new = (
-        StagedTables((job.folder / name for name in names), rows_of(job.subproject))
-        for names in (job.change.gone, job.change.come)
-    )
-    changed = cache(partial(_changed_paths, old, new))
+    difference = Difference(job.folder, job.change.gone, job.change.come)
     try:
         return all(
-            _finds_the_same(each, old, new)
-            for each in record.reads
-            if each.may_find(changed(each.table))
+            difference.leaves_alone(
+                table,
+                (each for each in record.reads if each.table == table),
+                set(filter(job.subproject.has, difference.paths(table))),
+            )
+            for table in dict.fromkeys(each.table for each in record.reads)
         )
     except pl.exceptions.PolarsError:
         return False  # an upgrade has changed an input's columns
-
-
-def _changed_paths(old: StagedTables, new: StagedTables, table: str) -> set[str]:
-    """The files whose rows in a table differ."""
-
-    def digests(tables: StagedTables) -> set[tuple[str, int]]:
-        return {
-            each
-            for rows in tables.batches(table)
-            for each in with_parts(rows).select("path", "part_id").unique().iter_rows()
-        }
-
-    return {path for path, _ in digests(old) ^ digests(new)}
-
-
-def _finds_the_same(read: Read, old: StagedTables, new: StagedTables) -> bool:
-    answers = [tables.read(read) for tables in (old, new) if tables.files(read.table)]
-    return answers[0].equals(answers[1]) if len(answers) == 2 else not any(map(len, answers))
 
 
 def _derive(job: LayerJob, build: Build) -> tuple[pl.DataFrame, _Record]:
@@ -123,10 +114,9 @@ def _derive(job: LayerJob, build: Build) -> tuple[pl.DataFrame, _Record]:
     if "project" in parameters:
         read(tables, FILES, "path", "language", "reason")  # a project lists them unrecorded
         # A fresh one: a remembered answer would hide which files it came from.
-        project = Sources(job.folder, build).open_project()
+        project = Sources(job.folder, build).open_project(WatchedProject)
         with project.tracking() as keys:
             rows = layer.make(tables=tables, project=project, **arguments)
-        keys.update(map(text_key, project.loaded_paths))
         project.forget()
     else:
         rows = layer.make(tables=tables, **arguments)

@@ -81,6 +81,7 @@ def extract_shard(job: ExtractionJob) -> Extracted:
     name = "extracted-" + digest(job.versions.extracted, job.versions.terms, *contents)
     if not is_whole(job.folder / name):
         tables = {t.name: t.frame(reader.rows[t]) for t in (FILES, OUTLINES, *_LAYER_TABLES)}
+        tables |= {layer.name: layer.make(tables) for layer in layers_of(Scope.SHARD)}
         tables[TERMS] = count_terms(tables)
         kept = states.keys() - {file.path for file in reader.rows[FILES]}
         whole = with_kept_rows(tables, job.folder / before.extracted, kept, key="path")

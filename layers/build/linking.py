@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from opora.layers.build.manifest import NEXT, Shard, read_build
 from opora.layers.build.projects import Sources, checksums
 from opora.layers.build.registry import Scope, layers_of
-from opora.layers.build.staged import OWNER, table_file, with_kept_rows, write_tables
+from opora.layers.build.staged import OWNER, StagedTables, scan, with_kept_rows, write_tables
 from opora.layers.core import faults
 from opora.layers.core.ids import digest
 from opora.layers.core.seals import is_whole
@@ -48,12 +48,13 @@ class LinkJob:
 
 def dependent_paths(folder: Path, shards: list[Shard], changed_keys: Collection[str]) -> set[str]:
     """The files whose links rested on something that has changed."""
-    files = [table_file(folder / s.linked, DEPENDENCIES.name) for s in shards if s.linked]
-    if not files or not changed_keys:
+    linked = StagedTables(folder / shard.linked for shard in shards if shard.linked)
+    if not changed_keys or not linked:
         return set()
     changed = pl.Series(checksums(changed_keys), dtype=pl.UInt64).implode()
     touched = pl.col("keys").list.eval(pl.element().is_in(changed)).list.any()
-    return set(pl.scan_parquet(files, glob=False).filter(touched).select("path").collect()["path"])
+    rows = scan(linked.staged[DEPENDENCIES.name])
+    return set(rows.filter(touched).select("path").collect()["path"])
 
 
 def link_shard(job: LinkJob) -> Shard:

@@ -55,6 +55,14 @@ class Derived(msgspec.Struct, frozen=True):
     faults: Faults = {}
 
 
+class Predecessor(msgspec.Struct, frozen=True):
+    """The build before, whose snapshot and search index the next can start from."""
+
+    snapshot_id: str
+    input_folders: list[str]
+    files_folder: str
+
+
 class Build(msgspec.Struct, frozen=True):
     repo: str
     installation: str  # with the settings: what `versions` were worked out for
@@ -113,8 +121,7 @@ def without_damage(build: Build, folder: Path) -> Build:
 
 
 def keep_only(folder: Path, build: Build) -> None:
-    """Make this the latest build, and clear what earlier or interrupted ones left."""
-    seals.save(folder / LATEST, build)
+    """Clear what builds before the latest left, or interrupted ones."""
     delete_all_but(folder, {LATEST, facts_folder_name(build.versions), *build.staged_folders()})
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from opora.layers.build.manifest import LATEST, Build, Shard, without_damage
+from opora.layers.build.manifest import LATEST, Build, Predecessor, Shard, without_damage
 from opora.layers.build.registry import Versions, current_versions
 from opora.layers.core import seals
 from opora.layers.core.ids import digest
@@ -60,6 +60,14 @@ class Plan:
             return False
         is_alike = (before.versions, before.coverage_id) == (build.versions, build.coverage_id)
         return is_alike and all(shard.is_unchanged for shard in self.shards)
+
+    @property
+    def predecessor(self) -> Predecessor | None:
+        """The build before, if it is whole and the same code made it."""
+        before = self.before
+        if before is None or not before.snapshot_id or before.versions != self.build.versions:
+            return None
+        return Predecessor(before.snapshot_id, before.input_folders(), before.files_folder)
 
     @property
     def excludes_more(self) -> bool:

@@ -1,19 +1,19 @@
 """A build as the linker sees it."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-import polars as pl
 
 from opora.layers.build.facts_cache import FactsCache
 from opora.layers.build.manifest import Build
 from opora.layers.build.registry import C0
-from opora.layers.build.staged import read_file, table_file
+from opora.layers.build.staged import StagedTables, scan
+from opora.layers.core.reads import among, read
 from opora.layers.core.table import Key, Table
 from opora.layers.semantics.project import Project, outline_keys
 from opora.layers.syntax.facts import FileFacts
@@ -48,25 +48,21 @@ class Sources:
     """A build's facts, texts and outlines, from which any number of projects can be opened."""
 
     def __init__(self, folder: Path, build: Build) -> None:
-        self._folder, self._build = folder, build
+        self._repo = build.repo
         self._files = build.files()
         self._languages = {path: state.language for path, state in self._files.items()}
         self._facts = FactsCache(folder, build.versions)
-        self._chunks = lru_cache(maxsize=4)(self._read_chunks)
+        self._tables = StagedTables(folder / shard.extracted for shard in build.shards)
 
-    def open_project(self) -> Project:
-        repo = self._build.repo
-        return Project(repo, self._languages, self._load_facts, self._read_text, self._paths_with)
+    def open_project(self, kind: type[Project] = Project) -> Project:
+        sources = self._load_facts, self._read_text, self._paths_with
+        return kind(self._repo, self._languages, *sources)
 
     def _load_facts(self, path: str) -> FileFacts | None:
         return self._facts.of(self._files[path])
 
     def _read_text(self, path: str) -> str:
-        shard = next(shard for shard in self._build.shards if path in shard.files)
-        return "\n".join(self._chunks(shard.extracted).filter(path=path)["text"])
-
-    def _read_chunks(self, extracted: str) -> pl.DataFrame:
-        return read_file(table_file(self._folder / extracted, C0)).select("path", "text")
+        return "\n".join(read(self._tables, C0, "text", where=among("path", [path]))["text"])
 
     def _paths_with(self, key: str) -> Sequence[str]:
         keys, owners, paths = self._outlines
@@ -77,8 +73,7 @@ class Sources:
     @cached_property
     def _outlines(self) -> tuple[np.ndarray, np.ndarray, list[str]]:
         """Every key in order, the number of the file that has it, and the files' paths."""
-        files = [table_file(self._folder / s.extracted, OUTLINES.name) for s in self._build.shards]
-        outlines = pl.scan_parquet(files, glob=False).collect()
+        outlines = scan(self._tables.staged[OUTLINES.name]).collect()
         keys = outlines["keys"].explode(empty_as_null=False).to_numpy()
         owners = np.repeat(np.arange(len(outlines), dtype=np.int32), outlines["keys"].list.len())
         order = keys.argsort()

@@ -27,6 +27,8 @@ class Scope(Enum):
     FILE = "file"
     # make(source, markup), giving several tables: the same, for a document.
     DOCUMENT = "document"
+    # make(tables), given the rows of the two scopes above: the same, for many such files at once.
+    SHARD = "shard"
     # make(project, path): for a file that changed, or that uses a name that did.
     LINKS = "links"
     # make(tables): for a subproject (see subprojects.py) in which something that it read changed.
@@ -80,10 +82,22 @@ LAYERS = (
         "documents.extraction:document_rows",
         libraries=("markdown_it_py", "pyyaml"),
     ),
+    Layer(
+        "test_clues",
+        Scope.SHARD,
+        "code.c5_test_mappings.clues:find_clues",
+        (FILES, C0, C1),
+        libraries=("pystemmer",),
+    ),
     Layer(C2, Scope.LINKS, "code.c2_symbol_relations:relate_file"),
     Layer(C6, Scope.LINKS, "code.c6_code_facts.layer:state_facts"),
     Layer(C3, Scope.SUBPROJECT, "code.c3_entrypoints.layer:find_entrypoints", _CODE),
-    Layer(C5, Scope.SUBPROJECT, "code.c5_test_mappings.measured:map_all_tests", (*_CODE, C3)),
+    Layer(
+        C5,
+        Scope.SUBPROJECT,
+        "code.c5_test_mappings.measured:map_all_tests",
+        (*_CODE, C3, "test_clues"),
+    ),
     Layer(C4, Scope.SUBPROJECT, "code.c4_execution_paths.layer:trace_paths", (*_CODE, C3, C6)),
     Layer(
         D5,
@@ -137,11 +151,13 @@ def current_versions(settings: str, parse_time_limit_s: float) -> Versions:
     parser = version_of("opora.layers.syntax.extract", libraries=["tree_sitter*"])
     facts = digest(parser, parse_time_limit_s)
     reading = version_of("opora.layers.sources.content", "opora.layers.documents.detection")
-    by_file = [layer.version for layer in layers_of(Scope.FILE, Scope.DOCUMENT)]
+    by_file = [layer.version for layer in layers_of(Scope.FILE, Scope.DOCUMENT, Scope.SHARD)]
     by_links = [layer.version for layer in layers_of(Scope.LINKS)]
     changes = version_of("opora.layers.semantics.changes")
     linked = digest(facts, step("linking", "projects"), changes, *by_links)
-    deriving = step("derivation", "subprojects")
+    deriving = digest(
+        step("derivation", "subprojects"), version_of("opora.layers.semantics.watching")
+    )
     return Versions(
         facts=facts,
         extracted=digest(facts, step("extraction", "projects"), settings, reading, *by_file),

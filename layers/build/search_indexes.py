@@ -9,7 +9,8 @@ from zlib import crc32
 
 import polars as pl
 
-from opora.layers.build.manifest import LATEST, Build, Subproject, read_build
+from opora.layers.build.difference import Difference
+from opora.layers.build.manifest import LATEST, Build, Predecessor, Subproject, read_build
 from opora.layers.build.registry import FILES, TERMS
 from opora.layers.build.search_folders import SEGMENTS, is_ready, search_folder, search_version
 from opora.layers.build.staged import FinishedTables, StagedTables, forget_tables
@@ -17,7 +18,7 @@ from opora.layers.core.ids import digest
 from opora.layers.core.seals import is_whole, save, sealed_folder
 from opora.layers.core.table import Tables
 from opora.layers.core.workspace import Workspace, delete
-from opora.layers.search.building import write_search_index
+from opora.layers.search.building import Earlier, write_search_index
 from opora.layers.search.segments import write_segment
 from opora.layers.search.terms import count_terms
 
@@ -40,6 +41,7 @@ class SegmentJob:
 class SearchIndexJob:
     workspace: Workspace
     repo: str
+    earlier: Predecessor | None
 
 
 def segment_jobs(workspace: Workspace, build: Build) -> list[SegmentJob]:
@@ -69,10 +71,9 @@ def _runs(paths: list[str]) -> list[list[str]]:
 
 
 def index_segment(job: SegmentJob) -> None:
-    tables = StagedTables(job.staged, _between(job.first_path, job.last_path))
+    tables = StagedTables(job.staged, _between(job.first_path, job.last_path), is_read_once=True)
     with sealed_folder(job.target) as draft:
         write_segment(tables, tables[TERMS], draft)
-    forget_tables()
 
 
 def _between(first_path: str, last_path: str) -> pl.Expr:
@@ -88,8 +89,24 @@ def index_for_search(job: SearchIndexJob) -> None:
         if not is_whole(segment.target):
             index_segment(segment)
     target = search_folder(job.workspace, job.repo, build.snapshot_id)
-    _write(FinishedTables(folder, build), [segment.target for segment in segments], target)
+    tables = FinishedTables(folder, build)
+    _write(tables, [segment.target for segment in segments], target, _earlier(job, build))
     forget_tables()  # this was their last use
+
+
+def _earlier(job: SearchIndexJob, build: Build) -> Earlier | None:
+    """The index of the build before, if it is still there."""
+    if not job.earlier or job.earlier.snapshot_id == build.snapshot_id:
+        return None
+    index = search_folder(job.workspace, job.repo, job.earlier.snapshot_id)
+    folder = job.workspace.build_folder(job.repo)
+    in_steps = Difference(folder, job.earlier.input_folders, build.input_folders())
+    in_files = Difference(folder, [job.earlier.files_folder], [build.files_folder])
+
+    def changed_paths(table: str) -> frozenset[str]:
+        return (in_files if table == FILES else in_steps).paths(table)
+
+    return Earlier(index, changed_paths) if is_whole(index) else None
 
 
 def restore_search_index(workspace: Workspace, snapshot_id: str, target: Path) -> None:
@@ -117,9 +134,11 @@ def restore_search_index(workspace: Workspace, snapshot_id: str, target: Path) -
     _write(tables, segments, target)
 
 
-def _write(tables: Tables, segments: Sequence[Path], target: Path) -> None:
+def _write(
+    tables: Tables, segments: Sequence[Path], target: Path, earlier: Earlier | None = None
+) -> None:
     if is_whole(target) and not is_ready(target):
         delete(target)  # it names segments that are lost, and may not be these
     with sealed_folder(target) as draft:
-        write_search_index(tables, segments, draft)
+        write_search_index(tables, segments, draft, earlier)
         save(draft / SEGMENTS, [segment.name for segment in segments])

@@ -1,30 +1,47 @@
 """Reading and writing a build's Parquet files."""
 
 import threading
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from opora.layers.build.manifest import Build, Subproject
+from opora.layers.core import seals
+from opora.layers.core.files import FILES
 from opora.layers.core.reads import Read
-from opora.layers.core.seals import save, sealed_folder
 from opora.layers.core.table import Tables
 
 # A column of linked tables: the file whose linking gave the row, which is mostly its `path`.
 OWNER = "linked_path"
 # A table in each folder: the `layer` and `part_id` of every part that it offers the publisher.
 PARTS = "parts"
-_PART_COLUMNS = ("ordinal", "part_id")
-# Most layers read the same few tables, so a process keeps this much of them between jobs.
-CACHED_BYTES = 200_000_000
+_CONTENTS = "contents"
+# Most layers read the same few columns, so a process keeps this much of them between jobs.
+CACHED_BYTES = 150_000_000
+# Beyond that, a column stays once it has been read so often.
+_READS_UNCACHED = 3
 _BATCH_BYTES = 64_000_000
-_STREAMED_SCANS = 6
 
 
-def table_file(folder: Path, table: str) -> Path:
-    return folder / f"{table}.parquet"
+class Staged(NamedTuple):
+    """One folder's rows of one table."""
+
+    file: str
+    columns: tuple[str, ...]
+    first_path: str
+    last_path: str
+    size: int  # in bytes of memory
+    is_in_parts: bool
+
+    def may_hold(self, paths: Sequence[str]) -> bool:
+        """Whether it may have rows for any of these paths, which are in order."""
+        at = bisect_left(paths, self.first_path)
+        return at < len(paths) and paths[at] <= self.last_path
 
 
 def write_tables(
@@ -35,17 +52,22 @@ def write_tables(
 ) -> None:
     """The tables named `in_parts` are made ready to publish. Values `beside` them are saved."""
     parts = [pl.DataFrame(schema={"layer": pl.String, "part_id": pl.UInt64})]
-    with sealed_folder(folder) as draft:
+    contents = {}
+    with seals.sealed_folder(folder) as draft:
         for name, frame in tables.items():
             if not frame["path"].is_sorted():
                 frame = frame.sort("path", maintain_order=True)
+            columns = tuple(column for column in frame.columns if column != OWNER)
+            span = (frame["path"][0], frame["path"][-1]) if len(frame) else ("", "")
+            size = int(frame.estimated_size())
+            contents[name] = Staged(f"{name}.parquet", columns, *span, size, name in in_parts)
             if name in in_parts:
                 frame = with_parts(frame)
                 parts.append(frame.select(layer=pl.lit(name), part_id=pl.col("part_id").unique()))
-            _write(frame, table_file(draft, name))
-        _write(pl.concat(parts), table_file(draft, PARTS))
-        for name, value in (beside or {}).items():
-            save(draft / name, value)
+            _write(frame, draft / contents[name].file)
+        _write(pl.concat(parts), draft / f"{PARTS}.parquet")
+        for name, value in {_CONTENTS: contents, **(beside or {})}.items():
+            seals.save(draft / name, value)
 
 
 def _write(frame: pl.DataFrame, file: Path) -> None:
@@ -67,41 +89,59 @@ def with_kept_rows(fresh: Tables, before: Path, kept_paths: Collection[str], key
     is_kept = pl.col(key).is_in(pl.Series(list(kept_paths)).implode())
     tables = {}
     for name, frame in fresh.items():
-        kept = read_file(table_file(before, name)).filter(is_kept)
+        kept = scan([_contents(before)[name]]).select(frame.columns).filter(is_kept).collect()
         tables[name] = pl.concat([kept, frame]).sort(key, maintain_order=True)
     return tables
 
 
-class _Cache:
-    """The first files to be read stay. Putting out the oldest would fail every scan of more."""
-
-    def __init__(self) -> None:
-        self.frames: dict[tuple[Path, int], pl.DataFrame] = {}
-        self.size = 0.0
-        self.lock = threading.Lock()
-        self.topic: object = None
+@lru_cache(maxsize=1 << 14)
+def _contents(folder: Path) -> dict[str, Staged]:
+    contents = seals.load(folder / _CONTENTS, dict[str, Staged])
+    if contents is None:
+        raise seals.DamagedError("missing or damaged", "Run this again.", where=folder)
+    return {name: each._replace(file=f"{folder}/{each.file}") for name, each in contents.items()}
 
 
-_cache = _Cache()
+def scan(staged: Iterable[Staged]) -> pl.LazyFrame:
+    # No globbing: the folder is the user's, and may have brackets in its name.
+    return pl.scan_parquet([each.file for each in staged], glob=False)
 
 
-def read_file(file: Path) -> pl.DataFrame:
-    key = file, file.stat().st_ctime_ns
-    if (frame := _cache.frames.get(key)) is None:
-        # No globbing: the folder is the user's, and may have brackets in its name.
-        frame = pl.scan_parquet(file, glob=False).drop(_PART_COLUMNS, strict=False).collect()
-        with _cache.lock:
-            if _cache.size < CACHED_BYTES:
-                _cache.frames[key] = frame
-                _cache.size += frame.estimated_size()
-    return frame
+class _Columns:
+    """The first to be read stay. Putting out the oldest would fail every scan of more."""
+
+    def __init__(self, topic: object = None) -> None:
+        self.topic = topic
+        self._kept: dict[tuple[Staged, ...], dict[str, pl.Series]] = defaultdict(dict)
+        self._reads: Counter[tuple[Staged, str]] = Counter()
+        self._size = 0.0
+        self._lock = threading.Lock()
+
+    def of(self, batch: tuple[Staged, ...], names: Sequence[str]) -> pl.DataFrame:
+        with self._lock:
+            kept = self._kept[batch]
+            lacking = [name for name in names if name not in kept]
+            found = scan(batch).select(lacking).collect().rechunk() if lacking else pl.DataFrame()
+            for column in found:
+                self._reads[batch[0], column.name] += 1
+                if (
+                    self._size < CACHED_BYTES
+                    or self._reads[batch[0], column.name] > _READS_UNCACHED
+                ):
+                    kept[column.name] = column
+                    self._size += column.estimated_size()
+        return pl.DataFrame([found[name] if name in lacking else kept[name] for name in names])
+
+
+_columns = _Columns()
 
 
 def forget_tables(unless_about: object = None) -> None:
     """Empty the cache, unless the last call named the same thing."""
-    with _cache.lock:
-        if unless_about is None or unless_about != _cache.topic:
-            _cache.frames, _cache.size, _cache.topic = {}, 0, unless_about
+    global _columns
+    if unless_about is None or unless_about != _columns.topic:
+        _columns = _Columns(unless_about)
+        _contents.cache_clear()
 
 
 class StagedTables(Mapping[str, pl.DataFrame]):
@@ -112,13 +152,19 @@ class StagedTables(Mapping[str, pl.DataFrame]):
         folders: Iterable[Path],
         own: pl.Expr | None = None,
         allowed: Collection[str] | None = None,
+        is_read_once: bool = False,
     ) -> None:
         self._folders, self._is_own, self._allowed = list(folders), own, allowed
-        self._files: dict[str, list[Path]] = {}
-        self._spans: dict[Path, tuple[str, str]] = {}  # a file's first and last path
-        self._kept: dict[str, pl.DataFrame] = {}
-        self._scans: Counter[str] = Counter()
+        self._is_read_once = is_read_once
         self.reads: dict[Read, None] = {}
+
+    @cached_property
+    def staged(self) -> dict[str, list[Staged]]:
+        by_table: dict[str, list[Staged]] = {}
+        for folder in self._folders:
+            for name, each in _contents(folder).items():
+                by_table.setdefault(name, []).append(each)
+        return by_table
 
     def __getitem__(self, name: str) -> pl.DataFrame:
         return self.read(Read(name))
@@ -126,66 +172,42 @@ class StagedTables(Mapping[str, pl.DataFrame]):
     def read(self, read: Read) -> pl.DataFrame:
         if self._allowed is not None and read.table not in self._allowed:
             raise KeyError(f"{read.table} is not among this layer's inputs in build/registry.py")
-        if not self.files(read.table):
-            raise KeyError(read.table)
         self.reads[read] = None
-        paths = read.where and read.where.paths
-        if paths and len(paths) == 1:
-            batches = self._batches(self._files_with(read.table, paths[0]))
-        else:
-            batches = self._table(read)
-        return read.joined([read.of(rows) for rows in batches])
+        return read.joined([read.of(rows) for rows in self._batches(read)])
 
-    def batches(self, table: str) -> Iterator[pl.DataFrame]:
-        self.reads[Read(table)] = None
-        return self._batches(self.files(table))
+    def batches(self, read: Read) -> Iterator[pl.DataFrame]:
+        self.reads[read] = None
+        return map(read.of, self._batches(read))
 
-    def _table(self, read: Read) -> Iterator[pl.DataFrame]:
-        """A large table passes through memory in batches, unless it is wanted whole or often."""
-        self._scans[read.table] += 1
-        if read.table in self._kept:
-            yield self._kept[read.table]
-            return
-        is_kept = read == Read(read.table) or self._scans[read.table] > _STREAMED_SCANS
-        kept: list[pl.DataFrame] = []
-        for number, rows in enumerate(self._batches(self.files(read.table))):
-            kept = [*kept, rows] if is_kept or not number else []
-            yield rows
-        if kept:
-            self._kept[read.table] = pl.concat(kept)
-
-    def _batches(self, files: list[Path]) -> Iterator[pl.DataFrame]:
-        batch, size = [], 0.0
-        for file in files:
-            batch.append(read_file(file))
-            size += batch[-1].estimated_size()
-            if size > _BATCH_BYTES or file is files[-1]:
-                yield self.own_rows(pl.concat(batch).drop(OWNER, strict=False))
+    def _batches(self, read: Read) -> Iterator[pl.DataFrame]:
+        """The columns that a read needs. A large table passes through memory in batches."""
+        staged = self.staged[read.table]
+        if read.where and (paths := read.where.paths) is not None:
+            holding = [each for each in staged if each.may_hold(paths)] or staged[:1]
+            # Otherwise it is better to share the columns that other reads have loaded.
+            staged = holding if 4 * len(holding) < len(staged) else staged
+        needed = read.needed_columns or staged[0].columns
+        names = list(dict.fromkeys([*needed, "path"]) if self._is_own is not None else needed)
+        batch, size = [], 0
+        for each in staged:
+            batch.append(each)
+            size += each.size
+            if size > _BATCH_BYTES or each is staged[-1]:
+                cache = _Columns() if self._is_read_once else _columns
+                yield self.own_rows(cache.of(tuple(batch), names))
                 batch, size = [], 0
-
-    def _files_with(self, table: str, path: str) -> list[Path]:
-        files = self.files(table)
-        for file in files:
-            if file not in self._spans:
-                paths = pl.scan_parquet(file, glob=False).select("path").collect()["path"]
-                self._spans[file] = (paths[0], paths[-1]) if len(paths) else ("", "")
-        return [f for f in files if self._spans[f][0] <= path <= self._spans[f][1]] or files[:1]
 
     def own_rows(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows if self._is_own is None else rows.filter(self._is_own)
 
-    def files(self, table: str) -> list[Path]:
-        if table not in self._files:
-            files = (table_file(folder, table) for folder in self._folders)
-            self._files[table] = [file for file in files if file.exists()]
-        return self._files[table]
+    def __contains__(self, name: object) -> bool:
+        return name in self.staged
 
     def __iter__(self) -> Iterator[str]:
-        files = (file for folder in self._folders for file in sorted(folder.glob("*.parquet")))
-        return iter({file.stem: None for file in files if file.stem != PARTS})
+        return iter(self.staged)
 
     def __len__(self) -> int:
-        return sum(1 for _ in self)
+        return len(self.staged)
 
 
 def rows_of(subproject: Subproject) -> pl.Expr | None:
@@ -199,5 +221,5 @@ class FinishedTables(StagedTables):
     """Those of a whole build, whose `files` tell of the faults in later steps too."""
 
     def __init__(self, folder: Path, build: Build) -> None:
-        super().__init__(folder / name for name in build.input_folders())
-        self._files["files"] = [table_file(folder / build.files_folder, "files")]
+        super().__init__((folder / name for name in build.input_folders()), is_read_once=True)
+        self.staged[FILES.name] = [_contents(folder / build.files_folder)[FILES.name]]

@@ -14,6 +14,10 @@ from opora.layers.core.errors import OporaError
 NOT_PARSED = "not parsed"  # everything but its text
 NOT_LINKED = "not linked"  # some of its calls, imports and facts
 ENTRYPOINTS_NOT_READ = "entrypoints not read"
+NOT_DERIVED = "not derived"  # a whole analysis is missing, for its neighbours too
+
+# In place of a path, for a fault that is no one file's. The build puts it down to the first.
+ANY_FILE = ""
 
 MAX_REASON_CHARS = 300
 

@@ -5,7 +5,7 @@ everything, so any edit counts; `read` names the columns and rows that matter.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Literal, Protocol, runtime_checkable
 
 import polars as pl
@@ -43,6 +43,10 @@ class Condition(Struct, frozen=True, array_like=True):
         if self.test == "all":
             return next((part.paths for part in self.parts if part.paths is not None), None)
         return self.values if (self.test, self.column) == ("among", "path") else None
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for part in self.parts for name in part.columns] or [self.column]
 
     def expression(self) -> pl.Expr:
         parts = [part.expression() for part in self.parts]
@@ -126,15 +130,21 @@ class Read(Struct, frozen=True, array_like=True):
     where: Condition | None = None
     is_distinct: bool = False
 
+    @property
+    def needed_columns(self) -> tuple[str, ...]:
+        """With those that its condition tests. All, if there are none."""
+        tested = self.where.columns if self.where and self.columns else ()
+        return tuple(dict.fromkeys([*self.columns, *tested]))
+
     def of(self, rows: pl.DataFrame) -> pl.DataFrame:
         if self.where is None:
             return rows.select(self.columns) if self.columns else rows
         return rows.lazy().filter(self.where.expression()).select(self.columns or "*").collect()
 
-    def may_find(self, paths: set[str]) -> bool:
+    def may_find(self, paths: Collection[str]) -> bool:
         """Whether a row of one of these files could be in the answer."""
         named = self.where.paths if self.where else None
-        return bool(paths) and (named is None or not paths.isdisjoint(named))
+        return bool(paths) and (named is None or not set(paths).isdisjoint(named))
 
     def joined(self, pieces: list[pl.DataFrame]) -> pl.DataFrame:
         """The answer, from what `of` gave for each piece of the table."""
@@ -146,7 +156,7 @@ class Read(Struct, frozen=True, array_like=True):
 class _Recording(Protocol):
     def read(self, read: Read) -> pl.DataFrame: ...
 
-    def batches(self, table: str) -> Iterator[pl.DataFrame]: ...
+    def batches(self, read: Read) -> Iterator[pl.DataFrame]: ...
 
 
 def read(tables: Tables, table: str, *columns: str, where: Condition | None = None) -> pl.DataFrame:
@@ -159,9 +169,14 @@ def distinct(tables: Tables, table: str, column: str, where: Condition | None = 
     return _answer(tables, Read(table, (column,), where, is_distinct=True)).to_series()
 
 
-def batches(tables: Tables, table: str) -> Iterator[pl.DataFrame]:
-    """All of a table, at least once, in pieces that need not be in memory together."""
-    return tables.batches(table) if isinstance(tables, _Recording) else iter([tables[table]])
+def batches(
+    tables: Tables, table: str, *columns: str, where: Condition | None = None
+) -> Iterator[pl.DataFrame]:
+    """The same as `read`, in one or more pieces that need not be in memory together."""
+    wanted = Read(table, columns, where)
+    if isinstance(tables, _Recording):
+        return tables.batches(wanted)
+    return iter([wanted.of(tables[table])])
 
 
 def _answer(tables: Tables, wanted: Read) -> pl.DataFrame:

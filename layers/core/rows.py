@@ -55,6 +55,31 @@ def among_first(count: int, *keys: Numbers) -> Mask:
     return found
 
 
+def id_numbers(ids: pl.Series) -> pl.Series:
+    """The numbers that ids spell, which are far quicker to look up than strings."""
+    return ids.str.to_integer(base=16, dtype=pl.UInt64)
+
+
+class RowNumbers:
+    """From a table's keys, such as paths, to its rows. A key that it lacks gives a null."""
+
+    def __init__(self, keys: pl.Series) -> None:
+        self._rows = keys.arg_sort().cast(pl.Int32)
+        self._keys = keys.gather(self._rows)
+
+    def of(self, keys: pl.Series) -> pl.Series:
+        if self._keys.is_empty():
+            return pl.repeat(None, len(keys), dtype=pl.Int32, eager=True)
+        at = self._keys.search_sorted(keys).clip(upper_bound=len(self._keys) - 1)
+        return self._rows.gather(at).set(self._keys.gather(at).ne_missing(keys), None)
+
+    def of_runs(self, keys: pl.Series) -> pl.Series:
+        """The same, and quicker where equal keys stand together."""
+        runs = keys.rle().struct.unnest()
+        run_of_row = np.repeat(np.arange(len(runs)), runs["len"].to_numpy())
+        return self.of(runs["value"]).gather(run_of_row)
+
+
 class Lookup:
     """Finds rows by the column that they are sorted by, whose values are below `size`."""
 

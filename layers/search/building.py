@@ -1,56 +1,137 @@
-"""Builds the search index of one repository from its public tables."""
+"""Builds the search index of one repository from its public tables.
 
-from collections.abc import Callable, Sequence
+Given an earlier snapshot's index, it reads only the rows of the files that differ. The same rows
+give the same bytes either way, and in whatever order they come.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from opora.layers.core.reads import batches
+from opora.layers.core.reads import Condition, among, batches, read
+from opora.layers.core.rows import RowNumbers, id_numbers
 from opora.layers.core.table import Tables
 from opora.layers.search import records
-from opora.layers.search.notes import document_notes
-from opora.layers.search.numbering import RowNumbers, coded, numbered, running_total
-from opora.layers.search.postings import join_postings
+from opora.layers.search.notes import NOTE_TABLES, document_notes
+from opora.layers.search.postings import write_dilutions, write_vocabulary
 from opora.layers.search.roles import file_role
-from opora.layers.search.segments import read_summary
-from opora.layers.search.store import FILE_NAME
+from opora.layers.search.segments import scan_summaries
+from opora.layers.search.splicing import NONE, Columns, Splice, Splicer, ints, through
+from opora.layers.search.store import FILE_NAME, Ints, Store
 from opora.layers.search.store_writer import StoreWriter
 from opora.layers.search.terms import first_paragraph
 
 MAX_SUMMARY_CHARS = 400
 
+C1, C2, C5, C6 = "c1_symbol_catalog", "c2_symbol_relations", "c5_test_mappings", "c6_code_facts"
+D1 = "d1_document_catalog"
+# A file's own record and its passages follow from its rows in these.
+_OWN_TABLES = ("files", "c0_source_chunks", C1, "d0_doc_chunks", D1)
 
-def write_search_index(tables: Tables, segments: Sequence[Path], folder: Path) -> None:
-    """`segments` are folders beside this one, in the order of their paths, and cover every file.
 
-    The same rows give the same bytes, in whatever order they come.
-    """
-    with (folder / FILE_NAME).open("wb", buffering=0) as file:
+class Earlier(NamedTuple):
+    """Another snapshot's index."""
+
+    folder: Path
+    changed_paths: Callable[[str], Collection[str]]  # the files whose rows in a table differ
+
+
+class _ReorderedError(Exception):
+    """Symbols have changed places, and other files' rows are sorted by their numbers."""
+
+
+def write_search_index(
+    tables: Tables, segments: Sequence[Path], folder: Path, earlier: Earlier | None = None
+) -> None:
+    """`segments` are folders beside this one, in the order of their paths, and cover every file."""
+    with suppress(_ReorderedError), (folder / FILE_NAME).open("wb", buffering=0) as file:
         writer = StoreWriter(file)
         writer.names("segments", [segment.name for segment in segments])
-        _Builder(tables, segments, writer).write()
+        _Builder(tables, segments, writer, earlier).write()
         writer.finish()
+        return
+    write_search_index(tables, segments, folder)
+
+
+class _Fresh(NamedTuple):
+    """The files whose rows in one of the index's tables are made anew."""
+
+    where: Condition | None  # None for all
+    kept_files: Ints  # for each earlier file its new number, or NONE if its rows are dropped
 
 
 class _Builder:
-    def __init__(self, tables: Tables, segments: Sequence[Path], writer: StoreWriter) -> None:
-        self.tables, self.segments, self.writer = tables, segments, writer
+    def __init__(
+        self, tables: Tables, segments: Sequence[Path], writer: StoreWriter, earlier: Earlier | None
+    ) -> None:
+        self.tables, self.segments, self.earlier = tables, segments, earlier
+        store = Store(earlier.folder) if earlier else None
+        self.out = Splicer(writer, store)
+        self.earlier_paths = store.strings("files.path") if store else None
         # Sorted by path, a folder's files are one run of numbers.
-        self.files = tables["files"].sort("path")
-        self.file_numbers = RowNumbers(self.files["path"])
-        symbols = self.converted("c1_symbol_catalog", self.summarised).sort(
-            "file", "start_line", -pl.col("end_line"), pl.col("kind") != "module", "symbol_id"
-        )
-        self.symbol_numbers = RowNumbers(symbols["symbol_id"])
-        self.symbol_files, self.symbol_count = symbols["file"], len(symbols)
-        self.write_symbols(symbols)
+        self.paths = read(tables, "files", "path")["path"].sort()
+        self.file_numbers = RowNumbers(self.paths)
+        # For the columns that refer to rows: where each of the earlier index's rows has gone.
+        self.moved = {"file": self.moved_files()}
+
+    def write(self) -> None:
+        symbol_files = self.write_symbols()
+        self.write_files(symbol_files)
+        self.write_relations()
+        self.write_entrypoints()
+        self.write_mappings()
+        self.write_facts()
+        self.write_notes(self.write_passages())
+
+    def moved_files(self) -> Ints:
+        if not self.earlier or self.earlier_paths is None:
+            return np.zeros(0, np.int32)
+        changed = pl.Series(sorted(self.earlier.changed_paths("files")), dtype=pl.String)
+        then, now = self.earlier_files(changed), ints(self.file_numbers.of(changed))
+        moved = np.full(len(self.earlier_paths), NONE, np.int32)
+        staying = np.delete(np.arange(len(moved)), then[now == NONE])
+        moved[staying] = np.delete(np.arange(len(self.paths)), now[then == NONE])
+        return moved
+
+    def earlier_files(self, paths: Collection[str] | pl.Series) -> Ints:
+        assert self.earlier_paths is not None
+        found = map(self.earlier_paths.find, paths)
+        return np.array([NONE if each is None else each for each in found], np.int32)
+
+    def fresh(self, *tables: str) -> _Fresh:
+        if not self.earlier:
+            return _Fresh(None, self.moved["file"])
+        paths = set[str]().union(*map(self.earlier.changed_paths, tables))
+        kept, dropped = self.moved["file"].copy(), self.earlier_files(paths)
+        kept[dropped[dropped != NONE]] = NONE
+        return _Fresh(among("path", paths), kept)
+
+    def splice(self, table: str, fresh: _Fresh, rows: pl.DataFrame) -> Splice:
+        earlier_files = through(fresh.kept_files, self.out.earlier(f"{table}.file"))
+        return Splice(earlier_files, ints(rows["file"]))
 
     def converted(
-        self, table: str, convert: Callable[[pl.DataFrame], pl.DataFrame]
+        self, table: str, fresh: _Fresh, convert: Callable[[pl.DataFrame], pl.DataFrame]
     ) -> pl.DataFrame:
         """A large table shrinks as it is converted, so only a batch of it is ever whole."""
-        return pl.concat(map(convert, batches(self.tables, table)))
+        return pl.concat(map(convert, batches(self.tables, table, where=fresh.where)))
+
+    def in_files(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return rows.with_columns(file=self.file_numbers.of_runs(rows["path"]))
+
+    def symbols_of(self, ids: pl.Series) -> pl.Series:
+        return self.symbol_numbers.of_runs(id_numbers(ids))
+
+    def in_symbols(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return self.in_files(rows).with_columns(symbol=self.symbols_of(rows["symbol_id"]))
+
+    def summary(self, name: str, fresh: _Fresh) -> pl.DataFrame:
+        rows = scan_summaries(self.segments, name)
+        return (rows.filter(fresh.where.expression()) if fresh.where else rows).collect()
 
     def summarised(self, symbols: pl.DataFrame) -> pl.DataFrame:
         summary = first_paragraph(pl.col("doc")).str.replace_all(r"\s*\n\s*", " ")
@@ -59,57 +140,56 @@ class _Builder:
         )
         return summarised.drop("doc", "path")
 
-    def in_files(self, rows: pl.DataFrame) -> pl.DataFrame:
-        return rows.with_columns(file=self.file_numbers.of_runs(rows["path"]))
+    def write_symbols(self) -> Ints:
+        """Returns each one's file."""
+        fresh = self.fresh(C1)
+        rows = self.converted(C1, fresh, self.summarised).sort(
+            "file", "start_line", -pl.col("end_line"), pl.col("kind") != "module", "symbol_id"
+        )
+        splice = self.splice("symbols", fresh, rows)
+        self.number_symbols(splice, rows["symbol_id"])
+        rows = rows.with_columns(parent=self.symbols_of(rows["parent_id"]))
+        fields = records.SymbolRecord._fields
+        columns = self.out.table("symbols", splice, rows, fields, ["kind"], self.moved)
+        self.out.lookup("symbols_by_name", splice, _last_name(rows["name"]))
+        self.out.groups("symbols_in_file", columns["file"], len(self.paths))
+        self.out.groups("members", columns["parent"], self.symbol_count)
+        return columns["file"]
 
-    def in_symbols(self, rows: pl.DataFrame) -> pl.DataFrame:
-        return self.in_files(rows).with_columns(symbol=self.symbol_numbers.of(rows["symbol_id"]))
+    def number_symbols(self, splice: Splice, fresh_ids: pl.Series) -> None:
+        earlier_ids = self.out.earlier("symbols.id").view(np.uint64)
+        ids = splice.joined(earlier_ids, id_numbers(fresh_ids).to_numpy())
+        self.out.writer.array("symbols.id", ids)
+        self.symbol_numbers, self.symbol_count = RowNumbers(pl.Series(ids)), len(ids)
+        moved = splice.numbers[0].copy()
+        moved[moved == NONE] = ints(self.symbol_numbers.of(pl.Series(earlier_ids[moved == NONE])))
+        if (np.diff(moved[moved != NONE]) < 0).any():
+            raise _ReorderedError
+        self.moved |= dict.fromkeys(["symbol", "parent", "source", "target", "test"], moved)
 
-    def summaries(self, name: str) -> list[pl.DataFrame]:
-        return [read_summary(segment, name) for segment in self.segments]
-
-    def write(self) -> None:
-        self.write_files()
-        self.write_relations()
-        self.write_entrypoints()
-        self.write_mappings()
-        self.write_facts()
-        self.write_notes(self.write_passages())
-
-    def write_files(self) -> None:
-        in_segments = self.summaries("files")
-        self.write_firsts("file_postings", in_segments)
-        lines_before = pl.col("line_count").fill_null(0).cum_sum() - pl.col("line_count")
-        extents = pl.concat(in_segments).with_columns(first_line=lines_before)
-        documents = self.tables["d1_document_catalog"].select("path", "title", document_kind="kind")
-        with_symbols = self.symbol_files.unique().implode()
-        files = (
-            self.files.select("path", "language", "is_test", "status", "reason")
-            .pipe(self.in_files)
-            .join(extents, on="path", how="left")
-            .join(documents, on="path", how="left")
+    def write_files(self, symbol_files: Ints) -> None:
+        fresh = self.fresh(*_OWN_TABLES)
+        documents = read(self.tables, D1, "path", "title", "kind", where=fresh.where)
+        has_symbols = pl.Series(np.bincount(symbol_files, minlength=len(self.paths)) > 0)
+        rows = (
+            self.in_files(read(self.tables, "files", where=fresh.where).drop("line_count"))
+            .join(self.summary("files", fresh), on="path", how="left")
+            .join(documents.rename({"kind": "document_kind"}), on="path", how="left")
             .sort("file")
             .with_columns(
                 pl.col("line_count").fill_null(0),
-                role=file_role(has_symbols=pl.col("file").is_in(with_symbols)),
+                role=file_role(has_symbols=pl.lit(has_symbols).gather(pl.col("file"))),
                 is_skipped=pl.col("status") == "skipped",
             )
         )
-        self.writer.table("files", files, records.FileRecord, labels=("language", "role"))
-        lowered = files["path"].str.to_lowercase()
-        self.writer.lookup("files_by_name", lowered.str.extract(r"([^/]*)$"))
-        self.writer.lookup("files_by_folder", lowered.str.replace(r"/?[^/]*$", "").str.split("/"))
-
-    def write_firsts(self, postings: str, owners_by_segment: list[pl.DataFrame]) -> None:
-        sizes = np.array([len(owners) for owners in owners_by_segment])
-        self.writer.array(f"{postings}:firsts", running_total(sizes).astype(np.int32))
-
-    def write_symbols(self, symbols: pl.DataFrame) -> None:
-        symbols = symbols.with_columns(parent=self.symbol_numbers.of(symbols["parent_id"]))
-        self.writer.table("symbols", symbols, records.SymbolRecord, labels=("kind",))
-        self.writer.lookup("symbols_by_name", _last_name(symbols["name"]))
-        self.writer.groups("symbols_in_file", symbols["file"], len(self.files))
-        self.writer.groups("members", symbols["parent"], len(symbols))
+        splice = Splice(fresh.kept_files, ints(rows["file"]))
+        fields = [field for field in records.FileRecord._fields if field != "first_line"]
+        lines = self.out.table("files", splice, rows, fields, ["language", "role"])["line_count"]
+        self.out.writer.array("files.first_line", np.cumsum(lines, dtype=np.int32) - lines)
+        lowered = rows["path"].str.to_lowercase()
+        folders = lowered.str.replace(r"/?[^/]*$", "").str.split("/")
+        self.out.lookup("files_by_name", splice, lowered.str.extract(r"([^/]*)$"))
+        self.out.lookup("files_by_folder", splice, folders)
 
     def numbered_relations(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.select(
@@ -117,38 +197,37 @@ class _Builder:
             "line",
             "conditions",
             name=pl.when(pl.col("target_id").is_null()).then("target_name"),
-            source=self.symbol_numbers.of_runs(rows["source_id"]),
-            target=self.symbol_numbers.of(rows["target_id"]),
+            source=self.symbols_of(rows["source_id"]),
+            target=self.symbols_of(rows["target_id"]),
             file=self.file_numbers.of_runs(rows["path"]),
         )
 
     def write_relations(self) -> None:
-        relations = self.converted("c2_symbol_relations", self.numbered_relations).sort(
-            pl.col("file").cast(pl.Int64) * 2**32 + pl.col("line"),
-            "target",
-            "source",
-            "kind",
-            "name",
-            "conditions",
+        fresh = self.fresh(C2)
+        place = pl.col("file").cast(pl.Int64) * 2**32 + pl.col("line")
+        rows = self.converted(C2, fresh, self.numbered_relations).sort(
+            place, "target", "source", "kind", "name", "conditions"
         )
-        self.writer.table("relations", relations, records.RelationRecord, labels=("kind",))
-        self.writer.groups("relations_to", relations["target"], self.symbol_count)
-        self.writer.groups("relations_from", relations["source"], self.symbol_count)
-        # A few names, such as `len` and `append`, make up most of the unresolved.
-        unresolved = relations["name"].is_not_null().arg_true()
-        names, places = numbered(relations["name"].drop_nulls())
-        keys = coded(_last_name(names)).gather(places)
-        self.writer.lookup("unresolved_by_name", keys, unresolved)
+        splice, fields = self.splice("relations", fresh, rows), records.RelationRecord._fields
+        columns = self.out.table("relations", splice, rows, fields, ["kind"], self.moved)
+        self.out.groups("relations_to", columns["target"], self.symbol_count)
+        self.out.groups("relations_from", columns["source"], self.symbol_count)
+        self.out.lookup("unresolved_by_name", splice, _last_name(rows["name"]))
 
     def write_entrypoints(self) -> None:
-        entrypoints = (
-            self.tables["c3_entrypoints"]
-            .pipe(self.in_symbols)
-            .sort("file", "line", "route", "method", "entrypoint_id")
+        """These are few, and are always made anew."""
+        out = Splicer(self.out.writer, None)
+
+        def write(name: str, rows: pl.DataFrame, fields: Sequence[str], *labels: str) -> Columns:
+            splice = Splice(np.zeros(0), np.zeros(len(rows)))
+            return out.table(name, splice, rows, fields, labels)
+
+        entrypoints = self.in_symbols(self.tables["c3_entrypoints"]).sort(
+            "file", "line", "route", "method", "entrypoint_id"
         )
-        labels = ("kind", "method", "framework")
-        self.writer.table("entrypoints", entrypoints, records.EntrypointRecord, labels)
-        self.writer.groups("entrypoints_of", entrypoints["symbol"], self.symbol_count)
+        fields = records.EntrypointRecord._fields
+        columns = write("entrypoints", entrypoints, fields, "kind", "method", "framework")
+        out.groups("entrypoints_of", columns["symbol"], self.symbol_count)
         numbers = entrypoints.select("entrypoint_id").with_row_index("entrypoint")
         steps = (
             self.tables["c4_execution_paths"]
@@ -156,62 +235,85 @@ class _Builder:
             .pipe(self.in_symbols)
             .sort("entrypoint", pl.len().over("path_id"), "path_id", "step")
         )
-        self.writer.table("steps", steps, records.StepRecord)
-        self.writer.groups("steps_of", steps["entrypoint"], len(entrypoints))
+        write("steps", steps, records.StepRecord._fields)
+        out.groups("steps_of", ints(steps["entrypoint"]), len(entrypoints))
 
     def numbered_mappings(self, rows: pl.DataFrame) -> pl.DataFrame:
-        return rows.select(
-            "score",
-            "reason",
-            symbol=self.symbol_numbers.of_runs(rows["symbol_id"]),
-            test=self.symbol_numbers.of(rows["test_id"]),
-        )
+        symbol, test = (self.symbols_of(rows[f"{end}_id"]) for end in ("symbol", "test"))
+        return rows.select("score", "reason", symbol=symbol, test=test).drop_nulls("symbol")
 
     def write_mappings(self) -> None:
-        mappings = self.converted("c5_test_mappings", self.numbered_mappings)
-        mappings = mappings.sort("symbol", -pl.col("score"), "test")
-        self.writer.table("mappings", mappings, records.MappingRecord, labels=("reason",))
-        self.writer.groups("mappings_of", mappings["symbol"], self.symbol_count)
+        """They come by the test's file and go by symbol, so a symbol's are sorted again as one."""
+        fresh, earlier = self.fresh(C5), self.out.earlier
+        rows = self.converted(C5, fresh, self.numbered_mappings)
+        symbols = through(self.moved["symbol"], self.out.earlier_owners("mappings_of:starts"))
+        tests = earlier("mappings.test")
+        symbols[through(through(fresh.kept_files, earlier("symbols.file")), tests) == NONE] = NONE
+        is_touched = np.bincount(ints(rows["symbol"]), minlength=self.symbol_count + 1) > 0
+        again = np.flatnonzero(is_touched.take(symbols))
+        reasons = pl.Series(self.out.earlier_labels("mappings.reason"), dtype=pl.String)
+        others = {
+            "score": earlier("mappings.score").take(again),
+            "reason": reasons.gather(earlier("mappings.reason").take(again)),
+            "symbol": symbols.take(again),
+            "test": through(self.moved["test"], tests.take(again)),
+        }
+        rows = pl.concat([rows, pl.DataFrame(others, rows.schema)])
+        rows = rows.sort("symbol", -pl.col("score"), "test")
+        symbols[again] = NONE
+        splice, fields = Splice(symbols, ints(rows["symbol"])), records.MappingRecord._fields
+        self.out.table("mappings", splice, rows, fields, ["reason"], self.moved)
+        symbols = splice.joined(symbols, ints(rows["symbol"]))
+        self.out.groups("mappings_of", symbols, self.symbol_count)
 
     def write_facts(self) -> None:
-        facts = (
-            self.tables["c6_code_facts"]
-            .pipe(self.in_symbols)
-            .sort("file", "line", "kind", "value", "access", "symbol")
+        fresh = self.fresh(C6)
+        rows = self.converted(C6, fresh, self.in_symbols).sort(
+            "file", "line", "kind", "value", "access", "symbol"
         )
-        self.writer.table("facts", facts, records.FactRecord, labels=("kind", "access"))
-        self.writer.groups("facts_of", facts["symbol"], self.symbol_count)
+        splice, fields = self.splice("facts", fresh, rows), records.FactRecord._fields
+        columns = self.out.table("facts", splice, rows, fields, ["kind", "access"], self.moved)
+        self.out.groups("facts_of", columns["symbol"], self.symbol_count)
         # A value is found whole, and by its last name: `orders` for `shop.orders`.
         value = pl.col("value").str.to_lowercase()
-        keys = facts.select(pl.concat_list(value, value.str.extract(r"\.(\w+)$")))
-        self.writer.lookup("facts_by_value", keys.to_series())
+        keys = rows.select(pl.concat_list(value, value.str.extract(r"\.(\w+)$")))
+        self.out.lookup("facts_by_value", splice, keys.to_series())
 
-    def write_passages(self) -> pl.DataFrame:
-        in_segments = self.summaries("passages")
-        self.write_firsts("passage_postings", in_segments)
-        passages = self.in_symbols(pl.concat(in_segments))
-        self.writer.table("passages", passages, records.PassageRecord)
-        self.writer.groups("passages_in_file", passages["file"], len(self.files))
-        lengths = passages["length"].to_numpy()
-        of_files = np.bincount(passages["file"].to_numpy(), lengths, minlength=len(self.files))
-        by_kind = {"passage_postings": lengths, "file_postings": of_files}
-        join_postings(self.writer, self.summaries("vocabulary"), by_kind)
-        return passages.select("file", "start_line").with_row_index("passage")
+    def write_passages(self) -> Columns:
+        fresh = self.fresh(*_OWN_TABLES)
+        rows = self.in_symbols(self.summary("passages", fresh))
+        splice, fields = self.splice("passages", fresh, rows), records.PassageRecord._fields
+        columns = self.out.table("passages", splice, rows, [*fields, "length"], (), self.moved)
+        self.out.groups("passages_in_file", columns["file"], len(self.paths))
+        self.moved["passage"] = splice.numbers[0]
+        write_vocabulary(self.out, self.segments)
+        of_files = np.bincount(columns["file"], columns["length"], minlength=len(self.paths))
+        write_dilutions(self.out.writer, columns["length"], of_files)
+        return columns
 
-    def write_notes(self, passages: pl.DataFrame) -> None:
-        rows = document_notes(self.tables)
-        notes = (
+    def write_notes(self, passages: Columns) -> None:
+        fresh = self.fresh(*_OWN_TABLES, *NOTE_TABLES)
+        rows = document_notes({t: read(self.tables, t, where=fresh.where) for t in NOTE_TABLES})
+        rows = (
             self.in_symbols(rows)
             .with_columns(target_file=self.file_numbers.of(rows["target_path"]))
             .sort("file", "line", "layer", "kind", "title", "detail", "symbol", "target_file")
-            .join_asof(
-                passages, left_on="line", right_on="start_line", by="file", check_sortedness=False
-            )
         )
-        self.writer.table("notes", notes, records.NoteRecord, labels=("layer", "kind"))
-        self.writer.groups("notes_in_passage", notes["passage"], len(passages))
-        self.writer.groups("notes_on_symbol", notes["symbol"], self.symbol_count)
-        self.writer.lookup("notes_by_name", notes["name"].str.to_lowercase())
+        rows = rows.with_columns(passage=_passages_at(passages, rows["file"], rows["line"]))
+        splice, fields = self.splice("notes", fresh, rows), [*records.NoteRecord._fields, "symbol"]
+        moved = self.moved | {"target_file": self.moved["file"]}
+        columns = self.out.table("notes", splice, rows, fields, ["layer", "kind"], moved)
+        self.out.groups("notes_in_passage", columns["passage"], len(passages["file"]))
+        self.out.groups("notes_on_symbol", columns["symbol"], self.symbol_count)
+        self.out.lookup("notes_by_name", splice, rows["name"].str.to_lowercase())
+
+
+def _passages_at(passages: Columns, files: pl.Series, lines: pl.Series) -> Ints:
+    """For each line, the last passage of its file to start at or above it."""
+    starts = passages["file"].astype(np.int64) << 32 | passages["start_line"]
+    wanted = ints(files).astype(np.int64) << 32 | ints(lines)
+    found = starts.searchsorted(wanted, "right").astype(np.int32) - 1
+    return np.where(through(passages["file"], found) == ints(files), found, NONE)
 
 
 def _last_name(names: pl.Series) -> pl.Series:

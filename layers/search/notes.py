@@ -4,6 +4,10 @@ import polars as pl
 
 from opora.layers.core.table import Tables
 
+NOTE_TABLES = (
+    *("d2_doc_facts", "d3_doc_entities", "d4_doc_workflows"),
+    *("d5_doc_relations", "d6_doc_code_links"),
+)
 _TEXT_COLUMNS = ("layer", "kind", "title", "detail", "name", "symbol_id", "target_path")
 
 

@@ -9,25 +9,6 @@ from numpy.typing import NDArray
 from opora.layers.search.store import Ints
 
 
-class RowNumbers:
-    """From a table's keys, such as paths, to its rows. A key that it lacks gives a null."""
-
-    def __init__(self, keys: pl.Series) -> None:
-        # Not an Enum, whose keys are all hashed again by every expression that names it.
-        self._keys = coded(keys)
-        self._rows = self._keys.to_physical().arg_sort().cast(pl.Int32)
-
-    def of(self, keys: pl.Series) -> pl.Series:
-        codes = keys.cast(self._keys.dtype).to_physical()
-        return self._rows.gather(codes.set(codes >= len(self._rows), None))
-
-    def of_runs(self, keys: pl.Series) -> pl.Series:
-        """The same, and quicker where equal keys stand together."""
-        runs = keys.rle().struct.unnest()
-        run_of_row = np.repeat(np.arange(len(runs)), runs["len"].to_numpy())
-        return self.of(runs["value"]).gather(run_of_row)
-
-
 class Numbered(NamedTuple):
     distinct: pl.Series  # in order
     places: Ints  # of each value, among them
@@ -35,7 +16,7 @@ class Numbered(NamedTuple):
 
 def numbered(values: pl.Series) -> Numbered:
     """For strings without nulls. Those that come as a Categorical are not hashed at all."""
-    strings = coded(values)
+    strings = _coded(values)
     codes = strings.to_physical().to_numpy()
     is_used = np.zeros(int(codes.max(initial=0)) + 1, dtype=bool)
     is_used[codes] = True
@@ -47,7 +28,7 @@ def numbered(values: pl.Series) -> Numbered:
     return Numbered(distinct.gather(order), places.take(codes))
 
 
-def coded(strings: pl.Series) -> pl.Series:
+def _coded(strings: pl.Series) -> pl.Series:
     """The strings as a Categorical, if they are not one yet."""
     if strings.dtype == pl.Categorical:
         return strings

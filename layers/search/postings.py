@@ -3,6 +3,8 @@
 A weight depends on the mean length in the whole repository, so `index` works it out on reading.
 """
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +13,8 @@ from numpy.typing import NDArray
 
 from opora.layers.search.numbering import numbered, running_total, stable_order
 from opora.layers.search.places import IN_CONTEXT, IN_FILE_NAME, IN_NAME, IN_SUMMARY
-from opora.layers.search.store import Floats, Ints
+from opora.layers.search.splicing import NONE, Splicer, ints
+from opora.layers.search.store import SEGMENT_FILE_NAME, Floats, Ints, Store
 from opora.layers.search.store_writer import StoreWriter
 
 # How many occurrences in the text each place is worth.
@@ -21,6 +24,7 @@ LENGTH_NORMALISATION = 0.75
 # Among a small repository's one-line functions, an ordinary paragraph is not a long text.
 MIN_MEAN_TERMS = 100
 
+_KINDS = ("passage_postings", "file_postings")
 _BONUSES = np.array(
     [sum(weight for bit, weight in PLACE_WEIGHTS.items() if bits & bit) for bits in range(16)],
     np.float32,
@@ -60,23 +64,36 @@ def write_postings(writer: StoreWriter, passages: pl.DataFrame, files: Ints) -> 
     return pl.DataFrame(totals)
 
 
-def join_postings(
-    writer: StoreWriter, vocabularies: list[pl.DataFrame], lengths: dict[str, NDArray[np.number]]
-) -> None:
-    """Say where each term is in each segment. `lengths` are the owners', for each kind."""
-    vocabulary, terms = numbered(pl.concat(each["term"] for each in vocabularies))
-    order = stable_order(terms)
-    segments = np.repeat(np.arange(len(vocabularies), dtype=np.int32), list(map(len, vocabularies)))
-    writer.strings("vocabulary", vocabulary)
-    writer.array("runs:starts", running_total(np.bincount(terms, minlength=len(vocabulary))))
-    writer.array("runs:segments", segments.take(order))
+def write_vocabulary(out: Splicer, segments: Sequence[Path]) -> None:
+    """Say where each term is in each segment, and with which owner each segment starts."""
+    owners = np.array([Store(each, SEGMENT_FILE_NAME).array("owners") for each in segments])
+    for kind, counts in zip(_KINDS, owners.T, strict=True):
+        out.writer.array(f"{kind}:firsts", running_total(counts).astype(np.int32))
+    numbers = {segment.name: number for number, segment in enumerate(segments)}
+    earlier = out.earlier_labels("segments")
+    moved = np.array([numbers.get(name, NONE) for name in earlier], np.int32)
+    fresh = [_runs(each, numbers[each.name]) for each in segments if each.name not in earlier]
+    runs = pl.concat(fresh or [_runs(segments[0], 0).clear()])
+    columns = {name: (out.earlier(name), ints(runs[name])) for name in runs.columns[1:]}
+    columns["runs:segments"] = moved.take(out.earlier("runs:segments")), ints(runs["runs:segments"])
+    out.by_key("vocabulary", "runs:starts", runs["term"], columns)
+
+
+def _runs(segment: Path, number: int) -> pl.DataFrame:
+    """A term has a run of postings of each kind in every segment that has it."""
+    columns = {"runs:segments": pl.lit(number)}
+    for kind in _KINDS:
+        size = pl.col(kind)
+        columns |= {f"{kind}:run_starts": size.cum_sum() - size, f"{kind}:run_sizes": size}
+    terms = pl.read_parquet(segment / "vocabulary.parquet", glob=False)
+    return terms.with_columns(**columns).select("term", *columns)
+
+
+def write_dilutions(writer: StoreWriter, *lengths: NDArray[np.number]) -> None:
+    """`lengths` are those of the passages, and then of the files."""
     writer.array("bonuses", _BONUSES)
-    for name, of_owners in lengths.items():
-        sizes = [each[name].to_numpy() for each in vocabularies]
-        starts = np.concatenate([running_total(own)[:-1] for own in sizes])
-        writer.array(f"{name}:run_starts", starts.astype(np.int32).take(order))
-        writer.array(f"{name}:run_sizes", np.concatenate(sizes).take(order))
-        writer.array(f"{name}:dilutions", _dilutions(of_owners.astype(np.float64)))
+    for kind, of_owners in zip(_KINDS, lengths, strict=True):
+        writer.array(f"{kind}:dilutions", _dilutions(of_owners.astype(np.float64)))
 
 
 def _by_file(postings: _Postings, file_of_passage: Ints) -> _Postings:

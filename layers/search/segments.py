@@ -4,14 +4,15 @@ A segment depends on its own files alone, so snapshots share those in which noth
 Beside what retrieval reads, it holds three small tables from which `building` joins it to others.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from opora.layers.core.reads import read
+from opora.layers.core.rows import RowNumbers
 from opora.layers.core.table import Tables
-from opora.layers.search.numbering import RowNumbers
 from opora.layers.search.postings import write_postings
 from opora.layers.search.store import SEGMENT_FILE_NAME
 from opora.layers.search.store_writer import StoreWriter
@@ -31,6 +32,7 @@ def write_segment(tables: Tables, terms: pl.DataFrame, folder: Path) -> None:
         line_counts = np.diff(writer.lines("lines", chunks["text"]))
         owners = numbers.of_runs(passages["path"]).to_numpy()
         vocabulary = write_postings(writer, in_order, owners)
+        writer.array("owners", np.array([len(passages), len(files)], np.int32))
         writer.finish()
     extents = chunks.select("path", line_count=pl.Series(line_counts)).group_by("path").sum()
     summaries = {
@@ -42,8 +44,8 @@ def write_segment(tables: Tables, terms: pl.DataFrame, folder: Path) -> None:
         rows.write_parquet(folder / f"{name}.parquet", compression="lz4", statistics=False)
 
 
-def read_summary(folder: Path, name: str) -> pl.DataFrame:
-    return pl.read_parquet(folder / f"{name}.parquet", glob=False)
+def scan_summaries(segments: Sequence[Path], name: str) -> pl.LazyFrame:
+    return pl.scan_parquet([segment / f"{name}.parquet" for segment in segments], glob=False)
 
 
 def _passages(tables: Tables, chunks: pl.DataFrame, terms: pl.DataFrame) -> pl.DataFrame:

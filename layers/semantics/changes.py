@@ -1,9 +1,8 @@
 """What an edit, addition or deletion invalidates."""
 
 from collections import defaultdict
+from functools import cache
 from typing import Any
-
-from msgspec import Struct
 
 from opora.layers.semantics import keys
 from opora.layers.semantics.definitions import tracked_name
@@ -43,8 +42,10 @@ def _digests(path: str, facts: FileFacts | None) -> Digests:
         used = sorted((of, name) for of, names in scope.members_used().items() for name in names)
         for subject, name in used:
             digests[keys.uses_key(path, subject.rpartition(".")[2])].append(name)
+        name_key = keys.name_key(path, tracked_name(shapes.scopes, position))
+        digests[keys.scope_key(name_key)].append((place, shapes.header(scope), shapes.body(scope)))
         if position:
-            own = digests[keys.name_key(path, tracked_name(shapes.scopes, position))]
+            own = digests[name_key]
             own.append((place, shapes.header(scope)))
         if scope.kind in FUNCTION_KINDS:
             body = [scope.bindings, scope.returns, scope.yields]
@@ -70,6 +71,7 @@ def _digests(path: str, facts: FileFacts | None) -> Digests:
 class _Shapes:
     def __init__(self, scopes: list[Scope]) -> None:
         self.scopes = scopes
+        self._calls: dict[tuple[int, int], object] = {}
         # Names, with an ordinal among namesakes, stand in for positions.
         self.places: list[tuple[str, int]] = []
         seen: dict[str, int] = defaultdict(int)
@@ -84,17 +86,35 @@ class _Shapes:
         shape = self.of(written, self.scopes[scope.parent or 0])
         return scope.kind, scope.traits, scope.type_parameters, shape
 
+    def body(self, scope: Scope) -> object:
+        """Without the names that a module or class binds, which have keys of their own."""
+        calls = list(map(Result, range(len(scope.calls))))
+        uses = [scope.imports, calls, scope.reads, scope.implicit_calls, scope.stores, scope.raises]
+        results = [scope.returns, scope.yields, scope.kind in FUNCTION_KINDS and scope.bindings]
+        written = [(each.name, each.signature, each.doc) for each in scope.variables]
+        shape = self.of([uses, results], scope)
+        return scope.signature, scope.doc, scope.main_lines, written, shape
+
     def of(self, item: Any, scope: Scope) -> object:
-        if type(item) is Result:
-            return self.of(scope.calls[item.call], scope)
-        if type(item) is Defined:
+        kind = type(item)
+        if kind is list:
+            return [self.of(each, scope) for each in item]
+        if kind is Result:
+            if (key := (id(scope), item.call)) not in self._calls:
+                self._calls[key] = self.of(scope.calls[item.call], scope)
+            return self._calls[key]
+        if kind is Defined:
             return self.places[item.scope]
-        if type(item) is Binding:
+        if kind is Binding:
             shape = self.of([item.value, item.annotation], self.scopes[item.scope])
             return self.places[item.scope], item.visible, shape
-        if isinstance(item, Struct):
-            names = (name for name in item.__struct_fields__ if name != "line")
-            return type(item), [self.of(getattr(item, name), scope) for name in names]
-        if isinstance(item, dict):
+        if kind is dict:
             return {name: self.of(value, scope) for name, value in item.items()}
-        return [self.of(each, scope) for each in item] if isinstance(item, list) else item
+        if names := _fields_without_line(kind):
+            return kind, [self.of(getattr(item, name), scope) for name in names]
+        return item
+
+
+@cache
+def _fields_without_line(kind: type) -> tuple[str, ...]:
+    return tuple(name for name in getattr(kind, "__struct_fields__", ()) if name != "line")

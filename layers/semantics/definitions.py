@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
 
 from opora.layers.semantics.keys import name_key
@@ -13,14 +14,14 @@ from opora.layers.syntax.registry import is_test_path, languages
 
 
 class LoadedFile:
-    def __init__(self, repo: str, path: str, facts: FileFacts) -> None:
+    def __init__(self, repo: str, path: str, facts: FileFacts, define: Define) -> None:
         self.path = path
         self.language = languages()[facts.language]
         self.is_test = is_test_path(path)
         self._repo, self._facts = repo, facts
         self.definitions: list[Definition] = []
         for position in range(len(facts.scopes)):
-            self.definitions.append(Definition(self, facts.scopes, position))
+            self.definitions.append(define(self, facts.scopes, position))
         self.module = self.definitions[0]
 
     @cached_property
@@ -107,6 +108,9 @@ class Definition:
 
     def __repr__(self) -> str:
         return f"<{self.scope.kind} {self.qualified_name}>"
+
+
+Define = Callable[[LoadedFile, list[Scope], int], Definition]
 
 
 def tracked_name(scopes: list[Scope], position: int) -> str:

@@ -41,8 +41,11 @@ class TrackedFiles:
         self._memo.depend_on(listing_key(folder))
         return [path for path in self._listings.get(folder, ()) if is_parsed(self._languages[path])]
 
-    def read(self, path: str) -> str:
+    def depend_on_lines(self, path: str) -> None:
         self._memo.depend_on(text_key(path))
+
+    def read(self, path: str) -> str:
+        self.depend_on_lines(path)
         return self._read_text(path) if path in self._languages else ""
 
     def remember(self, step: Callable[..., Answer], *arguments: str) -> Answer:

@@ -6,6 +6,11 @@ def name_key(path: str, name: str) -> str:
     return f"{path}#{name}"
 
 
+def scope_key(name_key: str) -> str:
+    """All else that is written in the scopes of this name, such as the calls that they make."""
+    return f"{name_key}:"
+
+
 def uses_key(path: str, name: str) -> str:
     """The members that the file uses on anything of this name."""
     return f"{path}#{name}."

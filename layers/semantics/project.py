@@ -1,7 +1,7 @@
 """A repository's code, loaded as it is needed: the way in to linking."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Literal
@@ -41,10 +41,6 @@ class Project:
         self._loaded: dict[str, LoadedFile | None] = {}
         self._outlined: dict[str, Sequence[str]] = {}
 
-    @property
-    def loaded_paths(self) -> Collection[str]:
-        return self._loaded.keys()
-
     def forget(self) -> None:
         """Let go of every file and answer. Call it between `tracking` blocks."""
         self.memo.entries.clear()
@@ -62,10 +58,13 @@ class Project:
             facts = self._load_facts(path) if is_parsed(self.languages.get(path)) else None
             self.loaded_bytes += len(facts.packed_scopes) if facts else 0
             has_code = facts and facts.scopes
-            self._loaded[path] = LoadedFile(self.repo, path, facts) if facts and has_code else None
+            self._loaded[path] = self._open(path, facts) if facts and has_code else None
         if self._loaded[path] is None:
             self.memo.depend_on(name_key(path, ""))
         return self._loaded[path]
+
+    def _open(self, path: str, facts: FileFacts) -> LoadedFile:
+        return LoadedFile(self.repo, path, facts, Definition)
 
     def frame(
         self,

@@ -38,7 +38,10 @@ def find_stub_calls(code: Codebase) -> Iterator[Found]:
     if not imports_any(code.tables, r"grpc|proto(?:s|buf)?\b|pb\b|pb2"):
         return
     files = [f for f in files_matching(code, _MAY_HAVE_A_STUB) if not _GENERATED.search(f.path)]
-    holders = {name for file in files for name in _holders(file)}
+    holders: set[str] = set()
+    for file in files:
+        with faults.confined(file.path, faults.NOT_LINKED):
+            holders.update(_holders(file))
     if holders:
         used = rf"\b(?:{'|'.join(map(re.escape, sorted(holders)))})\b"
         files += [f for f in files_matching(code, used) if not _GENERATED.search(f.path)]
@@ -75,14 +78,13 @@ def _holders(file: LoadedFile) -> Iterator[str]:
     for definition in file.definitions:
         scope = definition.scope
         for name, bindings in (*scope.bindings.items(), *scope.fields.items()):
-            for binding in bindings if not definition.is_function else ():
+            for binding in bindings:
+                # An inner function may assign to a variable of the one around it.
                 at = file.definitions[binding.scope]
                 is_passed = type(binding.value) is ex.Name and name in scope.fields
-                if is_passed or _named(at, binding.annotation) or _made(at, binding.value):
+                is_declared = is_passed or _named(at, binding.annotation)
+                if _made(at, binding.value) or (is_declared and not definition.is_function):
                     yield name
-        for name, bindings in scope.bindings.items() if definition.is_function else ():
-            if any(_made(definition, binding.value) for binding in bindings):
-                yield name
 
 
 def _named(scope: Definition, written: ex.Expr) -> str | None:

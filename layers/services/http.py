@@ -18,6 +18,7 @@ from opora.layers.code.c3_entrypoints.evaluation.values import (
     Value,
     as_text,
 )
+from opora.layers.core import faults
 from opora.layers.core.reads import matches, read
 from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.semantics.values import External
@@ -75,18 +76,21 @@ _PUBLIC_SERVICES = re.compile(
 
 def find_requests(code: Codebase) -> Iterator[Found]:
     generated = _generated_clients(code)
-    found = [each for path in generated for each in _generated_requests(code, path)]
+    found: list[Found] = []
+    for path in generated:
+        with faults.confined(path, faults.NOT_LINKED):
+            found += _generated_requests(code, path)
     routes = set(read(code.tables, "c3_entrypoints", "path", "line").iter_rows())
     guessed: list[Found] = []
-    for file in files_matching(code, _MAY_SEND):
-        if file.path in generated:
-            continue
-        found += _declared_requests(code, file)
-        for caller in calls_in(file, _may_send):
-            if (file.path, caller.line) not in routes and caller.call.position >= 0:
-                declared = code.project.declarations(caller.call.caller.scope, caller.callee)
-                is_own = any(type(each) is Definition for each in declared)
-                (guessed if is_own else found).extend(_requests(code, caller))
+    for file in (each for each in files_matching(code, _MAY_SEND) if each.path not in generated):
+        with faults.confined(file.path, faults.NOT_LINKED):
+            found += _declared_requests(code, file)
+            for caller in calls_in(file, _may_send):
+                is_call = (file.path, caller.line) not in routes and caller.call.position >= 0
+                if is_call and (requests := _requests(code, caller)):
+                    declared = code.project.declarations(caller.call.caller.scope, caller.callee)
+                    is_own = any(type(each) is Definition for each in declared)
+                    (guessed if is_own else found).extend(requests)
     # What was read through a helper is better known than what the helper's name suggests.
     places = {(each.path, each.line) for each in found}
     found += [each for each in guessed if (each.path, each.line) not in places]

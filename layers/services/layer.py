@@ -8,6 +8,7 @@ from posixpath import basename
 import polars as pl
 
 from opora.layers.code.c3_entrypoints.evaluation.codebase import Codebase
+from opora.layers.core import faults
 from opora.layers.core.reads import among, read
 from opora.layers.core.table import Tables
 from opora.layers.documents.mentions import DOC_MENTIONS
@@ -39,15 +40,19 @@ def find_endpoints(project: Project, tables: Tables) -> pl.DataFrame:
     columns = ("kind", "method", "route", "path", "line", "symbol_id")
     served = read(tables, "c3_entrypoints", *columns, where=among("kind", ["http", "grpc"]))
     served = served.join(files.filter("is_test"), on="path", how="anti")
-    found = [
-        *_routes(served),
-        *find_requests(code),
-        *served_methods(served),
-        *find_stub_calls(code),
-        *find_messages(code),
-        *find_packages(project, tables),
-        *_mentions(tables, files),
-    ]
+    analyses = {
+        "routes": _routes(served),
+        "requests": find_requests(code),
+        "gRPC methods": served_methods(served),
+        "gRPC calls": find_stub_calls(code),
+        "messages": find_messages(code),
+        "packages": find_packages(project, tables),
+        "mentions": _mentions(tables, files),
+    }
+    found: list[Found] = []
+    for name, findings in analyses.items():
+        with faults.confined(faults.ANY_FILE, f"{faults.NOT_DERIVED}: the services' {name}"):
+            found.extend(findings)
     layout = Layout(project.repo, files["path"])
     names_of = cache(partial(_names_of_service, project, layout, files["path"]))
 

@@ -159,6 +159,7 @@ class Site:
         scopes = {scope for scope, met in self.reading.texts if text and text in met}
         trail = calls.trail(self.reading, self.call)
         call = next((each for each in reversed(trail) if each.caller.scope in scopes), self.call)
+        self.reading.code.project.files.depend_on_lines(call.caller.scope.path)
         line = self.line if call is self.call else call.written.line
         return call.caller.scope.path, line, holder_id(call.caller.scope)
 

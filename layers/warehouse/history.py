@@ -10,7 +10,7 @@ import msgspec
 
 from opora.layers.core import seals
 from opora.layers.core.errors import InputError
-from opora.layers.core.versions import LAYERS, code_version
+from opora.layers.core.versions import LAYERS, code_version, installation
 from opora.layers.core.workspace import Workspace, log_of
 
 
@@ -50,6 +50,8 @@ class History(msgspec.Struct, frozen=True):
 class _Copy(msgspec.Struct):
     state: str
     history: History
+    # That of the code which last gave the file its tables and columns, if that is known.
+    installation: str = ""
 
 
 def read_history(workspace: Workspace, *, or_empty: bool = False) -> History:
@@ -63,10 +65,22 @@ def read_history(workspace: Workspace, *, or_empty: bool = False) -> History:
 
     with open_warehouse(workspace.warehouse) as db:
         # While it is open, no writer can come between the two.
-        fresh = _Copy(_state(workspace), stored_history(db))
+        history = stored_history(db)
+        keep_copy(workspace, history)
+    return history
+
+
+def keep_copy(workspace: Workspace, history: History, *, has_every_table: bool = False) -> None:
+    """Call this while no writer can change the warehouse."""
+    copy = _Copy(_state(workspace), history, installation() if has_every_table else "")
     with suppress(OSError):
-        seals.save(workspace.history, fresh)
-    return fresh.history
+        seals.save(workspace.history, copy)
+
+
+def is_as_published(workspace: Workspace) -> bool:
+    """Whether this very code wrote the warehouse last, so that its schema needs no looking at."""
+    copy = seals.load(workspace.history, _Copy)
+    return bool(copy and (copy.state, copy.installation) == (_state(workspace), installation()))
 
 
 def copied_history(workspace: Workspace, *, even_outdated: bool = False) -> History | None:

@@ -3,7 +3,8 @@
 import os
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 
 from opora.layers.core.errors import TransientError
@@ -18,6 +19,8 @@ from opora.layers.warehouse.connections import (
     attach,
     patiently,
 )
+from opora.layers.warehouse.history import is_as_published, keep_copy
+from opora.layers.warehouse.snapshots import stored_history
 
 PUBLISHING = "writing to the warehouse"
 
@@ -27,20 +30,22 @@ def publishing(
     workspace: Workspace, views: Mapping[str, str] | None = None
 ) -> Iterator[Connection]:
     """A transaction on the warehouse, which is created or migrated first if need be."""
-    with ONE_THREAD, workspace.lock(PUBLISHING), ExitStack() as stack:
+    with ONE_THREAD, workspace.lock(PUBLISHING):
         draft = _Draft(workspace)
-        is_new = not workspace.warehouse.exists()
-        db = stack.enter_context(draft.written() if is_new else patiently(draft.route))
-        db.begin()
-        if is_new:
-            schema.create(db)
-        else:
-            schema.migrate(db, schema.stored_version(db, workspace.warehouse))
-        if views is not None:
-            schema.refresh_views(db, views)
-        yield db
-        delete(workspace.history)
-        db.commit()
+        is_new, is_known = not workspace.warehouse.exists(), is_as_published(workspace)
+        with draft.written() if is_new else patiently(partial(draft.route, is_known)) as db:
+            db.begin()
+            if is_new:
+                schema.create(db)
+            elif not is_known:
+                schema.migrate(db, schema.stored_version(db, workspace.warehouse))
+            if views is not None:
+                schema.refresh_views(db, views)
+            yield db
+            history = stored_history(db)
+            delete(workspace.history)
+            db.commit()
+        keep_copy(workspace, history, has_every_table=True)
 
 
 def compact(workspace: Workspace) -> None:
@@ -66,11 +71,11 @@ class _Draft:
     def reader(self) -> Connection:
         return attach(self.warehouse, read_only=True, spill_folder=self.folder)
 
-    def route(self) -> AbstractContextManager[Connection]:
+    def route(self, is_known: bool) -> AbstractContextManager[Connection]:
         """Write in place if nobody has the file open, or to a copy if only readers do."""
-        # Opening for writing may itself change a file, so look before that.
-        with self.reader() as db:
-            schema.stored_version(db, self.warehouse)
+        if not is_known:  # opening for writing may itself change a file, so look before that
+            with self.reader() as db:
+                schema.stored_version(db, self.warehouse)
         try:
             return attach(self.warehouse, read_only=False, spill_folder=self.folder)
         except HeldError:

@@ -47,6 +47,22 @@ def list_parts(db: Connection, snapshot_id: str, staged: Sequence[Path]) -> None
     db.execute(sql("list_parts"), _lists(db, staged) | {"snapshot": snapshot_id})
 
 
+def add_successor(
+    db: Connection, snapshot_id: str, earlier_id: str, gone: Sequence[Path], come: Sequence[Path]
+) -> bool:
+    """Store a snapshot from the staged folders that set it apart from an earlier one.
+
+    Returns False, with nothing stored, if the warehouse has that one in other parts or not at all.
+    """
+    earlier = {"earlier": earlier_id, "files": _lists(db, gone)["files"]}
+    if db.execute(sql("unlisted_parts"), earlier).fetchone():
+        return False
+    add_parts(db, come)
+    db.execute(sql("keep_parts"), earlier | {"snapshot": snapshot_id})
+    list_parts(db, snapshot_id, come)
+    return True
+
+
 def replace_rows(db: Connection, snapshot_id: str, staged: Sequence[Path]) -> None:
     """Store a snapshot's rows afresh, trusting none that the warehouse has under their names."""
     db.execute("DELETE FROM internal.snapshot_parts WHERE snapshot_id = ?", [snapshot_id])

@@ -91,6 +91,9 @@ def test_rebuild_replaces_the_rows_of_a_published_snapshot(indexed, shop):
     [
         ("code.c2_symbol_relations.links.call_links", "shop/cart.py", "not linked"),
         ("code.c3_entrypoints.scanning._read", "shop/web.py", "entrypoints not read"),
+        ("code.c3_entrypoints.layer.scan", "shop/__init__.py", "entrypoints not read"),
+        ("services.packages._imports", "shop/__init__.py", "not derived: the services' packages"),
+        ("code.c5_test_mappings.layer.score", "shop/__init__.py", "not derived: c5_test_mappings"),
     ],
 )
 def test_a_fault_is_recorded_and_tried_again(opora, shop, target, path, loss):

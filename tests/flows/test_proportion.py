@@ -29,7 +29,7 @@ def assert_equals_a_clean_index(opora, source):
 def test_an_edit_remakes_the_layers_that_read_what_it_changed(opora, shop):
     opora("index", write_files(shop, {"shop/web.py": WEB}))
     edits = [
-        ("shop/tax.py", "def vat(): return 20\n", {C3, C4, C5, D5, D6}),
+        ("shop/tax.py", "def vat(): return 20\n", {C3, C5, D5, D6}),
         ("shop/tax.py", "def vat(): return 22  # since May\n", set()),
         ("shop/tax.py", "def vat(): return 22\ndef duty(): return vat()\n", {C4, C5}),
         ("README.md", "# Shop\n\nCall `shop.tax.vat`.\n", {D6}),
@@ -39,6 +39,27 @@ def test_an_edit_remakes_the_layers_that_read_what_it_changed(opora, shop):
         made = remade(opora, partial(opora, "index", write_files(shop, {path: text})))
         assert made & OURS == {"extracted", "linked", *layers}, text
     assert_equals_a_clean_index(opora, shop)
+
+
+def test_entrypoints_are_found_again_only_for_a_scope_that_was_looked_at(opora, shop):
+    web = WEB.replace('"/pay"', "Urls.pay()").replace("cart import checkout", "urls import Urls")
+    urls = """
+        class Urls:
+            @staticmethod
+            def pay(): return "/pay"
+            def other(self): return 1
+    """
+    opora("index", write_files(shop, {"shop/web.py": web, "shop/urls.py": urls}))
+    edits = [
+        ("return 1", "return len([])", False),
+        ("class Urls", "def added(): ...\n        class Urls", False),
+        ("/pay", "/buy", True),
+    ]
+    for old, new, is_remade in edits:
+        urls = urls.replace(old, new)
+        made = remade(opora, partial(opora, "index", write_files(shop, {"shop/urls.py": urls})))
+        assert (C3 in made) == is_remade, new
+    assert opora.column("SELECT route FROM c3_entrypoints") == ["/buy"]
 
 
 def test_an_upgrade_remakes_its_own_layer_and_parses_no_code(opora, shop):

@@ -12,6 +12,7 @@ from opora.layers.code.c3_entrypoints.mains import mains
 from opora.layers.code.c3_entrypoints.programs import programs
 from opora.layers.code.c3_entrypoints.registry import FRAMEWORKS, is_library_name
 from opora.layers.code.c3_entrypoints.scanning import scan
+from opora.layers.core import faults
 from opora.layers.core.ids import digest
 from opora.layers.core.reads import matches
 from opora.layers.core.table import Table, Tables
@@ -41,7 +42,7 @@ def find_entrypoints(project: Project, tables: Tables) -> pl.DataFrame:
     graph = Graph(_findings(Codebase(project, tables, is_library_name)))
     rows = {}
     for registration, route in graph.routes():
-        row = _row(project.repo, registration, route)
+        row = _row(project, registration, route)
         rows[row.entrypoint_id] = row
     return C3.frame(sorted(rows.values(), key=_order))
 
@@ -58,15 +59,19 @@ def _findings(code: Codebase) -> Iterator[Finding]:
         is_its_own = pl.col("target_name").str.contains(framework.package_pattern.pattern)
         its_imports = imports.filter(is_its_own)
         may_be_used = len(its_imports) or not framework.packages
-        if may_be_used and (found := list(scan(framework, code, its_imports))):
-            used.append(framework)
-            yield from found
+        with faults.confined(faults.ANY_FILE, faults.ENTRYPOINTS_NOT_READ):
+            if may_be_used and (found := list(scan(framework, code, its_imports))):
+                used.append(framework)
+                yield from found
     yield from programs(code, used)
     yield from mains(code)
 
 
-def _row(repo: str, found: Registration, route: str) -> Entrypoint:
-    handler = found.handler
+def _row(project: Project, found: Registration, route: str) -> Entrypoint:
+    handler, repo = found.handler, project.repo
+    project.files.depend_on_lines(found.place.path)
+    if handler and handler.lines:
+        project.files.depend_on_lines(handler.definition.path)
     symbol_id = handler.definition.symbol_id if handler else None
     start_line, end_line = (handler and handler.lines) or (None, None)
     return Entrypoint(

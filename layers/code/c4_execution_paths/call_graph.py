@@ -10,6 +10,7 @@ from opora.layers.core.reads import among, distinct, is_null, is_true, read
 from opora.layers.core.table import Tables
 
 MAX_ANCESTORS = 30
+_LINK_COLUMNS = "kind", "source_id", "target_id", "target_name", "path", "line", "resolved_by"
 _NOT_FAILURES = ("NotImplementedError", "StopIteration", "StopAsyncIteration")
 _CONSTRUCTORS = frozenset({"__init__", "__post_init__", "constructor"})
 _ACTIONS = frozenset(
@@ -86,12 +87,13 @@ class _Index:
 class CallGraph:
     def __init__(self, tables: Tables, kinds: Sequence[str]) -> None:
         in_product = ~among("path", distinct(tables, "files", "path", is_true("is_test")))
-        columns = "symbol_id", "name", "kind", "parent_id", "path", "line"
-        symbols = read(tables, "c1_symbol_catalog", *columns, where=in_product)
         is_link = in_product & ~is_null("target_id") & ~among("kind", ["imports"])
-        relations = read(tables, "c2_symbol_relations", where=is_link).filter(
-            pl.col("target_id").is_in(symbols["symbol_id"].implode())
-        )
+        links = read(tables, "c2_symbol_relations", *_LINK_COLUMNS, where=is_link)
+        # A function that nothing leads to changes no path.
+        matters = among("kind", ["class", "method"]) | among("symbol_id", links["target_id"])
+        columns = "symbol_id", "name", "kind", "parent_id", "path", "line"
+        symbols = read(tables, "c1_symbol_catalog", *columns, where=in_product & matters)
+        relations = links.filter(pl.col("target_id").is_in(symbols["symbol_id"].implode()))
         is_effect = among("kind", kinds) & ~among("value", _NOT_FAILURES)
         facts = read(tables, "c6_code_facts", where=in_product & is_effect)
         methods = symbols.filter(pl.col("kind") == "method")

@@ -7,22 +7,15 @@ import polars as pl
 from numpy.typing import NDArray
 
 from opora.layers.code.c5_test_mappings.chains import NO_CHAIN
+from opora.layers.code.c5_test_mappings.clues import CLUES, find_clues
 from opora.layers.code.c5_test_mappings.graph import find_steps
 from opora.layers.code.c5_test_mappings.nodes import Nodes
 from opora.layers.code.c5_test_mappings.reach import reach
 from opora.layers.code.c5_test_mappings.wording import Weights, Wording
+from opora.layers.core.reads import among, matches, read
 from opora.layers.core.rows import Mask, Numbers, among_first, numbers, pick, sort_rows, stack
 from opora.layers.core.table import Tables
 
-# pytest.raises, self.assertRaises, assertThrows, expect(...).toThrow
-_EXPECTS_ERROR = r"[Rr]aises|Throw"
-# parametrize("code", EXAMPLES): the cases are not written out there.
-_PARAMETRIZED = r"""parametrize\(\s*(?:"[^"]*"|'[^']*'|\([^)]*\)|\[[^\]]*\]),\s*[A-Za-z_]"""
-# The same with a parameter that is called a file or a case; or a loop over a folder.
-_OVER_A_CORPUS = (
-    r"""parametrize\(\s*["']\w*(?:file|case|example|sample)\w*["'],\s*[A-Za-z_]"""
-    r"|for \w+ in [^\n]*(?:glob|listdir|iterdir)\("
-)
 # In pytest_generate_tests, which gives cases to every test that has this parameter.
 _GENERATED = r"""metafunc\.parametrize\(\s*["'](\w+)"""
 
@@ -46,15 +39,14 @@ class Evidence(NamedTuple):
 
 
 def code_of_tests(tables: Tables, nodes: Nodes) -> pl.DataFrame:
-    chunks = tables["c0_source_chunks"]
-    return chunks.select(
-        "path", "start_line", "text", node=nodes.nodes_of(chunks["symbol_id"])
-    ).filter(nodes.at("node", "in_tests"))
+    """Its clues, with the `node` of each. A build has them ready, and a warehouse does not."""
+    clues = tables[CLUES] if CLUES in tables else find_clues(tables)
+    return clues.with_columns(node=nodes.nodes_of(clues["symbol_id"]))
 
 
 def gather_evidence(tables: Tables, nodes: Nodes, weights: Weights) -> Evidence:
     test_code = code_of_tests(tables, nodes)
-    traits = _traits(nodes, test_code)
+    traits = _traits(tables, nodes, test_code)
     reached = reach(nodes, find_steps(tables, nodes, test_code), traits.is_driven_by_data)
     node, test, chain = pick(reached, nodes.where("is_mapped")[reached.node])
     wording = Wording(nodes, test_code, weights)
@@ -65,20 +57,23 @@ def gather_evidence(tables: Tables, nodes: Nodes, weights: Weights) -> Evidence:
     return Evidence(node, test, chain, wording.likeness(test, node), traits)
 
 
-def _traits(nodes: Nodes, test_code: pl.DataFrame) -> Traits:
-    tests = test_code.select("node", "text").filter(pl.col("node") < nodes.test_count)
+def _traits(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> Traits:
+    def marked(found: pl.Series) -> Mask:
+        return np.bincount(numbers(found), minlength=nodes.test_count)[: nodes.test_count] > 0
 
-    def matching(pattern: str) -> Mask:
-        found = tests.filter(pl.col("text").str.contains(pattern))["node"]
-        return np.bincount(numbers(found), minlength=nodes.test_count) > 0
-
-    runs_a_corpus = matching(_OVER_A_CORPUS)
-    if names := "|".join(_generated_parameters(nodes, test_code)):
-        runs_a_corpus |= matching(rf"def \w+\([^)]*\b(?:{names})\b")
-    return Traits(matching(_EXPECTS_ERROR), matching(_PARAMETRIZED) | runs_a_corpus, runs_a_corpus)
+    expects_error, is_parametrized, runs_a_corpus = (
+        marked(test_code.filter(flag)["node"])
+        for flag in ("expects_error", "is_parametrized", "runs_a_corpus")
+    )
+    if names := "|".join(sorted(_generated_parameters(nodes, test_code))):
+        takes_one = matches("text", rf"def \w+\([^)]*\b(?:{names})\b")
+        where = among("path", test_code["path"]) & takes_one
+        takers = read(tables, "c0_source_chunks", "symbol_id", where=where)["symbol_id"]
+        runs_a_corpus |= marked(nodes.nodes_of(takers).drop_nulls())
+    return Traits(expects_error, is_parametrized | runs_a_corpus, runs_a_corpus)
 
 
 def _generated_parameters(nodes: Nodes, test_code: pl.DataFrame) -> pl.Series:
     hooks = test_code.filter(nodes.at("node", "name") == "pytest_generate_tests")
-    calls = hooks["text"].str.extract_all(_GENERATED).explode().drop_nulls()
+    calls = hooks["set_up"].explode().str.extract_all(_GENERATED).explode().drop_nulls()
     return calls.str.extract(_GENERATED).unique()

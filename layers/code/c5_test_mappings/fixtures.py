@@ -19,7 +19,8 @@ Scope = int | str
 def implied_fixtures(nodes: Nodes, test_code: pl.DataFrame) -> pl.DataFrame:
     """Rows of source and target: a test or suite, and a fixture by `autouse` or `usefixtures`."""
     text = pl.col("text")
-    code = test_code.filter(text.str.contains("fixture", literal=True)).with_columns(
+    chunks = test_code.select("node", "path", text="set_up").explode("text", empty_as_null=False)
+    code = chunks.filter(text.str.contains("fixture", literal=True)).with_columns(
         nodes.at("node", "name"), suite=nodes.at("node", _suite(nodes))
     )
     named: dict[tuple[Scope, str], int] = {}

@@ -6,6 +6,7 @@ from opora.layers.code.c5_test_mappings.chains import BY_MEMBERSHIP, BY_NAME, BY
 from opora.layers.code.c5_test_mappings.fixtures import implied_fixtures
 from opora.layers.code.c5_test_mappings.nodes import IS_CLASS, IS_FUNCTION, Nodes
 from opora.layers.code.c5_test_mappings.requests import requested_handlers
+from opora.layers.core.reads import among, distinct, ends_in, holds, is_null, read
 from opora.layers.core.table import Tables
 from opora.layers.syntax.registry import languages
 
@@ -28,17 +29,16 @@ NAMESAKE = 0.6  # a call on an untyped value, shared among the methods of that n
 NAMESAKE_IN_TEST = 0.8
 MAX_NAMESAKES = 6
 
+_C2 = "c2_symbol_relations"
 _KIND = pl.col("kind")
 _IN_TESTS = pl.col("in_tests")
-_IS_RESOLVED = pl.col("target").is_not_null()
 # A test's own branches and loops are there to be run.
 _UNBRANCHED = pl.when(_IN_TESTS).then(1).otherwise(CONDITIONAL ** pl.col("conditions").clip(0, 2))
 
 
 def find_steps(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> pl.DataFrame:
     """Rows of source, target, chance and basis. A pair may repeat. None leads to a test."""
-    relations = _numbered(tables["c2_symbol_relations"], nodes)
-    links = relations.drop("target_name").filter(_KIND != "imports", _IS_RESOLVED)
+    links = _links(tables, nodes)
     overrides, uses = links.filter(_KIND == "overrides"), links.filter(_KIND != "overrides")
     called = pl.concat([uses.filter(~_IN_TESTS)["target"], overrides["source"]])
     fixtures = implied_fixtures(nodes, test_code)
@@ -47,7 +47,7 @@ def find_steps(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> pl.Data
         [
             _by_use(nodes, uses, overridden=overrides["target"]),
             _steps(overrides, "target", "source", OVERRIDE / pl.len().over("target").sqrt()),
-            _by_name(nodes, relations.filter(~_IS_RESOLVED), overriding=overrides["source"]),
+            _by_name(tables, nodes, overriding=overrides["source"]),
             _by_nesting(nodes),
             _by_membership(nodes, called),
             _by_subclassing(nodes, uses),
@@ -58,10 +58,20 @@ def find_steps(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> pl.Data
     return steps.drop_nulls().filter(pl.col("target") >= nodes.test_count)
 
 
-def _numbered(relations: pl.DataFrame, nodes: Nodes) -> pl.DataFrame:
-    ends = {end: nodes.nodes_of(relations[f"{end}_id"]) for end in ("source", "target")}
-    kept = relations.select("kind", "target_name", "resolved_by", "conditions", **ends)
-    return kept.with_columns(nodes.at("source", "in_tests"))
+def _links(tables: Tables, nodes: Nodes) -> pl.DataFrame:
+    columns = "kind", "source_id", "target_id", "resolved_by", "conditions"
+    links = read(tables, _C2, *columns, where=~is_null("target_id") & ~among("kind", ["imports"]))
+    target = nodes.nodes_of(links["target_id"])
+    return (
+        _from_nodes(links.drop("target_id"), nodes).with_columns(target=target).drop_nulls("target")
+    )
+
+
+def _from_nodes(relations: pl.DataFrame, nodes: Nodes) -> pl.DataFrame:
+    numbered = relations.drop("source_id").with_columns(
+        source=nodes.nodes_of(relations["source_id"])
+    )
+    return numbered.with_columns(nodes.at("source", "in_tests"))
 
 
 def _steps(
@@ -95,7 +105,7 @@ def _by_use(nodes: Nodes, uses: pl.DataFrame, overridden: pl.Series) -> pl.DataF
     )
 
 
-def _by_name(nodes: Nodes, unresolved: pl.DataFrame, overriding: pl.Series) -> pl.DataFrame:
+def _by_name(tables: Tables, nodes: Nodes, overriding: pl.Series) -> pl.DataFrame:
     """From `x.refund()`, where C2 has no type for x, to the few methods called `refund`."""
     # A language that declares its types has no common members: there, x is of a library's type.
     untyped = {name: known for name, each in languages().items() if (known := each.common_members)}
@@ -106,14 +116,15 @@ def _by_name(nodes: Nodes, unresolved: pl.DataFrame, overriding: pl.Series) -> p
         .select("name", "language", "node", namesakes=pl.len().over("name", "language"))
         .filter(pl.col("namesakes") <= MAX_NAMESAKES)
     )
+    is_import, is_call = (is_null("target_id") & among("kind", [k]) for k in ("imports", "calls"))
+    libraries = distinct(tables, _C2, "target_name", is_import).str.split(".").list.first()
+    may_be_one = is_call & holds("target_name", ["."]) & ends_in("target_name", methods["name"])
     parts = pl.col("target_name").str.split(".")
-    libraries = unresolved.filter(_KIND == "imports").select(parts.list.first()).to_series()
     calls = (
-        unresolved.filter(_KIND == "calls")
-        .with_columns(parts=parts)
-        .with_columns(name=pl.col("parts").list.last())
-        .filter(pl.col("name").is_in(methods["name"].implode()), pl.col("parts").list.len() > 1)
-        .filter(~pl.col("parts").list.first().is_in(libraries.implode()))
+        read(tables, _C2, "source_id", "target_name", "conditions", where=may_be_one)
+        .filter(~parts.list.first().is_in(libraries.implode()))
+        .with_columns(name=parts.list.last())
+        .pipe(_from_nodes, nodes)
         .with_columns(nodes.at("source", "language"))
     )
     chance = _in_tests_or_not(NAMESAKE_IN_TEST, NAMESAKE) * _UNBRANCHED / pl.col("namesakes")

@@ -10,7 +10,6 @@ from opora.layers.code.c5_test_mappings.evidence import gather_evidence
 from opora.layers.code.c5_test_mappings.nodes import Nodes
 from opora.layers.code.c5_test_mappings.scoring import score, shipped_weights
 from opora.layers.code.c5_test_mappings.wording import Weights
-from opora.layers.core.reads import among, holds, read
 from opora.layers.core.rows import Numbers, among_first, pick, sort_rows, stack
 from opora.layers.core.table import Table, Tables
 
@@ -33,32 +32,6 @@ class Coverage(NamedTuple):
 
 
 C5 = Table("c5_test_mappings", Coverage)
-
-
-def what_matters(tables: Tables) -> Tables:
-    """All that `map_tests` needs, which an edit that changes no name or call leaves as it is."""
-    c0, c1, c2 = "c0_source_chunks", "c1_symbol_catalog", "c2_symbol_relations"
-    files = read(tables, "files", "path", "language", "is_test")
-    symbols = read(tables, c1, "symbol_id", "parent_id", "name", "kind", "path", "is_test")
-    # Some languages keep tests in the product's files.
-    with_tests = among(
-        "path", pl.concat(rows.filter("is_test")["path"] for rows in (files, symbols))
-    )
-    lines = read(tables, c1, "symbol_id", "line", where=with_tests)
-    is_value = among("kind", ["variable", "constant"]) & holds("signature", ["/"])
-    values = read(tables, c1, "symbol_id", "signature", where=is_value)
-    for more in (lines, values):
-        symbols = symbols.join(more, on="symbol_id", how="left", maintain_order="left")
-    relation = "kind", "source_id", "target_id", "target_name", "resolved_by", "conditions"
-    entrypoint = "kind", "method", "route", "symbol_id", "action", "path"
-    return {
-        "files": files,
-        c0: read(tables, c0, "path", "start_line", "symbol_id", "text", where=with_tests),
-        # In the product only their order counts.
-        c1: symbols.with_columns(pl.col("line").fill_null(pl.int_range(pl.len(), dtype=pl.Int32))),
-        c2: read(tables, c2, *relation),
-        "c3_entrypoints": read(tables, "c3_entrypoints", *entrypoint),
-    }
 
 
 def map_tests(tables: Tables, weights: Weights | None = None) -> pl.DataFrame:

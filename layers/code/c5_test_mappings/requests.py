@@ -3,24 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import polars as pl
 
+from opora.layers.code.c5_test_mappings.clues import COMMAND, HTTP_VERBS, URL
 from opora.layers.code.c5_test_mappings.nodes import Nodes, upwards
+from opora.layers.core.reads import among, holds, read
 from opora.layers.core.table import Tables
 
-_VERBS = "get|post|put|patch|delete|head|options"
-# client.post("/orders"), NewRequest("POST", "/orders"), client.open(f"{API}/orders/{number}"),
-# get(BASE + "/orders/" + number), client.GetAsync($"/orders/{number}"), get(ORDERS_URL)
-_URL = (
-    rf"""(?i)({_VERBS}|open|request|fetch|url)(?:\w*Async|For(?:Object|Entity))?["']?\s*[(,=:]\s*"""
-    r"""((?:[\w.]+\s*\+\s*)?[f$]?["'`](?:https?://[\w.:-]+|\$?\{[\w.]+\})?/[^"'`\s?#]*"""
-    r"""(?:["'`]\s*\+)?|(?-i:[A-Z_]*(?:URL|URI|PATH)[A-Z_]*)\b)"""
-)
-# Much quicker to look for, and most tests have none.
-_START_OF_URL = r"""["'`}]/|["'`]http|URL|URI|PATH"""
 # Its base, if that is a variable; its path; and whether a value is added to it.
 _URL_PARTS = re.compile(
     r"""(?:(?P<added>[\w.]+)\s*(?:\+\s*|$))?(?:[f$]?["'`](?:https?://[\w.:-]+|\$?\{(?P<put>[\w.]+)\})?)?"""
@@ -28,11 +21,6 @@ _URL_PARTS = re.compile(
 )
 # A variable that is given a path: API_V1: str = "/api/v1", String ORDER = ORDERS + "/{id}".
 _PATH_VALUE = r"""=\s*((?:\w+\s*\+\s*)?["'`](?:https?://[\w.:-]+)?/[^"'`\s?#]*)["'`];?$"""
-# runner.invoke(cli, ["db", "init"]), call_command("migrate")
-_COMMAND = (
-    r"""(?:[Ii]nvoke|[Cc]ommand|[Mm]ain|[Rr]un|[Cc]li|CLI)\w*\([^"'()]{0,80}"""
-    r"""["'](\w[\w: -]*)["'](?:,\s*["']([\w:-]+)["'])?"""
-)
 _PARAMETER = re.compile(r"\([^()]*\)|<[^>]*>|\$?\{[^}]*\}|(?<=/):\w+|\[+[^\]/]*\]+|%[sd]|[…*]")
 _ANY = "*"
 # With more handlers than this equally likely, a request says little about any of them.
@@ -48,14 +36,14 @@ class _Route(NamedTuple):
 
 
 def requested_handlers(tables: Tables, nodes: Nodes, test_code: pl.DataFrame) -> pl.DataFrame:
-    """Rows of source and target: the node of a chunk of `test_code`, and that of a handler."""
-    entrypoints = tables["c3_entrypoints"]
+    """Rows of source and target: a node of `test_code`, and that of a handler."""
+    columns = "kind", "method", "route", "symbol_id", "action", "path"
+    entrypoints = read(tables, "c3_entrypoints", *columns)
     pairs: list[tuple[int, int]] = []
     if routes := _routes(entrypoints.filter(kind="http"), nodes, _segments):
-        with_urls = test_code.filter(pl.col("text").str.contains(_START_OF_URL))
-        pairs += _requests(with_urls, _URL, _Urls(routes, tables["c1_symbol_catalog"]).find)
+        pairs += _requests(test_code, "urls", URL, _Urls(routes, tables).find)
     if routes := _routes(entrypoints.filter(kind="cli"), nodes, str.split):
-        pairs += _requests(test_code, _COMMAND, _Commands(routes).find)
+        pairs += _requests(test_code, "commands", COMMAND, _Commands(routes).find)
     return pl.DataFrame(pairs, {"source": pl.UInt32, "target": pl.UInt32}, orient="row")
 
 
@@ -64,7 +52,8 @@ def _routes(
 ) -> list[_Route]:
     if entrypoints.is_empty():
         return []
-    actions = nodes.rows.select(symbol_id="parent_id", action="name", action_node="node")
+    named = nodes.rows.filter(pl.col("name").is_in(entrypoints["action"].implode()))
+    actions = named.select(symbol_id="parent_id", action="name", action_node="node")
     rows = (
         entrypoints.with_columns(node=nodes.nodes_of(entrypoints["symbol_id"]))
         .join(actions, on=["symbol_id", "action"], how="left")
@@ -76,12 +65,15 @@ def _routes(
 
 
 def _requests(
-    test_code: pl.DataFrame, pattern: str, find: Callable[[str, str, str], list[_Route]]
+    test_code: pl.DataFrame,
+    column: str,
+    pattern: str,
+    find: Callable[[str, str, str], list[_Route]],
 ) -> Iterator[tuple[int, int]]:
     """`find` takes the pattern's two groups, and the path of the file."""
     requests = (
-        test_code.select("node", "path", pl.col("text").str.extract_all(pattern))
-        .explode("text")
+        test_code.select("node", "path", text=column)
+        .explode("text", empty_as_null=False)
         .drop_nulls()
         .group_by("text", "path")
         .agg("node")
@@ -94,22 +86,26 @@ def _requests(
 
 
 class _Urls:
-    def __init__(self, routes: list[_Route], symbols: pl.DataFrame) -> None:
-        self._whole = _Paths(routes)
-        # For a URL whose base is not known: the routes without their first segment, and so on.
-        self._endings = [
-            _Paths([each._replace(parts=each.parts[cut:]) for each in routes if each.parts[cut:]])
-            for cut in range(1, MAX_BASE_SEGMENTS + 1)
-        ]
+    def __init__(self, routes: list[_Route], tables: Tables) -> None:
+        self._routes, self._whole = routes, _Paths(routes)
         self._variables: dict[str, dict[str, str]] = defaultdict(dict)  # by name, then by file
-        variables = symbols.filter(pl.col("kind").is_in(["variable", "constant"]))
+        is_value = among("kind", ["variable", "constant"]) & holds("signature", ["/"])
+        variables = read(tables, "c1_symbol_catalog", "name", "path", "signature", where=is_value)
         values = variables.select("name", "path", pl.col("signature").str.extract(_PATH_VALUE))
         for name, path, value in values.drop_nulls().sort(pl.all()).iter_rows():
             self._variables[name][path] = value
 
+    @cached_property
+    def _endings(self) -> list["_Paths"]:
+        """For a URL whose base is not known: the routes without their first segment, and so on."""
+        return [
+            _Paths([_Route(parts[cut:], *rest) for parts, *rest in self._routes if parts[cut:]])
+            for cut in range(1, MAX_BASE_SEGMENTS + 1)
+        ]
+
     def find(self, verb: str, written: str, file: str) -> list[_Route]:
         url, is_whole = self._url(written, file)
-        method = verb.upper() if verb.lower() in _VERBS.split("|") else None
+        method = verb.upper() if verb.lower() in HTTP_VERBS.split("|") else None
         tables = [self._whole] if is_whole else [self._whole, *self._endings] if url else []
         return next(filter(None, (each.find(method, url) for each in tables)), [])
 
@@ -134,10 +130,13 @@ class _Paths:
         # By the number of segments: the positions of a route's parameters.
         self._shapes: dict[int, set[frozenset[int]]] = defaultdict(set)
         for route in routes:
-            parameters = frozenset(at for at, part in enumerate(route.parts) if part == _ANY)
-            if len(parameters) < len(route.parts):
-                self._routes[route.parts].append(route)
-                self._shapes[len(route.parts)].add(parameters)
+            self._routes[route.parts].append(route)
+        for parts in self._routes:
+            parameters = frozenset(at for at, part in enumerate(parts) if part == _ANY)
+            if len(parameters) < len(parts):
+                self._shapes[len(parts)].add(parameters)
+            else:
+                self._routes[parts] = []  # it would fit any URL
 
     def find(self, method: str | None, url: str) -> list[_Route]:
         """Of the routes that fit, those with the fewest parameters."""
@@ -168,6 +167,7 @@ class _Commands:
         return self._by_ending.get(words) or self._by_ending.get(words[:1], [])
 
 
+@lru_cache(maxsize=1 << 14)
 def _segments(url: str) -> tuple[str, ...]:
     parts = _PARAMETER.sub(_ANY, url).replace("^", "").strip("/$?").split("/")
     return tuple(_ANY if _ANY in part else part for part in parts)
@@ -176,6 +176,7 @@ def _segments(url: str) -> tuple[str, ...]:
 def _nearest(routes: list[_Route], test_path: str) -> set[int]:
     """A repository may hold several applications, and a test means the one beside it."""
     for folder in upwards(test_path):
-        if handlers := {each.handler for each in routes if folder in upwards(each.path)}:
+        start = f"{folder}/" if folder else ""
+        if handlers := {each.handler for each in routes if f"{each.path}/".startswith(start)}:
             return handlers if len(handlers) <= MAX_HANDLERS else set()
     return set()

@@ -15,21 +15,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from opora.layers.code.c5_test_mappings.clues import WHOLE, TestPlace, stems_of
 from opora.layers.code.c5_test_mappings.nodes import Nodes
-from opora.layers.core.rows import Lookup, Numbers, among_first, numbers, pick, sort_rows, stack
-from opora.layers.core.words import piece_terms
-
-# A test shows its subject early, and reading on costs time for no gain.
-BODY_CHARS = 250
-
-
-class TestPlace(IntEnum):
-    """The most telling first."""
-
-    NAME = 0
-    SUITE = 1
-    PATH = 2
-    BODY = 3
+from opora.layers.core.rows import Lookup, Numbers, among_first, numbers, pick, sort_rows
 
 
 class SymbolPlace(IntEnum):
@@ -74,10 +62,11 @@ TABLE_CELLS = 2**22
 class Wording:
     def __init__(self, nodes: Nodes, test_code: pl.DataFrame, weights: Weights) -> None:
         self._nodes = nodes
-        self._word_count, of_tests, of_symbols = _find_words(nodes, test_code)
-        test, word, place = sort_rows(*of_tests)
-        # In order of test, with the best place in which it has each word.
-        self._uses = pick((test, word, place), among_first(1, test, word))
+        vocabulary, of_symbols = _words_of_symbols(nodes)
+        self._word_count = len(vocabulary)
+        self._uses = _words_of_tests(
+            test_code.filter(pl.col("node") < nodes.test_count), vocabulary
+        )
         worths = self._weigh(of_symbols, weights)
         self._words, self._worths = pick(of_symbols, worths > 0), worths[worths > 0]
 
@@ -150,58 +139,31 @@ def _rarity(users: Numbers, total: int) -> NDArray[np.float64]:
 # The words of each test and symbol, numbered.
 
 
-def _find_words(nodes: Nodes, test_code: pl.DataFrame) -> tuple[int, TestWords, SymbolWords]:
-    """The number of words, and who has them. A word that no symbol has is left out."""
-    of_symbols, of_tests = _names_of_symbols(nodes), _names_in_tests(nodes, test_code)
-    # The symbols' names come first, and in order, so that words are numbered alike in any run.
-    names = pl.concat([of_symbols["name"].unique().sort(), of_tests["name"].unique()])
-    names = names.unique(maintain_order=True)
-    words = _Words(names)
-    node, word, place = words.of(of_symbols, SymbolPlace.NAME, whole_as=SymbolPlace.WHOLE_NAME)
-    is_known = np.bincount(word, minlength=words.count) > 0
-    renumbered = np.cumsum(is_known, dtype=np.int32) - 1
-    symbol_words = SymbolWords(*sort_rows(node, renumbered[word], place))
-    # A symbol's whole name in the body tells as much as a word in the test's own name.
-    test, word, place = words.of(of_tests, TestPlace.BODY, whole_as=TestPlace.NAME)
-    test_words = TestWords(*pick((test, renumbered[word], place), is_known[word]))
-    return int(is_known.sum()), test_words, symbol_words
-
-
-class _Words:
-    """Numbers the stems of some names, and after them the names themselves."""
-
-    def __init__(self, names: pl.Series) -> None:
-        self._names = names.to_frame("name").with_row_index("number")
-        split, self._stems, self._stem_count = _split(names)
-        self._stems_of = Lookup(split, len(names))
-        self.count = self._stem_count + len(names)
-
-    def of(self, rows: pl.DataFrame, whole_in: int, whole_as: int) -> list[Numbers]:
-        """Columns of node, word and place: every name's stems and, in one place, the name too."""
-        found = rows.join(self._names, on="name").select("node", "number", "place")
-        node, name, place = map(numbers, found)
-        row, item = self._stems_of.join(name)
-        named, whole = pick((node, name), place == whole_in)
-        wholes = named, self._stem_count + whole, np.full(len(whole), whole_as)
-        return stack((node[row], self._stems[item], place[row]), wholes)
-
-
-def _names_in_tests(nodes: Nodes, test_code: pl.DataFrame) -> pl.DataFrame:
-    tests = nodes.rows.head(nodes.test_count)
-    bodies = test_code.filter(
-        pl.col("node") < nodes.test_count,
-        pl.col("start_line") == pl.col("start_line").min().over("node"),
-    ).select("node", name=pl.col("text").str.head(BODY_CHARS).str.extract_all(r"\w{3,}"))
-    # The first folder is the same for every test.
-    path = pl.col("path").str.replace_all(r"^[^/]*/|\.\w+$", "")
-    return pl.concat(
-        [
-            _names(tests, pl.col("name"), TestPlace.NAME),
-            _names(tests, _owner(nodes), TestPlace.SUITE),
-            _names(tests, _for_each_file(tests, path), TestPlace.PATH),
-            _names(bodies.explode("name"), pl.col("name"), TestPlace.BODY),
-        ]
+def _words_of_symbols(nodes: Nodes) -> tuple[pl.Series, SymbolWords]:
+    """Every word that some symbol has, in order, and who has them."""
+    names = _names_of_symbols(nodes)
+    wholes = names.filter(place=int(SymbolPlace.NAME)).select(
+        "node", place=pl.lit(int(SymbolPlace.WHOLE_NAME)), word=WHOLE + pl.col("name")
     )
+    stems = names.join(stems_of(names["name"].unique()), on="name").drop("name")
+    rows = pl.concat([stems, wholes])
+    vocabulary = rows["word"].unique().sort()
+    numbered = rows.join(vocabulary.to_frame().with_row_index(), on="word")
+    return vocabulary, SymbolWords(*sort_rows(*map(numbers, numbered["node", "index", "place"])))
+
+
+def _words_of_tests(clues: pl.DataFrame, vocabulary: pl.Series) -> TestWords:
+    """In order of test. A word that no symbol has is left out."""
+    clues = clues.select("node", "words", "places").drop_nulls().sort("node")
+    words, places = (clues[name].explode(empty_as_null=False) for name in ("words", "places"))
+    codes, known = numbers(words.to_physical()), numbers(vocabulary.cast(words.dtype).to_physical())
+    by_code = np.full(max(codes.max(initial=0), known.max(initial=0)) + 1, -1, np.int32)
+    by_code[known] = np.arange(len(known))
+    test, word = (
+        np.repeat(numbers(clues["node"]), numbers(clues["words"].list.len())),
+        by_code[codes],
+    )
+    return TestWords(*pick((test, word, numbers(places)), word >= 0))
 
 
 def _names_of_symbols(nodes: Nodes) -> pl.DataFrame:
@@ -228,19 +190,3 @@ def _for_each_file(rows: pl.DataFrame, of_path: pl.Expr) -> pl.Expr:
 
 def _owner(nodes: Nodes) -> pl.Expr:
     return nodes.at("parent", pl.when(pl.col("kind") != "module").then("name"))
-
-
-def _split(names: pl.Series) -> tuple[Numbers, Numbers, int]:
-    """Columns of a name's position and a numbered stem of it, in that order; how many stems."""
-    # A rough cut leaves a tenth as many distinct strings for the exact and slower one.
-    rough = names.str.extract_all(r"\p{Lu}*\p{Ll}+|\p{Lu}+|\p{Lo}+")
-    pieces = rough.to_frame("piece").with_row_index("name").explode("piece").drop_nulls()
-    stems = pl.DataFrame(
-        [(piece, term) for piece in pieces["piece"].unique() for term in piece_terms(piece)],
-        {"piece": pl.String, "stem": pl.String},
-        orient="row",
-    ).with_columns(pl.col("stem").rank("dense") - 1)
-    found = pieces.join(stems, on="piece")
-    name, stem = sort_rows(numbers(found["name"]), numbers(found["stem"]))
-    name, stem = pick((name, stem), among_first(1, name, stem))
-    return name, stem, stems["stem"].n_unique()

@@ -124,7 +124,7 @@ def field_effects(view: ScopeView) -> Iterator[Effect]:
     prefix = _env_prefix(view.project, view.definition)
     for name, bindings in view.scope.bindings.items():
         if prefix is not None and bindings[0].annotation and not name.startswith(("_", "model_")):
-            call = view.call_of(bindings[0].value)
+            call = view.call_in(bindings[0])
             alias = call and view.constant(argument(call, 9, "validation_alias alias env"))
             yield Effect("reads_env", (alias or prefix + name).upper(), None, bindings[0].line)
 
@@ -141,7 +141,7 @@ def _env_prefix(project: Project, cls: Definition) -> str | None:
             continue
         view = ScopeView(project, each)
         for binding in visible_bindings(project, each, "model_config"):
-            call = view.call_of(binding.value)
+            call = view.call_in(binding)
             if not call or ex.last_name(call.callee) not in ("SettingsConfigDict", "ConfigDict"):
                 return None
             if "env_prefix" in call.keywords:

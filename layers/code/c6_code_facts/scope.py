@@ -9,7 +9,7 @@ from opora.layers.semantics.frame import Frame
 from opora.layers.semantics.project import Project
 from opora.layers.semantics.values import String
 from opora.layers.syntax import expressions as ex
-from opora.layers.syntax.facts import Call
+from opora.layers.syntax.facts import Binding, Call
 
 MAX_DEPTH = 6
 # Calls that give back, for this purpose, the text of their first argument.
@@ -35,6 +35,10 @@ class ScopeView:
 
     def call_of(self, expression: ex.Expr) -> Call | None:
         return self.scope.calls[expression.call] if type(expression) is ex.Result else None
+
+    def call_in(self, binding: Binding) -> Call | None:
+        """None too if an inner scope makes the binding, for the call is then among its own."""
+        return self.call_of(binding.value) if binding.scope == self.definition.position else None
 
     def assigned(self, expression: ex.Expr) -> Iterator[ex.Expr]:
         """What this scope has assigned to a variable that is read here."""

@@ -4,7 +4,8 @@ import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from opora.layers.search.numbering import RowNumbers, numbered
+from opora.layers.core.rows import RowNumbers
+from opora.layers.search.numbering import numbered
 
 WORDS = st.text("abя", max_size=2)
 

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from opora.layers.services.layout import Layout
 from opora.layers.services.urls import PUBLIC, parse_url, route_path
+from tests.support import write_files
 
 PIECES = ["http://", "//", "/", "…", "a", ".", ":", "80", "?", "{", "}", "${x}", "@", "[", " ", "é"]
 
@@ -37,3 +38,23 @@ def test_a_service_is_the_nearest_folder_with_a_manifest():
     layout = Layout("shop", ["go.mod", "cart/src/Dockerfile", "services/mail/app.py"])
     paths = ["main.go", "cart/tests/a.cs", "services/mail/x/y.py"]
     assert list(map(layout.service_of, paths)) == ["shop", "cart", "mail"]
+
+
+def test_a_stub_that_an_inner_function_assigns_is_followed(opora, tmp_path):
+    client = """
+        package main
+
+        import pb "example.com/shop/proto"
+
+        func Pay() {
+            var stub pb.PaymentServiceClient
+            connect := func() { log(1); log(2); log(3); stub = pb.NewPaymentServiceClient(dial()) }
+            connect()
+            stub.Charge(nil)
+        }
+    """
+    opora("index", write_files(tmp_path / "client", {"main.go": client}))
+    assert opora.column("SELECT status FROM files") == ["indexed"]
+    assert opora.column("SELECT name FROM service_endpoints WHERE kind = 'grpc'") == [
+        "PaymentService/Charge"
+    ]

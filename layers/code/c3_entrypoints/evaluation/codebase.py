@@ -257,5 +257,6 @@ def results_in(scope: Definition, expression: Expr) -> list[int]:
     """The calls whose result an expression is, directly or through a local variable."""
     values = [expression]
     if type(expression) is Name:
-        values = [scope.scope.bindings[expression.id][n].value for n in expression.versions]
+        bindings = (scope.scope.bindings[expression.id][n] for n in expression.versions)
+        values = [each.value for each in bindings if each.scope == scope.position]
     return [each.call for each in values if type(each) is Result]
