@@ -17,6 +17,7 @@ from queue import LifoQueue
 from types import ModuleType
 from typing import TypeVar
 
+from opora.flows.engines.memory import keep_freed_memory
 from opora.layers.core.errors import TransientError
 
 Job = TypeVar("Job")
@@ -134,8 +135,7 @@ _STARTING = threading.Lock()
 def _become_worker() -> None:
     # Each core has its worker already, so the libraries' own threads would only contend.
     os.environ.update(POLARS_MAX_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    # Polars would hand freed memory back within a second, and the next job would fault it in again.
-    os.environ["_RJEM_MALLOC_CONF"] = "dirty_decay_ms:10000"
+    keep_freed_memory()
     # Steps keep millions of small objects, such as the linker's memo, and leave no cycles.
     gc.disable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,7 +1,7 @@
 """A document with its markup taken off: what every format is read into, and every layer reads."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -126,6 +126,19 @@ class LineCounter:
         self.line += self.text.count("\n", self.offset, offset)
         self.offset = offset
         return self.line
+
+
+def rewritten(
+    pattern: re.Pattern[str], text: str, first_line: int, read: Callable[[re.Match[str], int], str]
+) -> str:
+    """Put for each match what `read` makes of it and its line. What follows keeps its line."""
+    lines = LineCounter(text, first_line)
+
+    def replace(match: re.Match[str]) -> str:
+        shown = read(match, lines.at(match.start()))
+        return shown + "\n" * (match[0].count("\n") - shown.count("\n"))
+
+    return pattern.sub(replace, text)
 
 
 def one_line(text: str) -> str:

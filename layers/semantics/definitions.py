@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Container
 from functools import cached_property
 
 from opora.layers.semantics.keys import name_key
@@ -14,19 +14,27 @@ from opora.layers.syntax.registry import is_test_path, languages
 
 
 class LoadedFile:
-    def __init__(self, repo: str, path: str, facts: FileFacts, define: Define) -> None:
+    def __init__(self, repo: str, path: str, facts: FileFacts) -> None:
         self.path = path
         self.language = languages()[facts.language]
         self.is_test = is_test_path(path)
         self._repo, self._facts = repo, facts
         self.definitions: list[Definition] = []
         for position in range(len(facts.scopes)):
-            self.definitions.append(define(self, facts.scopes, position))
+            self.definitions.append(Definition(self, facts.scopes, position))
         self.module = self.definitions[0]
 
     @cached_property
     def names(self) -> SymbolNames:
         return symbol_names(self._repo, self.path, self._facts)
+
+    def calling_on(self, lines: Container[int]) -> list[Definition]:
+        """The scopes that have a call or a decorator on one of these lines."""
+        return [
+            self.definitions[position]
+            for position, scope in enumerate(self._facts.scopes)
+            if any(getattr(each, "line", 0) in lines for each in (*scope.calls, *scope.decorators))
+        ]
 
     @cached_property
     def heirs(self) -> dict[str | None, list[Definition]]:
@@ -108,9 +116,6 @@ class Definition:
 
     def __repr__(self) -> str:
         return f"<{self.scope.kind} {self.qualified_name}>"
-
-
-Define = Callable[[LoadedFile, list[Scope], int], Definition]
 
 
 def tracked_name(scopes: list[Scope], position: int) -> str:

@@ -64,7 +64,7 @@ class Project:
         return self._loaded[path]
 
     def _open(self, path: str, facts: FileFacts) -> LoadedFile:
-        return LoadedFile(self.repo, path, facts, Definition)
+        return LoadedFile(self.repo, path, facts)
 
     def frame(
         self,

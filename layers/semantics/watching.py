@@ -8,10 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from typing import Any
-
-from msgspec.structs import replace
+from typing import Any, cast
 
 from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.semantics.keys import name_key, scope_key, text_key
@@ -34,7 +31,9 @@ class WatchedProject(Project):
         keys.update(name_key(path, "") for path in self._loaded)
 
     def _open(self, path: str, facts: FileFacts) -> LoadedFile:
-        file = LoadedFile(self.repo, path, facts, partial(_WatchedDefinition, self._note))
+        file = LoadedFile(self.repo, path, facts)
+        for each in file.definitions:
+            each.scope = cast(Scope, _Scope(each, self._note))
         file.definitions = _Definitions(file.definitions, self._note)
         return file
 
@@ -44,31 +43,20 @@ class WatchedProject(Project):
             self.memo.depend_on(key)
 
 
-class _WatchedDefinition(Definition):
-    __slots__ = ("_note", "_scope", "_scope_key")
+class _Scope:
+    """Stands in for a scope. Looking at it depends on what is written there."""
 
-    def __init__(self, note: _Note, file: LoadedFile, scopes: list[Scope], position: int) -> None:
-        super().__init__(file, scopes, position)
-        self._note, self._scope_key = note, scope_key(self.key)
-        if not self.is_function:
-            scope = scopes[position]
-            bindings, fields = (
-                _Names(each, note, file.path) for each in (scope.bindings, scope.fields)
-            )
-            self._scope = replace(scope, bindings=bindings, fields=fields)
+    __slots__ = ("_key", "_note", "_scope", "bindings", "fields")
 
-    @property
-    def scope(self) -> Scope:
-        self._note(self._scope_key)
-        return self._scope
+    def __init__(self, definition: Definition, note: _Note) -> None:
+        self._scope, self._note, self._key = definition.scope, note, scope_key(definition.key)
+        if not definition.is_function:
+            self.bindings = _Names(self._scope.bindings, note, definition.path)
+            self.fields = _Names(self._scope.fields, note, definition.path)
 
-    @scope.setter
-    def scope(self, scope: Scope) -> None:
-        self._scope = scope
-
-    def variable(self, name: str) -> tuple[str, str] | None:
-        self._note(name_key(self.path, name.lower()))
-        return super().variable(name)
+    def __getattr__(self, name: str) -> Any:
+        self._note(self._key)
+        return getattr(self._scope, name)
 
 
 class _Definitions(list[Definition]):

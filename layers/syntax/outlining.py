@@ -60,11 +60,6 @@ def used(walker: Walker, written: Expr) -> Expr:
     return written
 
 
-def used_type(walker: Walker, node: Node) -> None:
-    """The handler of a type that is no value."""
-    type_of(walker, node)
-
-
 def bases_in(walker: Walker, nodes: Iterable[Node]) -> list[Expr]:
     return list(filter(None, (type_named(walker.text(each), line_of(each)) for each in nodes)))
 

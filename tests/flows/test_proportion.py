@@ -24,6 +24,8 @@ def assert_equals_a_clean_index(opora, source):
     clean = Opora(opora.db.with_name("clean.duckdb"))
     clean("index", source)
     assert opora.layers() == clean.layers()
+    (index,) = clean.work.glob("search/*/*/search.index")
+    assert (opora.work / index.relative_to(clean.work)).read_bytes() == index.read_bytes()
 
 
 def test_an_edit_remakes_the_layers_that_read_what_it_changed(opora, shop):
@@ -111,5 +113,6 @@ def test_subprojects_are_derived_apart_until_a_name_joins_them(opora, tmp_path, 
 
     opora("index", write_files(root, {"east/tests/test_cart.py": test}))
     assert list(mappings()) == [("east/", "west/")]
-    monkeypatch.undo()
+    monkeypatch.setattr("opora.layers.build.subprojects.LEAST_FILES", 500)
+    monkeypatch.setattr("opora.layers.build.planning.SHARD_BYTES", 1_500_000)
     assert_equals_a_clean_index(opora, root)

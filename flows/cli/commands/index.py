@@ -6,6 +6,7 @@ from functools import partial
 from opora.flows import jobs
 from opora.flows.cli.options.engine import add_engine_arguments, on_engine
 from opora.flows.cli.options.run import add_source_arguments
+from opora.flows.engines.memory import keep_freed_memory
 from opora.flows.settings import Settings
 from opora.flows.steps.requests import IndexRequest
 from opora.layers.core.errors import InputError
@@ -30,6 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, settings: Settings) -> int:
+    keep_freed_memory()
     if args.allow_shrink:
         settings = jobs.allowing_shrink(settings)
     requests, workspace = _requests(args, settings), Workspace.at(args.db)

@@ -2,10 +2,18 @@
 
 import re
 from collections import Counter
+from functools import partial
 from itertools import count
 
 from opora.layers.documents.formats.rst import CONTEXT_CHARS
-from opora.layers.documents.outline import Anchor, Block, Hyperlink, LineCounter, Outline, Span
+from opora.layers.documents.outline import (
+    Anchor,
+    Block,
+    Hyperlink,
+    Outline,
+    Span,
+    rewritten,
+)
 
 _ADMONITIONS = ("NOTE", "TIP", "IMPORTANT", "WARNING", "CAUTION")
 _HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*)")
@@ -211,13 +219,7 @@ class _AsciiDocReader:
 
     def _read_inline(self, block: Block, text: str, first_line: int) -> str:
         text = self._with_attributes(text)
-        lines = LineCounter(text, first_line)
-
-        def replace(match: re.Match[str]) -> str:
-            shown = self._read_match(block, match, lines.at(match.start()))
-            return shown + "\n" * (match[0].count("\n") - shown.count("\n"))
-
-        return _INLINE.sub(replace, text)
+        return rewritten(_INLINE, text, first_line, partial(self._read_match, block))
 
     def _read_match(self, block: Block, match: re.Match[str], line: int) -> str:
         if code := match["code"]:

@@ -2,11 +2,19 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from html import unescape
 
 from opora.layers.documents.formats.rst import CONTEXT_CHARS
 from opora.layers.documents.formats.sphinx import read_role
-from opora.layers.documents.outline import Anchor, Block, Hyperlink, LineCounter, Outline, Span
+from opora.layers.documents.outline import (
+    Anchor,
+    Block,
+    Hyperlink,
+    Outline,
+    Span,
+    rewritten,
+)
 
 _INLINE = re.compile(
     r"\\(?P<escaped>[!-/:-@\[-`{-~])"
@@ -31,13 +39,7 @@ class InlineReader:
 
     def read(self, block: Block, text: str, first_line: int) -> str:
         """Record what the text points to, and return it as a reader sees it."""
-        lines = LineCounter(text, first_line)
-
-        def replace(match: re.Match[str]) -> str:
-            shown = self._read_match(block, match, lines.at(match.start()))
-            return shown + "\n" * (match[0].count("\n") - shown.count("\n"))
-
-        return _INLINE.sub(replace, text)
+        return rewritten(_INLINE, text, first_line, partial(self._read_match, block))
 
     def _read_match(self, block: Block, match: re.Match[str], line: int) -> str:
         if match["role"]:

@@ -1,5 +1,7 @@
 """Building the search index and reading it back."""
 
+import random
+
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -9,7 +11,7 @@ from opora.layers.code.c0_source_chunks import C0, chunk_file
 from opora.layers.core.errors import OporaError
 from opora.layers.core.files import FILES, File
 from opora.layers.core.source_file import SourceFile
-from opora.layers.search.building import write_search_index
+from opora.layers.search.building import Earlier, write_search_index
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.segments import write_segment
 from opora.layers.search.store import FILE_NAME, SEGMENT_FILE_NAME
@@ -30,16 +32,18 @@ def tables_of(texts, reasons=None):
     return tables
 
 
-def built(tables, folder, starts=("",)):
+def built(tables, folder, starts=("",), earlier=None):
     """With a segment from each of `starts`."""
-    segments = [folder / f"segment-{number}" for number in range(len(starts))]
+    segments = [
+        folder / f"segment-{number}{'-later' * bool(earlier)}" for number in range(len(starts))
+    ]
     for segment, first, end in zip(segments, starts, [*starts[1:], "\U0010ffff"], strict=True):
         is_own = pl.col("path").is_between(pl.lit(first), pl.lit(end), closed="left")
         own = {name: rows.filter(is_own) for name, rows in tables.items()}
         segment.mkdir(parents=True)
         write_segment(own, count_terms(own), segment)
     (folder / "index").mkdir()
-    write_search_index(tables, segments, folder / "index")
+    write_search_index(tables, segments, folder / "index", earlier)
     return SearchIndex(folder / "index")
 
 
@@ -103,6 +107,40 @@ def test_where_the_segments_start_does_not_show(sample_tables, tmp_path):
     starts = ("", "bookshop/api", "bookshop/aq", "bookshop/payments.py", "docs", "zz")
     divided = built(sample_tables, tmp_path / "divided", starts)
     assert contents(divided) == contents(built(sample_tables, tmp_path / "whole"))
+
+
+def with_only(tables, paths):
+    """The rows of some files, without those that refer to others."""
+    tables = {name: rows.filter(pl.col("path").is_in(paths)) for name, rows in tables.items()}
+    ids = tables["c1_symbol_catalog"]["symbol_id"].to_list()
+    known = dict.fromkeys(["symbol_id", "target_id", "test_id"], ids)
+    known |= dict.fromkeys(["target", "target_path"], paths)
+    for name, rows in tables.items():
+        columns = known.keys() & rows.columns
+        is_whole = (pl.col(each).is_in(known[each]).fill_null(True) for each in columns)
+        tables[name] = rows.filter(True, *is_whole)
+    return tables
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_index_spliced_from_another_has_the_same_bytes(sample_tables, tmp_path, seed):
+    chance, paths = random.Random(seed), sample_tables["files"]["path"].to_list()
+    old, new = (with_only(sample_tables, chance.sample(paths, len(paths) - 4)) for _ in range(2))
+    if not seed:  # one file's symbols change places
+        moved = pl.when(path="bookshop/payments.py").then(1000 - pl.col("start_line"))
+        symbols = new["c1_symbol_catalog"]
+        new["c1_symbol_catalog"] = symbols.with_columns(start_line=moved.otherwise("start_line"))
+
+    def changed_paths(table):
+        rows = pl.concat([old[table].unique(), new[table].unique()])
+        return set(rows.filter(rows.is_unique())["path"])
+
+    built(old, tmp_path / "old")
+    built(new, tmp_path / "spliced", earlier=Earlier(tmp_path / "old/index", changed_paths))
+    (tmp_path / "clean").mkdir()
+    write_search_index(new, [tmp_path / "spliced/segment-0-later"], tmp_path / "clean")
+    spliced, clean = (tmp_path / folder / FILE_NAME for folder in ("spliced/index", "clean"))
+    assert spliced.read_bytes() == clean.read_bytes()
 
 
 def test_a_files_terms_depend_on_it_alone(sample_tables):

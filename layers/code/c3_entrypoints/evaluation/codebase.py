@@ -218,8 +218,14 @@ def last_part(column: str) -> pl.Expr:
 
 
 def calls_in(file: LoadedFile, is_wanted: Callable[[Expr, int], bool]) -> Iterator[Caller]:
+    return _calls_of(file.definitions, is_wanted)
+
+
+def _calls_of(
+    scopes: Iterable[Definition], is_wanted: Callable[[Expr, int], bool]
+) -> Iterator[Caller]:
     """Those with a wanted callee and line. A decorator without parentheses is a call, too."""
-    for scope in file.definitions:
+    for scope in scopes:
         for position, call in enumerate(scope.scope.calls):
             if is_wanted(call.callee, call.line):
                 yield Caller(Invocation(Activation(scope), position), call.callee, call.line)
@@ -229,7 +235,7 @@ def calls_in(file: LoadedFile, is_wanted: Callable[[Expr, int], bool]) -> Iterat
 
 
 def _calls_at(file: LoadedFile, lines: set[int], names: set[str]) -> list[Caller]:
-    there = list(calls_in(file, lambda _callee, line: line in lines))
+    there = list(_calls_of(file.calling_on(lines), lambda _callee, line: line in lines))
     named = {each.line for each in there if last_name(each.callee) in names}
     # Where no call has the name, it was imported under another or is held in a variable.
     return [
