@@ -37,14 +37,20 @@ class Lines:
 
     def joined(self, first: int, stop: int) -> str:
         lines, base = self._segment_of(first)
-        return lines.joined(first - base, min(stop - base, len(lines)))
+        return lines.joined(first - base, stop - base)
 
     def stop_within(self, first: int, stop: int, max_bytes: int) -> int:
         lines, base = self._segment_of(first)
-        return base + lines.stop_within(first - base, min(stop - base, len(lines)), max_bytes)
+        return base + lines.stop_within(first - base, stop - base, max_bytes)
+
+    def excerpt(self, first: int, stop: int, max_bytes: int) -> tuple[str, int]:
+        """As many of the lines as fit, and where they stop. The first always counts."""
+        lines, base = self._segment_of(first)
+        stop = lines.stop_within(first - base, stop - base, max_bytes)
+        return lines.joined(first - base, stop), base + stop
 
     def _segment_of(self, line: int) -> tuple[Strings, int]:
-        number = max(bisect_right(self._firsts, line) - 1, 0)
+        number = bisect_right(self._firsts, line) - 1
         return self._lines[number], self._firsts[number]
 
 

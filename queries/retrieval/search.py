@@ -159,12 +159,12 @@ class Search:
     ) -> Evidence | None:
         """Add the lines from the first to the last, or as many of them as an item may hold."""
         record, limits = self.index.file(file), self.settings
-        start, end = lines[0], min(lines[-1], lines[0] + limits.max_lines - 1, record.line_count)
+        start, last = lines[0], min(lines[-1], record.line_count)
+        end = min(last, start + limits.max_lines - 1)
         if not 1 <= start <= end:
             return None
         before = record.first_line - 1
-        stop = self.index.lines.stop_within(before + start, before + end + 1, limits.max_chars)
-        text = self.index.lines.joined(before + start, stop)
+        text, stop = self.index.lines.excerpt(before + start, before + end + 1, limits.max_chars)
         # One line may be a whole minified bundle, and part of a line cannot be cited.
         if len(text) > limits.max_chars:
             return None
@@ -175,7 +175,7 @@ class Search:
             start_line=start,
             end_line=stop - before - 1,
             text=text,
-            omitted_lines=max(min(lines[-1], record.line_count) + before + 1 - stop, 0),
+            omitted_lines=last + before + 1 - stop,
             score=round(float(score), 3),
             **fields,
         )

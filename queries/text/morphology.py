@@ -8,6 +8,7 @@ could be an inflection of. Most of those are no words, and simply match nothing.
 import re
 import threading
 from collections.abc import Iterator
+from functools import lru_cache
 
 import Stemmer
 
@@ -97,7 +98,7 @@ _NOUN_TABLE, _VERB_TABLE, _DERIVED_TABLE = map(
 
 
 class _English(threading.local):
-    """A Snowball stemmer keeps state, so each thread has its own. Callers do the caching."""
+    """A Snowball stemmer keeps state, so each thread has its own."""
 
     def __init__(self) -> None:
         self.stemmer = Stemmer.Stemmer("english", 0)
@@ -106,6 +107,7 @@ class _English(threading.local):
 _english = _English()
 
 
+@lru_cache(1 << 16)
 def root(word: str) -> str:
     """A word without its ending. Rough, but enough to know a phrase by."""
     return str(_english.stemmer.stemWord(word)) if word.isascii() else _ANY_ENDING.sub("", word)

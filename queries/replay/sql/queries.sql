@@ -1,4 +1,5 @@
 -- In an order that is the same on every attempt, and keeps a snapshot's questions together.
+-- Questions that begin alike mostly share a language and a route, and so a worker's caches.
 WITH distinct_rows AS (
     SELECT
         query_key, repo, moment, query, current_file, role, route_id, context,
@@ -10,4 +11,4 @@ WITH distinct_rows AS (
 SELECT * EXCLUDE (route_id)
 FROM distinct_rows
 LEFT JOIN (SELECT DISTINCT * FROM routes) USING (route_id)
-ORDER BY moment, repo, query_key
+ORDER BY moment, repo, query, query_key

@@ -19,20 +19,25 @@ _MAX_LINE_CHARS = 400
 
 def declaration_at(search: Search, hit: Hit) -> dict[str, Any]:
     """The fields that they give to the hit's item of evidence."""
-    record = search.index.passage(hit.passage)
-    sharing = lines_per_bit(record.end_line - record.start_line + 1)
-    last = min(hit.best_line + sharing - 1, hit.last_line)
-    lines = search.index.text(record.file, hit.best_line, last).split("\n")
-    # A stem may end in a letter that its word lacks: "proxi" for proxy.
-    stems = [form[0].removesuffix("i") for c in search.query.concepts for form in c.forms[:3]]
-    matches = [sum([stem in line.lower() for stem in stems]) for line in lines]
-    at = matches.index(max(matches))
-    fields: dict[str, Any] = {"best_line": hit.best_line + at}
-    line = lines[at][:_MAX_LINE_CHARS]
+    record, best_line = search.index.passage(hit.passage), hit.best_line
+    if (sharing := lines_per_bit(record.end_line - record.start_line + 1)) > 1:
+        last = min(best_line + sharing - 1, hit.last_line)
+        best_line += _with_most_words(search, search.index.text(record.file, best_line, last))
+    fields: dict[str, Any] = {"best_line": best_line}
+    if record.is_document or record.symbol >= 0:  # it has a name already
+        return fields
+    line = search.index.text(record.file, best_line, best_line)[:_MAX_LINE_CHARS]
     kind = next((kind for kind, pattern in _DECLARATIONS.items() if pattern.search(line)), None)
-    is_named = record.is_document or record.symbol >= 0
-    if kind and not is_named and (name := _NAME.match(line)):
+    if kind and (name := _NAME.match(line)):
         is_dependency = kind == "setting" and file_fits("manifest", search.index.paths[record.file])
         title = " ".join(line.split()) if kind == "step" else name[1]
         fields.update(kind="dependency" if is_dependency else kind, title=title)
     return fields
+
+
+def _with_most_words(search: Search, text: str) -> int:
+    """Which of the text's lines has most of the question's."""
+    # A stem may end in a letter that its word lacks: "proxi" for proxy.
+    stems = [form[0].removesuffix("i") for c in search.query.concepts for form in c.forms[:3]]
+    matches = [sum([stem in line for stem in stems]) for line in text.lower().split("\n")]
+    return matches.index(max(matches))

@@ -86,9 +86,11 @@ def cite_ranking(search: Search, ranked: Ranked) -> None:
 
 def _first_line(search: Search, hit: Hit, best_line: int) -> int:
     """Where lines are long, an item holds few, and those should be from the best one on."""
-    file = search.index.passage(hit.passage).file
-    before = search.index.text(file, hit.first_line, best_line)
-    return hit.first_line if len(before.encode()) < search.settings.max_chars * 0.8 else best_line
+    index, room = search.index, int(search.settings.max_chars * 0.8)
+    before = index.file(index.passage(hit.passage).file).first_line - 1
+    stop = before + best_line + 1
+    fits = index.lines.stop_within(before + hit.first_line, stop, room) == stop
+    return hit.first_line if fits else best_line
 
 
 def cite_passage(
@@ -101,13 +103,15 @@ def cite_passage(
 ) -> None:
     record = search.index.passage(passage)
     lines = lines or (record.start_line, record.end_line)
-    own = {"title": record.headings} if record.is_document else search.named_by(record.symbol)
-    if "symbol_id" in own:
+    if record.is_document:
+        fields = {"title": record.headings, **fields}
+    elif record.symbol >= 0:
         symbol = search.index.symbol(record.symbol)
-        own.update(kind=symbol.kind, detail=symbol.summary)
+        named = {"symbol_id": symbol.symbol_id, "title": symbol.qualified_name}
+        fields = {**named, "kind": symbol.kind, "detail": symbol.summary, **fields}
     layer: Layer = "D0" if record.is_document else "C0"
     part: Part = "doc" if record.is_document else "match"
-    search.cite(layer, part, record.file, lines, score, ranked_by=ranked_by, **(own | fields))
+    search.cite(layer, part, record.file, lines, score, ranked_by=ranked_by, **fields)
 
 
 def cite_mentions(

@@ -5,13 +5,10 @@ does also shows in what things are called, in more than one place, and in words 
 """
 
 from collections.abc import Sequence, Set
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations
 
-import numpy as np
-
 from opora.layers.search.index import SearchIndex
-from opora.layers.search.store import Floats
 from opora.queries.contracts.evidence import Attestation
 from opora.queries.retrieval.lookup.titles import title_terms
 from opora.queries.retrieval.rank.concepts import Concept
@@ -19,9 +16,9 @@ from opora.queries.retrieval.rank.coverage import (
     EVERYDAY_SHARE,
     SHORT_QUESTION_TERMS,
     Coverage,
-    coverage_of,
+    Scale,
     credit_in,
-    credits_of,
+    credits_at,
     to_cover,
     uncovered_words,
     unknown_words,
@@ -54,6 +51,7 @@ class Attester:
         self._passage_count = len(index.passages.column("file"))
         self._size = min(self._passage_count / _MANY_PASSAGES, 1)
         self._tie = lru_cache(1 << 14)(self._measure_tie)
+        self._path_terms = lru_cache(1 << 13)(title_terms)
         self._title = lru_cache(1 << 14)(self._title_terms)
 
     def judge(
@@ -65,17 +63,19 @@ class Attester:
             return Coverage(0, uncovered_words(wanted, [0] * len(wanted)))
         files = list(map(self._file_of, passages))
         roles = [self._index.file(file).role for file in files]
-        every = credits_of(wanted, np.array(passages, np.int32), np.array(files, np.int32))
+        scale, every = Scale(wanted), [credits_at(concept, passages, files) for concept in wanted]
+        by_passage = [[own[at] for own in every] for at in range(len(passages))]
         shares = [
-            share * (DOUBTED_ROLES[role] if role in doubted else 1)
-            for share, role in zip(coverage_of(wanted, every).tolist(), roles, strict=True)
+            scale.share(own) * (DOUBTED_ROLES[role] if role in doubted else 1)
+            for own, role in zip(by_passage, roles, strict=True)
         ]
         best = max(shares[:LEADING])
-        credits = every[:, shares.index(best)].tolist()
+        credits = by_passage[shares.index(best)]
 
         def attest() -> Attestation:
+            in_titles = list(map(partial(self._in_title, wanted), passages[:LEADING], by_passage))
             return Attestation(
-                titles=self._in_titles(wanted, passages[:LEADING], every[:, :LEADING]),
+                titles=sum(map(scale.share, in_titles)) / len(in_titles),
                 agreement=self._agreement(shares),
                 association=self._association(wanted, credits),
                 specificity=_specificity(wanted, credits),
@@ -88,20 +88,18 @@ class Attester:
         best, second, *_ = *sorted(shares, reverse=True), shares[0]
         return (best + self._size * second) / (1 + self._size)
 
-    def _in_titles(self, concepts: list[Concept], passages: list[int], in_texts: Floats) -> float:
-        titles = list(map(self._title, passages))
-        credits = [
-            in_text if c.is_name else [any(map(t.issuperset, c.forms)) for t in titles]
-            for c, in_text in zip(concepts, in_texts, strict=True)
-        ]
-        return sum(coverage_of(concepts, np.array(credits, np.float32)).tolist()) / len(titles)
+    def _in_title(self, concepts: list[Concept], passage: int, in_text: list[float]) -> list[float]:
+        has = self._title(passage).issuperset
+        pairs = zip(concepts, in_text, strict=True)
+        return [credit if c.is_name else any(map(has, c.forms)) for c, credit in pairs]
 
     def _title_terms(self, passage: int) -> frozenset[str]:
         """Of its path and headings, and of its definition's name and summary."""
         record = self._index.passage(passage)
         symbol = self._index.symbol(record.symbol) if record.symbol >= 0 else None
         names = (symbol.qualified_name, symbol.summary) if symbol else ()
-        return title_terms(self._index.file(record.file).path, record.headings, *names)
+        of_path = self._path_terms(self._index.file(record.file).path)
+        return of_path | title_terms(record.headings, *names)
 
     def _association(self, concepts: list[Concept], credits: list[float]) -> float:
         """The mean, over the distinctive words, of each one's closest tie to another word."""

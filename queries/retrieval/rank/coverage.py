@@ -1,7 +1,9 @@
 """Measures how much of a subject in words a passage has."""
 
 import math
-from collections.abc import Callable, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from operator import mul
 from typing import NamedTuple
 
 import numpy as np
@@ -49,18 +51,49 @@ def credit_in(matches: Matches, owners: Ints) -> Floats:
     return matches.credits.take(at, mode="clip") * is_there  # type: ignore[no-any-return]
 
 
+def credits_at(concept: Concept, passages: Sequence[int], files: Sequence[int]) -> list[float]:
+    """One row of `credits_of`, for so few passages that arrays would only cost time."""
+    if concept.is_absent:
+        return [0.0] * len(passages)
+    credits = []
+    for passage, file in zip(passages, files, strict=True):
+        own = _credit_at(concept.passages, passage)
+        nearby = _credit_at(concept.files, file) * NEARBY_CREDIT if own < NEARBY_CREDIT else 0
+        credits.append(max(own, nearby))
+    return credits
+
+
+def _credit_at(matches: Matches, owner: int) -> float:
+    owners = matches.owners.data
+    at = bisect_left(owners, owner)
+    return matches.credits.item(at) if at < len(owners) and owners[at] == owner else 0.0
+
+
+class Scale:
+    """Turns a passage's credits into its share of the concepts, the rare ones weighing more."""
+
+    def __init__(self, concepts: Sequence[Concept]) -> None:
+        self._masses = masses = list(map(_mass, concepts))
+        absent = sum([mass for mass, c in zip(masses, concepts, strict=True) if c.is_absent])
+        self._ceiling = self._unit = 0.0
+        if (present := sum(masses) - absent) > 0:
+            brevity = min(1, SHORT_QUESTION_TERMS / max(sum([c.distinctive for c in concepts]), 1))
+            self._ceiling = present / (present + absent * ABSENT_WEIGHT * brevity**2)
+            self._unit = self._ceiling / (present * brevity)
+
+    def share(self, credits: Iterable[float]) -> float:
+        # Rounded, so that a passage with every concept in full has exactly 1.
+        return round(min(sum(map(mul, credits, self._masses)) * self._unit, self._ceiling), 6)
+
+    def shares(self, credits: Floats) -> Floats:
+        covered = (credits * np.array(self._masses, np.float32)[:, None]).sum(axis=0)
+        shares: Floats = np.minimum(covered * self._unit, self._ceiling)
+        return shares
+
+
 def coverage_of(concepts: Sequence[Concept], credits: Floats) -> Floats:
-    """For each passage, the share of the concepts that it has, the rare ones weighing more."""
-    masses = list(map(_mass, concepts))
-    absent = sum([mass for mass, c in zip(masses, concepts, strict=True) if c.is_absent])
-    present = sum(masses) - absent
-    if present <= 0:
-        return np.zeros(credits.shape[1], np.float32)
-    brevity = min(1, SHORT_QUESTION_TERMS / max(sum([c.distinctive for c in concepts]), 1))
-    covered = (credits * np.array(masses, np.float32)[:, None]).sum(axis=0)
-    ceiling = present / (present + absent * ABSENT_WEIGHT * brevity**2)
-    shares: Floats = np.minimum(covered * (ceiling / (present * brevity)), ceiling)
-    return shares
+    """For each passage, the share of the concepts that it has."""
+    return Scale(concepts).shares(credits)
 
 
 def _mass(concept: Concept) -> float:
