@@ -113,10 +113,26 @@ class PassagePostings(Postings):
         return places, lines
 
 
+class PassageVectors:
+    """Of each passage's text and of its title, as `passage_vectors.py` makes them."""
+
+    def __init__(self, store: Store, segments: list[Store]) -> None:
+        self._firsts = store.array("passage_postings:firsts")
+        self._segments = [segment.array("vectors") for segment in segments]
+
+    def take(self, passages: Ints, dimensions: int) -> NDArray[np.int8]:
+        vectors = np.empty((*passages.shape, 2, dimensions), np.int8)
+        homes = self._firsts.searchsorted(passages, "right") - 1
+        for home in np.flatnonzero(np.bincount(homes.ravel())).tolist():
+            is_own, stored = homes == home, self._segments[home].reshape(-1, 2, dimensions)
+            vectors[is_own] = stored.take(passages[is_own] - self._firsts[home], axis=0)
+        return vectors
+
+
 class SearchIndex:
     """Immutable and memory-mapped: any number of processes share its pages.
 
-    The text and the postings are in segments, whose folders lie beside its own.
+    The text, the postings and the vectors are in segments, whose folders lie beside its own.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -165,6 +181,7 @@ class SearchIndex:
         self.vocabulary = store.strings("vocabulary")
         self.passage_postings = PassagePostings(store, segments, "passage_postings")
         self.file_postings = Postings(store, segments, "file_postings")
+        self.vectors = PassageVectors(store, segments)
 
     def text(self, file: int, start_line: int, end_line: int) -> str:
         record = self.file(file)

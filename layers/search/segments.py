@@ -1,4 +1,4 @@
-"""Writes a segment: the text and postings of a run of files, which are most of a search index.
+"""Writes a segment: the text, postings and vectors of a run of files: most of a search index.
 
 A segment depends on its own files alone, so snapshots share those in which nothing has changed.
 Beside what retrieval reads, it holds three small tables from which `building` joins it to others.
@@ -13,6 +13,7 @@ import polars as pl
 from opora.layers.core.reads import read
 from opora.layers.core.rows import RowNumbers
 from opora.layers.core.table import Tables
+from opora.layers.search.passage_vectors import passage_vectors
 from opora.layers.search.postings import write_postings
 from opora.layers.search.store import SEGMENT_FILE_NAME
 from opora.layers.search.store_writer import StoreWriter
@@ -32,6 +33,7 @@ def write_segment(tables: Tables, terms: pl.DataFrame, folder: Path) -> None:
         line_counts = np.diff(writer.lines("lines", chunks["text"]))
         owners = numbers.of_runs(passages["path"]).to_numpy()
         vocabulary = write_postings(writer, in_order, owners)
+        writer.array("vectors", passage_vectors(in_order).ravel())
         writer.array("owners", np.array([len(passages), len(files)], np.int32))
         writer.finish()
     extents = chunks.select("path", line_count=pl.Series(line_counts)).group_by("path").sum()
