@@ -1,7 +1,7 @@
 """Several questions and their candidates as arrays, with the axes keyword, question, candidate.
 
 A question must get the same numbers, to the last bit, whatever else is in its batch. So sums over
-keywords go through `total`, and nothing here or in the features multiplies matrices.
+keywords go through `total`, and only matrices of whole numbers are multiplied.
 """
 
 from collections.abc import Callable, Sequence

@@ -5,15 +5,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from opora.layers.search.index import PassageVectors
 from opora.layers.search.places import LINE_BITS, LINE_KINDS
 from opora.layers.search.store import Floats, Mask
+from opora.layers.search.term_vectors import SCALE
 from opora.queries.retrieval.lookup.occurrences import LineBits
 from opora.queries.retrieval.question.kinds import KINDS
+from opora.queries.retrieval.question.meaning import meaning_of
 from opora.queries.retrieval.rank.batch import TINY, Batch, total
 from opora.queries.retrieval.rank.concepts import SIGNS
 
 _CONTEXT_SHARE = 0.7  # of a word in the folders or the class, beside one in the name itself
 _MAX_PAIRS = 24
+# A good passage has a cosine of about this with its question.
+_CLOSE_COSINE = 0.25
 # The keywords with each of these marks have their share of BM25 as a feature of its own.
 _MARKS = ("everyday", "phrase", "in_phrase", "piece", "name", "in_title", "in_code", "last")
 _RELATIVE = ("bm25", "file_bm25", "coverage", "line", "titled_line", "near", "window", "title")
@@ -43,7 +48,9 @@ class Measures(NamedTuple):
     titled: Floats
 
 
-def measure(batch: Batch, line_kinds: LineBits, name_lengths: Floats) -> Measures:
+def measure(
+    batch: Batch, line_kinds: LineBits, name_lengths: Floats, vectors: PassageVectors
+) -> Measures:
     """`line_kinds` is by kind, question and candidate."""
     signs, shares, needs = batch.signs, batch.shares, batch.needs / batch.attainable
     titled = np.maximum(signs["in_name"], signs["in_file_name"])
@@ -58,6 +65,7 @@ def measure(batch: Batch, line_kinds: LineBits, name_lengths: Floats) -> Measure
         **{name: total(shares * signs[name]) for name in (*SIGNS[3:], "exact")},
         **by_line,
         **_by_keyword(batch, titled),
+        **_by_meaning(batch, vectors),
     }
     for name in _RELATIVE:
         highest = features[name].max(axis=1, keepdims=True)
@@ -164,6 +172,14 @@ def _by_keyword(batch: Batch, titled: Floats) -> dict[str, Floats]:
         "telling_in_title": total(telling * titled),
         **{f"bm25_of_{mark}": 2 * total(batch.marked(mark) * gains) for mark in _MARKS},
     }
+
+
+def _by_meaning(batch: Batch, vectors: PassageVectors) -> dict[str, Floats]:
+    asked = np.array([meaning_of([k.word for k in q.keywords], q.needs) for q in batch.queries])
+    said = vectors.take(batch.passages, asked.shape[1]).astype(np.float32)
+    products = said.reshape(len(asked), -1, asked.shape[1]) @ asked[:, :, None].astype(np.float32)
+    closeness = products.reshape(said.shape[:3]) / (SCALE**2 * _CLOSE_COSINE)
+    return {"meaning": closeness[:, :, 0], "meaning_of_title": closeness[:, :, 1]}
 
 
 def _among_candidates(batch: Batch, relative: Floats) -> dict[str, Floats]:

@@ -150,7 +150,8 @@ class Ranker:
         queries, corpora, pointers, passages, *_ = zip(*shortlists, strict=True)
         batch, traits = Batch(queries, passages, CANDIDATES, self._files), self._traits
         line_kinds = np.moveaxis(traits.line_kinds.take(batch.passages, 0), -1, 0)
-        measures = measure(batch, line_kinds, traits.name_lengths(batch.passages))
+        name_lengths = traits.name_lengths(batch.passages)
+        measures = measure(batch, line_kinds, name_lengths, self._index.vectors)
         measures.features.update(_pointed(pointers, batch))
         matched = np.array(list(measures.features.values()), np.float32).transpose(1, 2, 0)
         of_passages = traits.of(batch.passages, batch.files)

@@ -17,9 +17,9 @@ _OF_THE_LEADERS = (
     *("bm25", "bm25_relative", "file_bm25", "other_forms", "coverage", "exact", "line", "near"),
     *("titled_line", "in_name", "in_file_name", "title", "first_keyword", "second_keyword"),
     *("first_in_title", "greatest_lack", "keywords", "pairs", "file_mates", "pointed_at"),
-    *("file_test", "file_changelog", "file_document", "file_config"),
+    *("file_test", "file_changelog", "file_document", "file_config", "meaning", "meaning_of_title"),
 )
-_OF_ANY_CANDIDATE = ("bm25", "coverage", "titled_line", "near")
+_OF_ANY_CANDIDATE = ("bm25", "coverage", "titled_line", "near", "meaning", "meaning_of_title")
 # The weights have seen no smaller repository, and must not be carried beyond what they saw.
 _SMALLEST = 500  # passages
 _SELDOM = 2  # passages
