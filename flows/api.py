@@ -200,6 +200,7 @@ class Assistant:
             current_file=as_typed(current_file),
             role=as_typed(role),
         )
+        repo = as_typed(repo)  # as in a log, an empty one is none
         with self._lock:
             scope = self._latest_company().scope(repo, ref=ref)
             past = Past() if previous else self._conversations.get(conversation or "", Past())
@@ -217,7 +218,7 @@ class Assistant:
                 {
                     "timestamp": asked_at.isoformat(),
                     "query": typed.text,
-                    "repo": as_typed(repo),
+                    "repo": repo,
                     "ref": as_typed(ref),
                     "conversation_id": as_typed(conversation),
                     "user": as_typed(user),
@@ -241,7 +242,7 @@ class Assistant:
         from opora.queries.audit.auditor import Auditor
 
         with self._lock:
-            repo = self._latest_company().scope(repo).repo
+            repo = self._latest_company().scope(as_typed(repo)).repo
             self._auditor = self._auditor or Auditor(
                 self._workspace, self._history, self._settings.audit
             )
@@ -261,7 +262,7 @@ class Assistant:
             company = self._latest_company()
             if snapshot_id and all(s.snapshot_id != snapshot_id for s in self._history.snapshots):
                 raise InputError(f"there is no snapshot {snapshot_id!r}", "Leave it out.")
-            scope = company.scope(repo, ref=snapshot_id)
+            scope = company.scope(as_typed(repo), ref=snapshot_id)
             members = scope.repositories.members
             member, file = _file_at(path, [members[scope.repo]] if scope.repo else members.values())
         index = member.index

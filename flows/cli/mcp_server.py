@@ -145,4 +145,4 @@ def _told_to_the_client() -> Iterator[None]:
     try:
         yield
     except OporaError as error:
-        raise ToolError(str(error)) from None
+        raise ToolError(str(error).replace("--repo", "`repo`")) from None

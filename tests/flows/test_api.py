@@ -154,7 +154,7 @@ def test_a_question_finds_its_repository_or_ref(indexed, tmp_path):
     indexed("index", post)
 
     with Assistant(indexed.db) as assistant:
-        reply = assistant.ask("explain dispatch")
+        reply = assistant.ask("explain dispatch", repo="")
         assert (reply.repo, reply.evidence[0].repo) == ("post", "post") and "air" in reply.answer
         assert assistant.read_lines("send.py").repo == "post"
     assert "by horse" in indexed("ask", "explain dispatch", "--repo", "post", "--ref", "v1").out

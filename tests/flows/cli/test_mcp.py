@@ -50,6 +50,9 @@ def test_a_client_asks_follows_up_reads_and_is_told_of_its_mistakes(sample_wareh
             wrong = await client.call_tool("read_lines", {"path": "nothing.py"})
             assert wrong.is_error and "no indexed file" in wrong.content[0].text
 
+            wrong = await client.call_tool("ask", {"question": "open app.py", "repo": "shop"})
+            assert "Give `repo` one of: bookshop" in wrong.content[0].text
+
             many = await asyncio.gather(*(call("ask", question="explain Nope") for _ in range(5)))
             assert {reply["verdict"] for reply in many} == {"insufficient"}
 
