@@ -8,6 +8,7 @@ a quotation among them, and one in four has a false one.
 
 import argparse
 import json
+import os
 import random
 import subprocess
 import sys
@@ -52,12 +53,20 @@ class Definition(NamedTuple):
     signature: str
 
 
-def opora(*arguments: object) -> float:
-    """Run a command, and return its seconds."""
-    started = time.perf_counter()
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+
+
+def opora(*arguments: object) -> Cost:
+    started, before = time.perf_counter(), os.times()
     command = [sys.executable, "-m", "opora.flows.cli", *map(str, arguments)]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - started
+    after = os.times()
+    used = (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
+    return Cost(time.perf_counter() - started, used)
 
 
 def rows(definitions: list[Definition], count: int) -> Iterator[dict[str, str]]:
@@ -83,19 +92,18 @@ def main() -> None:
         opora("index", args.source, "--db", db)
         with duckdb.connect(db, read_only=True) as warehouse:
             definitions = [Definition(*row) for row in warehouse.execute(DEFINITIONS).fetchall()]
-        seconds = {}
+        costs = {}
         for run, fields in {"questions": ["query"], "audited": ["query", "answer"]}.items():
             with (folder / f"{run}.jsonl").open("w", encoding="utf-8") as log:
                 for row in rows(definitions, args.rows):
                     print(json.dumps({field: row[field] for field in fields}), file=log)
-            seconds[run] = opora("replay", log.name, "--run", run, "--db", db)
+            costs[run] = opora("replay", log.name, "--run", run, "--db", db)
         with duckdb.connect(db, read_only=True) as warehouse:
             counts = "SELECT count(DISTINCT logged_answer), sum(claims) FROM audited_answers"
             answers, claims = warehouse.execute(counts).fetchall()[0]
-    print(
-        f"{answers:,} distinct answers, {claims:,} claims: {seconds['questions']:.1f} s without, "
-        f"{seconds['audited']:.1f} s with them, {seconds['audited'] / seconds['questions']:.2f}x"
-    )
+    print(f"{answers:,} distinct answers, {claims:,} claims")
+    for title, alone, audited in zip(("wall", "CPU"), *costs.values(), strict=True):
+        print(f"{title}: {alone:.1f} s without, {audited:.1f} s with them, {audited / alone:.2f}x")
 
 
 if __name__ == "__main__":

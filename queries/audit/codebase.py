@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache, partial, wraps
 from itertools import islice
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import numpy as np
 
-from opora.layers.core.words import fold, whole_terms
+from opora.layers.core.words import fold, split_identifier, whole_terms
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.claims import Place
@@ -26,9 +26,12 @@ PROSE_ROLES = ("document", "changelog")
 _ROLES = ("source", "config", "example", "test", "generated", "document", "changelog")
 # A common word is looked for in so many of the files that have its stem.
 _MAX_FILES_READ = 200
-_MAX_REMEMBERED = 1 << 15
-_NEAR_NEIGHBOURS = 100
-_MIN_LIKENESS = 65
+_MAX_LINES_READ = 50
+_MAX_REMEMBERED = 1 << 16
+_NEAR_NEIGHBOURS = 40
+# A name that is less like than this is no help, and makes a right finding look wrong.
+_MIN_LIKENESS = 72
+_SPELLING = re.compile(r"\w++(?:-\w++)*+")
 _IN_WORD = re.compile(r"\w").match
 _COMMENT = re.compile(r"\s*(?:#(?![\[!{]|include|define)|//|/?\*|<!--|--\s)")
 _PRISMA_MODEL = re.compile(r"(?ms)^(?:model|enum) (\w+) \{.*?^\}")
@@ -60,12 +63,17 @@ def remembered(
     """Keep a function's results with the snapshot that they are about, and no longer."""
 
     @wraps(function)
-    def recall(code: "Codebase", /, *arguments: P.args, **named: P.kwargs) -> R:
-        if function not in code.memory:
-            code.memory[function] = lru_cache(_MAX_REMEMBERED)(partial(function, code))
-        return code.memory[function](*arguments, **named)  # type: ignore[no-any-return]
+    def recall(code: "Codebase", /, *arguments: Any) -> R:
+        try:
+            remembering = code.memory[function]
+        except KeyError:
+            remembering = lru_cache(_MAX_REMEMBERED)(partial(function, code))
+            code.memory[function] = remembering
+            if vars(Codebase).get(function.__name__) is recall:
+                setattr(code, function.__name__, remembering)  # later calls skip this wrapper
+        return remembering(*arguments)  # type: ignore[no-any-return]
 
-    return recall
+    return cast("Callable[Concatenate[Codebase, P], R]", recall)
 
 
 class Codebase:
@@ -73,11 +81,11 @@ class Codebase:
         self.index = index
         self.routes = RouteFinder(index)
         self.memory: dict[object, Callable[..., Any]] = {}
-        self.text = lru_cache(maxsize=1 << 11)(self._text)
-        self.spellings = lru_cache(maxsize=1 << 9)(self._spellings)
+        self.text = lru_cache(maxsize=1 << 12)(self._text)
+        self._letters_of = lru_cache(maxsize=1 << 12)(self._letters)
 
     def path(self, file: int) -> str:
-        return self.index.file(file).path
+        return self.paths[file]
 
     def role(self, file: int) -> str:
         return self.index.file(file).role
@@ -86,7 +94,7 @@ class Codebase:
         return any(self.role(file) == "test" for file in self.files_at(path))
 
     def place(self, symbol: SymbolRecord) -> Place:
-        return Place(self.path(symbol.file), symbol.line)
+        return Place(self.paths[symbol.file], symbol.line)
 
     # Files
 
@@ -129,8 +137,9 @@ class Codebase:
 
     @cached_property
     def paths(self) -> list[str]:
-        return [self.index.paths[file] for file in range(len(self.index.paths))]
+        return self.index.paths.listed(range(len(self.index.paths)))
 
+    @remembered
     def folder(self, path: str) -> list[int]:
         """The files below any folder whose path ends so."""
         path = path.strip("/").lower()
@@ -158,7 +167,9 @@ class Codebase:
             if (symbol := index.symbol(number)).kind != "module"
             and symbol.name.rpartition(".")[2] == name
         ]
-        return tuple(sorted(found, key=lambda number: self._prominence(index.symbol(number))))
+        if len(found) > 1:
+            found.sort(key=lambda number: self._prominence(index.symbol(number)))
+        return tuple(found)
 
     @remembered
     def defined(self, name: str) -> tuple[SymbolRecord, ...]:
@@ -211,14 +222,18 @@ class Codebase:
         """The likest definition among those that start or end as the name does."""
         from rapidfuzz import fuzz, process
 
-        keys, name = self.index.symbols_by_name.keys, fold(name)
-        forwards, backwards = self._sorted_names
-        candidates = _around(forwards, name) + [own[::-1] for own in _around(backwards, name[::-1])]
-        best = process.extractOne(name, candidates, scorer=fuzz.ratio, score_cutoff=_MIN_LIKENESS)
-        if not best or keys.find(best[0]) is None:
-            return None
-        symbols = map(self.index.symbol, self.index.symbols_by_name[best[0]].tolist())
-        return min(symbols, key=lambda symbol: (symbol.kind == "module", self._rank(symbol.file)))
+        wanted, found = fold(name), []
+        for names, step in zip(self._sorted_names, (1, -1), strict=True):
+            own = wanted[::step]
+            best = process.extractOne(
+                own, _around(names, own), scorer=fuzz.ratio, score_cutoff=_MIN_LIKENESS
+            )
+            found += [(best[1], best[0][::step])] if best else []
+        numbers = self.index.symbols_by_name[max(found)[1]].tolist() if found else ()
+        symbols = (own for own in map(self.index.symbol, numbers) if not own.is_test)
+        return min(
+            symbols, key=lambda own: (own.kind == "module", self._rank(own.file)), default=None
+        )
 
     @cached_property
     def _sorted_names(self) -> tuple[list[str], list[str]]:
@@ -276,7 +291,7 @@ class Codebase:
 
     def code_line(self, file: int, word: str) -> int | None:
         """The first line on which a word is neither in a comment nor in a sentence."""
-        for number in islice(self.lines_with(file, word), 50):
+        for number in islice(self.lines_with(file, word), _MAX_LINES_READ):
             line = self.index.text(file, number, number)[:500]
             if self.role(file) == "config" or not (
                 _COMMENT.match(line)
@@ -298,19 +313,31 @@ class Codebase:
             lines.append(line)
         return tuple(lines)
 
-    def _spellings(self, file: int) -> dict[str, str]:
-        """A file's words, by their letters alone."""
-        text = self.text(file)
-        words = {*re.findall(r"\w+", text), *re.findall(r"\w++(?:-\w++)+", text)}
-        return {letters(word): word for word in sorted(words)}
+    def _letters(self, file: int) -> str:
+        return letters(self.text(file))
+
+    @remembered
+    def spelling(self, file: int, name: str) -> tuple[str, int] | None:
+        """How a file first writes a name, whatever its case and separators, and on which line."""
+        wanted, text = letters(name), self._letters_of(file)
+        line, passed = 1, 0
+        for at in islice(occurrences(text, wanted), _MAX_LINES_READ):
+            line += text.count("\n", passed, at)
+            passed = at
+            for word in _SPELLING.findall(self.index.text(file, line, line)[:2000]):
+                if letters(word) == wanted:
+                    return word, line
+        return None
 
     def spelt_in(self, file: int, name: str) -> Place | None:
-        word = self.spellings(file).get(letters(name))
-        return Place(self.path(file), self.lines_with(file, word)[0]) if word else None
+        found = self.spelling(file, name)
+        return Place(self.path(file), found[1]) if found else None
 
     @remembered
     def in_any_spelling(self, name: str) -> Place | None:
-        files = {*self.files_with(name)[:20], *self.files_with(name.replace("_", " "))[:20]}
+        # The index runs the pieces of a name together, unless hyphens part them.
+        parted = self.files_with(" ".join(split_identifier(name)))
+        files = {*self.files_with(name)[:20], *parted[:20]}
         own = (file for file in self._best_first(files) if self.role(file) not in PROSE_ROLES)
         return next(filter(None, (self.spelt_in(file, name) for file in own)), None)
 

@@ -112,6 +112,7 @@ class Mention:
     sentence: Sentence
     at: int  # in the sentence's words
     is_marked: bool  # by backticks or a link
+    noun: str | None = None  # kept here by `noun_of`
 
     @property
     def before(self) -> str:

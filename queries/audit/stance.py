@@ -20,7 +20,7 @@ Footing = Literal["loose", "placed", "setting", "granted"]
 
 # The rest of a list after one of its items, and the part of it before one.
 _AND = r"(?:,? (?:and|or|nor|и|или|ни)|,| ?/) ?"
-_LATER_ITEMS = re.compile(rf"^(?:{_AND}{MENTION})*+")
+_LATER_ITEMS = re.compile(rf"^(?:{_AND}{MENTION})++")
 _EARLIER_ITEMS = re.compile(rf"(?:{MENTION}{_AND})+$")
 _CLAUSE_BREAK = r"[,;:()—–]| - |<clause_break>"
 _EXAMPLE = r"(?:<example>[.,:]?(?: [^\s,;]+){0,3}|\b(?:your|ваш\w*) \w+ §) *$"
@@ -42,11 +42,18 @@ def before_list(mention: Mention) -> str:
 
 
 def after_list(mention: Mention) -> str:
-    return _LATER_ITEMS.sub("", mention.after[:_REACH])
+    words = mention.sentence.words[mention.at + 1 : mention.at + _REACH]
+    return _LATER_ITEMS.sub("", words) if MENTION in words[:8] else words
 
 
 def noun_of(mention: Mention) -> str:
     """What the answer calls it: a key of [nouns] in cues.toml, or nothing."""
+    if mention.noun is None:
+        mention.noun = _noun_beside(mention)
+    return mention.noun
+
+
+def _noun_beside(mention: Mention) -> str:
     before, after = before_list(mention), after_list(mention)
     # Only English puts the noun after the name: in "поле § таблицы §" it is the next name's.
     following = after.split(maxsplit=1)[:1] if after[:1] == " " else []
@@ -57,7 +64,7 @@ def noun_of(mention: Mention) -> str:
         return kind
     if len(words) > 1 and words[-1] in _LINKING and (kind := _noun(words[-2])):
         return kind
-    if cue(r"<row_has>(?: an?| the)?:? $").search(before, max(len(before) - 25, 0)):
+    if words and cue(r"<row_has>(?: an?| the)?:? $").search(before, max(len(before) - 25, 0)):
         return "column"
     lead = mention.sentence.lead
     if lead and not any(map(str.isalpha, before)):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from opora.layers.core.words import piece_terms
 from opora.queries.audit.checks.quotes import quoted_lines
 from opora.queries.audit.claims import Place, Ruling, Status
-from opora.queries.audit.codebase import Codebase, holds, letters, remembered
+from opora.queries.audit.codebase import Codebase, holds, remembered
 from opora.queries.audit.cues import MENTION, cue
 from opora.queries.audit.reading import Answer, Lines, Mention, Sentence, is_module_of
 from opora.queries.audit.statements import Statement
@@ -127,6 +127,9 @@ def _subjects(code: Codebase, file: int, said: Statement) -> list[Anchor]:
         return []
     if _is_of_a_definition(sentence.words[earlier[-1].at : citation.at]):
         return heads
+    spans = [(own.name, (own.start_line, own.end_line)) for own in defined]
+    if len(earlier) == 1 and _met(citation.term.lines, spans, 0):
+        return spans  # as is usual, and then the file need not be read
     # In "`refund` (pay.py:9) calls `charge`", the lines are not those of `charge`.
     return _narrowest(
         [own for mention in earlier[::-1] for own in _anchors_of(code, file, mention)]
@@ -231,8 +234,8 @@ def _spans(code: Codebase, file: int, name: str) -> tuple[Span, ...]:
     symbols = map(code.index.symbol, code.definitions(name))
     defined = [(own.start_line, own.end_line) for own in symbols if own.file == file]
     written = code.lines_with(file, name)
-    if not written and (spelling := code.spellings(file).get(letters(name))):
-        written = code.lines_with(file, spelling)
+    if not written and (spelling := code.spelling(file, name)):
+        written = code.lines_with(file, spelling[0])
     return (*defined, *((line, line) for line in written))
 
 

@@ -75,7 +75,7 @@ def _is_misspelt(code: Codebase, name: str) -> bool:
     """A field has other spellings in JSON or SQL, but a function or a class has only its own."""
     if len(split_identifier(name)) < 2 or not (place := code.in_any_spelling(name)):
         return False
-    real = code.spellings(code.files_at(place.path)[0])[letters(name)]
+    real, _ = code.spelling(code.files_at(place.path)[0], name) or (name, 0)
     kinds = {own.kind for own in code.defined(real)}
     if kinds & {"function", "method"}:
         # A method that stands for a field is written in lower case in JSON.
@@ -229,7 +229,7 @@ def _setting(code: Codebase, key: str) -> Ruling | None:
     """A key of nested settings is written a piece to a line."""
     pieces = key.split(".")
     for file in code.files_with(pieces[-1].replace("-", " ")):
-        if code.role(file) == "config" and all(letters(p) in code.spellings(file) for p in pieces):
+        if code.role(file) == "config" and all(code.spelling(file, piece) for piece in pieces):
             return Ruling("supported", "a key of this file", code.spelt_in(file, pieces[-1]))
     return None
 
