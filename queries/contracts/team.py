@@ -54,18 +54,6 @@ class Assignment(Contract):
     fallback_reason: FallbackReason | None = None
     addressee: Addressee | None = None
 
-    def role_routing_result(self) -> dict[str, object]:
-        """The assignment as a RoleRoutingResult."""
-        return {
-            "role": self.role,
-            "selected_agent": self.selected_agent,
-            "priority_score": self.priority_score,
-            "alternative_agents": [
-                {"agent_id": other.agent_id, "priority_score": other.priority_score}
-                for other in self.alternative_agents
-            ],
-        }
-
 
 class AgentPart(Record, frozen=True, kw_only=True):
     """One agent's share of a coordinated answer."""

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from opora.queries.logs.settings import FIELDS
 
@@ -23,8 +24,14 @@ Kind = Literal["reject", "skip"]
 
 
 class Batch(NamedTuple):
-    rows: pl.DataFrame  # line, extra, and each field as the log spells it
+    lines: Sequence[int]
+    texts: Mapping[Any, pl.Series]  # `extra`, and those fields that the log has, as it spells them
     raw: Callable[[int], str]  # a row's original text, by its index in the batch
+
+
+class Merged(NamedTuple):
+    rows: pl.DataFrame  # source, line, extra and every field
+    raw: Callable[[int], str]
 
 
 class Unused(NamedTuple):
@@ -53,26 +60,35 @@ def batch_of(
     extra: pl.Series | None,
     raw: Callable[[int], str],
 ) -> Batch:
-    absent = pl.Series(dtype=pl.String).clear(len(lines))
-    if isinstance(lines, range):
-        numbers = pl.int_range(lines.start, lines.stop, eager=True)
-    else:
-        numbers = pl.Series(lines, dtype=pl.Int64)
-    columns = {field: fields.get(field, absent) for field in (*FIELDS, *PAIRING)}
-    rows = {"line": numbers, **columns, "extra": absent if extra is None else extra}
-    return Batch(pl.DataFrame(rows), raw)
+    return Batch(lines, fields if extra is None else {**fields, "extra": extra}, raw)
 
 
-def merged(batches: Sequence[tuple[str, Batch]]) -> Batch:
-    """Batches from any files as one, with a `source` column."""
-    sizes = [len(batch.rows) for _, batch in batches]
+def merged(batches: Sequence[tuple[str, Batch]]) -> Merged:
+    """Batches from any files as one frame."""
+    sizes = [len(batch.lines) for _, batch in batches]
     starts = [0, *accumulate(sizes)]
+    absent = pl.Series(dtype=pl.String).clear(starts[-1])
 
     def raw(index: int) -> str:
         number = bisect_right(starts, index) - 1
         return batches[number][1].raw(index - starts[number])
 
+    def column(name: str) -> pl.Series:
+        if not any(name in batch.texts for _, batch in batches):
+            return absent
+        parts = [b.texts[name] if name in b.texts else absent[: len(b.lines)] for _, b in batches]
+        return pl.concat(parts, rechunk=True)
+
     sources = pl.Series([source for source, _ in batches])
-    rows = pl.concat((batch.rows for _, batch in batches), rechunk=True)
-    owners = np.repeat(np.arange(len(batches)), sizes)
-    return Batch(rows.with_columns(source=sources.gather(owners)), raw)
+    columns = {
+        "line": np.concatenate([_as_array(batch.lines) for _, batch in batches]),
+        **{name: column(name) for name in (*FIELDS, *PAIRING, "extra")},
+        "source": sources.gather(np.repeat(np.arange(len(batches)), sizes)),
+    }
+    return Merged(pl.DataFrame(columns), raw)
+
+
+def _as_array(lines: Sequence[int]) -> NDArray[np.int64]:
+    if isinstance(lines, range):
+        return np.arange(lines.start, lines.stop, dtype=np.int64)
+    return np.array(lines, np.int64)

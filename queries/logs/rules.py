@@ -6,17 +6,16 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from opora.queries.logs.batch import Batch, Kind, Unused
+from opora.queries.logs.batch import Kind, Merged, Unused
 from opora.queries.logs.decoding import UNDECODABLE
 from opora.queries.logs.feedback import read_ratings
 from opora.queries.logs.labels import paths_named, verdict_named
+from opora.queries.logs.live import HARD_SPACES, INVISIBLE
 from opora.queries.logs.settings import FIELDS, LogField, LogSettings
 from opora.queries.logs.times import read_times
 from opora.queries.logs.vocabulary import vocabulary
 
 ID_FIELDS = ("id", "conversation_id", "user")
-# Colour codes, controls other than tab and newline, and zero-width spaces.
-_INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff]"
 # Anything but ASCII and plain Russian letters may need tidying; most batches have none.
 _UNUSUAL = r"[^\t\n\x20-\x7eЁА-яё]"
 
@@ -33,7 +32,7 @@ class Judged(NamedTuple):
     unused: Iterator[tuple[str, Unused]]  # each with its source
 
 
-def judge(batch: Batch, settings: LogSettings) -> Judged:
+def judge(batch: Merged, settings: LogSettings) -> Judged:
     rows = batch.rows.with_columns(_tidied(field, batch.rows[field]) for field in FIELDS)
     rows = rows.hstack(read_times(rows["timestamp"], settings.timezone))
     if settings.date_order:
@@ -117,8 +116,8 @@ def _tidied(field: LogField, texts: pl.Series) -> pl.Series:
 
 def _as_typed(texts: pl.Series) -> pl.Series:
     """Without what terminals, web pages and macOS add to a text on its way."""
-    texts = texts.str.replace_all(r"\r\n?", "\n").str.replace_all(_INVISIBLE, "")
-    return texts.str.replace_all("[\u00a0\u202f]", " ").str.normalize("NFC")
+    texts = texts.str.replace_all(r"\r\n?", "\n").str.replace_all(INVISIBLE, "")
+    return texts.str.replace_all(HARD_SPACES, " ").str.normalize("NFC")
 
 
 def _finished(rows: pl.DataFrame) -> pl.DataFrame:

@@ -110,8 +110,8 @@ class _Draft:
             return
         # Judging has a fixed cost, and a Slack export is thousands of files of a few rows.
         self._held.append((source, item))
-        self._held_rows += len(item.rows)
-        self._held_bytes += int(item.rows.estimated_size())
+        self._held_rows += len(item.lines)
+        self._held_bytes += sum([int(texts.estimated_size()) for texts in item.texts.values()])
         is_full = self._held_rows >= BATCH_ROWS or self._held_bytes >= BATCH_BYTES
         if is_full or len(self._held) >= MAX_HELD_BATCHES:
             self.judge_held()

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, datetime, time
 from itertools import accumulate
 from typing import Any
@@ -146,6 +147,7 @@ def text_series(values: Sequence[Any]) -> pl.Series:
     kinds = set(map(type, values)) - {type(None)}
     if kinds <= {str}:
         return pl.Series(values, dtype=pl.String)
-    if kinds == {int} and None not in values:
-        return pl.Series(list(map(str, values)), dtype=pl.String)
+    if kinds == {int}:
+        with suppress(OverflowError, TypeError):  # beyond 64 bits
+            return pl.Series(values, dtype=pl.Int64).cast(pl.String)
     return pl.Series(list(map(as_text, values)), dtype=pl.String)
