@@ -116,8 +116,10 @@ def _out_of(score: float, top: int) -> float | None:
 
 def read_ratings(texts: pl.Series) -> pl.DataFrame:
     """The columns of `Rating` for each text. Ratings repeat, so each distinct one is read once."""
-    distinct = texts.drop_nulls().unique()
     schema = dict.fromkeys(Rating._fields, pl.Float64)
+    if texts.null_count() == len(texts):
+        return pl.DataFrame(schema=schema).clear(len(texts))
+    distinct = texts.drop_nulls().unique()
     known = pl.DataFrame(list(map(read_rating, distinct)), schema, orient="row")
     known = known.with_columns(text=distinct)
     rated = texts.to_frame("text").join(known, on="text", how="left", maintain_order="left")

@@ -31,8 +31,9 @@ _FREE_TEXT = (
 
 
 def masked_rows(rows: pl.DataFrame) -> pl.DataFrame:
-    texts = [masked_column(rows[name], SECRET_PREFILTER, _masked_text) for name in _FREE_TEXT]
-    return rows.with_columns(*texts, masked_column(rows["extra"], SECRET_PREFILTER, _masked_json))
+    masks = {**dict.fromkeys(_FREE_TEXT, _masked_text), "extra": _masked_json}
+    filled = [texts for texts in map(rows.get_column, masks) if texts.null_count() < len(texts)]
+    return rows.with_columns(masked_column(t, SECRET_PREFILTER, masks[t.name]) for t in filled)
 
 
 def masked_raw(raw: str) -> str:

@@ -8,7 +8,7 @@ import polars as pl
 from opora.layers.core.frames import json_text
 from opora.layers.core.sql_files import SqlFolder, file_list
 from opora.layers.warehouse.connections import Connection
-from opora.queries.logs.spool import Spool, scan_parts
+from opora.queries.logs.spool import Spool
 
 sql = SqlFolder(__file__)
 
@@ -34,8 +34,8 @@ class Replies:
             return
         # The texts stay out of the database, which could not hold a large log's.
         replies = (
-            scan_parts([part]).select("number", *QUESTION_COLUMNS, asked_at=asked_at).collect()
-            for part in self._spool.close()
+            part.select("number", *QUESTION_COLUMNS, asked_at=asked_at).collect()
+            for part in self._spool.parts()
         )
         files = {
             "questions": self._saved("asked", questions),
@@ -57,7 +57,7 @@ class Replies:
         within = pl.col("position").is_between(shard["position"][0], shard["position"][-1])
         wanted = pl.scan_parquet(self._paired, glob=False).filter(within).collect()
         said = (
-            scan_parts(self._spool.close())
+            pl.concat(self._spool.parts())
             .filter(pl.col("number").is_in(wanted["number"].implode()))
             .select(
                 *("number", "day_first", "logged_answer", "is_echo", "feedback", "bare_number"),

@@ -63,8 +63,8 @@ class RowKeys:
         return self._digests(rows.select(text=joined))
 
     def _digests(self, texts: pl.DataFrame) -> pl.Series:
-        digests = self._db.from_arrow(_ArrowStream(texts)).select("md5(text)[:16]")
-        return pl.DataFrame(digests).to_series()
+        digests = self._db.from_arrow(_ArrowStream(texts)).select("md5(text)")
+        return pl.DataFrame(digests).to_series().str.head(16)
 
 
 @contextmanager

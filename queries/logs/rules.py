@@ -60,6 +60,8 @@ def _replies_among(rows: pl.DataFrame, settings: LogSettings) -> pl.DataFrame:
         pl.col("user").is_in(list(settings.skip_users)) & pl.col("conversation_id").is_not_null()
     )
     rows = rows.filter(pl.col("reply").is_not_null() | is_assistant | is_bot)
+    if rows.is_empty():
+        return rows
     return _finished(rows).with_columns(
         logged_answer=pl.coalesce("logged_answer", "query"),
         is_echo=pl.col("reply").eq_missing("echo"),
@@ -107,7 +109,7 @@ def _tidied(field: LogField, texts: pl.Series) -> pl.Series:
         if field != "query":
             texts = texts.str.replace_all(UNDECODABLE, "\ufffd", literal=True)
     texts = texts.str.strip_chars()
-    if field in ID_FIELDS and texts.str.ends_with("0").any():
+    if field in ID_FIELDS and texts.str.contains(".0", literal=True).any():
         texts = texts.str.replace(r"^(-?\d+)\.0+$", "$1")
     nothing = [""] if field == "query" else ["", *vocabulary().placeholders]
     is_nothing = texts.str.contains(rf"(?i)^({'|'.join(map(re.escape, nothing))})$")
@@ -140,6 +142,8 @@ def _finished(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _each_distinct(texts: pl.Series, read: Callable[[str], Any], dtype: pl.DataType) -> pl.Series:
     """Labels repeat, so each distinct one is read once."""
+    if texts.null_count() == len(texts):
+        return pl.Series(dtype=dtype).clear(len(texts))
     distinct = texts.drop_nulls().unique()
     known = pl.DataFrame(
         {"text": distinct, "read": pl.Series(list(map(read, distinct)), dtype=dtype)}

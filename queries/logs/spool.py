@@ -26,7 +26,7 @@ class Spool:
 
     def __init__(self, stem: Path, part_rows: int) -> None:
         self._stem, self._part_rows = stem, part_rows
-        self._parts: list[Path] = []
+        self._parts: list[pl.LazyFrame] = []
         self._held: list[pl.DataFrame] = []
         self._rows = self._bytes = 0
 
@@ -40,20 +40,22 @@ class Spool:
             if self._rows == self._part_rows or self._bytes > MAX_PART_BYTES:
                 self._write()
 
-    def close(self) -> list[Path]:
+    def parts(self) -> list[pl.LazyFrame]:
+        """All that was added, in order."""
         if self._held:
             self._write()
         return self._parts
 
     def _write(self) -> None:
         path = self._stem.with_name(f"{self._stem.name}-{len(self._parts)}.arrow")
-        pl.concat(self._held).write_ipc(path)
-        self._parts.append(path)
+        rows = pl.concat(self._held)
+        # A log has few of the fields, and an empty column of text would take 16 bytes a row.
+        empty = {c.name: c.dtype for c in rows if c.null_count() == len(c)}
+        rows.drop(empty).write_ipc(path)
+        part = pl.scan_ipc(path, glob=False, hive_partitioning=False)
+        restored = (pl.lit(None, dtype).alias(name) for name, dtype in empty.items())
+        self._parts.append(part.with_columns(restored).select(rows.columns))
         self._held, self._rows, self._bytes = [], 0, 0
-
-
-def scan_parts(parts: list[Path]) -> pl.LazyFrame:
-    return pl.scan_ipc(parts, glob=False, hive_partitioning=False)
 
 
 class UnusedRows:
@@ -77,8 +79,8 @@ class UnusedRows:
 
     def write(self, path: Path) -> Path:
         self._flush()
-        if parts := self._spool.close():
-            scan_parts(parts).sink_parquet(path)
+        if parts := self._spool.parts():
+            pl.concat(parts).sink_parquet(path)
         else:
             UNUSED_SCHEMA.to_frame().write_parquet(path)
         return path

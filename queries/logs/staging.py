@@ -7,6 +7,7 @@ before a row. The first pass reads and judges; the second settles those and give
 
 import logging
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -26,7 +27,7 @@ from opora.queries.logs.replies import QUESTION_COLUMNS, Replies
 from opora.queries.logs.row_keys import RowKeys, open_scratch_database
 from opora.queries.logs.rules import judge
 from opora.queries.logs.settings import LogSettings
-from opora.queries.logs.spool import Spool, UnusedRows, scan_parts
+from opora.queries.logs.spool import Spool, UnusedRows
 
 log = logging.getLogger(__name__)
 
@@ -73,8 +74,12 @@ def stage_log(
     files, where = find_files(sources, may_be_empty), ", ".join(sources)
     columns = Columns(settings)
     folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder) as name, open_scratch_database(Path(name)) as db:
-        draft = _Draft(settings, db, Path(name))
+    with (
+        TemporaryDirectory(dir=folder) as name,
+        open_scratch_database(Path(name)) as db,
+        ThreadPoolExecutor(1) as thread,
+    ):
+        draft = _Draft(settings, db, Path(name), thread)
         for file in files:
             for source, item in read_file(file, settings, columns, Path(name)):
                 draft.add(source, item)
@@ -92,7 +97,9 @@ def stage_log(
 class _Draft:
     """The log as read so far."""
 
-    def __init__(self, settings: LogSettings, db: Connection, scratch: Path) -> None:
+    def __init__(
+        self, settings: LogSettings, db: Connection, scratch: Path, thread: Executor
+    ) -> None:
         self.questions = 0
         self.unused = UnusedRows(scratch)
         self._settings, self._keys = settings, RowKeys(db, scratch)
@@ -103,6 +110,8 @@ class _Draft:
         self._held: list[tuple[str, Batch]] = []
         self._held_rows = self._held_bytes = 0
         self._has_warned = False
+        self._thread = thread
+        self._storing: Future[None] | None = None
 
     def add(self, source: str, item: Batch | Unused) -> None:
         if isinstance(item, Unused):
@@ -136,11 +145,18 @@ class _Draft:
         self._scale.observe(rows)
         self._warn_of_odd_verdicts(rows)
         first, self.questions = self.questions + 1, self.questions + len(rows)
-        rows = rows.drop("timestamp").with_columns(
-            position=pl.int_range(first, first + len(rows), dtype=pl.Int64),
-            content=self._keys.contents(rows),
-        )
+        positions = pl.int_range(first, first + len(rows), dtype=pl.Int64)
+        # Storing is mostly outside Python, so another core does it while the next batch is read.
+        self._await_storing()
+        self._storing = self._thread.submit(self._store, rows.with_columns(position=positions))
+
+    def _store(self, rows: pl.DataFrame) -> None:
+        rows = rows.drop("timestamp").with_columns(content=self._keys.contents(rows))
         self._spool.add(masked_rows(rows))
+
+    def _await_storing(self) -> None:
+        if self._storing:
+            self._storing.result()
 
     def _warn_of_odd_verdicts(self, rows: pl.DataFrame) -> None:
         odd = rows.filter(
@@ -155,11 +171,12 @@ class _Draft:
         is_month_first = pl.col("source").is_in(self._date_orders.month_first_sources())
         day, month = pl.col("day_first"), pl.col("month_first")
         asked_at = pl.coalesce(pl.when(is_month_first).then(month), day, month)
-        parts = self._spool.close()
+        self._await_storing()
+        parts = self._spool.parts()
 
         def dated(*names: str) -> Iterator[pl.DataFrame]:
             for part in parts:
-                yield scan_parts([part]).select(*names, asked_at=asked_at).collect()
+                yield part.select(*names, asked_at=asked_at).collect()
 
         self._keys.count_repeats(dated("position", "content"))
         self._replies.pair(dated(*QUESTION_COLUMNS), asked_at)

@@ -181,15 +181,17 @@ def _from_handlers(search: Search, entrypoints: list[int]) -> None:
     if (end := _find_end(search)) is not None:
         _trace_to(search, starts, end)
         return
-    chains = _cite_paths(search, entrypoints[0]) if search.reads("C4") else 0
-    if not chains:
+    paths = _paths_to_effects(search, entrypoints[0]) if search.reads("C4") else []
+    # A way to fail says little of what a handler does.
+    if all(path[-1].effect.startswith("raises") for path in paths):
         # An inline handler is only some lines of its symbol.
         inline = range(record.handler_start_line, record.handler_end_line + 1)
         _cite_call_tree(search, starts, inline if inline.start > 0 else None)
+    _cite_paths(search, paths)
 
 
-def _cite_paths(search: Search, entrypoint: int) -> int:
-    """Cite C4's paths from the entrypoint to its effects, shortest first. Returns their number."""
+def _paths_to_effects(search: Search, entrypoint: int) -> list[list[StepRecord]]:
+    """C4's, shortest first."""
     index = search.index
     paths: list[list[StepRecord]] = []
     for row in index.steps_of[entrypoint].tolist():
@@ -197,12 +199,16 @@ def _cite_paths(search: Search, entrypoint: int) -> int:
         if step.step == 0 or not paths:
             paths.append([])
         paths[-1].append(step)
-    paths = [path for path in paths if len(path) > 1 or path[-1].effect]
+    return [path for path in paths if len(path) > 1 or path[-1].effect]
+
+
+def _cite_paths(search: Search, paths: list[list[StepRecord]]) -> None:
+    index = search.index
     search.count("C4", "hop", sum(map(len, paths)))
     room = 2 * search.settings.max_items
     for chain, path in enumerate(paths):
         if chain and len(path) > room:
-            return chain
+            return
         room -= len(path)
         for step, following in zip(path, [*path[1:], None], strict=True):
             detail = index.symbol(following.symbol).qualified_name if following else step.effect
@@ -219,4 +225,3 @@ def _cite_paths(search: Search, entrypoint: int) -> int:
                     chain=chain,
                     **search.named_by(step.symbol),
                 )
-    return len(paths)
