@@ -251,17 +251,17 @@ function showMark(element) {
   const marking = $(".marking", element);
   if (!marking) return;
   for (const button of marking.querySelectorAll("button")) button.ariaPressed = button.value === mark;
-  Object.assign($("input", marking), { hidden: mark !== "wrong", value: known });
+  Object.assign($("input", marking), { hidden: !mark || isRightToRefuse(marks[element.question.key]), value: known });
 }
 
+const isRightToRefuse = ({ mark, verdict }) =>
+  mark === "refuse" || (mark === "right" && verdict === "insufficient");
+
 function labelFor([row_key, { mark, known, query, place, verdict }]) {
-  const wasRefused = verdict === "insufficient";
-  if (mark === "refuse" || (mark === "right" && wasRefused)) {
-    return { row_key, query, expected_verdict: "insufficient" };
-  }
-  const cited = place && !wasRefused ? [place] : undefined;
+  if (isRightToRefuse({ mark, verdict })) return { row_key, query, expected_verdict: "insufficient" };
+  const cited = place && verdict !== "insufficient" ? [place] : undefined;
   const typed = known ? known.split(/\s*[,;]\s*/).filter(Boolean) : undefined;
-  const places = mark === "right" ? { expected_paths: cited } : { wrong_paths: cited, expected_paths: typed };
+  const places = mark === "right" ? { expected_paths: typed ?? cited } : { wrong_paths: cited, expected_paths: typed };
   return { row_key, query, expected_verdict: "sufficient", ...places };
 }
 
@@ -316,7 +316,10 @@ $("#list").addEventListener("click", (event) => {
   }
 });
 
-$("#list").addEventListener("input", (event) => setMark(event.target.closest(".question"), "wrong"));
+$("#list").addEventListener("input", (event) => {
+  const element = event.target.closest(".question");
+  setMark(element, marks[element.question.key].mark);
+});
 
 $("#filters").addEventListener("submit", (event) => event.preventDefault());
 $("#filters").addEventListener("input", ({ target: { name, value } }) => {

@@ -103,11 +103,11 @@ def test_a_link_a_reload_and_back_keep_the_view_and_all_works_by_keyboard(compar
 def test_marks_outlive_a_reload_and_are_saved_as_labels(compared, visit, opora):
     page = visit(compared.report, "#verdict=sufficient&kind=EXPLAIN")
     keys = []
-    for number, mark in enumerate(["Right", "Wrong", "Should be refused"]):
+    for number, mark in enumerate(["Right", "Wrong", "Should be refused", "Right"]):
         page.locator(".question > summary").nth(number).click()
         page.get_by_role("button", name=mark, exact=True).click()
         keys.append(page.get_attribute(".question[open]", "data-key"))
-        if mark == "Wrong":
+        if number in (1, 3):
             page.get_by_label("Where the answer is").last.fill("bookshop/app.py:3-9")
     page.reload()
     with page.expect_download() as download:
@@ -119,11 +119,12 @@ def test_marks_outlive_a_reload_and_are_saved_as_labels(compared, visit, opora):
     labels = (
         "SELECT expected_verdict, expected_paths FROM results WHERE run = 'strict' AND row_key = ?"
     )
-    right, wrong, refuse = (opora.rows(labels, key)[0] for key in keys)
+    right, wrong, refuse, right_elsewhere = (opora.rows(labels, key)[0] for key in keys)
     cited = "SELECT format('{}:{}-{}', path, start_line, end_line) FROM evidence WHERE rank = 1"
     cited += " AND run = 'strict' AND row_key = ?"
     assert right == ("sufficient", [opora.value(cited, keys[0])])
     assert (wrong, refuse[0]) == (("sufficient", ["bookshop/app.py:3-9"]), "insufficient")
+    assert right_elsewhere == wrong
     saved = [json.loads(line) for line in file.read_text("utf-8").splitlines()]
     assert [row["wrong_paths"] for row in saved if "wrong_paths" in row] == [
         [opora.value(cited, keys[1])]
