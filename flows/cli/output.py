@@ -19,8 +19,7 @@ Format = Literal["table", "csv", "json"]
 Row = Sequence[Any]
 
 MAX_CELL_CHARS = 100
-# A row key or a snapshot id stays whole.
-MIN_CELL_CHARS = 16
+MIN_CELL_CHARS = 32
 GAP = "  "
 MAX_TABLE_ROWS = 1_000
 
@@ -46,29 +45,33 @@ def print_table(columns: Sequence[str], rows: Iterable[Row]) -> None:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     if is_cut:
         room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-        widths = fitted(widths, room - len(GAP) * (len(widths) - 1))
+        widths = fitted(widths, room)
         cells = [list(map(clip, line, widths)) for line in cells]
     aligns = [
         str.rjust if any(type(row[i]) in (int, float, Decimal) for row in shown) else str.ljust
-        for i in range(len(columns))
+        for i in range(len(widths))
     ]
     cells.insert(1, ["-" * min(width, MAX_CELL_CHARS) for width in widths])
     for line in cells:
         padded = (align(cell, w) for align, cell, w in zip(aligns, line, widths, strict=True))
         print(GAP.join(padded).rstrip())
+    if hidden := printable(", ".join(columns[len(widths) :])):
+        print(f"No room for {hidden}; widen the window, or pipe this to less -S.", file=sys.stderr)
     if next(rest, None) is not None:
         print(f"First {MAX_TABLE_ROWS:,} rows; --format csv or json gives all.", file=sys.stderr)
 
 
 def fitted(widths: Sequence[int], room: int) -> list[int]:
-    """The widest columns give way, since a line that wraps makes the whole table unreadable.
+    """Lines that wrap make a table unreadable, so wide columns narrow, and then the last ones go.
 
-    >>> fitted([6, 90, 40], 80), fitted([6, 500], 1000), fitted([6, 90, 40], 10)
-    ([6, 37, 37], [6, 100], [6, 16, 16])
+    >>> fitted([6, 500], 1000), fitted([6, 90, 40], 84), fitted([6, 90, 40], 60)
+    ([6, 100], [6, 37, 37], [6, 52])
     """
-    limits = range(MAX_CELL_CHARS, MIN_CELL_CHARS, -1)
-    limit = next((n for n in limits if sum(min(w, n) for w in widths) <= room), MIN_CELL_CHARS)
-    return [min(width, limit) for width in widths]
+    for limit in range(MAX_CELL_CHARS, MIN_CELL_CHARS - 1, -1):
+        narrowed = [min(width, limit) for width in widths]
+        if sum(narrowed) + len(GAP) * (len(widths) - 1) <= room:
+            return narrowed
+    return fitted(widths[:-1], room) if widths[1:] else narrowed
 
 
 def _rows(result: Connection) -> Iterator[Row]:

@@ -6,6 +6,7 @@ from functools import partial
 from opora.flows import jobs
 from opora.flows.cli.options.engine import add_engine_arguments, on_engine
 from opora.flows.cli.options.run import add_run_arguments, replay_request, with_run_flags
+from opora.flows.engines.memory import keep_freed_memory
 from opora.flows.settings import Settings
 from opora.layers.core.workspace import Workspace
 
@@ -29,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, settings: Settings) -> int:
+    keep_freed_memory()
     request = replay_request(
         args,
         args.logs,

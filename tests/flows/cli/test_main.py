@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from opora.flows.cli.output import print_table
 from opora.flows.settings import load_settings
 from opora.layers.core.errors import InputError
 from tests.support import write_files
@@ -82,3 +83,12 @@ def test_a_fault_in_the_settings_is_located(tmp_path, text, message):
     with pytest.raises(InputError) as error:
         load_settings(write_files(tmp_path, {"opora.toml": text}) / "opora.toml")
     assert message in str(error.value) and "hunter2" not in str(error.value)
+
+
+def test_a_table_fits_the_terminal_and_names_the_columns_that_do_not(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "50")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    print_table(["n", "text", "detail"], [(7, "a" * 90, "b" * 90)])
+    printed = capsys.readouterr()
+    assert printed.out.splitlines()[2] == f"7  {'a' * 46}…"
+    assert "No room for detail" in printed.err
