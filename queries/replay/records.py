@@ -14,6 +14,7 @@ from opora.queries.audit.topics import subject_of
 from opora.queries.contracts.base import Contract, Record, as_json
 from opora.queries.contracts.evidence import Evidence
 from opora.queries.contracts.outcome import Finding, Outcome
+from opora.queries.contracts.team import Assignment
 from opora.queries.diagnostics import diagnose
 
 
@@ -44,6 +45,7 @@ class Records:
         self._subjects: list[tuple[Any, ...]] = []
         self._outcomes: dict[Key, OutcomeRow] = {}
         self._evidence: dict[Key, list[tuple[Any, ...]]] = {}
+        self._assignments: dict[int, tuple[Assignment, Key | None]] = {}
         self._text_keys: dict[str, Key] = {}
 
     def add(self, query_key: Key, query: str, outcome: Outcome, *, with_subject: bool) -> None:
@@ -67,7 +69,7 @@ class Records:
             assignment.selected_agent,
             assignment.priority_score,
             self._text(diagnostics),
-            self._json(assignment),
+            self._assignment(assignment),
             *(self._finding(outcome.finding) if outcome.finding else ()),
         )
         outcome_id = key_of(msgspec.msgpack.encode(fields))
@@ -133,6 +135,12 @@ class Records:
         ]
         self._evidence[key := key_of(msgspec.msgpack.encode(items))] = items
         return key
+
+    def _assignment(self, assignment: Assignment) -> Key | None:
+        """The team gives one object to many questions. It is held, so that its id stays its own."""
+        if id(assignment) not in self._assignments:
+            self._assignments[id(assignment)] = assignment, self._json(assignment)
+        return self._assignments[id(assignment)][1]
 
     def _json(self, contract: Contract | Record | None) -> Key | None:
         return None if contract is None else self._text(as_json(contract))

@@ -39,7 +39,7 @@ def _lacking(reading: Reading, sub_intent: SubIntent, subject: Subject) -> Lacki
     """ "Is refund untested?" names its subject, and is answered by that one's tests."""
     is_listing = not (subject.symbols or subject.url or reading.is_report)
     said = reading.matches.values("lacking:") if is_listing and sub_intent in LEARNT else ()
-    return next((what for what in get_args(Lacking) if what in said), None)
+    return next((what for what in get_args(Lacking) if what in said), None) if said else None
 
 
 def _http_methods(reading: Reading) -> tuple[str, ...]:

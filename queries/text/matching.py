@@ -91,6 +91,8 @@ class Matches:
     def __init__(self, matcher: CueMatcher, history: list[int], ever_reached: int) -> None:
         self._matcher, self._history, self._ever_reached = matcher, history, ever_reached
         self._cues: dict[tuple[str, ...], tuple[Cue, ...]] = {}
+        self._holds: dict[str, bool] = {}
+        self._values: dict[str, tuple[str, ...]] = {}
         self._captured: dict[str, tuple[int, ...]] = {}
         self._phrasing: dict[tuple[str, ...], frozenset[int]] = {}
 
@@ -102,13 +104,16 @@ class Matches:
         return self._cues[signals]
 
     def holds(self, signal: str) -> bool:
-        cues = self.cues(signal)
-        return bool(cues) and sum([cue.weight for cue in cues]) > 0
+        if signal not in self._holds:
+            self._holds[signal] = sum([cue.weight for cue in self.cues(signal)]) > 0
+        return self._holds[signal]
 
     def values(self, family: str) -> tuple[str, ...]:
         """What follows the colon in those of a family's signals that hold."""
-        signals = dict.fromkeys([cue.signal for cue in self.cues(family)])
-        return tuple([signal[len(family) :] for signal in signals if self.holds(signal)])
+        if family not in self._values:
+            signals = filter(self.holds, dict.fromkeys([cue.signal for cue in self.cues(family)]))
+            self._values[family] = tuple([signal[len(family) :] for signal in signals])
+        return self._values[family]
 
     def captured(self, signal: str) -> tuple[int, ...]:
         """Positions of the words taken by <steps>, those of heavier cues first."""

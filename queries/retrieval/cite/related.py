@@ -44,6 +44,8 @@ def uses_of(
     relations = search.index.relations
     files = relations.column("file")
     rows = search.allowed(search.index.relations_to.of_all(symbols), files, scoped)
+    if not len(rows):
+        return rows
     if kinds:
         return varied(search, relations.having("kind", kinds, rows), files)
     # An import says only that a use follows.

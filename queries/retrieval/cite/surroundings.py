@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from opora.layers.search.store import Ints
 from opora.queries.retrieval.cite import related
 from opora.queries.retrieval.lookup.graph import CALLABLE_KINDS, VALUE_KINDS
@@ -85,8 +83,11 @@ def _cite_members(search: Search, symbol: int) -> None:
 
 def cite_documents(search: Search, notes: Ints) -> None:
     """One mention from each of the documents that speak of it most."""
-    files = search.index.notes.column("file")[notes]
-    current = ~search.repository.files_with_role("changelog", "generated")[files]
-    _, firsts, counts = np.unique(files[current], return_index=True, return_counts=True)
-    best = notes[current][firsts[np.argsort(-counts, kind="stable")]]
-    related.cite_notes(search, best.tolist(), search.settings.max_related, 0.5, "mentions it")
+    is_dated = search.repository.files_with_role("changelog", "generated")
+    file_of = search.index.notes.reader("file")
+    by_file: dict[int, list[int]] = {}
+    for note in notes.tolist():
+        by_file.setdefault(file_of(note), []).append(note)
+    current = [file for file in sorted(by_file) if not is_dated[file]]
+    best = [by_file[file][0] for file in sorted(current, key=lambda file: -len(by_file[file]))]
+    related.cite_notes(search, best, search.settings.max_related, 0.5, "mentions it")

@@ -1,6 +1,7 @@
 """FIND_DOCS: the sections that cover the subject, and what they define, state and link to."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -109,11 +110,16 @@ def _cite_catalog(search: Search, places: list[Place]) -> None:
 def _cite_section_notes(search: Search, sections: list[int]) -> None:
     notes, limit = search.index.notes, search.settings.max_related
     rows = search.index.notes_in_passage.of_all(sections)
-    if search.reads("D2"):
+    if search.reads("D2") and len(facts := notes.having("layer", ("D2",), rows)):
         wanted = {form[0] for c in search.concepts if c.distinctive for form in c.forms}
-        facts = notes.having("layer", ("D2",), rows)[: 5 * limit].tolist()
-        on_subject = [row for row in facts if wanted.intersection(piece_terms(notes[row].detail))]
-        related.cite_notes(search, on_subject, limit, 0.7, "stated in a leading section")
+        detail = notes.reader("detail")
+        on_subject = (
+            row
+            for row in facts[: 5 * limit].tolist()
+            if not wanted.isdisjoint(piece_terms(detail(row)))
+        )
+        cited = list(islice(on_subject, limit))
+        related.cite_notes(search, cited, limit, 0.7, "stated in a leading section")
     leading = search.index.notes_in_passage.of_all(sections[:1])
     if search.reads("D4"):
         steps = notes.having("layer", ("D4",), leading).tolist()

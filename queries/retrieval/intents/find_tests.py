@@ -101,7 +101,8 @@ def cite_mapped_tests(search: Search, symbols: Sequence[int], name: str, scoped:
     if not search.reads("C5"):
         return 0
     index = search.index
-    rows = index.mappings_of.of_all(symbols[:_MAX_SYMBOLS])
+    if not len(rows := index.mappings_of.of_all(symbols[:_MAX_SYMBOLS])):
+        return 0
     tests, scores = index.mappings.column("test"), index.mappings.column("score")
     rows = rows[scores[rows] >= _WORTH_SHOWING]
     if scoped and search.scope is not None:
