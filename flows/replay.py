@@ -106,7 +106,7 @@ class Replay:
             plan = Plan(db, self.staged, self.scratch)
             conversations = engine.run("place", partial(self._place, plan, recipe, remembered))
             followed = engine.map("conversations", follow_conversations, conversations)
-            counts = engine.run("plan", partial(plan.write, followed))
+            counts = engine.run("plan", partial(plan.write, followed, shuffled=self.asks_models))
             snapshots = plan.snapshots()
         self.watch.lap("plan")
         if not counts.questions and not counts.rejected:

@@ -90,7 +90,9 @@ class Plan:
         self._copy("conversation_shards", target, ", PARTITION_BY (shard)")
         return sorted(target.glob("*"))
 
-    def write(self, followed: Sequence[Path]) -> Counts:
+    def write(self, followed: Sequence[Path], *, shuffled: bool) -> Counts:
+        """`shuffled` makes the first queries a fair sample, for a token budget that may run out."""
+        self._set(shuffled=shuffled)
         if followed:
             self._set(
                 turn_files=file_list(folder / "turns.parquet" for folder in followed),

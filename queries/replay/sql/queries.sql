@@ -11,4 +11,4 @@ WITH distinct_rows AS (
 SELECT * EXCLUDE (route_id)
 FROM distinct_rows
 LEFT JOIN (SELECT DISTINCT * FROM routes) USING (route_id)
-ORDER BY moment, repo, query, query_key
+ORDER BY moment, repo, CASE WHEN NOT getvariable('shuffled') THEN query END, query_key

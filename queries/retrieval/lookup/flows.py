@@ -144,13 +144,14 @@ class FlowFinder:
                     queue.append((hop.target, depth + 1))
             if len(children) >= limit + len(starts):
                 break
+        return [hop for start in starts for hop in _below(start, children)]
 
-        def below(symbol: int) -> Iterator[Hop]:
-            for hop in children[symbol]:
-                yield hop
-                yield from below(hop.target)
 
-        return [hop for start in starts for hop in below(start)]
+def _below(symbol: int, children: dict[int, list[Hop]]) -> Iterator[Hop]:
+    # As an inner function it would be a cycle, and workers run without the collector.
+    for hop in children[symbol]:
+        yield hop
+        yield from _below(hop.target, children)
 
 
 class _PathSearch:

@@ -29,6 +29,11 @@ FILES = {
     "mill/queue.py": "def call_next(ticket):\n    return ticket.number\n",
     "docs/wide.md": "# Wide\n" + ("padding " * 40 + "\n") * 40 + "The flume is ten feet long.\n",
     ".env.example": "# The mill\nGRAIN=barley\nMILLSTONE_SPEED=120\n",
+    "mill/web.py": (
+        "from flask import Flask\n\nfrom mill.queue import call_next\n\napp = Flask(__name__)\n\n\n"
+        "def check(guest):\n    raise PermissionError(guest)\n\n\n"
+        '@app.post("/turns")\ndef take_turn(guest):\n    check(guest)\n    return call_next(guest)\n'
+    ),
     "mill/h_base.py": "class Wheel:\n    def turn(self):\n        pass\n",
     "mill/i_wind.py": (
         "from mill.h_base import Wheel\n\n\n"
@@ -91,6 +96,12 @@ def test_among_namesakes_the_rest_of_a_long_question_chooses_what_leads(evidence
     assert [item.path for item in found if item.part == "definition"] == ["mill/h_base.py"]
     assert evidence(question, current_file="mill/h_base.py")[0].path == "mill/h_base.py"
     assert evidence("explain `turn`")[0].part == "definition"
+
+
+def test_a_handler_s_calls_come_before_a_path_that_only_fails(evidence):
+    hops = [item.detail for item in evidence("what happens on POST /turns?") if item.part == "hop"]
+    assert hops[:2] == ["mill.web.check", "mill.queue.call_next"]
+    assert hops[-1] == "raises: PermissionError"
 
 
 def test_a_question_gets_the_same_numbers_alone_and_in_any_batch(index, retriever, router):
