@@ -30,9 +30,10 @@ FILES = {
     "docs/wide.md": "# Wide\n" + ("padding " * 40 + "\n") * 40 + "The flume is ten feet long.\n",
     ".env.example": "# The mill\nGRAIN=barley\nMILLSTONE_SPEED=120\n",
     "mill/web.py": (
-        "from flask import Flask\n\nfrom mill.queue import call_next\n\napp = Flask(__name__)\n\n\n"
+        "from flask import Flask\n\nfrom mill.queue import call_next\n\napp = Flask(__name__)\n"
         "def check(guest):\n    raise PermissionError(guest)\n\n\n"
-        '@app.post("/turns")\ndef take_turn(guest):\n    check(guest)\n    return call_next(guest)\n'
+        '@app.post("/turns")\n'
+        "def take_turn(guest):\n    check(guest)\n    return call_next(guest)\n"
     ),
     "mill/h_base.py": "class Wheel:\n    def turn(self):\n        pass\n",
     "mill/i_wind.py": (
