@@ -10,7 +10,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import numpy as np
 
-from opora.layers.core.words import fold, split_identifier, whole_terms
+from opora.layers.core.words import fold, piece_terms, split_identifier, whole_terms
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.claims import Place
@@ -29,9 +29,12 @@ _MAX_FILES_READ = 200
 _MAX_LINES_READ = 50
 _MAX_REMEMBERED = 1 << 16
 _NEAR_NEIGHBOURS = 40
-# A name that is less like than this is no help, and makes a right finding look wrong.
-_MIN_LIKENESS = 72
+# A poor near name is no help, and makes a right finding look wrong. One word in common is enough
+# for a name of two, and half of the letters are not.
+_MIN_LIKENESS = 65
+_MIN_LIKENESS_WITHOUT_A_WORD = 80
 _SPELLING = re.compile(r"\w++(?:-\w++)*+")
+_WORD = re.compile(r"\w+")
 _IN_WORD = re.compile(r"\w").match
 _COMMENT = re.compile(r"\s*(?:#(?![\[!{]|include|define)|//|/?\*|<!--|--\s)")
 _PRISMA_MODEL = re.compile(r"(?ms)^(?:model|enum) (\w+) \{.*?^\}")
@@ -230,7 +233,11 @@ class Codebase:
             )
             found += [(best[1], best[0][::step])] if best else []
         numbers = self.index.symbols_by_name[max(found)[1]].tolist() if found else ()
-        symbols = (own for own in map(self.index.symbol, numbers) if not own.is_test)
+        symbols = [own for own in map(self.index.symbol, numbers) if not own.is_test]
+        if symbols and max(found)[0] < _MIN_LIKENESS_WITHOUT_A_WORD:
+            words, own_words = piece_terms(name), piece_terms(symbols[0].name)
+            if 2 * len({*words} & {*own_words}) < max(len(words), len(own_words)):
+                return None
         return min(
             symbols, key=lambda own: (own.kind == "module", self._rank(own.file)), default=None
         )
@@ -246,16 +253,18 @@ class Codebase:
     @remembered
     def files_with(self, text: str) -> tuple[int, ...]:
         """The files that may hold a text, since they have the stems of its words. Best first."""
-        sets = sorted(map(self._files_with_term, whole_terms(text)), key=len)
+        words = _WORD.findall(text)
+        sets = sorted((own for word in words for own in self._files_with_word(word)), key=len)
         shared = frozenset.intersection(*sets) if sets else frozenset()
-        words = re.findall(r"\w+", text)
         generated = [file for file, own in self._generated.items() if own.issuperset(words)]
         return tuple(self._best_first({*shared, *generated})[:_MAX_FILES_READ])
 
     @remembered
-    def _files_with_term(self, term: str) -> frozenset[int]:
-        number = self.index.vocabulary.find(term)
-        return frozenset(() if number is None else self.index.file_postings[number].tolist())
+    def _files_with_word(self, word: str) -> list[frozenset[int]]:
+        """Those of each of its terms: a word may have none, or more than one."""
+        index = self.index
+        numbers = map(index.vocabulary.find, whole_terms(word))
+        return [frozenset(() if n is None else index.file_postings[n].tolist()) for n in numbers]
 
     @cached_property
     def _generated(self) -> dict[int, frozenset[str]]:
@@ -316,7 +325,6 @@ class Codebase:
     def _letters(self, file: int) -> str:
         return letters(self.text(file))
 
-    @remembered
     def spelling(self, file: int, name: str) -> tuple[str, int] | None:
         """How a file first writes a name, whatever its case and separators, and on which line."""
         wanted, text = letters(name), self._letters_of(file)
@@ -336,8 +344,10 @@ class Codebase:
     @remembered
     def in_any_spelling(self, name: str) -> Place | None:
         # The index runs the pieces of a name together, unless hyphens part them.
-        parted = self.files_with(" ".join(split_identifier(name)))
-        files = {*self.files_with(name)[:20], *parted[:20]}
+        files = {
+            *self.files_with(name)[:20],
+            *self.files_with(" ".join(split_identifier(name)))[:8],
+        }
         own = (file for file in self._best_first(files) if self.role(file) not in PROSE_ROLES)
         return next(filter(None, (self.spelt_in(file, name) for file in own)), None)
 

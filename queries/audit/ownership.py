@@ -56,8 +56,14 @@ def _telling_signs(said: Statement, code: Codebase) -> list[str]:
     is_advised = said.tie == "inside" and {_BESIDE, _ADVICE}.issubset(signs)
     if _is_held(said, code) and not is_advised:
         return []
+    if said.kind == "path" and _BESIDE not in signs:
+        return []
     # The repository's own settings are given as advice too, so advice shows nothing of a setting.
-    is_setting = "variable" in (said.kind, said.noun) or re.match(r"\w+\.[\w.-]+=", said.text)
+    is_setting = (
+        "variable" in (said.kind, said.noun)
+        or said.noun == "key"
+        or re.match(r"\w+\.[\w.-]+=", said.text)
+    )
     if is_setting and _BESIDE not in signs and not {_AFTER, _ADVICE}.issubset(signs):
         return []
     return signs if sum(map(_WEIGHTS.__getitem__, signs)) >= _ENOUGH else []

@@ -57,6 +57,8 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _ITEM = re.compile(r"[ \t]*(?:[-*+•|]|\d{1,3}[.)])(?:\s|$)")
+_NUMBER = re.compile(r"\d+")
+_ADDRESS = re.compile(r"[a-z][\w+]*://")
 _NUMBERED = re.compile(r"[ \t#*]*\d{1,3}")
 _PLACE = re.compile(rf"(.+?)(?:(?::|#(?=L))({_RANGES})(?::\d+)?|(?:::|:|#)({_DOTTED})(?:\(\))?)?")
 _PATH = re.compile(r"[\w./@+~*…$\[\](){}<>-]+|[^a-z\s/][\w .-]*/[\w ./-]+\.\w+")
@@ -179,23 +181,25 @@ class _Reader:
     def read_prose(self, start: int, stop: int) -> None:
         text = self.answer.text
         for token in _TOKEN.finditer(text, start, stop):
-            sentence = self._sentence
-            if token["end"]:
-                if token["end"] != "\n" and _NUMBERED.fullmatch(text, start, token.start()):
+            sentence, group, (at, end) = self._sentence, token.lastgroup, token.span()
+            if group == "end":
+                is_a_new_line = text[at] == "\n"
+                if not is_a_new_line and _NUMBERED.fullmatch(text, start, at):
                     continue
-                sentence.written += text[start : token.start()]
+                sentence.written += text[start:at]
                 self._end_sentence()
-                if token["end"] == "\n":
-                    self._is_item = bool(_ITEM.match(text, token.end()))
+                if is_a_new_line:
+                    self._is_item = bool(_ITEM.match(text, end))
             elif found := _term_of(token):
-                sentence.written += text[start : token.start()]
-                is_marked = bool(token["code"] or token["label"])
-                mention = Mention(*found, *token.span(), sentence, len(sentence.written), is_marked)
-                sentence.mentions.append(mention)
-                sentence.written += MENTION
+                written = sentence.written + text[start:at]
+                is_marked = group in ("code", "target")
+                sentence.mentions.append(
+                    Mention(*found, at, end, sentence, len(written), is_marked)
+                )
+                sentence.written = written + MENTION
             else:
                 continue
-            start = token.end()
+            start = end
         self._sentence.written += text[start:stop]
         self._end_sentence()
 
@@ -228,7 +232,8 @@ class _Reader:
 
 def _term_of(token: re.Match[str]) -> tuple[Term, str] | None:
     if code := token["code"]:
-        return marked_term(code.strip()), code.strip()
+        code = code.strip()
+        return marked_term(code), code
     if bare := token["bare"]:
         term = _bare_term(bare)
         return term and (term, bare)
@@ -243,10 +248,17 @@ def _term_of(token: re.Match[str]) -> tuple[Term, str] | None:
     return linked._replace(lines=linked.lines or labelled.lines, name=name), token[0]
 
 
-@lru_cache(maxsize=1 << 15)
+@lru_cache(maxsize=1 << 16)
 def marked_term(code: str) -> Term:
     """What text between backticks is."""
-    if re.match(r"[a-z][\w+]*://", code):
+    if (
+        code.isidentifier()
+        and code.isascii()
+        and code not in known("plain_files")
+        and code[1:2].isalpha()
+    ):
+        return Term("name", code)  # most are, and this spares them every pattern
+    if _ADDRESS.match(code):
         return Term("address", code)
     first, _, rest = code.removeprefix("$ ").partition(" ")
     if rest and (first in known("programs") or first.startswith("./")):
@@ -317,7 +329,7 @@ def suffix_of(path: str) -> str:
 
 
 def _lines(written: str) -> Lines:
-    stretches = ([int(n) for n in re.findall(r"\d+", part)] for part in written.split(","))
+    stretches = ([*map(int, _NUMBER.findall(part))] for part in written.split(",") if part)
     return tuple((min(numbers), max(numbers)) for numbers in stretches if numbers)
 
 

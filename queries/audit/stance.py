@@ -59,13 +59,8 @@ def _noun_beside(mention: Mention) -> str:
     following = after.split(maxsplit=1)[:1] if after[:1] == " " else []
     if following and following[0].isascii() and (kind := _noun(following[0])):
         return kind
-    words = before.split()
-    if words and (kind := _noun(words[-1])):
+    if kind := _noun_before(" ".join(before.rsplit(maxsplit=3)[-3:])):
         return kind
-    if len(words) > 1 and words[-1] in _LINKING and (kind := _noun(words[-2])):
-        return kind
-    if words and cue(r"<row_has>(?: an?| the)?:? $").search(before, max(len(before) - 25, 0)):
-        return "column"
     lead = mention.sentence.lead
     if lead and not any(map(str.isalpha, before)):
         return next(filter(None, map(_noun, reversed(lead.words.split()))), "")
@@ -77,6 +72,14 @@ def is_a_plain_word(mention: Mention) -> bool:
     term = mention.term
     is_plain = term.value.isalpha() and term.value.islower()
     return is_plain and not term.is_call and noun_of(mention) != "function"
+
+
+@lru_cache(maxsize=1 << 15)
+def _noun_before(last_words: str) -> str:
+    *earlier, last = last_words.split() or [""]
+    if kind := _noun(last) or (_noun(earlier[-1]) if earlier and last in _LINKING else ""):
+        return kind
+    return "column" if cue(r"<row_has>(?: an?| the)?:?$").search(last_words) else ""
 
 
 _LINKING = frozenset(["are", "is", "called", "named", "окружения", "—"])

@@ -49,7 +49,7 @@ def statements_of(answer: Answer) -> list[Statement]:
         found += _about(mention, holders.get(mention), last_file)
         if mention.term.form == "path":
             last_file = mention
-    named = {said.subject: said for said in found}
+    named = {said.subject: said for said in reversed(found)}
     found += filter(None, (_placed(own, named.get(own.name), answer) for own in placed))
     for sentence in answer.sentences:
         if may_deny(sentence.words):
@@ -94,7 +94,8 @@ def _about(
         yield Statement("route", text, _part_of(mention, term._replace(method=said[1])))
     elif term.form in ("route", "command"):
         yield Statement(term.form, text, mention)
-    yield from _within(mention)
+    if term.form != "path" and not text.isidentifier():
+        yield from _within(mention)
 
 
 def _within(mention: Mention) -> Iterator[Statement]:

@@ -176,16 +176,17 @@ def _implied(mention: Mention) -> Placing | None:
 def _names_around(file: Mention) -> Placing | None:
     sentence = file.sentence
     opening = sentence.words[file.clause[0] : file.at]
-    names = _placeable(_in_its_clause(file))
+    names, others = _placeable(_in_its_clause(file)), sentence.mentions
     # In "both are in § and run behind §", the file is where the sentence's subject is.
     if _says_where(opening) and not _GOES_ON_ABOUT_IT.match(file.after):
         names = [name for name in names if name.at < file.at]
+        others = [mention for mention in others if mention.at < file.at]
     if names:
         return Placing(names[0], file, "beside", tuple(names[1:])) if _is_a_place(opening) else None
     later = _placeable(m for s in (sentence.following, *sentence.items) if s for m in s.mentions)
     if _only_points(opening) and (_says_where(opening) or not _WORD.search(file.after)):
         earlier = sentence.previous.mentions if sentence.previous else []
-        names = _placeable(_nearest_first(file, sentence.mentions))
+        names = _placeable(_nearest_first(file, others))
         if all(name.at > file.at for name in names):
             names = [*_placeable(earlier), *names, *later]
         return Placing(names[0], file, "pointed", tuple(names[1:])) if names else None

@@ -16,9 +16,11 @@ _MAX_HOMES = 4
 
 
 def path(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
-    if cue(r"<copying>(?: \w+){0,2} $").search(said.subject.before[-30:]):
-        return original_ruling(code, said.subject.term.value)
-    return path_ruling(code, said.subject.term.value)
+    ruling = path_ruling(code, said.subject.term.value)
+    if ruling and ruling.detail == "a file":
+        return ruling
+    is_copied = cue(r"<copying>(?: \w+){0,2} $").search(said.subject.before[-30:])
+    return original_ruling(code, said.subject.term.value) if is_copied else ruling
 
 
 def original_ruling(code: Codebase, path: str) -> Ruling | None:
