@@ -10,7 +10,7 @@ ROOT = Path(__file__).parent.parent
 # From the top down: each may import only those after it. docs/architecture.md draws it.
 ORDER = {
     "": "flows queries layers data",
-    "flows": """cli mcp_server api scheduling prefect_flows jobs index replay steps engines
+    "flows": """cli api scheduling prefect_flows jobs index replay steps engines
         settings schedules""",
     "queries": """analytics tuning replay pipeline company diagnostics assisted investigation
         settings llm audit team answers gate retrieval routing logs text weights lockstep
@@ -46,4 +46,4 @@ def test_imports_go_down_the_tree(folder):
 @pytest.mark.parametrize("folder", [folder for folder in ORDER if folder])
 def test_every_part_has_a_place_in_the_order(folder):
     parts = {path.stem for path in (ROOT / folder).iterdir() if not path.name.startswith("_")}
-    assert parts - set(ORDER[folder].split()) == set()
+    assert parts == set(ORDER[folder].split())

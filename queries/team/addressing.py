@@ -43,10 +43,10 @@ class Addressing:
         found = self._requested(text) or self._called_first(text) or self._called_last(text)
         if not found:
             return Addressed(question)
-        start, name_start, mention = found
+        start, name_start, reference = found
         before = text[:start] + ("?" if text[start] == "?" else "")
-        after = text[_end(self._pattern("link"), text, mention.end) :]
-        addressee = _addressee(text[name_start : mention.end], mention)
+        after = text[_end(self._pattern("link"), text, reference.end) :]
+        addressee = _addressee(text[name_start : reference.end], reference)
         return Addressed(f"{before} {after}".strip(), addressee)
 
     def _requested(self, text: str) -> _Found | None:
@@ -57,40 +57,45 @@ class Addressing:
             request = self._words["requests"][(words.lastindex or 1) - 1]
             if _is_quoted(text, words.start()):
                 continue
-            mention = self._directory.look_up(text, words.end(), request["case"])
-            if mention and self._is_asked(text, words, mention, request["plain"]):
-                return words.start(), words.end(), self._with_others(text, mention, request["case"])
+            reference = self._directory.look_up(text, words.end(), request["case"])
+            if reference and self._is_asked(text, words, reference, request["plain"]):
+                return (
+                    words.start(),
+                    words.end(),
+                    self._with_others(text, reference, request["case"]),
+                )
         return None
 
-    def _with_others(self, text: str, mention: AgentReference, case: Case) -> AgentReference:
+    def _with_others(self, text: str, reference: AgentReference, case: Case) -> AgentReference:
         """As in «Спроси Елену и Игоря»: the better of them answers, as for a selector."""
-        while joint := self._pattern("joint").match(text, mention.end):
+        while joint := self._pattern("joint").match(text, reference.end):
             other = self._directory.look_up(text, joint.end(), case)
             if not other or other.kind not in ("person", "identifier"):
                 break
-            if len(mention.entries) == len(other.entries) == 1:
-                entries = (Entry((), mention.entries[0].agents + other.entries[0].agents),)
-                mention = AgentReference(mention.kind, other.end, entries)
+            if len(reference.entries) == len(other.entries) == 1:
+                entries = (Entry((), reference.entries[0].agents + other.entries[0].agents),)
+                reference = AgentReference(reference.kind, other.end, entries)
             else:
-                in_doubt = other if len(mention.entries) == 1 else mention
-                mention = in_doubt._replace(end=other.end)
-        return mention
+                in_doubt = other if len(reference.entries) == 1 else reference
+                reference = in_doubt._replace(end=other.end)
+        return reference
 
     def _is_asked(
-        self, text: str, words: re.Match[str], mention: AgentReference, plain: bool
+        self, text: str, words: re.Match[str], reference: AgentReference, plain: bool
     ) -> bool:
-        name = text[words.end() : mention.end]
-        if mention.kind in ("identifier", "person"):
+        name = text[words.end() : reference.end]
+        if reference.kind in ("identifier", "person"):
             return True
-        if mention.kind == "selector":
+        if reference.kind == "selector":
             return plain
-        if mention.kind == "word" and (plain or "think" in text[mention.end :][:7]):
-            return not text.startswith((" for ", " class", " object"), mention.end)
-        if mention.kind == "stranger" and name.isascii() and name.isalpha():
+        if reference.kind == "word" and (plain or "think" in text[reference.end :][:7]):
+            return not text.startswith((" for ", " class", " object"), reference.end)
+        if reference.kind == "stranger" and name.isascii() and name.isalpha():
             # Among Russian words, a Latin one is a product: "спроси у Consul, кто лидер".
             plain = plain and language_of(words[0]) == "en"
-        ends_well = self._pattern("boundary").match(text, mention.end) or (
-            not name.isascii() or (mention.kind == "title" and text.startswith(" to ", mention.end))
+        ends_well = self._pattern("boundary").match(text, reference.end) or (
+            not name.isascii()
+            or (reference.kind == "title" and text.startswith(" to ", reference.end))
         )
         return plain and bool(ends_well)
 
@@ -104,45 +109,47 @@ class Addressing:
             ("genitive",) if sign in ("у", "для") else ("nominative", "dative")
         )
         for case in cases:
-            mention = self._directory.look_up(text, start, case)
-            if mention and self._is_called(text, mention, sign, case, text[start : mention.end]):
-                return 0, start, mention
-            if mention and mention.entries:
+            reference = self._directory.look_up(text, start, case)
+            if reference and self._is_called(
+                text, reference, sign, case, text[start : reference.end]
+            ):
+                return 0, start, reference
+            if reference and reference.entries:
                 break
         return None
 
     def _is_called(
-        self, text: str, mention: AgentReference, sign: str, case: Case, name: str
+        self, text: str, reference: AgentReference, sign: str, case: Case, name: str
     ) -> bool:
-        call = _CALL.match(text, mention.end)
-        if call and _LIST_GOES_ON.match(text, mention.end) and name.isascii():
+        call = _CALL.match(text, reference.end)
+        if call and _LIST_GOES_ON.match(text, reference.end) and name.isascii():
             return False
-        if not mention.entries:
+        if not reference.entries:
             # A stranger's name counts only when set off by a comma: "у Василия падает тест".
-            return mention.kind == "person" and case == "nominative" and bool(call or sign == "@")
+            return reference.kind == "person" and case == "nominative" and bool(call or sign == "@")
         if sign == "@":
             return True
-        if mention.kind == "word":
+        if reference.kind == "word":
             return bool(call and not call["colon"] and not sign)
-        if mention.kind == "title":
+        if reference.kind == "title":
             return bool(call and case == "nominative" and not name.isascii())
-        if call or mention.kind == "selector":
+        if call or reference.kind == "selector":
             return bool(call)
         # With no punctuation, a case ending or a question word shows that it is not the subject.
         if case != "nominative":
             return not name.isascii()
-        is_code = name.isascii() and (mention.kind != "person" or len(text) - mention.end < 3)
-        return not is_code and bool(self._pattern("boundary").match(text, mention.end))
+        is_code = name.isascii() and (reference.kind != "person" or len(text) - reference.end < 3)
+        return not is_code and bool(self._pattern("boundary").match(text, reference.end))
 
     def _called_last(self, text: str) -> _Found | None:
         """As in «Где тесты, Елена?»"""
         comma = _CLOSING_NAME.search(text, max(len(text) - 40, 0))
-        mention = comma and self._directory.look_up(text, comma.end(), "nominative")
-        if not (comma and mention and mention.entries and mention.kind == "person"):
+        reference = comma and self._directory.look_up(text, comma.end(), "nominative")
+        if not (comma and reference and reference.entries and reference.kind == "person"):
             return None
         # "Who are Anna, Elena?" ends in a list, not in an address.
         before = text[: comma.start()].rpartition(" ")[2]
-        return None if first_names().find(before) else (comma.start(), comma.end(), mention)
+        return None if first_names().find(before) else (comma.start(), comma.end(), reference)
 
     def _pattern(self, name: str) -> re.Pattern[str]:
         # `re` remembers these, and a question that addresses nobody never compiles most of them.
@@ -156,8 +163,8 @@ class Addressing:
         return re.compile(rf"{start}(?:{requests})\s+{_BEFORE_NAME}", re.IGNORECASE)
 
 
-def _addressee(written: str, mention: AgentReference) -> Addressee:
-    groups = dict.fromkeys(entry.agents for entry in mention.entries)
+def _addressee(written: str, reference: AgentReference) -> Addressee:
+    groups = dict.fromkeys(entry.agents for entry in reference.entries)
     agents = tuple(sorted({name for group in groups for name in group}))
     if not agents:
         return Addressee(written=written, status="unknown")

@@ -61,14 +61,14 @@ class Directory:
         tokens = _tokens(text, start)
         if not tokens:
             return None
-        mention = (
+        reference = (
             self._by_identifier(tokens[0])
             or self._by_display_name(tokens, case)
             or self._by_title(tokens, case)
             or _unlisted(tokens[0], case)
             or self._by_untrusted_name(tokens[0])
         )
-        return mention and self._qualified(mention, text)
+        return reference and self._qualified(reference, text)
 
     def _knows(self, word: str) -> bool:
         names = (self._people, self._titles, first_names())
@@ -122,16 +122,16 @@ class Directory:
         claimed = any(agent.display_name == token[1] for agent in self._registry.agents)
         return AgentReference("word", token.end()) if claimed else None
 
-    def _qualified(self, mention: AgentReference, text: str) -> AgentReference:
+    def _qualified(self, reference: AgentReference, text: str) -> AgentReference:
         """Settle namesakes by what follows in brackets: "Елена (architect)"."""
-        if not (qualifier := _QUALIFIER.match(text, mention.end)):
-            return mention
+        if not (qualifier := _QUALIFIER.match(text, reference.end)):
+            return reference
         entries = tuple(
             entry
-            for entry in mention.entries
+            for entry in reference.entries
             if any(_describes(qualifier[1], self._registry.by_name[name]) for name in entry.agents)
         )
-        return AgentReference(mention.kind, qualifier.end(), entries) if entries else mention
+        return AgentReference(reference.kind, qualifier.end(), entries) if entries else reference
 
     @cached_property
     def _identifiers(self) -> dict[str, list[str]]:

@@ -20,7 +20,7 @@ def run(args: Namespace, settings: Settings) -> int:
     if not find_spec("mcp"):
         raise InputError(
             "the MCP SDK is not installed",
-            'Install Opora with its extra, in a clone: pip install ".[mcp]"',
+            'Install Opora with its extra, in a clone: uv tool install ".[mcp]"',
         )
     from opora.flows.cli.mcp_server import mcp_server
 

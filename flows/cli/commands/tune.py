@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from opora.flows.cli.options.numbers import share
 from opora.flows.cli.terminal import printable
 from opora.flows.settings import Settings
 from opora.layers.build.search_folders import searching
@@ -17,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="the folder for the weights")
     add(
         "--max-error",
-        type=float,
+        type=share,
         default=0.05,
         metavar="SHARE",
         help="the share of confident answers that may be wrong (default: 0.05)",
@@ -25,8 +26,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, settings: Settings) -> int:
-    if not 0 < args.max_error < 1:
-        raise InputError("--max-error is a share between 0 and 1", "For 5%, give 0.05.")
     if args.out.exists() and not args.out.is_dir():
         raise InputError("this is a file", "Give --out a folder.", args.out)
     workspace = Workspace.at(args.db)
