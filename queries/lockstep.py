@@ -5,6 +5,7 @@ A stage can then work on arrays for all of them; and plain Python runs twice as 
 processor's caches hold one stage's code rather than a whole question's.
 
 A question on its own never waits: it is a batch of one, and must get exactly the same result.
+Others run while a question waits, so it must not hold a lock or leave shared state half changed.
 """
 
 from collections import defaultdict
@@ -63,14 +64,17 @@ def _run(works: list[Callable[[], Result]]) -> list[Result]:
 
 def together(work: Callable[[Sequence[Item]], Sequence[Result]], item: Item) -> Result:
     """`work([item])[0]`, from one call for all the questions that come to it."""
-    runner = getcurrent()
-    if type(runner) is not _Runner:
+    if (scheduler := _scheduler()) is None:
         return work([item])[0]
-    return cast(Result, runner.parent.switch((work, None), item))
+    return cast(Result, scheduler.switch((work, None), item))
 
 
 def start_stage(name: Hashable) -> None:
     """Let the other questions that will do the same thing next catch up."""
-    runner = getcurrent()
-    if type(runner) is _Runner:
-        runner.parent.switch((None, name), None)
+    if (scheduler := _scheduler()) is not None:
+        scheduler.switch((None, name), None)
+
+
+def _scheduler() -> greenlet | None:
+    current = getcurrent()
+    return current.parent if type(current) is _Runner else None
