@@ -19,11 +19,14 @@ from opora.queries.retrieval.question.variants import dictionaries
 # How far into a README its introduction may be, past the logo, the badges and the contents.
 MAX_OPENING_LINES = 80
 MIN_INTRODUCTION_WORDS = 6
+MAX_ASKING_CHARS = 80
 
 _WORD = re.compile(r"\w+")
 _README = re.compile(r"(?i)readme(\.\w+)?")
 _NO_PROSE = re.compile(r"\s*(?:$|#|[-*+] |\d+\. |[|:=~`]|\.\. |---|\[.*\]:)")
-_MARKUP = re.compile(r"<[^>]*>|!\[[^]]*\]|\]\([^)]*\)|[][*]|^\s*>")
+_MARKUP = re.compile(
+    r"(?m)<[^>]*>|&\w+;|!\[[^]]*\](?:\([^)]*\)|\[[^]]*\])?|\]\([^)]*\)|\]\[[^]]*\]|[][*]|^[\s>#]+"
+)
 
 
 def without_own_name(case: Case) -> Case:
@@ -52,18 +55,18 @@ def without_own_name(case: Case) -> Case:
 def asks_what_it_is(case: Case) -> bool:
     """As in "what is kutt?" and "о чём этот проект?"."""
     route, member = case.request.route, case.member
-    asked = route.constraints
-    if route.sub_intent not in ("GENERAL_QA", "EXPLAIN", "FIND_DOCS") or len(asked.terms) > 3:
+    if route.sub_intent not in ("GENERAL_QA", "EXPLAIN", "FIND_DOCS"):
         return False
     question = case.request.question
+    if len(question) > MAX_ASKING_CHARS:
+        return False
     if (found := _own_name(member.repo).search(question)) and not found["preposition"]:
         if _is_defined(member, found["name"]):
             return False
-        question = question.replace(found["name"], "project")
-    elif asked.symbols or route.path_scope:  # of an earlier turn
+        question = question.replace(found["name"], "")
+    elif not _cue("the_whole").search(fold(question)):
         return False
-    rest = [word for word in _WORD.findall(fold(question)) if word not in _asking_words()]
-    return bool(rest) and all(map(is_noun, rest))
+    return all(word in _asking_words() or is_noun(word) for word in _WORD.findall(fold(question)))
 
 
 def introduce(case: Case) -> Finding:
@@ -73,28 +76,36 @@ def introduce(case: Case) -> Finding:
         gate = failed("readme_found", "insufficient", "docs_not_found", "no README introduces it")
         return case.finding(whole, gate, case.say("no_introduction", name=name))
     heading = case.say("introduction", name=name, where=cite(items[0]))
-    answer = blocks(heading, quote(_prose(items[0].text.split("\n"))))
-    return case.finding(whole, passed("readme_found"), answer, items)
+    text, gate = _plain(items[0].text), passed("readme_found")
+    if not _cue("a_description").search(text.partition(". ")[0]):
+        gate = failed("readme_found", "partial", "unlikely_to_answer", "it opens with other things")
+    return case.finding(whole, gate, blocks(heading, quote(text)), items)
 
 
 def _introduction(member: Member) -> list[Evidence]:
-    """The first paragraph of the README that is prose."""
     index = member.index
     for path in sorted(filter(_README.fullmatch, member.paths)):
         file = member.paths.index(path)
-        text = index.text(file, 1, min(index.file(file).line_count, MAX_OPENING_LINES))
-        outside_fences = re.sub(r"(?ms)^```.*?^```", lambda m: "\n" * m[0].count("\n"), text)
-        lines = enumerate(outside_fences.split("\n"), 1)
-        for is_prose, run in groupby(lines, lambda line: not _NO_PROSE.match(line[1])):
-            numbers, paragraph = zip(*run, strict=True)
-            if is_prose and len(_prose(list(paragraph)).split()) >= MIN_INTRODUCTION_WORDS:
-                title = index.file(file).title
-                return member.cite("D0", "doc", path, numbers[0], numbers[-1], title=title)
+        opening = index.text(file, 1, min(index.file(file).line_count, MAX_OPENING_LINES))
+        if lines := first_prose(opening):
+            return member.cite("D0", "doc", path, *lines, title=index.file(file).title)
     return []
 
 
-def _prose(lines: list[str]) -> str:
-    return " ".join(_MARKUP.sub("", " ".join(lines)).split())
+def first_prose(readme: str) -> tuple[int, int] | None:
+    """The first and the last line of the first paragraph that is sentences, and no notice."""
+    outside_fences = re.sub(r"(?ms)^```.*?^```", lambda block: "\n" * block[0].count("\n"), readme)
+    lines = enumerate(outside_fences.split("\n"), 1)
+    for is_prose, run in groupby(lines, lambda line: not _NO_PROSE.match(line[1])):
+        numbers, paragraph = zip(*run, strict=True)
+        text = _plain("\n".join(paragraph)) if is_prose else ""
+        if len(text.split()) >= MIN_INTRODUCTION_WORDS and not _cue("a_notice").search(text):
+            return numbers[0], numbers[-1]
+    return None
+
+
+def _plain(markdown: str) -> str:
+    return " ".join(_MARKUP.sub("", markdown).split())
 
 
 def _is_defined(member: Member, name: str) -> bool:
@@ -105,7 +116,7 @@ def _is_defined(member: Member, name: str) -> bool:
 @cache
 def _own_name(repo: str) -> re.Pattern[str]:
     """The name as a word, and not as a part of a path, a dotted name or quoted code."""
-    name = "[-_ ]?".join(map(re.escape, re.split("[-_]", plain_name(repo))))
+    name = "[-_ ]?".join(map(re.escape, re.split("[-_]", plain_name(repo) or repo)))
     prepositions = "|".join(read_toml("answers/company/names")["prepositions"].split())
     return re.compile(
         rf"(?i)(?P<preposition>\b(?:{prepositions}) )?(?<![\w`\"./-])(?P<name>{name})"
@@ -116,3 +127,8 @@ def _own_name(repo: str) -> re.Pattern[str]:
 @cache
 def _asking_words() -> frozenset[str]:
     return frozenset(fold(read_toml("answers/company/names")["what_is_it"]).split())
+
+
+@cache
+def _cue(name: str) -> re.Pattern[str]:
+    return re.compile(read_toml("answers/company/names")[name], re.IGNORECASE | re.VERBOSE)

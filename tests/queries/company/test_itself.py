@@ -12,12 +12,16 @@ ZORBA = {
         # Zorba
 
         [![Build status of the main branch](https://ci.example.com/b.svg)](https://ci.example.com)
+        [![Cover](https://example.com/c.svg)](https://example.com) [![Licence][badge]][licence]
 
         ```sh
         pip install zorba and then run it as you like
         ```
 
-        **Zorba** shortens [links](https://example.com/links), and counts
+        > [!WARNING]
+        > The old address of this repository will stop working.
+
+        **Zorba** is a shortener of [links](https://example.com/links) that counts
         how often each is followed.
 
         ## Settings
@@ -52,8 +56,13 @@ def ask_zorba(tmp_path_factory):
 def test_a_repository_is_introduced_by_the_first_prose_of_its_readme(ask_zorba, question):
     reply = ask_zorba(question)
     (cited,) = reply.evidence
-    assert (reply.verdict, cited.start_line, cited.end_line) == ("sufficient", 11, 12)
-    assert reply.answer.endswith("> Zorba shortens links, and counts how often each is followed.")
+    assert (reply.verdict, cited.start_line, cited.end_line) == ("sufficient", 15, 16)
+    assert "> Zorba is a shortener of links that counts how often each" in reply.answer
+
+
+@pytest.mark.parametrize("question", ["what is a project?", "describe the services"])
+def test_a_thing_in_it_is_not_the_whole(ask_zorba, question):
+    assert "as it describes itself" not in ask_zorba(question).answer
 
 
 def test_with_no_readme_it_says_so(ask):
