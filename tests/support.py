@@ -136,9 +136,14 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_until(condition, timeout_s=200):
+def wait_until(condition, timeout_s=200, pause_s=0.05):
     deadline = time.monotonic() + timeout_s
     while not (result := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
+        time.sleep(pause_s)
     return result
+
+
+def wait_for_server(condition):
+    """Asking often would take the processor from the server that we wait for."""
+    return wait_until(condition, pause_s=0.5)

@@ -13,7 +13,15 @@ import pytest
 
 from opora.flows.scheduling.prefect_server import configured_api_url
 from opora.layers.build.registry import DERIVED
-from tests.support import SAMPLE, Opora, free_port, wait_until, write_files, write_log
+from tests.support import (
+    SAMPLE,
+    Opora,
+    free_port,
+    wait_for_server,
+    wait_until,
+    write_files,
+    write_log,
+)
 
 SCHEDULES = """
     [[repositories]]
@@ -31,7 +39,11 @@ SCHEDULES = """
     log = "log.jsonl"
 """
 
-COMPANY = (SAMPLE / "bookshop", SAMPLE / "kiosk")
+# Two services, so that there are links to compare.
+WEB = "from flask import Flask\napp = Flask('shop')\n\n@app.post('/api/pay')\ndef pay(): ...\n"
+TILL = "import requests\n\ndef ring_up():\n    requests.post('http://shop/api/pay')\n"
+# A new client for each request would load the system's certificates each time.
+API = httpx.Client(timeout=30, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
 LINKS = "FROM service_links ORDER BY ALL"
 
 
@@ -46,7 +58,7 @@ class Server:
         self.env["DO_NOT_TRACK"] = "1"
 
     def find(self, things, **filters):
-        return httpx.post(f"{self.url}/{things}/filter", json=filters, timeout=30).json()
+        return API.post(f"{self.url}/{things}/filter", json=filters).json()
 
     def latest_run(self):
         direct = {"deployment_id": {"is_null_": True}}
@@ -85,7 +97,7 @@ def started_server(tmp_path_factory):
         ) as process,
     ):
         try:
-            wait_until(lambda: process.poll() is not None or server.is_serving())
+            wait_for_server(lambda: process.poll() is not None or server.is_serving())
             assert process.poll() is None, (server.folder / "serve.log").read_text()
             yield server
         finally:
@@ -99,7 +111,7 @@ def server(started_server):
     yield started_server
     # One firing proves the schedule, and each costs as much as a test.
     if started_server.has_completed("index-often"):
-        httpx.post(f"{started_server.deployment('index-often')}/pause_deployment", timeout=30)
+        API.post(f"{started_server.deployment('index-often')}/pause_deployment")
 
 
 def test_both_engines_give_the_same_rows(server, opora, sample_warehouse):
@@ -116,7 +128,7 @@ def test_both_engines_give_the_same_rows(server, opora, sample_warehouse):
     def tasks():
         return {task["id"]: task for task in server.of_run("task_runs", run)}
 
-    wait_until(lambda: any(task["name"].startswith("answer") for task in tasks().values()))
+    wait_for_server(lambda: any(task["name"].startswith("answer") for task in tasks().values()))
     names = {key: task["name"].removesuffix(" bookshop") for key, task in tasks().items()}
     inputs = {
         names[key]: {names[each["id"]] for each in task["task_inputs"]["work"]}
@@ -170,11 +182,12 @@ def dask(*arguments, env):
 
 
 def test_dask_gives_the_same_rows_though_a_worker_is_killed(server, opora, shop, tmp_path):
-    log = write_log(tmp_path / "log.jsonl", [f"explain discount, take {n}" for n in range(1600)])
+    log = write_log(tmp_path / "log.jsonl", [f"open cart.py:{n}" for n in range(1, 1600)])
+    services = write_files(shop, {"web.py": WEB}), write_files(tmp_path / "till", {"till.py": TILL})
     port = free_port()
     address = f"tcp://127.0.0.1:{port}"
     local = Opora(tmp_path / "local.duckdb")
-    local("index", shop, *COMPANY)
+    local("index", *services)
     local("replay", log, "--repo", "shop", "--run", "a")
 
     with ExitStack() as cluster:
@@ -183,7 +196,7 @@ def test_dask_gives_the_same_rows_though_a_worker_is_killed(server, opora, shop,
         worker = ("worker", address, "--nthreads", 1, "--no-nanny", *status_page)
         workers = [cluster.enter_context(dask(*worker, env=server.env)) for _ in range(2)]
         on_dask = ("--dask-scheduler", address)
-        opora.spawn("index", shop, *COMPANY, *on_dask, env=server.env)
+        opora.spawn("index", *services, *on_dask, env=server.env)
         replay = ("replay", log, "--repo", "shop", "--run", "a", *on_dask)
         with opora.start(*replay, env=server.env) as process:
             shards = "runs/*/shards/*"
@@ -198,11 +211,11 @@ def test_dask_gives_the_same_rows_though_a_worker_is_killed(server, opora, shop,
 
 
 def test_a_schedule_fires_and_a_deployment_replays(server):
-    wait_until(lambda: server.has_completed("index-often"))
+    wait_for_server(lambda: server.has_completed("index-often"))
     assert server.opora.column("SELECT repo FROM repositories") == ["shop"]
 
-    httpx.post(f"{server.deployment('replay-yearly')}/create_flow_run", json={}).raise_for_status()
-    wait_until(lambda: server.has_completed("replay-yearly"))
+    API.post(f"{server.deployment('replay-yearly')}/create_flow_run", json={}).raise_for_status()
+    wait_for_server(lambda: server.has_completed("replay-yearly"))
     assert server.opora.rows("SELECT schedule, verdict FROM runs JOIN results USING (run)") == [
         ("replay-yearly", "sufficient")
     ]
@@ -210,7 +223,7 @@ def test_a_schedule_fires_and_a_deployment_replays(server):
 
 def test_the_shipped_prefect_yaml_deploys(server, tmp_path):
     pool = {"name": "opora", "type": "process"}
-    httpx.post(f"{server.url}/work_pools/", json=pool).raise_for_status()
+    API.post(f"{server.url}/work_pools/", json=pool).raise_for_status()
     shutil.copy(Path(__file__).parents[2] / "prefect.yaml", tmp_path)
     deploy = [sys.executable, "-m", "prefect", "--no-prompt", "deploy", "--all"]
     subprocess.run(deploy, cwd=tmp_path, env=os.environ | server.env, check=True)

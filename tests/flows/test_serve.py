@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 import httpx
 
 from opora.layers.core.workspace import Workspace, indexing
-from tests.support import free_port, wait_until, write_files
+from tests.support import free_port, wait_for_server, write_files
 
 SETTINGS = """
     [[repositories]]
@@ -61,23 +61,27 @@ def test_firings_never_overlap_and_go_on_after_a_crash(opora, shop, tmp_path):
             found = api.get(f"/flow_runs/{run}").json()["state_type"]
             return found not in other_than and found
 
-        return wait_until(reached)
+        return wait_for_server(reached)
 
     workspace = Workspace.at(opora.db)
     with workspace.lock(indexing("shop")), serving():
-        deployment = wait_until(deployments)[0]["id"]
+        deployment = wait_for_server(deployments)[0]["id"]
         held_up = fire()
-        wait_until(lambda: "Waiting for another process" in (tmp_path / "serve.log").read_text())
+        wait_for_server(
+            lambda: "Waiting for another process" in (tmp_path / "serve.log").read_text()
+        )
         assert state(fire()) == "CANCELLED"
         assert "Traceback" not in (tmp_path / "serve.log").read_text()
         # What an earlier release leaves behind: a limit whose slot is taken.
         api.patch(f"/deployments/{deployment}", json={"concurrency_limit": 1}).raise_for_status()
         limit = deployments()[0]["global_concurrency_limit"]["id"]
         api.patch(f"/v2/concurrency_limits/{limit}", json={"active_slots": 1}).raise_for_status()
-    wait_until(lambda: deployments() is None)
+    wait_for_server(lambda: deployments() is None)
 
     with closing(api), serving():
-        wait_until(lambda: (found := deployments()) and not found[0]["global_concurrency_limit"])
+        wait_for_server(
+            lambda: (found := deployments()) and not found[0]["global_concurrency_limit"]
+        )
         assert state(fire()) == "COMPLETED"
         assert state(held_up) == "CRASHED"
     assert opora.column("SELECT repo FROM repositories") == ["shop"]
