@@ -19,11 +19,9 @@ from scipy.sparse import csr_array
 from benchmarks.quality.score import SETS, split_of, subject
 from opora.layers.core.words import fold, piece_terms, split_identifier, stem
 from opora.layers.search.term_vectors import FOLDER, SCALE, TermVectors
-from opora.queries.retrieval.models import load_models
 from opora.queries.retrieval.question.keywords import find_keywords
 from opora.queries.retrieval.question.meaning import term_shares
 from opora.queries.text.vocabulary import BUNDLED
-from opora.queries.weights import chance
 
 REWRITES = Path(__file__).with_name("rewrites")
 ENCODER = "Xenova/all-MiniLM-L6-v2"
@@ -144,9 +142,8 @@ def bags(weights: Sequence[Mapping[str, float]], rows: Mapping[str, int]) -> csr
 def question_shares(question: str, rows: Mapping[str, int]) -> dict[str, float]:
     shares: dict[str, float] = defaultdict(float)
     for keyword in find_keywords(question):
-        need = chance(load_models().keywords.score(keyword.marks))
         for term, share in term_shares(keyword.word, rows).items():
-            shares[term] += need * share
+            shares[term] += share
     return shares
 
 
@@ -191,7 +188,7 @@ def fit(usage: Usage, rewrites: Sequence[Rewrite]) -> TermVectors:
     questions = bags([question_shares(question, rows) for question, _ in rewrites], rows)
     terms = [piece_terms(" ".join(words)) for _, words in rewrites]
     train(vectors, questions, bags([{t: usage.rarity(t) for t in own} for own in terms], rows))
-    scaled = np.rint(vectors * (SCALE / 4 / vectors.std() / 2)).clip(-SCALE, SCALE)
+    scaled = np.rint(vectors * (SCALE / 8 / vectors.std())).clip(-SCALE, SCALE)
     return TermVectors(rows, scaled.astype(np.int8), np.rint(2 * rarities).astype(np.int8))
 
 

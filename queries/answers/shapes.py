@@ -1,5 +1,7 @@
 """How each sub-intent lays out the evidence that it is about."""
 
+from itertools import takewhile
+
 from opora.layers.code.c5_test_mappings.reliability import RELIABLE
 from opora.queries.answers.entries import entry, named
 from opora.queries.answers.excerpts import joined
@@ -14,6 +16,8 @@ MAX_EXCERPT_LINES = 25
 # The best matches are quoted, as long as each scores this share of the first.
 MAX_EXCERPTS = 3
 CLOSE_SHARE = 0.4
+# Past the few that the gate vouches for, a match that scores less than this is noise.
+LISTED_SHARE = 0.2
 MAX_WEAK_TESTS = 5
 _USE_NOUNS = {"calls": "call", "imports": "import", "inherits": "subclass", "overrides": "override"}
 _NAME_ONLY = ("unresolved", "mention")
@@ -155,9 +159,15 @@ def _best_matches(sheet: Sheet, *parts: Part) -> None:
     matches = sheet.take_in_order(*parts)
     for item in matches[:1] if "doc" in parts else ():
         sheet.write_best_line(item)
-    close = [m for m in matches[:MAX_EXCERPTS] if m.score >= CLOSE_SHARE * matches[0].score]
+    close = [*takewhile(lambda m: m.score >= CLOSE_SHARE * matches[0].score, matches)][
+        :MAX_EXCERPTS
+    ]
     for item in close:
         sheet.write(sheet.say("best_match" if item is close[0] else "next_match", name=named(item)))
         sheet.write_excerpt(item, MAX_EXCERPT_LINES)
-    others = [item for item in matches if not any(item is shown for shown in close)]
+    others = [
+        item
+        for place, item in enumerate(matches[len(close) :], len(close))
+        if place < MAX_EXCERPTS or item.score >= LISTED_SHARE * matches[0].score
+    ]
     sheet.write_list(sheet.say.label("parts", "match"), others)

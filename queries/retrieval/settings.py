@@ -13,7 +13,7 @@ class RetrievalSettings(SettingsModel):
     # Of each list that surrounds a definition: its members, callers, callees, facts and docs.
     max_related: int = Field(default=4, ge=1)
     # Of one item's text. A longer one is cut at a line's end, and cites only what is left.
-    max_lines: int = Field(default=60, ge=1)
+    max_lines: int = Field(default=80, ge=1)
     max_chars: int = Field(default=4_000, ge=200)
     # Of a traced flow.
     max_hops: int = Field(default=8, ge=1)

@@ -21,7 +21,7 @@ _DEEP_PATH = re.compile(r"[a-z_][a-z\d_-]+(?:/[a-z_][a-z\d_-]+){2,}")
 _SLASHES = re.compile(r"[\\/]+")
 _ROOT = re.compile(r"^(?:[A-Za-z]:|~)(?=/)|^(?:\.\.?/)+")
 _INSTALLED = re.compile(r".*/(?:site-packages|dist-packages|node_modules)/")
-_WEB_ADDRESS = re.compile(r"(?:https?://[^/]+|localhost(?::\d+)?|[\d.]+:\d+)(/[^?#]*)?")
+_WEB_ADDRESS = re.compile(r"(?:https?://[^/]+|localhost(?::\d+)?|\d+(?:\.\d+){3}:\d+)(/[^?#]*)?")
 _HOSTED_FILE = re.compile(r"https?://.+?/blob/[^/]+/(.+)")
 # A server hands these out under their own names, so "/openapi.json" is more likely a URL.
 _SERVED = {"json", "xml", "txt", "html", "ico", "csv", "rss"}

@@ -35,6 +35,7 @@ _LATER_PROTOCOL = re.compile(r"[A-Za-z]{3,5}/[2-9]")
 _SLASHED_PAIR = re.compile(r"([a-z]{2,})/([a-z]{2,})")
 _RC_FILE = re.compile(r"\.\w+(?:rc|ignore)")
 _PATH, _COMMON_PATH = frozenset({"PATH"}), frozenset({"PATH", "COMMON_FILE"})
+_BESIDE_A_URL = frozenset({"STOP", "METHOD", "ENDPOINT", "HANDLER", "SERVES"})
 _DECLARES = ("def", "class", "function", "func")
 
 
@@ -54,7 +55,7 @@ class Tokenizer:
             for piece in _PIECES.findall(part):
                 expects_path = "/" in piece and _promises_path(tokens)
                 tokens += self._piece(piece, expects_path)
-        return tokens
+        return _with_slashes_between_words(tokens) if " / " in text else tokens
 
     def _read_quoted(self, text: str, as_code: bool, expects_path: bool) -> list[Token]:
         if not any(map(str.isalnum, text)):
@@ -128,6 +129,15 @@ class Tokenizer:
         else:
             words = map(self._marker.word, _WORDS.findall(re.sub("['’]", "", core)))
             yield from map(Token.without_cues, words) if _KEBAB_NAME.fullmatch(core) else words
+
+
+def _with_slashes_between_words(tokens: list[Token]) -> list[Token]:
+    """The slash in "teams / workspaces" means "or", and the one in "the / route" is a URL."""
+    is_plain = [each.kind in ("word", "name") and not each.marks & _BESIDE_A_URL for each in tokens]
+    for at in range(1, len(tokens) - 1):
+        if tokens[at].text == "/" and is_plain[at - 1] and is_plain[at + 1]:
+            tokens[at] = PAUSE
+    return tokens
 
 
 def _promises_path(tokens: list[Token]) -> bool:

@@ -108,7 +108,7 @@ class Fitter:
         ]
         prior: Weights = getattr(self._prior.estimators, name)
         return [
-            own._replace(**{name: fit_gate(cases, prior, self._firmness)})
+            own._replace(**{name: fit_gate(name, cases, prior, self._firmness)})
             for own, cases in zip(estimators, self._training_sets(seen), strict=True)
         ]
 

@@ -12,11 +12,12 @@ from opora.queries.tuning.examples import Example
 from opora.queries.tuning.regression import Array, log_loss, minimise
 from opora.queries.weights import Weights
 
-# On weights of features that are scaled to one deviation: for any question, and for a kind.
-_PENALTY, _PENALTY_BY_KIND = 50.0, 50.0
+# On weights of features that are scaled to one deviation. Whether the right passage leads is mostly
+# told by the ranker's own odds, and further signs soon fit noise.
+_PENALTIES = {"gate_subject": 25.0, "gate_search": 250.0, "gate_lookup": 50.0}
 # These mark groups of questions with a rate of their own, which the data should be free to set.
 _GROUPS = ("bias", "documents_asked_for", "router_sure", "written_as_code", "agrees_with_search")
-_PENALTY_OF_A_GROUP = 0.5
+_FREE, _PENALTY_OF_THE_FREE = (*_GROUPS, "leading_odds"), 0.5
 # A feature that seldom varies would otherwise be scaled up, and get a great weight for a few cases.
 _LEAST_DEVIATION = 0.1
 
@@ -44,7 +45,9 @@ def observe_gate(estimator: str, example: Example, finding: Finding) -> list[Ver
     ]
 
 
-def fit_gate(cases: Sequence[Verdicted], prior: Weights, firmness: float) -> Weights:
+def fit_gate(
+    estimator: str, cases: Sequence[Verdicted], prior: Weights, firmness: float
+) -> Weights:
     if not cases:
         return prior
     names = sorted({name for case in cases for name in case.features})
@@ -61,9 +64,8 @@ def fit_gate(cases: Sequence[Verdicted], prior: Weights, firmness: float) -> Wei
         value, slopes = log_loss((scaled @ point * kinds).sum(axis=1), wanted, weights)
         return value, scaled.T @ (kinds * slopes[:, None])
 
-    penalties = np.full((len(names), kinds.shape[1]), _PENALTY_BY_KIND)
-    penalties[:, 0] = np.where(np.isin(names, _GROUPS), _PENALTY_OF_A_GROUP, _PENALTY)
-    penalties[is_bias] = _PENALTY_OF_A_GROUP
+    penalties = np.full((len(names), kinds.shape[1]), _PENALTIES[estimator])
+    penalties[np.isin(names, _FREE), 0] = penalties[is_bias] = _PENALTY_OF_THE_FREE
     fitted = minimise(loss, known[:, 1:] * scales, penalties * firmness) / scales
     rows = np.column_stack([means, fitted]).tolist()
     return Weights.of(prior.labels, dict(zip(names, rows, strict=True)))

@@ -12,9 +12,9 @@ from opora.queries.tuning.regression import Array, minimise, softmax
 from opora.queries.weights import Weights
 
 # On a weight for any question, and on what a kind of question adds to it.
-_PENALTY, _PENALTY_BY_KIND = 1.0, 2.5
+_PENALTY, _PENALTY_BY_KIND = 1.0, 3.0
 # Mostly one right passage is to lead. This share of the loss asks for all of them.
-_EVERY_SHARE = 0.2
+_EVERY_SHARE = 0.1
 
 
 class Candidates(NamedTuple):

@@ -1,5 +1,6 @@
 """Cites passages: the best for a subject in words, or those that have some text as written."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import compress, zip_longest
 from typing import Any, NamedTuple
@@ -85,12 +86,20 @@ def cite_ranking(search: Search, ranked: Ranked) -> None:
 
 
 def _first_line(search: Search, hit: Hit, best_line: int) -> int:
-    """Where lines are long, an item holds few, and those should be from the best one on."""
-    index, room = search.index, int(search.settings.max_chars * 0.8)
+    """Where lines are long, an item holds few, and those should be around the best one."""
+    index, room = search.index, search.settings.max_chars
     before = index.file(index.passage(hit.passage).file).first_line - 1
-    stop = before + best_line + 1
-    fits = index.lines.stop_within(before + hit.first_line, stop, room) == stop
-    return hit.first_line if fits else best_line
+
+    def fits(first: int, last: int, room: int) -> bool:
+        stop = before + last + 1
+        return index.lines.stop_within(before + first, stop, room) == stop
+
+    def will_do(first: int) -> bool:
+        return fits(first, best_line, room // 2) or fits(first, hit.last_line, room)
+
+    if will_do(hit.first_line):
+        return hit.first_line
+    return bisect_left(range(best_line), True, hit.first_line, key=will_do)
 
 
 def cite_passage(

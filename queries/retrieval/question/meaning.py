@@ -4,7 +4,7 @@ It matches what no dictionary pairs word for word: "is it still alive" with a he
 """
 
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -18,9 +18,9 @@ from opora.queries.retrieval.question.variants import AS_WRITTEN, translation_ra
 _OWN, _TRANSLATED, _RELATED = 1.5, 0.6, 0.15
 
 
-def meaning_of(words: Sequence[str], needs: Sequence[float]) -> Vectors:
-    vectors = np.array(list(map(_vector_of, words)))
-    return directions((vectors * np.array(needs, np.float32)[:, None]).sum(axis=0))
+def meaning_of(words: Iterable[str]) -> Vectors:
+    """Words need no weights: the fit has made the vectors of idle ones short."""
+    return directions(np.add.reduce(list(map(_vector_of, words))))
 
 
 def term_shares(word: str, known: Container[str]) -> dict[str, float]:

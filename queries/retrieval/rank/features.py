@@ -175,7 +175,7 @@ def _by_keyword(batch: Batch, titled: Floats) -> dict[str, Floats]:
 
 
 def _by_meaning(batch: Batch, vectors: PassageVectors) -> dict[str, Floats]:
-    asked = np.array([meaning_of([k.word for k in q.keywords], q.needs) for q in batch.queries])
+    asked = np.array([meaning_of(k.word for k in q.keywords) for q in batch.queries])
     said = vectors.take(batch.passages, asked.shape[1]).astype(np.float32)
     products = said.reshape(len(asked), -1, asked.shape[1]) @ asked[:, :, None].astype(np.float32)
     closeness = products.reshape(said.shape[:3]) / (SCALE**2 * _CLOSE_COSINE)

@@ -23,6 +23,7 @@ _OF_ANY_CANDIDATE = ("bm25", "coverage", "titled_line", "near", "meaning", "mean
 # The weights have seen no smaller repository, and must not be carried beyond what they saw.
 _SMALLEST = 500  # passages
 _SELDOM = 2  # passages
+_SLIGHT = 0.01  # of a chance: the ranker is never as sure as it says
 
 
 def search_signs(
@@ -42,9 +43,11 @@ def search_signs(
     weights /= weights.sum(axis=1, keepdims=True)
     features = measures.features
     in_leading_files = (batch.files == batch.files[at].T[:, :, None]).any(axis=0)
+    leading = np.array([sum([hit.chance for hit in own[:LEADING]]) for own in hits])
     signs = {
         "first_chance": [own[0].chance for own in hits],
-        "leading_chance": [sum([hit.chance for hit in own[:LEADING]]) for own in hits],
+        "leading_chance": leading,
+        "leading_odds": np.log((leading + _SLIGHT) / (1 + _SLIGHT - leading)),
         "leading_files_chance": (chances * in_leading_files).sum(axis=1),
         "entropy": -(chances * np.log(chances + 1e-9)).sum(axis=1),
         "repository_size": [log(max(passage_count, _SMALLEST))] * len(hits),

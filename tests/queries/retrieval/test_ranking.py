@@ -28,6 +28,8 @@ FILES = {
     "mill/tickets.py": "TICKET_TTL_HOURS = 4\n",
     "mill/queue.py": "def call_next(ticket):\n    return ticket.number\n",
     "docs/wide.md": "# Wide\n" + ("padding " * 40 + "\n") * 40 + "The flume is ten feet long.\n",
+    "mill/y_label.py": "loft = sweep(colour, font, border, margin)\n",
+    "mill/z_timer.py": "loft = sweep(hourly, nightly, weekly, timer)\n",
     ".env.example": "# The mill\nGRAIN=barley\nMILLSTONE_SPEED=120\n",
     "mill/web.py": (
         "from flask import Flask\n\nfrom mill.queue import call_next\n\napp = Flask(__name__)\n"
@@ -77,7 +79,15 @@ def test_neighbouring_passages_are_cited_as_one(evidence):
 
 
 def test_an_item_that_is_cut_short_keeps_its_best_line(evidence):
-    assert "flume" in evidence("what about the flume")[0].text
+    text = evidence("what about the flume")[0].text
+    assert "flume" in text
+    assert len(text) > 3_000  # and fills up with what comes before it
+
+
+def test_a_passage_about_the_same_thing_leads_one_that_only_shares_a_word(evidence):
+    first, second = evidence("how often do we sweep the loft")[:2]
+    assert (first.path, second.path) == ("mill/z_timer.py", "mill/y_label.py")
+    assert first.features["meaning"] > second.features.get("meaning", 0)
 
 
 def test_a_setting_is_cited_by_its_name_and_line(evidence):

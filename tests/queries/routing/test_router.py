@@ -100,3 +100,22 @@ def test_reasons_name_the_cue_and_the_runner_up(router):
     strongest, *_, contest = ask(router, "who calls charge_card").reasons
     assert strongest.startswith("+8 WHO")
     assert contest.endswith("for EXPLAIN")
+
+
+@pytest.mark.parametrize(
+    ("text", "url"),
+    [
+        ("which table holds carts / baskets", None),
+        ("why does the 8:05 export come out empty", None),
+        ("which handler serves / in the shop", "/"),
+        ("show the GET / handler", "/"),
+        ("what serves 127.0.0.1:8000/cart", "/cart"),
+    ],
+)
+def test_only_a_url_is_taken_for_one(router, text, url):
+    assert ask(router, text).constraints.url == url
+
+
+def test_a_question_about_what_runs_the_tests_asks_for_no_test(router):
+    assert ask(router, "is there a smoke test anywhere in the pipeline").sub_intent == "GENERAL_QA"
+    assert ask(router, "is there a test for run_pipeline").sub_intent == "FIND_TESTS"
