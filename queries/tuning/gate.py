@@ -1,5 +1,6 @@
 """Fits the gate's estimate: a logistic regression on whether the leading evidence was right."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from opora.queries.contracts.outcome import Finding
 from opora.queries.gate.estimate import WEIGHED_KINDS, features
 from opora.queries.investigation import followed_route
+from opora.queries.retrieval.rank.signs import OF_THE_ORDER
 from opora.queries.tuning.examples import Example
 from opora.queries.tuning.regression import Array, log_loss, minimise
 from opora.queries.weights import Weights
@@ -18,6 +20,12 @@ _PENALTIES = {"gate_subject": 25.0, "gate_search": 250.0, "gate_lookup": 50.0}
 # These mark groups of questions with a rate of their own, which the data should be free to set.
 _GROUPS = ("bias", "documents_asked_for", "router_sure", "written_as_code", "agrees_with_search")
 _FREE, _PENALTY_OF_THE_FREE = (*_GROUPS, "leading_odds"), 0.5
+# Signs overlap, and a free fit sets one against another: a missing word then speaks for the answer.
+# That explains nothing, and goes wrong on a repository unlike those that were fitted to.
+_AGAINST = re.compile(r".*_(total|worst|share|lack)|unknown_terms|name_absent")
+_IN_FAVOUR = re.compile(
+    r"(attested|best|leading)_(?!file_(test|c|d)).*|subject_coverage|first_chance"
+)
 # A feature that seldom varies would otherwise be scaled up, and get a great weight for a few cases.
 _LEAST_DEVIATION = 0.1
 
@@ -60,12 +68,20 @@ def fit_gate(
     kinds = np.array([[1, *(c.features[f"kind_{k}"] for k in WEIGHED_KINDS)] for c in cases])
     wanted, weights = np.array([(case.is_right, case.weight) for case in cases], float).T
 
+    signs = np.array([-1 if _AGAINST.fullmatch(n) else bool(_IN_FAVOUR.match(n)) for n in names])
+    is_fitted = np.ones((len(names), kinds.shape[1]), bool)
+    is_fitted[np.isin(names, OF_THE_ORDER)] = estimator != "gate_subject"
+
     def loss(point: Array) -> tuple[float, Array]:
         value, slopes = log_loss((scaled @ point * kinds).sum(axis=1), wanted, weights)
-        return value, scaled.T @ (kinds * slopes[:, None])
+        return value, scaled.T @ (kinds * slopes[:, None]) * is_fitted
 
     penalties = np.full((len(names), kinds.shape[1]), _PENALTIES[estimator])
     penalties[np.isin(names, _FREE), 0] = penalties[is_bias] = _PENALTY_OF_THE_FREE
-    fitted = minimise(loss, known[:, 1:] * scales, penalties * firmness) / scales
+    while True:
+        fitted = minimise(loss, known[:, 1:] * scales, penalties * firmness) / scales
+        if not (is_contrary := (fitted[:, 0] * signs < 0) & is_fitted[:, 0]).any():
+            break
+        is_fitted[is_contrary] = False
     rows = np.column_stack([means, fitted]).tolist()
     return Weights.of(prior.labels, dict(zip(names, rows, strict=True)))

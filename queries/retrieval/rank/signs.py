@@ -13,13 +13,21 @@ from opora.queries.retrieval.rank.selection import Hit
 
 # Only what a reader sees first may vouch for an answer.
 LEADING = 3
+# The ranker measures these against what the repository has of the question. For the gate they are
+# shares of the whole question: one word found of three is a third, though no passage has more.
+_SHARES = (
+    *("bm25", "file_bm25", "other_forms", "coverage", "exact", "line", "near", "titled_line"),
+    *("in_name", "in_file_name", "title", "pairs"),
+)
 _OF_THE_LEADERS = (
-    *("bm25", "bm25_relative", "file_bm25", "other_forms", "coverage", "exact", "line", "near"),
-    *("titled_line", "in_name", "in_file_name", "title", "first_keyword", "second_keyword"),
-    *("first_in_title", "greatest_lack", "keywords", "pairs", "file_mates", "pointed_at"),
-    *("file_test", "file_changelog", "file_document", "file_config", "meaning", "meaning_of_title"),
+    *_SHARES,
+    *("bm25_relative", "first_keyword", "second_keyword", "first_in_title", "greatest_lack"),
+    *("keywords", "file_mates", "pointed_at", "meaning", "meaning_of_title"),
+    *("file_test", "file_changelog", "file_document", "file_config"),
 )
 _OF_ANY_CANDIDATE = ("bm25", "coverage", "titled_line", "near", "meaning", "meaning_of_title")
+# How far the leaders stand out. Among a few candidates any does, whether or not it answers.
+OF_THE_ORDER = ("first_chance", "leading_chance", "leading_odds", "leading_files_chance", "entropy")
 # The weights have seen no smaller repository, and must not be carried beyond what they saw.
 _SMALLEST = 500  # passages
 _SELDOM = 2  # passages
@@ -41,7 +49,8 @@ def search_signs(
     at = np.arange(len(hits))[:, None], leaders
     weights = chances[at] * (np.arange(LEADING) < np.array(list(map(len, hits)))[:, None])
     weights /= weights.sum(axis=1, keepdims=True)
-    features = measures.features
+    known = batch.attainable / total(batch.masses)
+    features = measures.features | {name: measures.features[name] * known for name in _SHARES}
     in_leading_files = (batch.files == batch.files[at].T[:, :, None]).any(axis=0)
     leading = np.array([sum([hit.chance for hit in own[:LEADING]]) for own in hits])
     signs = {

@@ -85,7 +85,7 @@ def test_an_item_that_is_cut_short_keeps_its_best_line(evidence):
 
 
 def test_a_passage_about_the_same_thing_leads_one_that_only_shares_a_word(evidence):
-    first, second = evidence("how often do we sweep the loft")[:2]
+    first, second = evidence("on what schedule do we sweep the loft")[:2]
     assert (first.path, second.path) == ("mill/z_timer.py", "mill/y_label.py")
     assert first.features["meaning"] > second.features.get("meaning", 0)
 
