@@ -49,4 +49,4 @@ def term_vectors() -> TermVectors:
 def directions(vectors: NDArray[np.floating]) -> Vectors:
     """Along the last axis, each at one length. A vector of zeros stays so."""
     lengths = np.sqrt(np.square(vectors, dtype=float).sum(axis=-1, keepdims=True))
-    return np.rint(vectors * (SCALE / np.maximum(lengths, 1e-9))).astype(np.int8)
+    return np.asarray(np.rint(vectors * (SCALE / np.maximum(lengths, 1e-9))), np.int8)

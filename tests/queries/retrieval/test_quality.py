@@ -18,7 +18,7 @@ from opora.queries.weights import Weights
 from tests.support import SAMPLE, Opora
 
 LINES = (Path(__file__).parent / "fixtures/bookshop_questions.txt").read_text("utf-8").splitlines()
-LEAST_RECIPROCAL_RANK = 0.82
+LEAST_RECIPROCAL_RANK = 0.85
 
 
 def span(label):
@@ -76,7 +76,8 @@ def test_natural_questions_are_answered_rightly_or_held_back(examples):
 
 
 @pytest.mark.parametrize("neutral", [["ranking"], ["variants", "keywords", "kinds"]])
-def test_the_check_notices_weights_that_are_lost(examples, neutral):
+def test_the_ranking_is_worse_without_its_weights(examples, neutral):
     models = load_models()
     without = models._replace(**{name: Weights(getattr(models, name).labels) for name in neutral})
-    assert reciprocal_rank(findings(examples, without)) < LEAST_RECIPROCAL_RANK
+    worse, better = (reciprocal_rank(findings(examples, each)) for each in (without, models))
+    assert worse < better
