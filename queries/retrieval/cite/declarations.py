@@ -12,7 +12,8 @@ _DECLARATIONS = {kind: re.compile(LINE_KINDS[kind]) for kind in ("column", "step
 # What stands before the first `=`, `:` or type, without keywords and quotes.
 _NAME = re.compile(
     r"""[\s#"'`-]*(?:(?:const|var|let|export|static|final|private|public|readonly|int|long|String"""
-    r"""|ENV|ARG|model|(?i:(?:create|alter) table(?: if not exists)?)) +)*["'`]?([A-Za-z_@][\w./@-]*)"""
+    r"""|ENV|ARG|model|(?i:(?:create|alter) table(?: if not exists)?)) +)*"""
+    r"""["'`]?([A-Za-z_@][\w./@-]*)"""
 )
 _MAX_LINE_CHARS = 400
 
