@@ -99,8 +99,8 @@ class Plan:
                 route_files=file_list(folder / "routes.parquet" for folder in followed),
             )
             self.db.execute(sql("followed"))
-        # Building dictionaries would take a quarter of the time, for a file that is soon deleted.
-        self._copy("rows", self.rows, ", COMPRESSION lz4, DICTIONARY_SIZE_LIMIT 0")
+        # Its ids and times never repeat, and the sooner the writer sees that, the better.
+        self._copy("rows", self.rows, ", DICTIONARY_SIZE_LIMIT 2048")
         self._set(row_files=file_list([self.rows]))
         self._copy("queries", self.queries, ", ROW_GROUP_SIZE 10240")
         self._copy("answers", self.answers, ", ROW_GROUP_SIZE 10240")

@@ -1,7 +1,8 @@
 -- Rows with the same query_key get the same outcome, which is worked out once; so for answer_key
--- and the claims.
+-- and the claims. The question itself is left in log_rows, since few rows' texts are wanted.
 SELECT
-    p.* EXCLUDE (source, line) REPLACE (coalesce(roles.role, p.expected_role) AS expected_role),
+    p.* EXCLUDE (source, line, query, current_file, role)
+        REPLACE (coalesce(roles.role, p.expected_role) AS expected_role),
     t.route_id,
     t.context,
     md5_number_lower(concat_ws(
