@@ -61,7 +61,7 @@ def _removed(case: Case, finding: Finding, target: Target, former: FormerSymbol)
             *finding.gate.checks,
             GateCheck(name="not_removed", passed=False, detail=detail),
         ),
-        "p_right": 0,
+        "p_right": 0.0,
     }
     return Finding(
         retrieval=finding.retrieval, gate=finding.gate.model_copy(update=gate), answer=answer

@@ -60,7 +60,7 @@ def state_name(snapshot: Snapshot) -> str:
 def passed(check: str) -> GateDecision:
     """The verdict on a fact that was read off the index, with nothing to estimate."""
     checks = (GateCheck(name=check, passed=True),)
-    return GateDecision(verdict="sufficient", checks=checks, support=1, p_right=1)
+    return GateDecision(verdict="sufficient", checks=checks, support=1.0, p_right=1.0)
 
 
 def failed(
@@ -75,5 +75,5 @@ def failed(
         failure_reasons=(reason,),
         missing=tuple(missing),
         checks=(GateCheck(name=check, passed=False, detail=detail),),
-        p_right=0.5 if verdict == "partial" else 0,
+        p_right=0.5 if verdict == "partial" else 0.0,
     )
