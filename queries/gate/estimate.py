@@ -86,6 +86,8 @@ def _of_search(route: RouterResult, retrieval: RetrievalResult) -> dict[str, flo
         **retrieval.signs,
         "documents_only": "C0" not in route.layers,
         "documents_asked_for": route.sub_intent == "FIND_DOCS" and not route.is_doubtful,
+        # A route that was sure of what is wanted found none of it, and these passages stand in.
+        "in_place_of_a_list": retrieval.searched_generally and not route.is_doubtful,
         **{f"attested_{sign}": value for sign, value in attested},
     }
 

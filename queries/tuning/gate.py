@@ -18,7 +18,14 @@ from opora.queries.weights import Weights
 # told by the ranker's own odds, and further signs soon fit noise.
 _PENALTIES = {"gate_subject": 25.0, "gate_search": 250.0, "gate_lookup": 50.0}
 # These mark groups of questions with a rate of their own, which the data should be free to set.
-_GROUPS = ("bias", "documents_asked_for", "router_sure", "written_as_code", "agrees_with_search")
+_GROUPS = (
+    "bias",
+    "documents_asked_for",
+    "in_place_of_a_list",
+    "router_sure",
+    "written_as_code",
+    "agrees_with_search",
+)
 _FREE, _PENALTY_OF_THE_FREE = (*_GROUPS, "leading_odds"), 0.5
 # Signs overlap, and a free fit sets one against another: a missing word then speaks for the answer.
 # That explains nothing, and goes wrong on a repository unlike those that were fitted to.
