@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from opora.layers.search.places import LINE_KINDS, lines_per_bit
+from opora.queries.retrieval.rank.best_line import best_line_in
 from opora.queries.retrieval.rank.selection import Hit
 from opora.queries.retrieval.rank.traits import file_fits
 from opora.queries.retrieval.search import Search
@@ -21,9 +22,10 @@ _MAX_LINE_CHARS = 400
 def declaration_at(search: Search, hit: Hit) -> dict[str, Any]:
     """The fields that they give to the hit's item of evidence."""
     record, best_line = search.index.passage(hit.passage), hit.best_line
-    if (sharing := lines_per_bit(record.end_line - record.start_line + 1)) > 1:
-        last = min(best_line + sharing - 1, hit.last_line)
-        best_line += _with_most_words(search, search.index.text(record.file, best_line, last))
+    if lines_per_bit(record.end_line - record.start_line + 1) > 1:
+        first, last = max(hit.first_line, record.start_line), min(hit.last_line, record.end_line)
+        at = best_line_in(search.index.text(record.file, first, last), search.query)
+        best_line = best_line if at is None else first + at
     fields: dict[str, Any] = {"best_line": best_line}
     if record.is_document or record.symbol >= 0:  # it has a name already
         return fields
@@ -34,11 +36,3 @@ def declaration_at(search: Search, hit: Hit) -> dict[str, Any]:
         title = " ".join(line.split()) if kind == "step" else name[1]
         fields.update(kind="dependency" if is_dependency else kind, title=title)
     return fields
-
-
-def _with_most_words(search: Search, text: str) -> int:
-    """Which of the text's lines has most of the question's."""
-    # A stem may end in a letter that its word lacks: "proxi" for proxy.
-    stems = [form[0].removesuffix("i") for c in search.query.concepts for form in c.forms[:3]]
-    matches = [sum([stem in line for stem in stems]) for line in text.lower().split("\n")]
-    return matches.index(max(matches))

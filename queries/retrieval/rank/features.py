@@ -10,9 +10,9 @@ from opora.layers.search.places import LINE_BITS, LINE_KINDS
 from opora.layers.search.store import Floats, Mask
 from opora.layers.search.term_vectors import SCALE
 from opora.queries.retrieval.lookup.occurrences import LineBits
-from opora.queries.retrieval.question.kinds import KINDS
 from opora.queries.retrieval.question.meaning import meaning_of
 from opora.queries.retrieval.rank.batch import TINY, Batch, total
+from opora.queries.retrieval.rank.best_line import LINE_LIKINGS, say_of
 from opora.queries.retrieval.rank.concepts import SIGNS
 
 _CONTEXT_SHARE = 0.7  # of a word in the folders or the class, beside one in the name itself
@@ -22,22 +22,6 @@ _CLOSE_COSINE = 0.25
 # The keywords with each of these marks have their share of BM25 as a feature of its own.
 _MARKS = ("everyday", "phrase", "in_phrase", "piece", "name", "in_title", "in_code", "last")
 _RELATIVE = ("bm25", "file_bm25", "coverage", "line", "titled_line", "near", "window", "title")
-
-
-# Of the lines of one passage, the value itself is a better one to show than a remark about it.
-_LINES_WANTED = {
-    "value": {"setting": 0.4, "number": 0.7, "comment": -0.3},
-    "version": {"version": 0.6, "comment": -0.3},
-    "data": {"column": 0.4, "comment": -0.3},
-    "how_to": {"step": 0.4},
-}
-_LINE_LIKINGS = np.array(
-    [
-        [wanted.get(line, -0.5 if line == "import" else 0) for line in LINE_KINDS]
-        for wanted in (_LINES_WANTED.get(kind, {}) for kind in KINDS)
-    ],
-    np.float32,
-)
 
 
 class Measures(NamedTuple):
@@ -113,11 +97,13 @@ def _by_line(
     # The best run of three or nine lines may as well start at a keyword.
     three = lines | lines >> 1 | lines >> 2
     nine = three | three >> 3 | three >> 6
-    in_around, in_three, in_nine = (total(weights * spots.are_in(r)) for r in (around, three, nine))
+    in_three, in_nine = (total(weights * spots.are_in(run)) for run in (three, nine))
+    is_around = spots.are_in(around)
 
-    likings = total(batch.kinds.T[:, None] * _LINE_LIKINGS[:, :, None])[:, :, None]
+    likings = total(batch.kinds.T[:, None] * LINE_LIKINGS[:, :, None])[:, :, None]
     liking = 1 + total(spots.spread(likings * batch.is_real) * of_kind)
-    merits = (line + untitled + in_around / 2) * liking
+    says = spots.spread(batch.of_concepts(say_of) * batch.is_real)
+    merits = total(says * ((weights + beyond_title) * on_line + weights * is_around / 2)) * liking
     is_best = merits == spots.spread(spots.gather(np.maximum, merits))
     best_bits = spots.gather(np.minimum, np.where(is_best, spots.bits, LINE_BITS))
 

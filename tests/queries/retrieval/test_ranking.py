@@ -30,6 +30,12 @@ FILES = {
     "docs/wide.md": "# Wide\n" + ("padding " * 40 + "\n") * 40 + "The flume is ten feet long.\n",
     "mill/y_label.py": "loft = sweep(colour, font, border, margin)\n",
     "mill/z_timer.py": "loft = sweep(hourly, nightly, weekly, timer)\n",
+    "pyproject.toml": '[project]\nversion = "0.1.0"\n\ndependencies = [\n  "barley>=2.1",\n]\n',
+    "oats/pyproject.toml": (
+        '[project]\nname = "porridge"\nversion = "0.1.0"\ndescription = "Rolls oats"\n'
+        + "".join(f"key{n} = true\n" for n in range(70))
+        + 'dependencies = [\n  "oats>=3.4",\n]\n'
+    ),
     ".env.example": "# The mill\nGRAIN=barley\nMILLSTONE_SPEED=120\n",
     "mill/web.py": (
         "from flask import Flask\n\nfrom mill.queue import call_next\n\napp = Flask(__name__)\n"
@@ -88,6 +94,12 @@ def test_a_passage_about_the_same_thing_leads_one_that_only_shares_a_word(eviden
     first, second = evidence("on what schedule do we sweep the loft")[:2]
     assert (first.path, second.path) == ("mill/z_timer.py", "mill/y_label.py")
     assert first.features["meaning"] > second.features.get("meaning", 0)
+
+
+@pytest.mark.parametrize(("name", "line"), [("barley", '"barley>=2.1",'), ("oats", '"oats>=3.4",')])
+def test_a_version_is_read_from_the_line_of_the_thing_asked_about(evidence, name, line):
+    first = evidence(f"which version of {name} do we use?")[0]
+    assert first.text.split("\n")[first.best_line - first.start_line].strip() == line
 
 
 def test_a_setting_is_cited_by_its_name_and_line(evidence):
