@@ -1,5 +1,6 @@
 """Checks what an answer says about the code against the index, with no model.
 
-`reading` finds what the text mentions, `statements` what it says of each, `checks` whether that
-holds in a `codebase`, and `stance` whether the author meant it as a fact. `auditor` joins them.
+`reading` finds what the text mentions, and `statements` what it says of each, with the help of
+`wording`, `ties` and `negation`. `checks` finds whether that holds in a `codebase`; where it does
+not, `stance` and `ownership` ask whether it was meant as a fact about it. `auditor` joins them.
 """

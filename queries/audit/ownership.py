@@ -12,8 +12,9 @@ from opora.layers.core.words import split_identifier
 from opora.queries.audit.codebase import PROSE_ROLES, Codebase, letters, remembered
 from opora.queries.audit.cues import cue, known
 from opora.queries.audit.reading import Mention, Sentence
-from opora.queries.audit.stance import Footing, instructs, is_present, is_someone_elses, noun_of
+from opora.queries.audit.stance import Footing, instructs, is_present, is_someone_elses
 from opora.queries.audit.statements import Statement
+from opora.queries.audit.wording import noun_of
 
 _BESIDE = "beside a product's name"
 _AFTER = "after a product's name"
@@ -56,7 +57,7 @@ def _telling_signs(said: Statement, code: Codebase) -> list[str]:
     is_advised = said.tie == "inside" and {_BESIDE, _ADVICE}.issubset(signs)
     if _is_held(said, code) and not is_advised:
         return []
-    if said.kind == "path" and _BESIDE not in signs:
+    if said.kind == "path" and re.search(r"/|^\.", said.text) and _BESIDE not in signs:
         return []
     # The repository's own settings are given as advice too, so advice shows nothing of a setting.
     is_setting = (
@@ -101,6 +102,8 @@ def _is_named_as_own(said: Statement, code: Codebase) -> bool:
     if said.kind == "variable":
         return first.lower() not in known("common_prefixes") and _starts_variables(code, first)
     owners = term.value.split(".")[:-1]
+    if len(owners) > 1 and code.folder("/".join(owners)):
+        return True
     return any(code.types(owner[:1].upper() + owner[1:]) for owner in owners)
 
 

@@ -16,6 +16,8 @@ Lines = tuple[tuple[int, int], ...]
 SHELLS = frozenset(["bash", "sh", "shell", "console", "zsh", "powershell", "cmd", "env", "dotenv"])
 
 _MAX_ITEMS = 20
+# Each mention is weighed against the rest of its sentence, so an endless one is read as several.
+_MAX_MENTIONS = 40
 _RANGE = r"L?\d{1,9}(?:[ ]?[-–—‑][ ]?L?\d{1,9})?"
 _RANGES = rf"{_RANGE}(?:,[ ]?{_RANGE}(?=[,.;)\]`]|$))*"
 _METHOD = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
@@ -197,6 +199,8 @@ class _Reader:
                     Mention(*found, at, end, sentence, len(written), is_marked)
                 )
                 sentence.written = written + MENTION
+                if len(sentence.mentions) == _MAX_MENTIONS:
+                    self._end_sentence()
             else:
                 continue
             start = end

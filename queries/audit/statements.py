@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from opora.queries.audit.claims import Kind
 from opora.queries.audit.cues import MENTION, cue, known
+from opora.queries.audit.negation import denied_features, is_denied, may_deny
 from opora.queries.audit.reading import SHELLS, Answer, Block, Mention, Sentence, Term, marked_term
-from opora.queries.audit.stance import denied_features, is_denied, may_deny, noun_of
 from opora.queries.audit.ties import Placing, Tie, placings
+from opora.queries.audit.wording import noun_of
 
+_MAX_NEGATIVE_SENTENCES = 30
 _VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
 _ASSIGNED = re.compile(rf"(?<![\w$]){_VARIABLE.pattern}(?==|: )")
 _SQL_TABLE = re.compile(
     r"(?i)(?<!\w )\b(?:update) +[\"`]?(\w+)|\b(?:from|join|into) +[\"`]?(\w+)\b(?![.(])"
 )
-_SQL_COLUMN = re.compile(r"(?i)(?<!as )(?<![\w'\":@$%-])[a-z]\w*_\w+\b(?![.(']| *\()")
+_SQL_COLUMN = re.compile(r"(?i)(?<!as )(?<![\w'\":@$%-])(?!current_)[a-z]\w*_\w+\b(?![.(']| *\()")
 _METHODS = "GET|POST|PUT|PATCH|DELETE"
 _METHOD = re.compile(rf"(?<!or )(?<![/и] )\b({_METHODS})(?:[ -]\w+)? (?:to|on|на|в) $")
 _REQUEST_LINE = re.compile(rf"(?m)^(?:{_METHODS}) /\S+")
@@ -51,9 +54,9 @@ def statements_of(answer: Answer) -> list[Statement]:
             last_file = mention
     named = {said.subject: said for said in reversed(found)}
     found += filter(None, (_placed(own, named.get(own.name), answer) for own in placed))
-    for sentence in answer.sentences:
-        if may_deny(sentence.words):
-            found += _denied_features(sentence, answer)
+    negative = (sentence for sentence in answer.sentences if may_deny(sentence.words))
+    for sentence in islice(negative, _MAX_NEGATIVE_SENTENCES):
+        found += _denied_features(sentence, answer)
     for block in answer.blocks:
         found += _in_block(block)
     return sorted(found, key=lambda statement: statement.subject.start)
@@ -208,9 +211,11 @@ def _named_in_sql(code: str) -> Iterator[tuple[Kind, str]]:
     code = re.sub(r"--.*|'[^']*'", " ", code)
     tables = dict.fromkeys(a or b for a, b in _SQL_TABLE.findall(code))
     for table in tables:
-        if not re.search(rf"(?i)\b{table} +as *\(|extract *\(\w+ +from +{table}", code):
+        if not re.search(
+            rf"(?i)\b{table} *(?:\([^()]*\))? +as *\(|extract *\(\w+ +from +{table}", code
+        ):
             yield "table", table
-    if re.search(r"(?i)\b(?:create|alter) |pg_|information_schema|sqlite_", code):
+    if re.search(r"(?i)\b(?:create|alter) |\) +as *\(|pg_|information_schema|sqlite_", code):
         return
     for name in dict.fromkeys(_SQL_COLUMN.findall(code)):
         if name not in tables and not re.search(rf"(?i)(?:\bas|\)) +{name}\b", code):

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import filterfalse, pairwise
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from opora.queries.audit.cues import MENTION, cue, nouns
 from opora.queries.audit.reading import Answer, Mention, Sentence, is_module_of
-from opora.queries.audit.stance import noun_of
+from opora.queries.audit.wording import noun_of
 
 # From the firmest to the loosest. There is no end to the ways of wording a place, so the last three
 # ask for no wording, and leave it to the code to show that a place has nothing to do with a name.
@@ -46,15 +46,11 @@ def placings(answer: Answer) -> Iterator[Placing]:
                 last_file = mention
             elif form == "name" and last_file and _is_in_the_same_file(mention):
                 stated.append(Placing(mention, last_file, "inside"))
-        yield from filterfalse(_is_the_files_own_name, stated)
+        yield from (own for own in stated if not is_module_of(own.name.term, own.holder.term))
         settled = {mention for placing in stated for mention in placing[:2]}
         for mention in sentence.mentions:
             if mention not in settled and (implied := _implied(mention)):
                 yield implied
-
-
-def _is_the_files_own_name(placing: Placing) -> bool:
-    return is_module_of(placing.name.term, placing.holder.term)
 
 
 def _is_in_the_same_file(name: Mention) -> bool:
@@ -83,9 +79,8 @@ def _stated(sentence: Sentence) -> Iterator[Placing]:
             # What opens a clause, with a file in brackets, is being introduced and not called.
             if gap == " (" and not second.term.lines and _opens_its_clause(first):
                 tie = "defined"
-            yield from (
-                Placing(name, second, tie) for name in listed[0 if _is_plural(gap) else -1 :]
-            )
+            names = listed if _is_plural(gap) else listed[-1:]
+            yield from (Placing(name, second, tie) for name in names)
             placed = second
         elif is_name and first is not placed and _can_hold(first):
             is_file = first.term.form == "path"
@@ -146,9 +141,8 @@ def _has(gap: str, is_file: bool, is_opening: bool) -> bool:
     if is_file and cue(r" \(|, (?:in|where|где|в) | <uses> ").fullmatch(gap):
         return True
     # "In pay.py, the function `refund`".
-    return not _rest(gap, r"<filler>|(?<=, )(?:as|in|в)\b") and bool(
-        nouns().search(gap) or is_opening
-    )
+    is_bare = not _rest(gap, r"<filler>|(?<=, )(?:as|in|в)\b")
+    return is_bare and bool(nouns().search(gap) or is_opening)
 
 
 def _rest(words: str, known: str) -> list[str]:
@@ -162,31 +156,43 @@ def _rest(words: str, known: str) -> list[str]:
 def _implied(mention: Mention) -> Placing | None:
     if mention.term.form == "path":
         return None if mention.term.name else _names_around(mention)
-    if mention.term.form != "name" or len(mention.sentence.mentions) < 2:
-        return None
-    if "." in mention.term.value:
+    is_undotted = mention.term.form == "name" and "." not in mention.term.value
+    if not is_undotted or len(mention.sentence.mentions) < 2:
         return None
     classes = (other for other in _in_its_clause(mention) if other.term.form == "name")
     holder = next(filter(_can_hold, classes), None)
-    if holder is None or "," in mention.sentence.words[mention.at : holder.at]:
+    if holder is None:
+        return None
+    first, second = sorted((mention, holder), key=lambda own: own.at)
+    gap = mention.sentence.words[first.at + 1 : second.at]
+    if "," in gap or _NEXT_ITEM.fullmatch(gap) or _is_only_related(second.before[-20:]):
         return None
     return Placing(mention, holder, "beside")
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_only_related(before: str) -> bool:
+    """As a name is in "the token from §" and "runs before §"."""
+    return bool(cue(r"<relating>(?: the| \w+а)? $").search(before))
 
 
 def _names_around(file: Mention) -> Placing | None:
     sentence = file.sentence
     opening = sentence.words[file.clause[0] : file.at]
-    names, others = _placeable(_in_its_clause(file)), sentence.mentions
+    names, others = _placeable(_in_its_clause(file)), _nearest_first(file)
     # In "both are in § and run behind §", the file is where the sentence's subject is.
     if _says_where(opening) and not _GOES_ON_ABOUT_IT.match(file.after):
         names = [name for name in names if name.at < file.at]
         others = [mention for mention in others if mention.at < file.at]
     if names:
-        return Placing(names[0], file, "beside", tuple(names[1:])) if _is_a_place(opening) else None
+        is_tied = _is_a_place(opening) and not _is_only_related(names[0].before[-20:])
+        return Placing(names[0], file, "beside", tuple(names[1:])) if is_tied else None
+    if sentence.block:
+        return None  # the file is that of the quotation
     later = _placeable(m for s in (sentence.following, *sentence.items) if s for m in s.mentions)
     if _only_points(opening) and (_says_where(opening) or not _WORD.search(file.after)):
         earlier = sentence.previous.mentions if sentence.previous else []
-        names = _placeable(_nearest_first(file, others))
+        names = _placeable(others)
         if all(name.at > file.at for name in names):
             names = [*_placeable(earlier), *names, *later]
         return Placing(names[0], file, "pointed", tuple(names[1:])) if names else None
@@ -211,16 +217,16 @@ def _placeable(mentions: Iterable[Mention]) -> list[Mention]:
 
 def _in_its_clause(mention: Mention) -> list[Mention]:
     start, stop = mention.clause
-    return _nearest_first(mention, [m for m in mention.sentence.mentions if start <= m.at < stop])
+    return [m for m in _nearest_first(mention) if start <= m.at < stop]
 
 
-def _nearest_first(mention: Mention, others: list[Mention]) -> list[Mention]:
-    others = [other for other in others if other is not mention]
+def _nearest_first(mention: Mention) -> list[Mention]:
+    others = [other for other in mention.sentence.mentions if other is not mention]
     return sorted(others, key=lambda other: abs(other.at - mention.at))
 
 
 @lru_cache(maxsize=1 << 14)
 def _only_points(opening: str) -> bool:
     """Whether a clause has no subject of its own: "it is in §", but not "the tests are in §"."""
-    is_relative = cue(r"\W*(?:which|котор\w+)").match(opening)
-    return not is_relative and not _rest(opening, "<inside>|<defined>|<filler>|<pointer>")
+    is_of_another = cue(r"\b(?:which|котор\w+|also)\b").search(opening)
+    return not is_of_another and not _rest(opening, "<inside>|<defined>|<filler>|<pointer>")

@@ -61,6 +61,8 @@ def _program(code: Codebase, program: str, arguments: list[str]) -> Ruling | Non
         if not suffix_of(program):
             return _own_command(code, arguments)
     name = program.rpartition("/")[2]
+    if name == "mvn" and not code.named("pom.xml"):
+        return Ruling("invented", "there is no pom.xml")
     if name in ("gradlew", "mvnw"):
         return path_ruling(code, name)
     if suffix_of(program):

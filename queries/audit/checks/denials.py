@@ -11,8 +11,8 @@ from opora.queries.audit.checks.routes import served_at
 from opora.queries.audit.checks.tables import declared_column, table_ruling
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import Codebase, letters, remembered
+from opora.queries.audit.negation import is_denied_everywhere
 from opora.queries.audit.reading import Answer, Term
-from opora.queries.audit.stance import is_denied_everywhere
 from opora.queries.audit.statements import Statement, name_kind
 from opora.queries.text.glossary import Glossary
 from opora.queries.text.vocabulary import Vocabulary

@@ -9,13 +9,12 @@ from opora.queries.audit.claims import ONLY_IN_PROSE, Place, Ruling
 from opora.queries.audit.codebase import PROSE_ROLES, TYPES, Codebase, letters, remembered
 from opora.queries.audit.cues import known, standard_names
 from opora.queries.audit.reading import Answer, Mention, suffix_of
-from opora.queries.audit.stance import is_a_plain_word, noun_of
 from opora.queries.audit.statements import Statement
+from opora.queries.audit.wording import is_a_plain_word, noun_of
 
 _ACCESSOR = re.compile(r"(?:get|set|is|with)([A-Z])(\w*)")
 _MIGRATION = re.compile(r"(?i)migrat|upgrade|/versions/")
 _REMOVAL = r"(?is)(?:drop|remove|delete|rename)(?:(?!\b(?:to|add|new_name)\b).){0,150}?"
-_DOER = re.compile(r"[A-Z][a-z]{5,}[eo]r")  # `Authenticator` is more likely a class than a value
 _SELVES = frozenset(["self", "this", "cls", "super"])
 
 
@@ -65,8 +64,12 @@ def name_ruling(code: Codebase, name: str, is_code: bool) -> Ruling | None:
     if not is_code and (place := code.in_any_spelling(name)) and not _is_misspelt(code, name):
         return Ruling("supported", "written in another case", place)
     if place := code.in_text(name):
-        return Ruling("unchecked", ONLY_IN_PROSE, place)
-    if not is_code and len(split_identifier(name)) < 2 and not _DOER.fullmatch(name):
+        # A comment outlives the function that it speaks of.
+        is_stale = (
+            is_code and len(split_identifier(name)) > 1 and not place.path.endswith((".md", ".rst"))
+        )
+        return Ruling("invented" if is_stale else "unchecked", ONLY_IN_PROSE, place)
+    if not is_code and len(split_identifier(name)) < 2:
         return None  # a value, or any word that the author set off
     return invented(code, name)
 
@@ -131,6 +134,8 @@ def _dotted(code: Codebase, dotted: str, is_code: bool) -> Ruling | None:
     root, owner = owners[0], owners[-1]
     if (ruling := member_ruling(code, owner, name)) and not ruling.is_false:
         return ruling
+    if missing := _missing_from_package(code, dotted):
+        return missing
     is_library = _is_library(code, root)
     if place := code.in_code(f"{owner}.{name}"):
         if removal := _removed(code, f"{owner}.{name}"):
@@ -138,11 +143,8 @@ def _dotted(code: Codebase, dotted: str, is_code: bool) -> Ruling | None:
         return Ruling("external" if is_library else "supported", "written in the code", place)
     if ruling:
         return ruling
-    if found := _in_module(code, owners, name) or _setting(code, dotted):
+    if found := _in_module(code, owners, name) or _setting(code, dotted) or _bound(code, dotted):
         return found
-    # A library may make a setting's key of the name of a field or a method.
-    if "-" in name and (place := code.in_any_spelling(name.replace("-", "_"))):
-        return Ruling("supported", "written in another case", place)
     if is_library or (not is_code and root in known("standard_settings")):
         return Ruling("external", f"belongs to {root}")
     defined = code.defined(name)
@@ -170,6 +172,25 @@ def _is_no_class_of(code: Codebase, owner: str, name: str) -> bool:
     # A constant may hold an instance.
     is_a_constant = any(own.kind == "variable" and not _is_a_member(code, own) for own in owners)
     return not is_a_constant and not _module_files(code, owner)
+
+
+def _missing_from_package(code: Codebase, dotted: str) -> Ruling | None:
+    """A full name that starts with the repository's folders has to go on with what they hold."""
+    pieces = dotted.split(".")
+    depth = next((n for n in range(len(pieces) - 1, 1, -1) if code.folder("/".join(pieces[:n]))), 0)
+    if not depth or code.in_text(".".join(pieces[: depth + 1])):
+        return None
+    folder, name = "/".join(pieces[:depth]), pieces[depth]
+    inside = (
+        f for f in code.folder(folder) if f"/{code.path(f)}".rpartition("/")[0].endswith(folder)
+    )
+    if code.folder(f"{folder}/{name}") or code.with_any_suffix(f"{folder}/{name}"):
+        return None
+    if code.first_with(name, set(inside).intersection(code.files_with(name))):
+        return None
+    if defined := code.defined(name):
+        return Ruling("misplaced", f"it is {defined[0].qualified_name}", code.place(defined[0]))
+    return invented(code, name) if name[0].isupper() else None
 
 
 def _is_library(code: Codebase, root: str) -> bool:
@@ -232,6 +253,17 @@ def _setting(code: Codebase, key: str) -> Ruling | None:
         if code.role(file) == "config" and all(code.spelling(file, piece) for piece in pieces):
             return Ruling("supported", "a key of this file", code.spelt_in(file, pieces[-1]))
     return None
+
+
+def _bound(code: Codebase, key: str) -> Ruling | None:
+    """A library may make a setting's key of a prefix in quotes and the name of a field."""
+    prefix, _, name = key.rpartition(".")
+    section = code.in_code(f'"{prefix}"') if key.islower() and "." in prefix else None
+    if not section and "-" not in name:
+        return None
+    if place := code.in_any_spelling(name):
+        return Ruling("supported", "written in another case", place)
+    return section and Ruling("invented", f"{prefix} has no such setting", section)
 
 
 @remembered
@@ -335,7 +367,7 @@ def member_ruling(code: Codebase, owner: str, name: str) -> Ruling | None:
 
 
 def _may_be_inherited(code: Codebase, name: str, is_defined: bool) -> bool:
-    if name in known("inherited"):
+    if name in known("inherited") or re.fullmatch(r"get_\w+_display|\w+_(?:set|id)", name):
         return True
     is_plain = len(split_identifier(name)) < 2
     return not is_defined and (is_plain or code.in_code(name) is not None)

@@ -7,8 +7,8 @@ from opora.queries.audit.claims import ONLY_IN_PROSE, Place, Ruling
 from opora.queries.audit.codebase import Codebase, holds, remembered
 from opora.queries.audit.cues import cue, known
 from opora.queries.audit.reading import Answer, Mention, suffix_of
-from opora.queries.audit.stance import is_a_plain_word
 from opora.queries.audit.statements import Statement
+from opora.queries.audit.wording import is_a_plain_word
 from opora.queries.retrieval.lookup.routes import EXACT
 
 _MAX_NAMESAKES = 30

@@ -131,6 +131,8 @@ def _why_no_quotation(block: Block, has_file: bool) -> str | None:
     is_a_sample = block.language in _OWN_FILES or not has_file
     if not is_a_sample and cue("<seeing>").search(end) and not cue("<example>").search(end):
         return None
+    if cue(r"\W*(?:to \w+|an? (?:\w+ )?(?:test|call|request)|чтобы )").match(words):
+        return "an example"  # of a purpose, or of any one of its kind
     if cue("<illustration>|<circumstance>" if is_a_sample else "<illustration>").search(end):
         return "an example"
     return "an example" if instructs(words if is_a_sample else end) else None

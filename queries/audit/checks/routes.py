@@ -34,7 +34,7 @@ def route(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     words = said.subject.sentence.words
     if term.method or (said.subject.is_marked and len(shape) > 1):
         return ruling
-    is_called_one = said.subject.is_marked or cue("<nouns.route>|<running>").search(words)
+    is_called_one = cue("<nouns.route>|<running>|<request>").search(words)
     if (is_called_one or len(shape) > 1) and not cue("<prefix>").search(words) and _areas(code):
         return ruling
     return Ruling("unchecked", "no such route; it may be a folder or a prefix")
@@ -123,7 +123,8 @@ def _is_set(code: Codebase, prefix: str) -> bool:
     pattern = re.compile(
         rf"(?i)(?:[\s\"'`=^}}](?:/api|/rest)?|:\d+)/{prefix}\b|[\"'`]{prefix}/?[\"'`]"
     )
-    return next(code.matches(pattern, code.files_with(prefix)), None) is not None
+    files = (file for file in code.files_with(prefix) if code.role(file) in ("source", "config"))
+    return next(code.matches(pattern, files), None) is not None
 
 
 def _takes_a_word(shape: tuple[str, ...], own: EntrypointRecord) -> bool:
@@ -168,6 +169,8 @@ def _in_parts(code: Codebase, shape: tuple[str, ...], is_read: bool) -> Place | 
     """
     *earlier, last = [p for p in shape if not _PREFIX.fullmatch(p) and not p.isdigit()] or [""]
     if not last or not all(code.folder(p) or code.files_with(p) for p in earlier):
+        return None
+    if not all(_is_set(code, p) for p in shape if p != "*" and _PREFIX.fullmatch(p)):
         return None
     before = earlier[-1] if earlier else ""
     for file in [*code.folder(last), *code.with_any_suffix(last)][:_MAX_FILES]:

@@ -10,8 +10,8 @@ from opora.queries.audit.checks.names import name_ruling, written_in
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import PROSE_ROLES, TYPES, Codebase, letters, remembered
 from opora.queries.audit.reading import Answer, Mention
-from opora.queries.audit.stance import noun_of
 from opora.queries.audit.statements import Statement
+from opora.queries.audit.wording import noun_of
 
 _GIVEN_NAME = re.compile(r"(?:__tablename__|db_table|@Table\(name|@Entity\()\W{1,5}(?<=[\"'])(\w+)")
 # A framework makes these for its own needs.

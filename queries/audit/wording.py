@@ -1,0 +1,79 @@
+"""The words beside a mention: its list, its clause, and the noun that says what it is."""
+
+import re
+from functools import lru_cache
+
+from opora.queries.audit.cues import MENTION, cue, nouns
+from opora.queries.audit.reading import Mention
+
+# The rest of a list after one of its items, and the part of it before one.
+_AND = r"(?:,? (?:and|or|nor|и|или|ни)|,| ?/) ?"
+_LATER_ITEMS = re.compile(rf"^(?:{_AND}{MENTION})++")
+_EARLIER_ITEMS = re.compile(rf"(?:{MENTION}{_AND})+$")
+CLAUSE_BREAK = r"[,;:()—–]| - |<clause_break>"
+# How far from a name the words that qualify it are looked for.
+REACH = 200
+_LINKING = frozenset(["are", "is", "called", "named", "окружения", "—"])
+
+
+def before_list(mention: Mention) -> str:
+    """The words before a mention, or before the list that it is an item of."""
+    words = mention.before[-REACH:]
+    return _EARLIER_ITEMS.sub("", words) if MENTION in words[-8:] else words
+
+
+def after_list(mention: Mention) -> str:
+    words = mention.sentence.words[mention.at + 1 : mention.at + REACH]
+    return _LATER_ITEMS.sub("", words) if MENTION in words[:8] else words
+
+
+def clause_before(mention: Mention) -> str:
+    return cue(CLAUSE_BREAK).split(before_list(mention))[-1]
+
+
+def clause_after(mention: Mention) -> str:
+    return cue(CLAUSE_BREAK).split(after_list(mention), maxsplit=1)[0].rstrip(". ")
+
+
+def noun_of(mention: Mention) -> str:
+    """What the answer calls it: a key of [nouns] in cues.toml, or nothing."""
+    if mention.noun is None:
+        mention.noun = _noun_beside(mention)
+    return mention.noun
+
+
+def _noun_beside(mention: Mention) -> str:
+    before, after = before_list(mention), after_list(mention)
+    # Only English puts the noun after the name: in "поле § таблицы §" it is the next name's.
+    following = after.split(maxsplit=1)[:1] if after[:1] == " " else []
+    if following and following[0].isascii() and (kind := kind_of_noun(following[0])):
+        return kind
+    if kind := _noun_before(" ".join(before.rsplit(maxsplit=3)[-3:])):
+        return kind
+    lead = mention.sentence.lead
+    if lead and not any(map(str.isalpha, before)):
+        return next(filter(None, map(kind_of_noun, reversed(lead.words.split()))), "")
+    return ""
+
+
+@lru_cache(maxsize=1 << 15)
+def _noun_before(last_words: str) -> str:
+    *earlier, last = last_words.split() or [""]
+    if kind := kind_of_noun(last) or (
+        kind_of_noun(earlier[-1]) if earlier and last in _LINKING else ""
+    ):
+        return kind
+    return "column" if cue(r"<row_has>(?: an?| the)?:?$").search(last_words) else ""
+
+
+@lru_cache(maxsize=1 << 15)
+def kind_of_noun(word: str) -> str:
+    found = nouns().fullmatch(word.strip(".,:;()").rpartition("-")[2])
+    return (found.lastgroup or "") if found else ""
+
+
+def is_a_plain_word(mention: Mention) -> bool:
+    """Whether it is more likely a value or a key than the function that happens to be called so."""
+    term = mention.term
+    is_plain = term.value.isalpha() and term.value.islower()
+    return is_plain and not term.is_call and noun_of(mention) != "function"
