@@ -70,6 +70,13 @@ def test_a_file_is_opened_by_its_subject(sample_warehouse):
     assert set(paths(reply)) == {"bookshop/payments.py"}
 
 
+def test_a_document_that_is_plainly_asked_for_must_cover_its_subject(sample_warehouse):
+    out = sample_warehouse("ask", "what do the docs say about refunds?", "--explain").out
+    assert "pass  terms_covered" in out
+    out = sample_warehouse("ask", "how long do we wait for the bank?", "--explain").out
+    assert "terms_covered" not in out
+
+
 def test_thanks_are_not_answered(sample_warehouse):
     reply = ask(sample_warehouse, "thanks, that worked!")
     assert (reply["sub_intent"], reply["verdict"], paths(reply)) == ("CHATTER", "insufficient", [])
