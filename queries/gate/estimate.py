@@ -5,6 +5,8 @@ data/weights) times the chance that they are it (gate_search.tsv). What was look
 judged by its route and its targets (gate_lookup.tsv).
 """
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from math import log1p
 from pathlib import Path
@@ -15,6 +17,7 @@ from numpy.typing import NDArray
 
 from opora.queries.contracts.evidence import RetrievalResult
 from opora.queries.contracts.routing import RouterResult
+from opora.queries.lockstep import together
 from opora.queries.weights import ANY, Weights, chance
 
 # A feature counts from its mean, with a weight for any question and a further one for these kinds.
@@ -35,6 +38,12 @@ class Estimate(NamedTuple):
     factors: dict[str, float]
 
 
+class _Asked(NamedTuple):
+    models: tuple[Weights, ...]
+    values: dict[str, float]
+    shares: list[float]  # of the weighed kinds
+
+
 @cache
 def load_estimators(folder: Path | None = None) -> Estimators:
     return Estimators(*(Weights.load(name, LABELS, folder) for name in Estimators._fields))
@@ -44,25 +53,45 @@ def estimate(route: RouterResult, retrieval: RetrievalResult, estimators: Estima
     if not retrieval.evidence:
         return Estimate(0, {})
     *of_search, of_lookup = estimators
-    first, second = (retrieval.kinds.get(kind, 0) for kind in WEIGHED_KINDS)
-    values = features(route, retrieval)
-    names, p_right, factors = tuple(values), 1.0, np.zeros(len(values))
-    given = np.fromiter(values.values(), float, len(values))
-    for weights in of_search if retrieval.is_ranked else [of_lookup]:
-        means, slopes = _arrays(weights, names)
-        parts = (given - means) * (slopes @ (1, first, second))
-        p_right *= chance(parts.sum())
+    models = tuple(of_search) if retrieval.is_ranked else (of_lookup,)
+    shares = [retrieval.kinds.get(kind, 0) for kind in WEIGHED_KINDS]
+    return together(_estimate_all, _Asked(models, features(route, retrieval), shares))
+
+
+def _estimate_all(asked: Sequence[_Asked]) -> list[Estimate]:
+    alike = defaultdict(list)
+    for at, (models, values, _) in enumerate(asked):
+        alike[models, tuple(values)].append(at)
+    estimates: dict[int, Estimate] = {}
+    for (models, names), places in alike.items():
+        found = _estimate_alike(models, names, [asked[at] for at in places])
+        estimates.update(zip(places, found, strict=True))
+    return [estimates[at] for at in range(len(asked))]
+
+
+def _estimate_alike(
+    models: tuple[Weights, ...], names: tuple[str, ...], asked: list[_Asked]
+) -> Iterator[Estimate]:
+    """The arrays have a row for each question, and a column for each name."""
+    given = np.array([np.fromiter(own.values.values(), float, len(names)) for own in asked])
+    first, second = np.array([own.shares for own in asked], float).T[:, :, None]
+    p_right, factors = np.ones(len(asked)), np.zeros_like(given)
+    for weights in models:
+        means, of_any, of_first, of_second = _columns(weights, names)
+        parts = (given - means) * (of_any + of_first * first + of_second * second)
+        p_right *= list(map(chance, parts.sum(axis=1).tolist()))
         factors += parts
     # The first feature is the bias, which explains nothing.
-    weightiest = (1 + (-abs(factors[1:])).argsort(kind="stable")[:_EXPLAINED]).tolist()
-    rounded = factors.round(2).tolist()
-    return Estimate(round(p_right, 3), {names[at]: rounded[at] for at in weightiest})
+    weightiest = 1 + (-abs(factors[:, 1:])).argsort(kind="stable")[:, :_EXPLAINED]
+    rounded = np.take_along_axis(factors, weightiest, axis=1).round(2)
+    for p, places, own in zip(p_right.tolist(), weightiest.tolist(), rounded.tolist(), strict=True):
+        yield Estimate(round(p, 3), dict(zip([names[at] for at in places], own, strict=True)))
 
 
 @lru_cache(64)
-def _arrays(weights: Weights, names: tuple[str, ...]) -> tuple[NDArray[Any], NDArray[Any]]:
-    rows = np.array(list(map(weights.row, names)))
-    return rows[:, 0], rows[:, 1:]
+def _columns(weights: Weights, names: tuple[str, ...]) -> NDArray[Any]:
+    """By label and name."""
+    return np.array(list(map(weights.row, names))).T.copy()
 
 
 def features(route: RouterResult, retrieval: RetrievalResult) -> dict[str, float]:
