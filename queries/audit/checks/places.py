@@ -74,7 +74,10 @@ def _missing_file(code: Codebase, folders: list[str], name: str) -> Ruling:
         # A long Java path is often given by its first folders and its last.
         if name.endswith((".java", ".kt")) and all(folder in remaining for folder in folders):
             return Ruling("supported", "a file, with folders left out", Place(code.path(file)))
-    if folders and folders[0] in code.libraries and not code.folder(folders[0]):
+    # With the rest of its path here, it is a folder that has moved and no library's.
+    rest = "/".join(["", *folders[1:], name])
+    has_moved = len(folders) > 1 and any(code.path(file).endswith(rest) for file in namesakes)
+    if folders and folders[0] in code.libraries and not (has_moved or code.folder(folders[0])):
         return Ruling("external", f"a file of {folders[0]}")
     if not folders and (place := code.in_code(name.rpartition(".")[0])) and name.endswith(".json"):
         return Ruling("unchecked", "may be made at run time", place)
