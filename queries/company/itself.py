@@ -37,7 +37,7 @@ def without_own_name(case: Case) -> Case:
     class (`Flask`), or all that the question names.
     """
     request = case.request
-    found = _own_name(case.member.repo).search(request.question)
+    found = _own_name_in(request.question, case.member.repo)
     if not found or request.route.sub_intent in ABOUT_A_PLACE:
         return case
     name, (_, thesaurus) = found["name"], dictionaries()
@@ -60,7 +60,7 @@ def asks_what_it_is(case: Case) -> bool:
     question = case.request.question
     if len(question) > MAX_ASKING_CHARS:
         return False
-    if (found := _own_name(member.repo).search(question)) and not found["preposition"]:
+    if (found := _own_name_in(question, member.repo)) and not found["preposition"]:
         if _is_defined(member, found["name"]):
             return False
         question = question.replace(found["name"], "")
@@ -113,10 +113,21 @@ def _is_defined(member: Member, name: str) -> bool:
     return any(symbol.kind in ("class", "struct", "function") for symbol in symbols)
 
 
+def _own_name_in(question: str, repo: str) -> re.Match[str] | None:
+    # Few questions have the name at all, and the bare one is much quicker to look for.
+    return _spellings(repo).search(question) and _own_name(repo).search(question)
+
+
+@cache
+def _spellings(repo: str) -> re.Pattern[str]:
+    pieces = re.split("[-_]", plain_name(repo) or repo)
+    return re.compile("[-_ ]?".join(map(re.escape, pieces)), re.IGNORECASE)
+
+
 @cache
 def _own_name(repo: str) -> re.Pattern[str]:
     """The name as a word, and not as a part of a path, a dotted name or quoted code."""
-    name = "[-_ ]?".join(map(re.escape, re.split("[-_]", plain_name(repo) or repo)))
+    name = _spellings(repo).pattern
     prepositions = "|".join(read_toml("answers/company/names")["prepositions"].split())
     return re.compile(
         rf"(?i)(?P<preposition>\b(?:{prepositions}) )?(?<![\w`\"./-])(?P<name>{name})"

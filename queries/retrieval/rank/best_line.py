@@ -39,11 +39,13 @@ def say_of(concept: Concept) -> float:
 
 def best_line_in(text: str, query: Query) -> int | None:
     """From the text itself, for a passage so long that the index has its lines only in pairs."""
-    lowered, worths = text.lower().split("\n"), dict[int, float]()
+    whole = text.lower()
+    lowered, worths = whole.split("\n"), dict[int, float]()
     for concept, need in zip(query.concepts, query.needs, strict=True):
         # A stem may end in a letter that its word lacks: "proxi" for proxy.
         stems = [form[0].removesuffix("i") for form in concept.forms[:_FORMS_READ]]
-        for at in {at for stem in stems for at, line in enumerate(lowered) if stem in line}:
+        present = [stem for stem in stems if stem in whole]
+        for at in {at for stem in present for at, line in enumerate(lowered) if stem in line}:
             worths[at] = worths.get(at, 0) + need * concept.rarity * say_of(concept)
     lines, likings = text.split("\n"), (np.array(query.kinds) @ LINE_LIKINGS).tolist()
 
