@@ -1,5 +1,6 @@
 """Index a repository commit by commit, and compare the rows and answers with clean builds."""
 
+import filecmp
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,8 @@ import duckdb
 
 from benchmarks import bench
 from benchmarks.questions import make_questions, write_log
+from opora.layers.core.workspace import Workspace
+from opora.layers.search.store import FILE_NAME
 from opora.layers.warehouse.tables import LAYERS
 
 
@@ -22,6 +25,14 @@ def differences(kept: Path, clean: Path, queries: dict[str, str]) -> list[str]:
             return db.execute(f"USE {side}; {query} ORDER BY ALL").fetchall()
 
         return [name for name, q in queries.items() if rows(q, "kept") != rows(q, "clean")]
+
+
+def differing_indexes(kept: Path, clean: Path) -> list[str]:
+    """One that was spliced from an earlier snapshot's has the bytes of a clean one."""
+    work, clean_work = (Workspace.at(db).folder for db in (kept, clean))
+    (index,) = clean_work.glob(f"search/*/*/{FILE_NAME}")
+    is_same = filecmp.cmp(index, work / index.relative_to(clean_work), shallow=False)
+    return [] if is_same else ["the search index"]
 
 
 def main(repository: Path, count: int, every: int, questions: int, work: Path) -> int:
@@ -38,7 +49,7 @@ def main(repository: Path, count: int, every: int, questions: int, work: Path) -
         if number % every == 0 or number == len(commits):
             bench.forget(clean)
             bench.opora("index", source, db=clean)
-            found = differences(kept, clean, layers)
+            found = differences(kept, clean, layers) + differing_indexes(kept, clean)
             failures += len(found)
         bench.print_row(commit[:10], f"{cost.seconds:.1f} s", ", ".join(found) or "nothing")
 

@@ -5,6 +5,7 @@ takes less time than importing them does.
 """
 
 import logging
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -98,13 +99,13 @@ def _index(
 
         builder = Builder(plan, publisher.folder, engine)
         builder.extract(publisher.checkout.root, settings)
-        _write_segments(publisher, builder.build, engine, spread=is_worth_spreading(plan.shards))
-        watch.lap("parse")
-        builder.link()
-        watch.lap("link")
-        if engine.name == "local":  # under Prefect, all writing belongs to the `publish` task
-            publisher.start_early(builder.build)
-        builder.derive(coverage)
+        with _writing_segments(publisher, builder.build, engine, is_worth_spreading(plan.shards)):
+            watch.lap("parse")
+            builder.link()
+            watch.lap("link")
+            if engine.name == "local":  # under Prefect, all writing belongs to the `publish` task
+                publisher.start_early(builder.build)
+            builder.derive(coverage)
         watch.lap("derive")
         build, parsed_files, last_steps = builder.build, builder.parsed_files, list(DERIVED)
 
@@ -154,12 +155,18 @@ def _prepare(plan: Plan, engine: Engine) -> None:
         start_parser()
 
 
-def _write_segments(publisher: Publisher, build: Build, engine: Engine, spread: bool) -> None:
+def _writing_segments(
+    publisher: Publisher, build: Build, engine: Engine, spread: bool
+) -> AbstractContextManager[None]:
+    """Workers write many at once. A few are written beside the block, on the core that it spares."""
     from opora.layers.build.search_indexes import index_segment, segment_jobs
 
     jobs = segment_jobs(publisher.workspace, build)
     missing = [job for job in jobs if not is_whole(job.target)]
-    engine.map("search segment", index_segment, missing, spread=spread)
+    if spread or engine.name != "local":
+        engine.map("search segment", index_segment, missing, spread=spread)
+        return nullcontext()
+    return alongside(lambda: list(map(index_segment, missing)))
 
 
 def _index_for_search(

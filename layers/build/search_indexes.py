@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 # On average, and more where that would make too many segments: a reader keeps each one open.
 FILES_PER_SEGMENT = 512
-MAX_SEGMENTS = 32
+MAX_SEGMENTS = 64
 
 
 @dataclass(frozen=True)

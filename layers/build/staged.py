@@ -21,6 +21,7 @@ OWNER = "linked_path"
 # A table in each folder: the `layer` and `part_id` of every part that it offers the publisher.
 PARTS = "parts"
 _CONTENTS = "contents"
+_PART_COLUMNS = pl.Schema({"ordinal": pl.Int32, "part_id": pl.UInt64})
 # Most layers read the same few columns, so a process keeps this much of them between jobs.
 CACHED_BYTES = 150_000_000
 # Beyond that, a column stays once it has been read so often.
@@ -61,7 +62,9 @@ def write_tables(
             span = (frame["path"][0], frame["path"][-1]) if len(frame) else ("", "")
             size = int(frame.estimated_size())
             contents[name] = Staged(f"{name}.parquet", columns, *span, size, name in in_parts)
-            if name in in_parts:
+            if name in in_parts and frame.is_empty():
+                frame = pl.Schema(frame.schema | _PART_COLUMNS).to_frame()
+            elif name in in_parts:
                 frame = with_parts(frame)
                 parts.append(frame.select(layer=pl.lit(name), part_id=pl.col("part_id").unique()))
             _write(frame, draft / contents[name].file)
@@ -87,10 +90,11 @@ def with_kept_rows(fresh: Tables, before: Path, kept_paths: Collection[str], key
     if not kept_paths:
         return fresh
     is_kept = pl.col(key).is_in(pl.Series(list(kept_paths)).implode())
-    tables = {}
-    for name, frame in fresh.items():
-        kept = scan([_contents(before)[name]]).select(frame.columns).filter(is_kept).collect()
-        tables[name] = pl.concat([kept, frame]).sort(key, maintain_order=True)
+    tables = dict(fresh)
+    for name, staged in _contents(before).items():
+        if staged.last_path:  # most shards have no rows for half of the tables
+            kept = scan([staged]).select(fresh[name].columns).filter(is_kept).collect()
+            tables[name] = pl.concat([kept, fresh[name]]).sort(key, maintain_order=True)
     return tables
 
 

@@ -4,6 +4,7 @@ A small file carries its own. A folder has a seal that lists its files' checksum
 again to check it only if it was touched since, or the machine was restarted, as after a power cut.
 """
 
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -76,7 +77,9 @@ def is_whole(folder: Path) -> bool:
     if seal is None:
         return False
     try:
-        touched = {name: s for name in seal if (s := _stamp(folder / name)) != seal[name].stamp}
+        touched = {
+            name: s for name in seal if (s := _stamp(f"{folder}/{name}")) != seal[name].stamp
+        }
         if any(_checksum(folder / name) != seal[name].checksum for name in touched):
             return False
     except OSError:
@@ -101,8 +104,8 @@ def _checksum(file: Path) -> int:
     return checksum
 
 
-def _stamp(file: Path) -> str:
-    status = file.stat()
+def _stamp(file: Path | str) -> str:
+    status = os.stat(file)  # noqa: PTH116 (making a Path would take longer than this does)
     return f"{status.st_size}:{status.st_ctime_ns}:{_boot_id()}"
 
 

@@ -18,6 +18,8 @@ from opora.layers.search.store import Ints, Store
 from opora.layers.search.store_writer import StoreWriter, encoded
 
 NONE = -1
+# So many runs are quicker to copy whole than row by row.
+_MAX_COPIED_RUNS = 1_000
 Columns = dict[str, NDArray[Any]]
 
 
@@ -45,7 +47,10 @@ class Splice:
     def joined(self, earlier: NDArray[Any], fresh: NDArray[Any]) -> NDArray[Any]:
         if not self._earlier_count:
             return fresh
-        return np.concatenate([earlier, fresh], dtype=fresh.dtype).take(self._order)
+        if len(self._breaks) > _MAX_COPIED_RUNS:
+            return np.concatenate([earlier, fresh], dtype=fresh.dtype).take(self._order)
+        runs = ((earlier, fresh)[is_fresh][first:stop] for is_fresh, first, stop in self.runs)
+        return np.concatenate([fresh[:0], *runs], dtype=fresh.dtype)
 
     @cached_property
     def numbers(self) -> tuple[Ints, Ints]:
@@ -55,10 +60,14 @@ class Splice:
         return numbers[: self._earlier_count], numbers[self._earlier_count :]
 
     @cached_property
+    def _breaks(self) -> NDArray[np.intp]:
+        order = self._order
+        return np.flatnonzero((np.diff(order) != 1) | (order[1:] == self._earlier_count)) + 1
+
+    @cached_property
     def runs(self) -> list[tuple[bool, int, int]]:
         """Of rows that stay together: whether they are fresh, the first, and where they stop."""
-        order, count = self._order, self._earlier_count
-        breaks = np.flatnonzero((np.diff(order) != 1) | (order[1:] == count)) + 1
+        order, count, breaks = self._order, self._earlier_count, self._breaks
         runs = []
         for start, stop in pairwise([0, *breaks.tolist(), len(self)] if len(self) else []):
             is_fresh = bool(order[start] >= count)

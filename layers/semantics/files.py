@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import cast
 
 from opora.layers.semantics.keys import file_key, folder_key, listing_key, tails, text_key
@@ -23,15 +23,19 @@ class TrackedFiles:
     ) -> None:
         self.repo = repo
         self._languages, self._read_text, self._memo = languages, read_text, memo
+        self._in_folders = cache(self._namesakes_by_folder)
 
     def exists(self, path: str) -> bool:
         self._memo.depend_on(file_key(tails(path)[-1]))
         return path in self._languages
 
     def ending(self, tail: str) -> Sequence[str]:
-        last = tails(tail)[-1]
-        self._memo.depend_on(file_key(last))
-        return [path for path in self._by_tail.get(last, ()) if f"/{path}".endswith(f"/{tail}")]
+        self._memo.depend_on(file_key(tails(tail)[-1]))
+        folder, _, name = tail.rpartition("/")
+        namesakes = self._by_name.get(name, [])
+        if folder:
+            namesakes = self._in_folders(name).get(folder.rpartition("/")[2], [])
+        return [path for path in namesakes if f"/{path}".endswith(f"/{tail}")]
 
     def folders_named(self, name: str) -> Sequence[str]:
         self._memo.depend_on(folder_key(name))
@@ -56,12 +60,18 @@ class TrackedFiles:
         return cast(Answer, known[arguments].answer)
 
     @cached_property
-    def _by_tail(self) -> dict[str, list[str]]:
-        by_tail = defaultdict(list)
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name = defaultdict(list)
         for path in sorted(self._languages):
-            for tail in tails(path):
-                by_tail[tail].append(path)
-        return by_tail
+            by_name[path.rpartition("/")[2]].append(path)
+        return by_name
+
+    def _namesakes_by_folder(self, name: str) -> dict[str, list[str]]:
+        """By the name of their folder: thousands of files may be called `__init__.py`."""
+        by_folder = defaultdict(list)
+        for path in self._by_name.get(name, ()):
+            by_folder[path.rpartition("/")[0].rpartition("/")[2]].append(path)
+        return by_folder
 
     @cached_property
     def _listings(self) -> dict[str, list[str]]:

@@ -1,5 +1,6 @@
 """All that is known of each pair of symbol and test."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -47,10 +48,17 @@ def code_of_tests(tables: Tables, nodes: Nodes) -> pl.DataFrame:
 def gather_evidence(tables: Tables, nodes: Nodes, weights: Weights) -> Evidence:
     test_code = code_of_tests(tables, nodes)
     traits = _traits(tables, nodes, test_code)
-    reached = reach(nodes, find_steps(tables, nodes, test_code), traits.is_driven_by_data)
+
+    def by_words() -> tuple[Wording, list[Numbers]]:
+        wording = Wording(nodes, test_code, weights)
+        return wording, wording.candidates()
+
+    # A reindex waits for C5 longer than for anything else, and both halves let other threads run.
+    with ThreadPoolExecutor(1) as thread:
+        worded = thread.submit(by_words)
+        reached = reach(nodes, find_steps(tables, nodes, test_code), traits.is_driven_by_data)
     node, test, chain = pick(reached, nodes.where("is_mapped")[reached.node])
-    wording = Wording(nodes, test_code, weights)
-    spoken_of, speaker = wording.candidates()
+    wording, (spoken_of, speaker) = worded.result()
     unreached = speaker, spoken_of, np.full(len(speaker), NO_CHAIN)
     test, node, chain = sort_rows(*stack((test, node, chain), unreached))
     test, node, chain = pick((test, node, chain), among_first(1, test, node))
