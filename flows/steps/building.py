@@ -86,6 +86,8 @@ class Builder:
         subprojects, reach = find_subprojects(self.folder, self.build, known)
         self.build = replace(self.build, reach=reach)
         seals.save(self.folder / NEXT, self.build)
+        # After an upgrade or damage, a monorepo's layers would not fit in one process.
+        spread = self._is_large or (len(subprojects) > 1 and not self.plan.predecessor)
         layers: dict[str, Future[list[Derived]]] = {}
 
         def derive(layer: Layer) -> list[Derived]:
@@ -94,9 +96,7 @@ class Builder:
             own = subprojects if layer.scope is Scope.SUBPROJECT else [Subproject()]
             jobs = [self._layer_job(layer, each, inputs, coverage) for each in own]
             after = ["link", *earlier]
-            return self.engine.map(
-                layer.name, derive_layer, jobs, spread=self._is_large, after=after
-            )
+            return self.engine.map(layer.name, derive_layer, jobs, spread=spread, after=after)
 
         with ThreadPoolExecutor(len(DERIVED)) as threads:
             for name, layer in DERIVED.items():

@@ -111,11 +111,12 @@ LAYERS = (
         "documents.d6_doc_code_links:link_mentions",
         (*_CODE, C3, D1, "doc_mentions", "doc_examples"),
     ),
+    Layer("service_uses", Scope.SUBPROJECT, "services.uses:find_uses", (*_CODE, C3)),
     Layer(
         "service_endpoints",
         Scope.REPOSITORY,
         "services.layer:find_endpoints",
-        (*_CODE, C3, C6, "doc_mentions"),
+        (*_CODE, C3, "service_uses", "doc_mentions"),
     ),
 )
 

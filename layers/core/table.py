@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from types import NoneType, UnionType
-from typing import Any, NewType, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NewType, Union, get_args, get_origin, get_type_hints
 
 import msgspec
 import polars as pl
@@ -58,4 +58,4 @@ def _dtype(hint: Any) -> pl.DataType:
         (hint,) = (option for option in get_args(hint) if option is not NoneType)
     if get_origin(hint) in (list, tuple):
         return pl.List(_dtype(get_args(hint)[0]))
-    return _SCALARS[hint]
+    return _SCALARS[str if get_origin(hint) is Literal else hint]

@@ -7,19 +7,17 @@ from posixpath import basename
 
 import polars as pl
 
-from opora.layers.code.c3_entrypoints.evaluation.codebase import Codebase
-from opora.layers.core import faults
 from opora.layers.core.reads import among, read
 from opora.layers.core.table import Tables
 from opora.layers.documents.mentions import DOC_MENTIONS
 from opora.layers.semantics.project import Project
 from opora.layers.services.endpoints import ENDPOINTS, Endpoint, Found
-from opora.layers.services.grpc import find_stub_calls, served_methods
-from opora.layers.services.http import METHODS, find_requests
+from opora.layers.services.grpc import served_methods
+from opora.layers.services.http import METHODS
 from opora.layers.services.layout import Layout, short_name
-from opora.layers.services.messages import find_messages
 from opora.layers.services.packages import find_packages
 from opora.layers.services.urls import route_path
+from opora.layers.services.uses import USES, gathered
 from opora.layers.syntax.registry import is_parsed
 
 # Where a service states its own name, which may differ from its folder's.
@@ -35,24 +33,18 @@ _DOCUMENT = r"\.(?:mdx?|rst|adoc|txt|html|docx)$"
 
 
 def find_endpoints(project: Project, tables: Tables) -> pl.DataFrame:
-    code = Codebase(project, tables, lambda _: False)
     files = read(tables, "files", "path", "is_test", "language")
     columns = ("kind", "method", "route", "path", "line", "symbol_id")
     served = read(tables, "c3_entrypoints", *columns, where=among("kind", ["http", "grpc"]))
     served = served.join(files.filter("is_test"), on="path", how="anti")
     analyses = {
         "routes": _routes(served),
-        "requests": find_requests(code),
+        "uses": map(Found._make, tables[USES.name].iter_rows()),
         "gRPC methods": served_methods(served),
-        "gRPC calls": find_stub_calls(code),
-        "messages": find_messages(code),
         "packages": find_packages(project, tables),
         "mentions": _mentions(tables, files),
     }
-    found: list[Found] = []
-    for name, findings in analyses.items():
-        with faults.confined(faults.ANY_FILE, f"{faults.NOT_DERIVED}: the services' {name}"):
-            found.extend(findings)
+    found = gathered(analyses)
     layout = Layout(project.repo, files["path"])
     names_of = cache(partial(_names_of_service, project, layout, files["path"]))
 

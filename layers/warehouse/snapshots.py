@@ -54,10 +54,11 @@ def add_successor(
 
     Returns False, with nothing stored, if the warehouse has that one in other parts or not at all.
     """
-    earlier = {"earlier": earlier_id, "files": _lists(db, gone)["files"]}
+    earlier = _lists(db, gone) | {"earlier": earlier_id}
     if db.execute(sql("unlisted_parts"), earlier).fetchone():
         return False
     add_parts(db, come)
+    del earlier["layers"]
     db.execute(sql("keep_parts"), earlier | {"snapshot": snapshot_id})
     list_parts(db, snapshot_id, come)
     return True

@@ -6,6 +6,7 @@ from opora.layers.code.c3_entrypoints.site import Site
 from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.hierarchy import lineage, member
 from opora.layers.semantics.memo import remembered
+from opora.layers.semantics.names import bindings_of
 from opora.layers.semantics.project import Project
 from opora.layers.semantics.values import External
 from opora.layers.syntax.expressions import Text
@@ -56,7 +57,7 @@ def _defined_methods(project: Project, cls: Definition) -> list[str]:
 def _defines(project: Project, cls: Definition, method: str) -> bool:
     # Every view inherits these two, and nobody counts them among its routes.
     if method in ("HEAD", "OPTIONS"):
-        return method.lower() in cls.scope.bindings
+        return bool(bindings_of(project, cls, method.lower()))
     return bool(member(project, cls, method.lower()))
 
 
