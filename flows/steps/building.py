@@ -87,7 +87,8 @@ class Builder:
         self.build = replace(self.build, reach=reach)
         seals.save(self.folder / NEXT, self.build)
         # After an upgrade or damage, a monorepo's layers would not fit in one process.
-        spread = self._is_large or (len(subprojects) > 1 and not self.plan.predecessor)
+        is_made_anew = self.plan.before is not None and self.plan.predecessor is None
+        spread = self._is_large or (is_made_anew and len(subprojects) > 1)
         layers: dict[str, Future[list[Derived]]] = {}
 
         def derive(layer: Layer) -> list[Derived]:
