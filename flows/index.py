@@ -158,7 +158,7 @@ def _prepare(plan: Plan, engine: Engine) -> None:
 def _writing_segments(
     publisher: Publisher, build: Build, engine: Engine, spread: bool
 ) -> AbstractContextManager[None]:
-    """Workers write many at once. A few are written beside the block, on the core that it spares."""
+    """Workers write many at once. A few are written beside the block, on its spare core."""
     from opora.layers.build.search_indexes import index_segment, segment_jobs
 
     jobs = segment_jobs(publisher.workspace, build)
