@@ -59,9 +59,9 @@ def write_tables(
             if not frame["path"].is_sorted():
                 frame = frame.sort("path", maintain_order=True)
             columns = tuple(column for column in frame.columns if column != OWNER)
-            span = (frame["path"][0], frame["path"][-1]) if len(frame) else ("", "")
+            first, last = (frame["path"][0], frame["path"][-1]) if len(frame) else ("", "")
             size = int(frame.estimated_size())
-            contents[name] = Staged(f"{name}.parquet", columns, *span, size, name in in_parts)
+            contents[name] = Staged(f"{name}.parquet", columns, first, last, size, name in in_parts)
             if name in in_parts and frame.is_empty():
                 frame = pl.Schema(frame.schema | _PART_COLUMNS).to_frame()
             elif name in in_parts:

@@ -96,7 +96,7 @@ class _Shapes:
         return scope.signature, scope.doc, scope.main_lines, written, shape
 
     def of(self, item: Any, scope: Scope) -> object:
-        kind = type(item)
+        kind: Any = type(item)
         if kind is list:
             return [self.of(each, scope) for each in item]
         if kind is Result:

@@ -16,7 +16,7 @@ _COVERED: tuple[Rule, ...] = (rules.terms_known, rules.terms_covered, rules.subj
 MINIMUM_EVIDENCE: dict[SubIntent, tuple[Rule, ...]] = {
     "OPEN_FILE": (*_NAMED, rules.file_read),
     "EXPLAIN": (*_NAMED, rules.target_defined, rules.code_found),
-    "FIND_TESTS": (*_NAMED, rules.reliable_test_found),
+    "FIND_TESTS": (rules.all_was_read, *_NAMED, rules.reliable_test_found),
     "FIND_ENTRYPOINTS": (rules.all_was_read, rules.targets_exist, rules.entrypoint_found),
     "FIND_USAGES": (rules.all_was_read, *_NAMED, rules.use_resolved),
     "TRACE_FLOW": (rules.all_was_read, *_NAMED, rules.flow_found),
@@ -30,7 +30,11 @@ MINIMUM_EVIDENCE: dict[SubIntent, tuple[Rule, ...]] = {
     "CHANGE_CODE": (rules.is_a_question, *_NAMED, rules.code_found),
     "CHATTER": (rules.is_a_question,),
 }
-_OF_THE_LACKING: tuple[Rule, ...] = (rules.targets_exist, rules.some_are_lacking)
+_OF_THE_LACKING: tuple[Rule, ...] = (
+    rules.all_was_read,
+    rules.targets_exist,
+    rules.some_are_lacking,
+)
 
 
 def decide(

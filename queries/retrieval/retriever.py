@@ -6,7 +6,7 @@ from opora.layers.search.index import SearchIndex
 from opora.queries.contracts.evidence import RetrievalRequest, RetrievalResult
 from opora.queries.contracts.routing import SubIntent
 from opora.queries.lockstep import start_stage
-from opora.queries.retrieval.cite.blind_spots import note_unread_entrypoints
+from opora.queries.retrieval.cite.blind_spots import note_lost_layers, note_unread_entrypoints
 from opora.queries.retrieval.intents.change_code import change_code
 from opora.queries.retrieval.intents.explain import explain
 from opora.queries.retrieval.intents.find_docs import find_docs
@@ -63,4 +63,5 @@ class Retriever:
             strategy(search)
         if search.route.sub_intent == "FIND_ENTRYPOINTS" or search.asked.url:
             note_unread_entrypoints(search)
+        note_lost_layers(search)
         return search

@@ -1,5 +1,6 @@
 """Nothing that befalls the work folder, the source or one file leaves a wrong row unremarked."""
 
+import json
 import random
 import shutil
 from datetime import UTC, datetime
@@ -106,6 +107,16 @@ def test_a_fault_is_recorded_and_tried_again(opora, shop, target, path, loss):
     assert "0 parsed" in opora("index", shop).err
     assert opora.layers() == clean_index(opora, shop).layers()
     assert opora.rows(PARTIAL) == []
+
+
+def test_an_answer_that_rests_on_a_lost_layer_says_so(opora, shop):
+    web = "from flask import Flask\napp = Flask('shop')\n\n@app.get('/')\ndef home(): ...\n"
+    write_files(shop, {"shop/web.py": web})
+    with patch("opora.layers.code.c5_test_mappings.layer.score", side_effect=KeyError("odd")):
+        opora("index", shop)
+    reply = json.loads(opora("ask", "which endpoints have no tests?", "--json").out)
+    assert (reply["verdict"], reply["failure_reasons"]) == ("partial", ["files_not_analysed"])
+    assert json.loads(opora("ask", "list all endpoints", "--json").out)["verdict"] == "sufficient"
 
 
 @pytest.fixture

@@ -99,7 +99,7 @@ class _Urls:
     def _endings(self) -> list["_Paths"]:
         """For a URL whose base is not known: the routes without their first segment, and so on."""
         return [
-            _Paths([_Route(parts[cut:], *rest) for parts, *rest in self._routes if parts[cut:]])
+            _Paths([r._replace(parts=r.parts[cut:]) for r in self._routes if r.parts[cut:]])
             for cut in range(1, MAX_BASE_SEGMENTS + 1)
         ]
 

@@ -40,6 +40,19 @@ def note_unread_entrypoints(search: Search) -> None:
     ]
 
 
+def note_lost_layers(search: Search) -> None:
+    """A layer that a fault cost is empty, and that must not read as "there are none"."""
+    lost = search.repository.remember(_lost_layers)
+    search.unread_files += [path for path, layer in lost if layer in search.route.layers]
+
+
+def _lost_layers(repository: Repository) -> list[tuple[str, str]]:
+    """The file that each fault is put down to, and its layer: "C5" for c5_test_mappings."""
+    files = np.flatnonzero(_with_fault(repository, faults.NOT_DERIVED)).tolist()
+    records = map(repository.index.file, files)
+    return [(each.path, each.reason.split(": ")[1][:2].upper()) for each in records]
+
+
 def _without_symbols(repository: Repository) -> Mask:
     index = repository.index
     has_symbols = np.bincount(index.symbols.column("file"), minlength=len(index.paths)) > 0
