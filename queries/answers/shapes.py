@@ -159,9 +159,8 @@ def _best_matches(sheet: Sheet, *parts: Part) -> None:
     matches = sheet.take_in_order(*parts)
     for item in matches[:1] if "doc" in parts else ():
         sheet.write_best_line(item)
-    close = [*takewhile(lambda m: m.score >= CLOSE_SHARE * matches[0].score, matches)][
-        :MAX_EXCERPTS
-    ]
+    leading = matches[:MAX_EXCERPTS]
+    close = list(takewhile(lambda item: item.score >= CLOSE_SHARE * leading[0].score, leading))
     for item in close:
         sheet.write(sheet.say("best_match" if item is close[0] else "next_match", name=named(item)))
         sheet.write_excerpt(item, MAX_EXCERPT_LINES)

@@ -27,10 +27,9 @@ def term_shares(word: str, known: Container[str]) -> dict[str, float]:
     """The known terms whose vectors make a word's. The shares add up to 1."""
     shares: dict[str, float] = defaultdict(float)
     for text, grounds in variants_of(word).items():
-        share = _TRANSLATED * translation_rank(grounds) + _RELATED * grounds.get(
-            "related_senses", 0
-        )
-        share, terms = _OWN if AS_WRITTEN in grounds else share, piece_terms(text)
+        related = _RELATED * grounds.get("related_senses", 0)
+        share = _OWN if AS_WRITTEN in grounds else _TRANSLATED * translation_rank(grounds) + related
+        terms = piece_terms(text)
         terms = [phrase] if (phrase := " ".join(terms)) in known else terms
         for term in terms:
             if share and term in known:
