@@ -83,8 +83,9 @@ def _thresholds(case: Case) -> tuple[Rule, ...]:
     if retrieval.is_ranked:
         # Who plainly asks for a document or a list names its subject, and that must be there.
         is_plain = route.sub_intent == "FIND_DOCS" or retrieval.searched_generally
-        named = by_coverage[1:2] if is_plain and not route.is_doubtful else ()
-        return (rules.terms_known, *named, rules.likely_right)
+        if is_plain and not route.is_doubtful and retrieval.coverage is not None:
+            return (rules.terms_known, rules.terms_covered, rules.likely_right)
+        return (rules.terms_known, rules.likely_right)
     # What a sure route finds under the name given is a fact, and needs no estimate.
     return (*by_coverage[:2], *([rules.likely_right] if route.is_doubtful else []))
 
