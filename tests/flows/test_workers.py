@@ -69,7 +69,9 @@ def test_steps_for_each_shard_leave_no_cycles(sample, monkeypatch, command):
     run_step, garbage = local.run_step, []
 
     def run_and_collect(step, job):
-        gc.collect()
+        # An earlier step's cycles can take two passes: some hang on structs that are not tracked.
+        while gc.collect():
+            pass
         gc.disable()
         try:
             return run_step(step, job)
