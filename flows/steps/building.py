@@ -14,7 +14,7 @@ from opora.layers.build.manifest import LATEST, NEXT, Derived, Subproject
 from opora.layers.build.planning import Plan, is_worth_spreading
 from opora.layers.build.projects import checksums
 from opora.layers.build.registry import DERIVED, Layer, Scope
-from opora.layers.build.subprojects import find_subprojects
+from opora.layers.build.subprojects import find_large_folders, find_subprojects
 from opora.layers.core import seals
 from opora.layers.core.ids import digest
 from opora.layers.sources.settings import IndexSettings
@@ -51,14 +51,27 @@ class Builder:
             self._changed_keys |= result.changed_keys
         shards = [result.shard for result in results]
         contents = (f"{p}\0{state.content_id}" for s in shards for p, state in s.files.items())
-        self.build = replace(build, shards=shards, content_id=digest(*contents))
+        self.build = replace(
+            build,
+            shards=shards,
+            content_id=digest(*contents),
+            large_folders=find_large_folders(shards),
+        )
+
+    @property
+    def _is_divided_anew(self) -> bool:
+        """The large folders say where the linker looks for namesakes, so all rests on them."""
+        before = self.plan.before
+        return before is not None and before.large_folders != self.build.large_folders
 
     def link(self) -> None:
         build = self.build
         stale = dependent_paths(self.folder, build.shards, self._changed_keys)
         stale.update(self._changed_paths)
         stale.update(*(s.link_faults if s.linked else s.files for s in build.shards))
-        state = digest(build.versions.linked, build.content_id)
+        if self._is_divided_anew:
+            stale.update(build.files())
+        state = digest(build.versions.linked, build.content_id, *build.large_folders)
         jobs = [
             LinkJob(self.folder, state, shard, frozenset(paths))
             for shard, plan in zip(build.shards, self.plan.shards, strict=True)
@@ -107,7 +120,8 @@ class Builder:
     def _layer_job(
         self, layer: Layer, subproject: Subproject, inputs: list[Derived], coverage: Path | None
     ) -> LayerJob:
-        build, before = replace(self.build, derived=inputs), self.plan.before
+        build = replace(self.build, derived=inputs)
+        before = None if self._is_divided_anew else self.plan.before
         earlier, change = None, Change([], [], [])
         if before and before.versions.derived.get(layer.name) == build.versions.derived[layer.name]:
             same = (

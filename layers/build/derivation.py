@@ -71,7 +71,7 @@ def derive_layer(job: LayerJob) -> Derived:
     name = f"{job.layer}-{state}"
     write_tables(job.folder / name, {job.layer: rows}, [job.layer], beside={RECORD: record})
     if job.subproject.folders:
-        gc.collect()  # or a worker would keep every subproject's files and tables
+        gc.collect()  # a worker's collector is off, and layers' caches refer to themselves
     return Derived(job.layer, job.subproject, name, failed)
 
 
@@ -114,7 +114,7 @@ def _derive(job: LayerJob, build: Build) -> tuple[pl.DataFrame, _Record]:
     if "project" in parameters:
         read(tables, FILES, "path", "language", "reason")  # a project lists them unrecorded
         # A fresh one: a remembered answer would hide which files it came from.
-        project = Sources(job.folder, build).open_project(WatchedProject)
+        project = Sources(job.folder, build).open_project(WatchedProject, job.subproject)
         with project.tracking() as keys:
             rows = layer.make(tables=tables, project=project, **arguments)
         project.forget()

@@ -1,6 +1,5 @@
 """The second step: resolve the names in a shard's files, where a change may have moved them."""
 
-import gc
 import threading
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ import numpy as np
 import polars as pl
 from msgspec.structs import replace
 
-from opora.layers.build.manifest import NEXT, Shard, read_build
+from opora.layers.build.manifest import NEXT, Build, Shard, Subproject, read_build
 from opora.layers.build.projects import Sources, checksums
 from opora.layers.build.registry import Scope, layers_of
 from opora.layers.build.staged import OWNER, StagedTables, scan, with_kept_rows, write_tables
@@ -77,7 +76,7 @@ def _link_files(linker: "_Linker", paths: list[str]) -> Tables:
     rows: dict[Table, list[Any]] = {table: [] for table in (*_LINKED_LAYERS, DEPENDENCIES)}
     totals: dict[Table, list[int]] = {table: [0] for table in rows}  # after each file
     for path in paths:
-        project = linker.project(REMEMBERED_BYTES * (1 if path == paths[0] else _WITHIN_A_SHARD))
+        project = linker.project_for(path, starts_a_shard=path == paths[0])
         with project.tracking() as used:
             for table, make in _LINKED_LAYERS.items():
                 with faults.confined(path, faults.NOT_LINKED):
@@ -97,15 +96,19 @@ def _link_files(linker: "_Linker", paths: list[str]) -> Tables:
 class _Linker:
     """A project learns as it is used, so a process keeps it between jobs, up to a limit."""
 
-    def __init__(self, sources: Sources) -> None:
-        self._sources = sources
-        self._project = sources.open_project()
+    def __init__(self, folder: Path, build: Build) -> None:
+        self._project = Sources(folder, build).open_project(Project, Subproject())
+        self._large_folder = ""
 
-    def project(self, max_bytes: float) -> Project:
-        if self._project.loaded_bytes > max_bytes:
-            self._project.forget()
-            gc.collect()
-        return self._project
+    def project_for(self, path: str, starts_a_shard: bool) -> Project:
+        project, last_folder = self._project, self._large_folder
+        self._large_folder = project.large_folder_of(path) or last_folder
+        # Little that one large folder taught it serves the next, so that is the place to forget.
+        has_moved_on = last_folder not in ("", self._large_folder)
+        max_bytes = REMEMBERED_BYTES * (1 if starts_a_shard else _WITHIN_A_SHARD)
+        if has_moved_on or project.loaded_bytes > max_bytes:
+            project.forget()
+        return project
 
 
 # Inference is pure Python, so threads lose nothing by taking turns.
@@ -116,8 +119,7 @@ _linkers: dict[tuple[Path, str], _Linker] = {}  # one at most
 def _linker_for(job: LinkJob) -> _Linker:
     if (job.folder, job.state) not in _linkers:
         forget_linker()
-        sources = Sources(job.folder, read_build(job.folder / NEXT))
-        _linkers[job.folder, job.state] = _Linker(sources)
+        _linkers[job.folder, job.state] = _Linker(job.folder, read_build(job.folder / NEXT))
     return _linkers[job.folder, job.state]
 
 

@@ -70,6 +70,7 @@ class Build(msgspec.Struct, frozen=True):
     coverage_id: str
     shards: list[Shard] = []
     content_id: str = ""  # of all the files
+    large_folders: list[str] = []  # see subprojects.py
     reach: dict[str, list[str]] = {}  # remembered by subprojects.py
     derived: list[Derived] = []
     # These come last, since a fault in any step shows in `files` and in the id.

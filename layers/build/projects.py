@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 
 from opora.layers.build.facts_cache import FactsCache
-from opora.layers.build.manifest import Build
+from opora.layers.build.manifest import Build, Subproject
 from opora.layers.build.registry import C0
 from opora.layers.build.staged import StagedTables, scan
 from opora.layers.core.reads import among, read
@@ -45,18 +45,19 @@ def checksums(keys: Iterable[str]) -> list[int]:
 
 
 class Sources:
-    """A build's facts, texts and outlines, from which any number of projects can be opened."""
+    """A build's facts, texts and outlines, which a project loads as it needs them."""
 
     def __init__(self, folder: Path, build: Build) -> None:
-        self._repo = build.repo
+        self._repo, self._large_folders = build.repo, build.large_folders
         self._files = build.files()
         self._languages = {path: state.language for path, state in self._files.items()}
         self._facts = FactsCache(folder, build.versions)
         self._tables = StagedTables(folder / shard.extracted for shard in build.shards)
 
-    def open_project(self, kind: type[Project] = Project) -> Project:
+    def open_project(self, kind: type[Project], subproject: Subproject) -> Project:
         sources = self._load_facts, self._read_text, self._paths_with
-        return kind(self._repo, self._languages, *sources)
+        others = tuple(each for each in self._large_folders if not subproject.has(each))
+        return kind(self._repo, self._languages, *sources, self._large_folders, others)
 
     def _load_facts(self, path: str) -> FileFacts | None:
         return self._facts.of(self._files[path])

@@ -155,9 +155,9 @@ def current_versions(settings: str, parse_time_limit_s: float) -> Versions:
     by_file = [layer.version for layer in layers_of(Scope.FILE, Scope.DOCUMENT, Scope.SHARD)]
     by_links = [layer.version for layer in layers_of(Scope.LINKS)]
     changes = version_of("opora.layers.semantics.changes")
-    linked = digest(facts, step("linking", "projects"), changes, *by_links)
+    linked = digest(facts, step("linking", "projects", "subprojects"), changes, *by_links)
     deriving = digest(
-        step("derivation", "subprojects"), version_of("opora.layers.semantics.watching")
+        step("derivation", "projects", "subprojects"), version_of("opora.layers.semantics.watching")
     )
     return Versions(
         facts=facts,

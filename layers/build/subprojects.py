@@ -28,8 +28,7 @@ def find_subprojects(
     folder: Path, build: Build, known: dict[str, list[str]]
 ) -> tuple[list[Subproject], dict[str, list[str]]]:
     """Also returns the folders that each piece reaches, as the next build's `known`."""
-    large = _large_folders(build)
-    if len(large) < 2:
+    if not (large := build.large_folders):
         return [Subproject()], {}
     pieces = {name: Subproject((name,), is_inside=True) for name in large}
     pieces[_ELSEWHERE] = Subproject(tuple(large))
@@ -69,17 +68,18 @@ def _past(folder: str) -> str:
     return folder.removesuffix("/") + "0"
 
 
-def _large_folders(build: Build) -> list[str]:
-    parsed = [p for shard in build.shards for p, state in shard.files.items() if state.language]
+def find_large_folders(shards: list[Shard]) -> list[str]:
+    """Those of a monorepo's projects. One alone makes no monorepo, and is not listed."""
+    parsed = [p for shard in shards for p, state in shard.files.items() if state.language]
     if len(parsed) < 2 * LEAST_FILES:
         return []
-    manifests = (p for shard in build.shards for p in shard.files if p.endswith(_MANIFESTS))
+    manifests = (p for shard in shards for p in shard.files if p.endswith(_MANIFESTS))
     large: list[str] = []
     for name in sorted({path[: path.rfind("/") + 1] for path in manifests} - {""}):
         files = bisect_left(parsed, _past(name)) - bisect_left(parsed, name)
         if files >= LEAST_FILES and not name.startswith(tuple(large)):
             large.append(name)
-    return large
+    return large if len(large) > 1 else []
 
 
 def _reached(

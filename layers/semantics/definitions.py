@@ -14,8 +14,8 @@ from opora.layers.syntax.registry import is_test_path, languages
 
 
 class LoadedFile:
-    def __init__(self, repo: str, path: str, facts: FileFacts) -> None:
-        self.path = path
+    def __init__(self, repo: str, path: str, facts: FileFacts, large_folder: str) -> None:
+        self.path, self.large_folder = path, large_folder
         self.language = languages()[facts.language]
         self.is_test = is_test_path(path)
         self._repo, self._facts = repo, facts
@@ -23,6 +23,11 @@ class LoadedFile:
         for position in range(len(facts.scopes)):
             self.definitions.append(Definition(self, facts.scopes, position))
         self.module = self.definitions[0]
+
+    def close(self) -> None:
+        """Cut the cycles with its definitions. The collector would take seconds to find them."""
+        del self.module.outer
+        vars(self).clear()
 
     @cached_property
     def names(self) -> SymbolNames:

@@ -257,7 +257,8 @@ def _is_same_type(own: Expr, other: Expr, variables: set[str]) -> bool:
 def subclasses(project: Project, cls: Definition) -> tuple[Definition, ...]:
     """The direct ones: outside the tests, or for a class among the tests, in its own file."""
     project.memo.depend_on(outline_key("bases", cls.name))
-    files = [cls.file] if cls.file.is_test else project.files_with("bases", cls.name)
+    own = cls.file
+    files = [own] if own.is_test else project.files_with("bases", cls.name, own.large_folder)
     return tuple(
         each
         for file in files

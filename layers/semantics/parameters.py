@@ -165,7 +165,7 @@ def _calls_to(project: Project, function: Definition) -> tuple[tuple[Site, bool]
 def _candidates(
     project: Project, home: LoadedFile, name: str, only_here: bool = False
 ) -> list[Site]:
-    paths = project.paths_with("called", name)
+    paths = project.paths_with("called", name, home.large_folder)
     is_local = only_here or home.is_test or len(paths) > MAX_CALLING_FILES
     others = [] if is_local else [project.load(path) for path in paths if path != home.path]
     return [

@@ -31,19 +31,34 @@ class Project:
         load_facts: Callable[[str], FileFacts | None],
         read_text: Callable[[str], str],
         find_outlines: Callable[[str], Sequence[str]] | None = None,
+        large_folders: Sequence[str] = (),
+        unlisted: tuple[str, ...] = (),
     ) -> None:
-        """`find_outlines` lists the files with one of `outline_keys`, without loading them all."""
-        self.repo, self.languages = repo, languages
+        """`find_outlines` lists the files with one of `outline_keys`, without loading them all.
+
+        `large_folders` are the projects of a monorepo, each with its closing slash. The files
+        of those that are `unlisted` can be loaded, but neither `languages` nor a search has them.
+        """
+        self.repo, self._all_languages = repo, languages
+        self._large_folders, self._unlisted = large_folders, unlisted
         self.memo = Memo()
         self.files = TrackedFiles(repo, languages, read_text, self.memo)
         self.loaded_bytes = 0
         self._load_facts, self._find_outlines = load_facts, find_outlines
         self._loaded: dict[str, LoadedFile | None] = {}
-        self._outlined: dict[str, Sequence[str]] = {}
+        self._outlined: dict[tuple[str, str], Sequence[str]] = {}
+
+    @cached_property
+    def languages(self) -> Mapping[str, str | None]:
+        """By path. None for a file that is not parsed as code."""
+        known = self._all_languages.items()
+        return {path: name for path, name in known if not path.startswith(self._unlisted)}
 
     def forget(self) -> None:
         """Let go of every file and answer. Call it between `tracking` blocks."""
         self.memo.entries.clear()
+        for file in filter(None, self._loaded.values()):
+            file.close()
         self._loaded.clear()
         self._outlined.clear()
         self.loaded_bytes = 0
@@ -55,7 +70,7 @@ class Project:
     def load(self, path: str) -> LoadedFile | None:
         """None for a file that is absent or was not parsed."""
         if path not in self._loaded:
-            facts = self._load_facts(path) if is_parsed(self.languages.get(path)) else None
+            facts = self._load_facts(path) if is_parsed(self._all_languages.get(path)) else None
             self.loaded_bytes += len(facts.packed_scopes) if facts else 0
             has_code = facts and facts.scopes
             self._loaded[path] = self._open(path, facts) if facts and has_code else None
@@ -64,7 +79,11 @@ class Project:
         return self._loaded[path]
 
     def _open(self, path: str, facts: FileFacts) -> LoadedFile:
-        return LoadedFile(self.repo, path, facts)
+        return LoadedFile(self.repo, path, facts, self.large_folder_of(path))
+
+    def large_folder_of(self, path: str) -> str:
+        """Empty for a file outside them all."""
+        return next(filter(path.startswith, self._large_folders), "")
 
     def frame(
         self,
@@ -118,19 +137,24 @@ class Project:
         for owner, binding in assigned:
             yield from self.origins(owner.file.definitions[binding.scope], binding.value, steps - 1)
 
-    def paths_with(self, part: OutlinePart, name: str) -> Sequence[str]:
+    def paths_with(self, part: OutlinePart, name: str, large_folder: str = "") -> Sequence[str]:
         """The files that call this name, have such a member or base, or put it in a namespace.
 
-        Tests count only for the last.
+        Tests count only for the last. Given a large folder, the other large folders are left out:
+        a namesake in another project is no ground for a guess.
         """
         self.memo.depend_on(key := outline_key(part, name))
-        if key not in self._outlined:
+        if (paths := self._outlined.get((key, large_folder))) is None:
             find = self._find_outlines
-            self._outlined[key] = find(key) if find else self._outlines.get(key, ())
-        return self._outlined[key]
+            paths = find(key) if find else self._outlines.get(key, ())
+            others = (each for each in self._large_folders if large_folder not in ("", each))
+            if left_out := (*self._unlisted, *others):
+                paths = [path for path in paths if not path.startswith(left_out)]
+            self._outlined[key, large_folder] = paths
+        return paths
 
-    def files_with(self, part: OutlinePart, name: str) -> list[LoadedFile]:
-        return [file for file in map(self.load, self.paths_with(part, name)) if file]
+    def files_with(self, part: OutlinePart, name: str, large_folder: str = "") -> list[LoadedFile]:
+        return [file for file in map(self.load, self.paths_with(part, name, large_folder)) if file]
 
     @cached_property
     def _outlines(self) -> dict[str, list[str]]:

@@ -42,13 +42,14 @@ def by_shape(frame: Frame, attribute: Attribute) -> Values:
     project, scope = frame.project, frame.scope
     if not scope.language.common_members or not scope.is_function:
         return ()
-    if not project.paths_with("members", attribute.name):
+    folder = scope.file.large_folder
+    if not project.paths_with("members", attribute.name, folder):
         return ()
     common = scope.language.common_members()
     for used in _evidence(project, scope, attribute, common):
         if used <= common:
             continue
-        fitting, is_proof = _fitting(project, scope.language, frozenset(used))
+        fitting, is_proof = _fitting(project, scope.language, folder, frozenset(used))
         if not fitting:
             break
         cls = _named_after(project, fitting, _subject_word(scope, attribute.of))
@@ -96,11 +97,13 @@ def _subject_word(scope: Definition, subject: Expr) -> str:
 
 @remembered
 def _fitting(
-    project: Project, language: Language, used: frozenset[str]
+    project: Project, language: Language, large_folder: str, used: frozenset[str]
 ) -> tuple[tuple[Definition, ...], bool]:
     """The classes that have these members, and whether that alone is evidence enough."""
     common = language.common_members() if language.common_members else frozenset()
-    defining = {name: len(project.paths_with("members", name)) for name in sorted(used)}
+    defining = {
+        name: len(project.paths_with("members", name, large_folder)) for name in sorted(used)
+    }
     known = [name for name in defining if defining[name]]
     rarest = min(
         (name for name in known if name not in common), key=defining.__getitem__, default=None
@@ -114,7 +117,7 @@ def _fitting(
             members.declarations(project, cls, name) for name in known
         )
 
-    classes = _classes_with(project, rarest)
+    classes = _classes_with(project, rarest, large_folder)
     fitting = tuple(filter(fits, classes))
     if not fitting:
         # A value may be of several sibling classes in turn, as a node of a tree is.
@@ -124,10 +127,10 @@ def _fitting(
 
 
 @remembered
-def _classes_with(project: Project, name: str) -> list[Definition]:
+def _classes_with(project: Project, name: str, large_folder: str) -> list[Definition]:
     return [
         each
-        for file in project.files_with("members", name)
+        for file in project.files_with("members", name, large_folder)
         for each in file.definitions
         if each.is_class and (name in each.scope.bindings or name in each.scope.fields)
     ]

@@ -31,7 +31,7 @@ class WatchedProject(Project):
         keys.update(name_key(path, "") for path in self._loaded)
 
     def _open(self, path: str, facts: FileFacts) -> LoadedFile:
-        file = LoadedFile(self.repo, path, facts)
+        file = super()._open(path, facts)
         for each in file.definitions:
             each.scope = cast(Scope, _Scope(each, self._note))
         file.definitions = _Definitions(file.definitions, self._note)

@@ -86,7 +86,6 @@ def test_subprojects_are_derived_apart_until_a_name_joins_them(opora, tmp_path, 
     monkeypatch.setattr("opora.layers.build.search_indexes.FILES_PER_SEGMENT", 4)
     # The linker forgets all after every file, and no table stays in memory.
     monkeypatch.setattr("opora.layers.build.linking.REMEMBERED_BYTES", 0)
-    monkeypatch.setattr("opora.layers.build.linking.gc.collect", lambda: None)
     monkeypatch.setattr("opora.layers.build.staged.CACHED_BYTES", 0)
     monkeypatch.setattr("opora.layers.build.staged._BATCH_BYTES", 0)
     root, project = tmp_path / "mono", SHOP | {"shop/web.py": WEB, "pyproject.toml": ""}
@@ -113,6 +112,20 @@ def test_subprojects_are_derived_apart_until_a_name_joins_them(opora, tmp_path, 
 
     opora("index", write_files(root, {"east/tests/test_cart.py": test}))
     assert list(mappings()) == [("east/", "west/")]
-    monkeypatch.setattr("opora.layers.build.subprojects.LEAST_FILES", 500)
     monkeypatch.setattr("opora.layers.build.planning.SHARD_BYTES", 1_500_000)
+    assert_equals_a_clean_index(opora, root)
+
+
+def test_a_guess_stays_in_its_own_large_folder(opora, tmp_path, monkeypatch):
+    monkeypatch.setattr("opora.layers.build.subprojects.LEAST_FILES", 2)
+    till = "class Till:\n    def ring_up(self): ...\n    def cash_out(self): ...\n"
+    day = "def close(thing):\n    thing.ring_up()\n    thing.cash_out()\n"
+    files = {"east/till.py": till, "east/day.py": day, "west/day.py": day, "west/night.py": ""}
+    root = write_files(tmp_path / "mono", files | {"east/setup.py": ""})
+    guessing = "SELECT DISTINCT path FROM c2_symbol_relations WHERE resolved_by = 'shape'"
+
+    opora("index", root)
+    assert sorted(opora.column(guessing)) == ["east/day.py", "west/day.py"]
+    opora("index", write_files(root, {"west/go.mod": ""}))
+    assert opora.column(guessing) == ["east/day.py"]
     assert_equals_a_clean_index(opora, root)
