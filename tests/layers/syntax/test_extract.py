@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opora.layers.semantics.changes import changed_keys
-from opora.layers.syntax.expressions import Constant, Name, Pairs, Template, Text
+from opora.layers.syntax.expressions import Choice, Constant, Name, Operation, Pairs, Template, Text
 from opora.layers.syntax.extract import extract
 from opora.layers.syntax.languages.python.conditions import usual_outcome
 from tests.layers.semantics.repository import Repository
@@ -88,6 +88,13 @@ def test_a_call_keeps_its_arguments():
     )
     assert call.arguments == [Text("/a/b"), Template([Text("/"), Name("id", 1)])]
     assert call.keywords == {"timeout": Constant("-1"), "json": Pairs([Text("k")], [Name("v", 1)])}
+
+
+def test_a_chain_of_operators_is_not_taken_for_its_last():
+    (call,) = extract('route("/%s" % a + "/b" + c, a and b or c)', "python").scopes[0].calls
+    a, b, c = (Name(each, 1) for each in "abc")
+    formatted = Operation("%", [Text("/%s"), a])
+    assert call.arguments == [Operation("+", [formatted, Text("/b"), c]), Choice([b, c])]
 
 
 @pytest.mark.parametrize(

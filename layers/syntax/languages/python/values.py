@@ -187,12 +187,12 @@ def lambda_(walker: Walker, node: Node) -> Expr:
 def binary_operator(walker: Walker, node: Node) -> Expr:
     links = _left_chain(node)
     operands = [walker.field(links[0], "left"), *(walker.field(each, "right") for each in links)]
-    return Operation(walker.text(node.child_by_field_name("operator")), operands)
+    return Operation(_operator(node) or "", operands)
 
 
 def boolean_operator(walker: Walker, node: Node) -> Expr:
     links = _left_chain(node)
-    is_and = walker.text(node.child_by_field_name("operator")) == "and"
+    is_and = _operator(node) == "and"
     operands = [links[0].child_by_field_name("left")]
     operands += [link.child_by_field_name("right") for link in links]
     options = []
@@ -203,10 +203,16 @@ def boolean_operator(walker: Walker, node: Node) -> Expr:
     return options[-1] if is_and else Choice(options)
 
 
+def _operator(node: Node) -> str | None:
+    is_binary = node.type in ("binary_operator", "boolean_operator")
+    sign = node.child_by_field_name("operator") if is_binary else None
+    return sign.type if sign else None
+
+
 def _left_chain(node: Node) -> list[Node]:
-    """The operators of `a + b + c`, innermost first. Generated sums are too long to recurse on."""
+    """The sums in `a + b + c`, innermost first. Generated ones are too long to recurse on."""
     links = [node]
-    while (left := links[-1].child(0)) and left.kind_id == node.kind_id:
+    while (left := links[-1].child(0)) and _operator(left) == _operator(node):
         links.append(left)
     return links[::-1]
 
