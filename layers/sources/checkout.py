@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from opora.layers.core.errors import InputError, OporaError
 from opora.layers.core.ids import digest
+from opora.layers.sources.decoding import storable
 from opora.layers.sources.export import export_tree
 from opora.layers.sources.git import Commit, Git, GitError, find_git, is_bare_repository
 from opora.layers.sources.mirror import discard_mirror, update_mirror
@@ -84,7 +85,7 @@ def _fetch_and_export(remote: Remote, ref: str | None, folder: Path) -> Checkout
 
 
 def _check_out_folder(path: Path, ref: str | None, mirrors: Path) -> Checkout:
-    source, name = _storable(str(path)), _folder_name(path)
+    source, name = storable(str(path)), _folder_name(path)
     if is_bare_repository(path):
         git, prefix = Git(path), ""
     else:
@@ -145,7 +146,7 @@ def _suggest_refs(git: Git) -> str:
 
 
 def _existing_folder(source: str) -> Path:
-    shown = _storable(without_credentials(source)) or "''"
+    shown = storable(without_credentials(source)) or "''"
     try:
         path = _absolute(source)
         os.scandir(source and path).close()
@@ -164,11 +165,7 @@ def _absolute(source: str) -> Path:
 
 
 def _folder_name(path: Path) -> str:
-    return _storable(path.name.removesuffix(".git") or path.parent.name or "root")
-
-
-def _storable(name: str) -> str:
-    return os.fsencode(name).decode(errors="backslashreplace")
+    return storable(path.name.removesuffix(".git") or path.parent.name or "root")
 
 
 @contextmanager

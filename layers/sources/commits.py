@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Collection
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import NamedTuple
 
 from opora.layers.core.masking import mask_secrets
-from opora.layers.sources.git import Git
+from opora.layers.sources.decoding import storable
+from opora.layers.sources.git import Git, commit_time
 
 # These bound the work of one index, however long the history. Later ones add what is new.
 MAX_COMMITS = 1_000
@@ -55,7 +56,7 @@ def read_tags(git: Git, repo: str) -> list[Tag]:
     )
     rows = (line.split(" ") for line in listing.split("\n") if line)
     return [
-        Tag(repo, _storable(name), peeled or own, _time(peeled_time or own_time))
+        Tag(repo, storable(name), peeled or own, commit_time(peeled_time or own_time))
         for name, peeled, peeled_time, own, own_time in rows
         if peeled_time or own_time
     ]
@@ -76,19 +77,18 @@ def read_commits(
     listing = git.run(*_LOG, "--no-relative", *wanted, "--")
     records = []
     for entry in re.split(f"(?:^|\0){_START}(?=[0-9a-f]{{40,64}}\0)", listing)[1:]:
-        commit, parents, seconds, author, subject, *names = _storable(entry).split("\0")
+        commit, parents, seconds, author, subject, *names = storable(entry).split("\0")
         paths = [name.removeprefix("\n") for name in names]
         paths = [path.removeprefix(prefix) for path in paths if path and path.startswith(prefix)]
+        subject = mask_secrets(_ADDRESS.sub("[address]", subject[: 2 * MAX_SUBJECT_CHARS]))
         records.append(
             CommitRecord(
                 repo,
                 commit,
                 tuple(parents.split()),
-                _time(seconds),
+                commit_time(seconds),
                 author.partition("@")[0].strip(),
-                mask_secrets(_ADDRESS.sub("[address]", subject[: 2 * MAX_SUBJECT_CHARS]))[
-                    :MAX_SUBJECT_CHARS
-                ],
+                subject[:MAX_SUBJECT_CHARS],
                 None if is_shallow and not parents else _bounded(paths),
             )
         )
@@ -103,13 +103,3 @@ def _bounded(paths: list[str]) -> tuple[str, ...]:
         )
         paths, depth = list(dict.fromkeys(cut)), depth - 1
     return tuple(paths)
-
-
-def _time(seconds: str) -> datetime:
-    """Git accepts any number, or none, for a time."""
-    bounded = min(int(seconds), 2**33) if seconds.isdecimal() else 0
-    return datetime.fromtimestamp(bounded, UTC).replace(tzinfo=None)
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="surrogateescape").decode(errors="backslashreplace")

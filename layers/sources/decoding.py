@@ -34,6 +34,11 @@ def decode(data: bytes) -> str | None:
     return text.replace("\0", " ")
 
 
+def storable(name: str) -> str:
+    """A name from the file system or from git, its bytes that are not UTF-8 as \\xff."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+
+
 def _decode(data: bytes) -> str | None:
     for mark, encoding in BYTE_ORDER_MARKS.items():
         if data.startswith(mark):

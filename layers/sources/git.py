@@ -99,7 +99,7 @@ class Git:
         if not commit_id:
             return None
         seconds = self.run("rev-list", "--max-count=1", "--timestamp", commit_id, "--").split()[0]
-        return Commit(commit_id, datetime.fromtimestamp(int(seconds), UTC).replace(tzinfo=None))
+        return Commit(commit_id, commit_time(seconds))
 
     @contextmanager
     def start(
@@ -136,6 +136,12 @@ class Git:
             variables[f"GIT_CONFIG_VALUE_{count}"] = value
             count += 1
         return variables | {"GIT_CONFIG_COUNT": str(count)}
+
+
+def commit_time(seconds: str) -> datetime:
+    """In naive UTC. Git accepts any number, or none, for a time."""
+    bounded = min(int(seconds), 2**33) if seconds.isdecimal() else 0
+    return datetime.fromtimestamp(bounded, UTC).replace(tzinfo=None)
 
 
 def find_git() -> str:

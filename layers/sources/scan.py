@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from opora.layers.core.errors import InputError
 from opora.layers.sources import file_kinds, reasons
+from opora.layers.sources.decoding import storable
 from opora.layers.sources.export import read_listing
 from opora.layers.sources.ignore import GIT_IGNORE, OPORA_IGNORE, IgnoreRules
 from opora.layers.sources.patterns import Patterns
@@ -126,7 +127,7 @@ class _Scanner:
         excluded = self.exclude.verdict(path) if self.exclude else None
         if excluded or folder.own_rules.ignore(path):
             return _skipped(path, reasons.EXCLUDED)
-        if not path.isascii() and _escaped(path) != path:
+        if not path.isascii() and storable(path) != path:
             return _skipped(path, reasons.UNDECODABLE_NAME)
         if not is_folder:
             return self._file_entry(path, child)
@@ -168,9 +169,4 @@ def _stamp(status: os.stat_result) -> str:
 
 def _skipped(path: str, reason: str) -> Entry:
     # The reason serves as the stamp: editing a file that stays skipped changes nothing.
-    return Entry(_escaped(path.removesuffix("/")), 0, reason, reason)
-
-
-def _escaped(path: str) -> str:
-    """A path that can be stored: a byte that is not UTF-8 is spelt like \\xff."""
-    return path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return Entry(storable(path.removesuffix("/")), 0, reason, reason)

@@ -56,7 +56,7 @@ def page_text(path: str, html: str) -> str | None:
     try:
         page.feed(html)
         page.close()
-    except AssertionError:  # how html.parser refuses a malformed declaration
+    except (AssertionError, ValueError):  # a malformed declaration or character reference
         return None
     page.end_block()
     is_filed_as_document = is_export or len(folders) > 1

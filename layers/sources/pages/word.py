@@ -2,12 +2,11 @@
 
 import io
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
-from xml.etree.ElementTree import Element, ParseError, fromstring
-from zipfile import BadZipFile, ZipFile
+from xml.etree.ElementTree import Element, fromstring
+from zipfile import ZipFile
 
 from opora.layers.sources import pages
 
@@ -31,7 +30,9 @@ def word_text(data: bytes) -> str | None:
         if body is None:
             return None
         return "".join(f"{line}\n" for line in _Document(styles, numbering).lines(body) if line)
-    except (BadZipFile, EOFError, LookupError, ParseError, RuntimeError, ValueError, zlib.error):
+    except MemoryError:
+        raise
+    except Exception:  # zipfile passes on the errors of each decompressor, OSError among them
         return None
 
 

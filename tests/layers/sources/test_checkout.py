@@ -46,6 +46,11 @@ def test_a_plain_folder_is_read_in_place(tmp_path, mirrors):
     assert not mirrors.exists()
 
 
+def test_a_commit_dated_beyond_the_calendar_is_read(shop, mirrors):
+    git(shop, "commit", "--quiet", "--allow-empty", "--message=Late", when="@999999999999 +0000")
+    assert check_out(str(shop), None, mirrors).committed_at.year == 2242
+
+
 def test_a_source_is_named_and_checked_before_anything_is_fetched(source, tmp_path):
     require_source(source)
     assert source_name(source + "/") == "my shop"

@@ -42,10 +42,10 @@ def read(folder, path, content):
     }
 
 
-def word_file(body, **parts):
+def word_file(body, compression=zipfile.ZIP_STORED, **parts):
     namespace = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
     data = io.BytesIO()
-    with zipfile.ZipFile(data, "w") as archive:
+    with zipfile.ZipFile(data, "w", compression) as archive:
         for name, xml in {"document": f"<w:body>{body}</w:body>", **parts}.items():
             archive.writestr(f"word/{name}.xml", f"<w:{name} {namespace}>{xml}</w:{name}>")
     return data.getvalue()
@@ -95,6 +95,7 @@ def test_a_wiki_export_on_one_line_is_neither_minified_nor_one_section(tmp_path)
         ("order.component.html", PROSE + '<p *ngIf="paid">', False),
         ("login.html", PROSE + "<form></form>", False),
         ("index.html", '<div id="app"></div><script src="main.js"></script>', False),
+        ("docs/broken.html", f"{PROSE}&#{'1' * 5_000};", False),
         ("404.html", "<h1>Not found</h1>", False),
     ],
     ids=lambda value: str(value)[:24],
@@ -149,7 +150,8 @@ def test_a_word_file_fills_the_document_layers(tmp_path):
     assert [step.step for step in rows["d4_doc_workflows"]] == [1, 2]
 
 
-def test_a_damaged_word_file_has_no_text_or_all_of_it():
-    whole = word_file(paragraph("Keep receipts."))
+@pytest.mark.parametrize("compression", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2])
+def test_a_damaged_word_file_has_no_text_or_all_of_it(compression):
+    whole = word_file(paragraph("Keep receipts."), compression)
     damaged = [whole[:at] + b"\xff" + whole[at + 1 :] for at in range(len(whole))]
     assert set(map(word_text, [*damaged, whole[:50], b""])) == {None, "Keep receipts.\n"}
