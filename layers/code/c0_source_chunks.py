@@ -1,12 +1,12 @@
 """C0: syntax-aligned pieces of every indexed text file. A file's chunks tile its lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from opora.layers.core.source_file import SourceFile
 from opora.layers.core.table import Table
-from opora.layers.syntax.facts import FUNCTION_KINDS, FileFacts, Scope
+from opora.layers.syntax.facts import FUNCTION_KINDS, FileFacts, ScopeSummary
 from opora.layers.syntax.naming import symbol_names
 
 MAX_CHUNK_LINES = 120
@@ -29,7 +29,7 @@ C0 = Table("c0_source_chunks", Chunk)
 def chunk_file(source: SourceFile, facts: FileFacts | None) -> list[Chunk]:
     """A chunk for each function and for each stretch between them; long ones are split."""
     lines = source.lines
-    scopes = facts.scopes if facts else []
+    scopes = facts.summaries if facts else []
     names = symbol_names(source.repo, source.path, facts) if facts and scopes else None
     starts = _stretches(scopes, lines)
     chunks = []
@@ -41,7 +41,7 @@ def chunk_file(source: SourceFile, facts: FileFacts | None) -> list[Chunk]:
     return chunks
 
 
-def _stretches(scopes: list[Scope], lines: list[str]) -> list[tuple[int, int]]:
+def _stretches(scopes: Sequence[ScopeSummary], lines: list[str]) -> list[tuple[int, int]]:
     """Each stretch's first line, from 0, and its scope. Blank lines go with what is above."""
     owners = [0] * len(lines)
     whole: set[int | None] = set()  # functions, whose inner definitions stay with them

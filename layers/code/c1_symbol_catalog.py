@@ -30,13 +30,13 @@ C1 = Table("c1_symbol_catalog", Symbol)
 
 def catalog_file(source: SourceFile, facts: FileFacts | None) -> list[Symbol]:
     """The module, its classes and functions at any depth, and module and class variables."""
-    if not facts or not facts.scopes:
+    if not facts or not facts.summaries:
         return []
     names = symbol_names(source.repo, source.path, facts)
     holds_tests = languages()[facts.language].inline_tests or is_test_path(source.path)
-    ids = [names.scope_id(position) for position in range(len(facts.scopes))]
+    ids = [names.scope_id(position) for position in range(len(facts.summaries))]
     symbols = []
-    for position, scope in enumerate(facts.scopes):
+    for position, scope in enumerate(facts.summaries):
         if "anonymous" in scope.traits:
             continue
         qualified_name = names.qualified[position]

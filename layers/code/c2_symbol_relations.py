@@ -14,7 +14,7 @@ from opora.layers.semantics.languages.pytest_fixtures import fixture_for
 from opora.layers.semantics.links import Link
 from opora.layers.semantics.project import Project
 from opora.layers.semantics.repeats import Repeats
-from opora.layers.syntax.expressions import Attribute, Expr, Name, Result, Subscript
+from opora.layers.syntax.expressions import Attribute, Expr, Name, Subscript
 
 # The links of one place in the source, with its line and its conditions.
 Place = tuple[list[Link], int, int]
@@ -58,7 +58,7 @@ def _header(project: Project, source: Definition) -> Iterator[Place]:
     for base in scope.bases:
         yield links.base_links(project.frame(outer), base), _line(base) or scope.line, 0
     for each in scope.decorators:
-        decorator = outer.scope.calls[each.call].callee if type(each) is Result else each
+        decorator = outer.scope.callee_of(each)
         found = links.decorator_links(project.frame(outer), decorator)
         yield found, _line(decorator) or scope.line, 0
     yield links.override_links(project, source), scope.line, 0

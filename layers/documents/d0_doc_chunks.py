@@ -14,6 +14,7 @@ LINES_BEFORE_AN_OBJECT = 40
 LINES_BEFORE_PROSE = 80
 MAX_LINES = 200
 
+_PROSE = ("paragraph", "item", "note", "term")
 _LABEL = re.compile(
     r"\.\. (?:_[^:]+:|(?!image|include|literalinclude|auto)[\w-]+:: \S+)"  # reStructuredText
     r"|\(\S+\)="  # MyST
@@ -58,12 +59,7 @@ def chunk_document(source: SourceFile, outline: Outline) -> list[DocChunk]:
 def _is_a_place_to_split(block: Block, lines_so_far: int) -> bool:
     if block.kind == "object":
         return lines_so_far >= LINES_BEFORE_AN_OBJECT
-    return lines_so_far >= LINES_BEFORE_PROSE and block.kind in (
-        "paragraph",
-        "item",
-        "note",
-        "term",
-    )
+    return lines_so_far >= LINES_BEFORE_PROSE and block.kind in _PROSE
 
 
 def _with_labels(lines: list[str], heading_line: int, previous_start: int) -> int:

@@ -8,11 +8,10 @@ from typing import NamedTuple
 from opora.layers.core.table import Table
 from opora.layers.documents.columns import cells_by_meaning, row_name
 from opora.layers.documents.d1_document_catalog import CataloguedDocument
-from opora.layers.documents.outline import Block, Outline, one_line
+from opora.layers.documents.outline import CODE_SPAN, Block, Outline, one_line
 from opora.layers.documents.sentences import sentences, statement
 from opora.layers.documents.vocabulary import entry, pattern, words
 
-_CODE = re.compile(r"`([^`]+)`")
 # "The `timeout` option ...": a name among a sentence's first words is what it is about.
 _OPENING_NAME = re.compile(r"(?:(?!is |are |to )[\w']+,? ){0,3}`([^\W\d][\w.()-]*|--[\w-]+)`")
 _LITERALS = {"True", "False", "None", "true", "false", "null"}
@@ -56,7 +55,7 @@ def state_facts(document: CataloguedDocument, outline: Outline) -> list[DocFact]
 def _in_paragraph(block: Block) -> Iterator[_Stated]:
     if pattern("facts.warning_opening").match(block.text):
         yield "warning", "", block.text, block.line
-    elif possible := _hinted(block.text, entry("facts.kinds")):
+    elif possible := _possible_kinds(block.text, entry("facts.kinds")):
         for offset, sentence in sentences(block.text):
             if kind := _kind_of(sentence, possible):
                 text = one_line(sentence)
@@ -66,8 +65,8 @@ def _in_paragraph(block: Block) -> Iterator[_Stated]:
         yield "requirement", "", block.text, block.line
 
 
-def _hinted(text: str, kinds: Iterable[str]) -> list[str]:
-    """A test some twenty times cheaper than the patterns, which most prose fails."""
+def _possible_kinds(text: str, kinds: Iterable[str]) -> list[str]:
+    """The kinds whose trigger words the text has. Their patterns cost twenty times more to try."""
     has, is_ascii = text.lower().__contains__, text.isascii()
     return [kind for kind in kinds if any(map(has, _triggers(kind, is_ascii)))]
 
@@ -78,9 +77,9 @@ def _triggers(kind: str, only_ascii: bool) -> list[str]:
 
 
 def _kind_of(sentence: str, kinds: Iterable[str]) -> str | None:
-    if not (possible := _hinted(sentence, kinds)):
+    if not (possible := _possible_kinds(sentence, kinds)):
         return None
-    prose = _CODE.sub("`code`", sentence)
+    prose = CODE_SPAN.sub("`code`", sentence)
     kind = next((each for each in possible if pattern(f"facts.kinds.{each}").search(prose)), None)
     if kind is None or prose.endswith("?") or pattern("facts.not_stated").search(prose):
         return None
@@ -97,7 +96,7 @@ def _is_listed_requirement(block: Block) -> bool:
 
 def _subject(sentence: str, kind: str) -> str:
     opening = _OPENING_NAME.match(sentence)
-    if kind == "deprecation" and (named := opening or _CODE.search(sentence)):
+    if kind == "deprecation" and (named := opening or CODE_SPAN.search(sentence)):
         return named[1]
     if not opening or opening[1] in _LITERALS:
         return ""
@@ -153,7 +152,7 @@ def _topic(block: Block) -> str:
             return one_line(outer.text).replace("`", "").removeprefix("param ")
         if outer.kind == "object":
             return outer.subject
-        if outer.kind == "item" and (name := _CODE.match(outer.first_paragraph())):
+        if outer.kind == "item" and (name := CODE_SPAN.match(outer.first_paragraph())):
             return name[1]
     above = block.preceding
     is_bare_declaration = above and above.kind == "object" and not above.children

@@ -7,13 +7,14 @@ from opora.layers.core.table import Table
 from opora.layers.documents.columns import cells_by_meaning, row_name
 from opora.layers.documents.commands import is_inline_command
 from opora.layers.documents.d1_document_catalog import CataloguedDocument
+from opora.layers.documents.mentions import HTTP_METHODS
 from opora.layers.documents.outline import Block, Outline, one_line
 from opora.layers.documents.sentences import statement
 from opora.layers.documents.vocabulary import first_match, pattern
 
 MAX_TERM_WORDS = 4
 
-_ENDPOINT = re.compile(r"(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) +/\S*")
+_ENDPOINT = re.compile(rf"(?:{HTTP_METHODS}) +/\S*")
 _SETTING = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
 _OPTION = re.compile(r"(?:-\w(?: \S+)?, )?--\w[\w-]*(?:[ =,] ?[A-Z<\[{-].*)?")
 _NAME_THEN_DEFINITION = re.compile(

@@ -9,14 +9,13 @@ from typing import NamedTuple
 from opora.layers.core.table import Table
 from opora.layers.documents.commands import commands_in, is_inline_command
 from opora.layers.documents.d1_document_catalog import CataloguedDocument
-from opora.layers.documents.outline import Block, Outline, one_line
+from opora.layers.documents.outline import CODE_SPAN, Block, Outline, one_line
 from opora.layers.documents.sentences import sentences, statement
 from opora.layers.documents.vocabulary import pattern, words
 
 # "Locally:" before a block is a caption; a longer sentence must say that a step follows.
 MAX_CAPTION_WORDS = 3
 
-_CODE = re.compile(r"`([^`]+)`")
 _CLAUSE_OPENING = re.compile(r"(?:^|[,.:] )(?:(?:then|now|first|next|also|затем|сначала),? )?(\w+)")
 _TABS = ("tab", "group-tab", "tab-item")
 
@@ -128,7 +127,7 @@ def _commands_of(blocks: list[Block]) -> str | None:
         if block.kind == "code" and (commands := commands_in(block)):
             return "\n".join(command.text for command in commands)
     prose = next((one_line(block.text) for block in blocks if block.kind == "paragraph"), "")
-    spans = _CODE.findall(prose)
+    spans = CODE_SPAN.findall(prose)
     told_to_run = pattern("workflows.run_this").search(prose)
     return next(filter(is_inline_command, spans), told_to_run[1] if told_to_run else None)
 

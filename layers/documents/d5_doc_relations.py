@@ -14,7 +14,8 @@ from rapidfuzz import fuzz, process
 
 from opora.layers.core.table import Table, Tables
 from opora.layers.documents.links import DOC_ANCHORS, DOC_LINKS, WrittenLink, fragment_key
-from opora.layers.documents.repository import Repository, folders_above, join
+from opora.layers.documents.repository import Repository
+from opora.layers.syntax.paths import folders_above, joined
 
 PAGE_SUFFIXES = (".md", ".mdx", ".rst", ".txt", ".ipynb", ".adoc")
 INDEX_PAGES = ("index.md", "index.mdx", "README.md", "_index.md", "index.rst", "README.rst")
@@ -102,7 +103,7 @@ class _Site:
     def _follow_page_name(self, link: WrittenLink) -> list[_Target]:
         project = self.project_of(link.path)
         folder = project.root if link.target.startswith("/") else posixpath.dirname(link.path)
-        name = join(folder, link.target.lstrip("/"))
+        name = joined(folder, link.target.lstrip("/"))
         if "*" in name:
             pages = sorted(self.repository.documents - {link.path})
             return [_Target(page, False) for page in pages if _matches_glob(page, name)]
@@ -123,7 +124,7 @@ class _Site:
         if path is not None:
             return [_Target(path or ".", self._lacks(path, fragment), fragment or None)]
         folder = "" if address.startswith("/") else posixpath.dirname(link.path)
-        missing = join(folder, address.lstrip("/"))
+        missing = joined(folder, address.lstrip("/"))
         # Antora finds a page by its module, not by its path.
         is_antora = link.path.endswith(".adoc") and self.repository.ending_with("antora.yml")
         if is_antora or self._may_be_served(address, missing):
@@ -134,17 +135,17 @@ class _Site:
         """The file or folder behind an address, as a forge or a site generator would find it."""
         folders = folders_above(source)
         if address.startswith("/"):
-            bases = [join(top, sub) for top in folders[::-1] for sub in ("", "static", "public")]
+            bases = [joined(top, sub) for top in folders[::-1] for sub in ("", "static", "public")]
         elif posixpath.splitext(address)[1] in PAGE_SUFFIXES:
             bases = folders[:1]
         else:
             # A generated page is a folder of its own, so its relative links start one level down.
             bases = [folders[0], posixpath.splitext(source)[0]]
         for base in bases:
-            path = join(base, address.lstrip("/"))
+            path = joined(base, address.lstrip("/"))
             stem = path.removesuffix(".html")
             pages = [stem + suffix for suffix in PAGE_SUFFIXES]
-            pages += [join(stem, index) for index in INDEX_PAGES]
+            pages += [joined(stem, index) for index in INDEX_PAGES]
             if found := self._first_file([path, *pages, *self._any_image(path)]):
                 return found
             if path in self.repository.folders:
@@ -183,7 +184,7 @@ class _Site:
 
     def _project_of(self, path: str) -> _SphinxProject:
         folders = folders_above(path)
-        root = next((f for f in folders if join(f, "conf.py") in self.repository.paths), None)
+        root = next((f for f in folders if joined(f, "conf.py") in self.repository.paths), None)
         if root is not None:
             return self.project_in(root)
         # A changelog at the top is usually included by the project in docs/.
@@ -192,7 +193,7 @@ class _Site:
         return _SphinxProject(folders[max(len(folders) - 2, 0)], text)
 
     def _project_in(self, root: str) -> _SphinxProject:
-        return _SphinxProject(root, "\n".join(self.repository.lines(join(root, "conf.py"))))
+        return _SphinxProject(root, "\n".join(self.repository.lines(joined(root, "conf.py"))))
 
     def _fragments_of(self, path: str) -> set[str]:
         return set(self.anchors.filter(path=path, kind="fragment")["name"])

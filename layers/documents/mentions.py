@@ -12,13 +12,13 @@ from opora.layers.documents.examples import imports_in
 from opora.layers.documents.outline import Block, Outline, Span, one_line
 from opora.layers.documents.vocabulary import entry, pattern, words
 
-_METHODS = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
-_ROUTE = re.compile(rf"(?:({_METHODS}) +)?(/[\w/{{}}<>():.-]*)(?:\?\S*)?(?: HTTP/\S+)?")
+HTTP_METHODS = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
+_ROUTE = re.compile(rf"(?:({HTTP_METHODS}) +)?(/[\w/{{}}<>():.-]*)(?:\?\S*)?(?: HTTP/\S+)?")
 _SYMBOL = re.compile(r"@?([^\W\d]\w*(?:(?:\.|::|#)[^\W\d]\w*)*)(\(.*\))?")
 _PATH = re.compile(r"(?:\./)?((?:[\w.@-]+/)*[\w.@-]*)(?::\d+(?:-\d+)?|::?[\w.:]+|#L\d+)?")
 # In prose that is not marked up, only shapes that nothing else has.
 _UNMARKED = re.compile(
-    rf"`[^`]*`|(?<![\w/.:-])((?:{_METHODS}) /[\w/{{}}<>:-]*[\w/}}>]"
+    rf"`[^`]*`|(?<![\w/.:-])((?:{HTTP_METHODS}) /[\w/{{}}<>:-]*[\w/}}>]"
     r"|(?:[\w-]+/)+[\w-]+\.[a-z]{1,4}\b(?![/-])|[^\W\d][\w.]*\w\(\))"
 )
 _HINT_OF_UNMARKED = re.compile(r"/|\(\)")

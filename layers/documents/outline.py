@@ -16,12 +16,14 @@ BlockKind = Literal[
     "object",  # a declared class, option, endpoint, ...; label: which; text: its name
 ]
 
+CODE_SPAN = re.compile(r"`([^`]+)`")
+_CONTEXT_CHARS = 32
 _STRONG = re.compile(r"\*\*([\w`][^*]*)\*\*")
 
 
 @dataclass(slots=True, eq=False, repr=False)
 class Block:
-    """Prose keeps its line breaks, so a place in `text` has a line, and its `code` and **bold**."""
+    """Prose keeps its `code` and **bold**, and its line breaks, so each place in it has a line."""
 
     kind: BlockKind
     line: int
@@ -45,6 +47,11 @@ class Block:
         while block:
             yield block
             block = block.parent
+
+    def fill_row(self, texts: list[str], columns: list[str]) -> None:
+        """Give a table's row its cells. The row of headings has no `columns` yet."""
+        self.text = " | ".join(texts)
+        self.cells = dict(zip(columns, texts, strict=False)) or None
 
     def first_paragraph(self) -> str:
         return next((one_line(c.text) for c in self.children if c.kind == "paragraph"), "")
@@ -102,8 +109,16 @@ class Outline:
         self.blocks.append(block)
         return block
 
+    def add_code_span(self, block: Block, line: int, code: str, found: re.Match[str]) -> str:
+        """Record inline code with the words around its match, and return it as it is shown."""
+        start, end = found.span()
+        before = found.string[max(start - _CONTEXT_CHARS, 0) : start]
+        after = found.string[end : end + _CONTEXT_CHARS]
+        self.spans.append(Span(block, line, code, "", before, after))
+        return f"`{code}`"
+
     def take_apart(self) -> None:
-        """Blocks point at one another, and workers run without the cycle collector."""
+        """Free the blocks: they point at one another, and workers run with no cycle collector."""
         for block in self.blocks:
             block.parent = block.preceding = block.following = None
 
@@ -116,26 +131,16 @@ class Outline:
         heading.headings = self._headings
 
 
-class LineCounter:
-    """The lines of places in a text, asked for in order, so that each is counted once."""
-
-    def __init__(self, text: str, first_line: int) -> None:
-        self.text, self.line, self.offset = text, first_line, 0
-
-    def at(self, offset: int) -> int:
-        self.line += self.text.count("\n", self.offset, offset)
-        self.offset = offset
-        return self.line
-
-
 def rewritten(
     pattern: re.Pattern[str], text: str, first_line: int, read: Callable[[re.Match[str], int], str]
 ) -> str:
-    """Put for each match what `read` makes of it and its line. What follows keeps its line."""
-    lines = LineCounter(text, first_line)
+    """Replace each match with `read(match, line)`, padded so that what follows keeps its line."""
+    line, counted = first_line, 0
 
     def replace(match: re.Match[str]) -> str:
-        shown = read(match, lines.at(match.start()))
+        nonlocal line, counted
+        line, counted = line + text.count("\n", counted, match.start()), match.start()
+        shown = read(match, line)
         return shown + "\n" * (match[0].count("\n") - shown.count("\n"))
 
     return pattern.sub(replace, text)

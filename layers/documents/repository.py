@@ -1,6 +1,5 @@
 """A repository's files and text, as D5 and D6 look things up in them."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cache, cached_property
@@ -85,10 +84,9 @@ class Repository:
         if not words:
             return occurrences
         suffixes = vocabulary.words("mentions.source_suffixes")
-        has_language = ~(among("language", ["text"]) | is_null("language")) | ends_in(
-            "path", suffixes
-        )
-        sources = set(distinct(self.tables, FILES.name, "path", has_language).to_list())
+        has_language = ~(among("language", ["text"]) | is_null("language"))
+        is_source = has_language | ends_in("path", suffixes)
+        sources = set(distinct(self.tables, FILES.name, "path", is_source).to_list())
         holding = holds("text", words)
         in_sources = among("path", sources - self.documents)
         lines = (
@@ -102,15 +100,3 @@ class Repository:
             for word in set(held):
                 occurrences[word].append(Occurrence(path, code))
         return occurrences
-
-
-def join(folder: str, relative: str) -> str:
-    """A normalised path from the repository's root, which is itself the empty path."""
-    path = posixpath.normpath(posixpath.join(folder, relative))
-    return "" if path == "." else path
-
-
-def folders_above(path: str) -> list[str]:
-    """The folders that hold a file, nearest first."""
-    parts = path.split("/")
-    return ["/".join(parts[:depth]) for depth in reversed(range(len(parts)))]

@@ -23,9 +23,9 @@ from opora.layers.semantics.values import (
     plain,
     union,
 )
-from opora.layers.syntax.expressions import Attribute, Derived, Expr, Imported, Name
+from opora.layers.syntax.expressions import Attribute, Derived, Expr, Imported, Name, simple_name
 from opora.layers.syntax.facts import Call, Parameter
-from opora.layers.syntax.type_syntax import generic, simple_name, variable_key
+from opora.layers.syntax.type_syntax import generic, variable_key
 
 if TYPE_CHECKING:
     from opora.layers.semantics.frame import Frame

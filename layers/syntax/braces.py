@@ -1,4 +1,4 @@
-"""Handlers and helpers for the syntax that the languages with braces have in common."""
+"""Handlers and helpers for syntax that many languages share, above all those with braces."""
 
 from __future__ import annotations
 
@@ -16,12 +16,11 @@ from opora.layers.syntax.expressions import (
     Expr,
     Name,
     Operation,
-    Result,
     Subscript,
     Text,
 )
 from opora.layers.syntax.facts import FUNCTION_KINDS, Binding, Raise, Scope, Store
-from opora.layers.syntax.type_syntax import simple_name, type_form, value_of_type, variable_key
+from opora.layers.syntax.type_syntax import generic_head, type_form, value_of_type, variable_key
 from opora.layers.syntax.walker import MAX_SIGNATURE_CHARS, Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -63,15 +62,11 @@ def signature_from(walker: Walker, start_byte: int, node: Node, body: Node | Non
     return line.replace("( ", "(").rstrip(" ;")[:MAX_SIGNATURE_CHARS]
 
 
-def decorator_names(walker: Walker, scope: Scope) -> list[str]:
-    """Of a definition's annotations, with arguments or without, by their last names."""
-    calls = walker.scopes[scope.parent or 0].calls
-    written = (calls[e.call].callee if type(e) is Result else e for e in scope.decorators)
-    return list(map(simple_name, written))
-
-
 def bind_type_variables(walker: Walker, bounds: Mapping[str, Expr]) -> None:
-    """From within a definition. The scope around, where its header is read, must know them too."""
+    """Bind the present definition's type parameters, each to its bound.
+
+    Its header is read in the scope around it, so they are made known there too.
+    """
     scope = walker.scope
     scope.type_parameters = tuple(bounds)
     for name, bound in bounds.items():
@@ -149,8 +144,7 @@ def base(walker: Walker, node: Node) -> Expr:
     """A base type, which has its `inherits` row and so is not a reference as well."""
     start = len(walker.scope.reads)
     type_ = walker.visit(node)
-    head = type_.of if type(type_) is Subscript else type_
-    walker.scope.reads[start:] = [each for each in walker.scope.reads[start:] if each is not head]
+    walker.unread_since(start, generic_head(type_))
     return type_
 
 
@@ -200,7 +194,7 @@ def binary(walker: Walker, node: Node) -> Expr:
 
 
 def typed_binary(truth: str) -> Handler:
-    """`binary` where a value's type tells overloads apart. `truth` is that of a comparison."""
+    """`binary` for a language with overloads, where a comparison has the type named `truth`."""
 
     def handler(walker: Walker, node: Node) -> Expr:
         value = binary(walker, node)
@@ -210,7 +204,7 @@ def typed_binary(truth: str) -> Handler:
     return handler
 
 
-def raise_(walker: Walker, node: Node) -> None:
+def throw_expression(walker: Walker, node: Node) -> None:
     """A `throw` within an expression, which the code after it may still outlive."""
     walker.scope.raises.append(Raise(inner(walker, node), line_of(node)))
 
@@ -238,6 +232,12 @@ def shadowing(walker: Walker, names: Iterable[str]) -> Iterator[None]:
     before = {name: walker.versions.get(name, ()) for name in names}
     yield
     walker.versions.update(before)
+
+
+def block(walker: Walker, statements: Iterable[Node], declared: Iterable[str]) -> None:
+    with shadowing(walker, declared):
+        for statement in statements:
+            walker.visit(statement)
 
 
 def unpack(walker: Walker, names: Sequence[Node], value: Expr) -> None:

@@ -1,4 +1,4 @@
-"""Which bindings are in force after the code has taken one of several ways."""
+"""Which bindings are in force after the code has taken one of several branches."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ Versions = dict[str, tuple[int, ...]]
 
 
 class Fork:
-    """Walk each way in `with fork:`, then call `join()`."""
+    """Walk each branch in `with fork:`, then call `join()`."""
 
     def __init__(self, walker: Walker) -> None:
         self._walker = walker
@@ -25,7 +25,7 @@ class Fork:
         walker.versions = dict(walker.versions)
 
     def __enter__(self) -> None:
-        # Whatever was bound since the last way ended, by a failed test say, holds for the rest.
+        # Whatever was bound since the last branch, as by a failed test, holds for the later ones.
         self._rest = self._walker.versions
         self._walker.versions = dict(self._rest)
         self._walker.conditions += 1
@@ -36,12 +36,12 @@ class Fork:
         self._walker.versions, self._walker.has_left = self._rest, False
 
     def arrive(self) -> None:
-        """The present point leads to the join, as the end of a way or a `break` does."""
+        """The present point leads to the join, as the end of a branch or a `break` does."""
         if not self._walker.has_left:
             self._ends.append(self._walker.versions)
 
     def join(self, exhaustive: bool = False) -> None:
-        """`exhaustive` says that one of the ways must be taken."""
+        """`exhaustive` says that one of the branches must be taken."""
         if not exhaustive:
             self.arrive()
         if not self._ends:
@@ -58,7 +58,7 @@ class Fork:
         versions = set().union(*ends)
         before = self._before.get(name, ())
         if before in ends:
-            # One way left the name alone, so what another merely learnt about it no longer holds.
+            # One branch left the name alone, so what another only assumed of it no longer holds.
             bindings = self._walker.scope.bindings.get(name, [])
             versions = {each for each in versions if bindings[each].visible or each in before}
         return tuple(sorted(versions))

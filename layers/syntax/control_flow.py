@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from opora.layers.syntax.braces import child_of_type, inner
 from opora.layers.syntax.branching import Fork, repeated
 from opora.layers.syntax.facts import Raise
-from opora.layers.syntax.walker import Walker, line_of, parts_of
+from opora.layers.syntax.walker import Walker, first_part, line_of, parts_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -36,7 +36,7 @@ def if_(walker: Walker, node: Node) -> None:
             walker.field(clause, "consequence")
         clause = clause.child_by_field_name("alternative")
         if clause and clause.type == "else_clause":
-            clause = next(iter(parts_of(clause)), None)
+            clause = first_part(clause)
     assert fork is not None
     if clause:
         with fork:
@@ -54,13 +54,13 @@ def loop(walker: Walker, node: Node) -> None:
         walker.visit(body)
 
 
-def one_of(walker: Walker, ways: Sequence[Node]) -> None:
+def one_of(walker: Walker, branches: Sequence[Node]) -> None:
     """The cases of a switch, of which any one may run, or none."""
     fork = Fork(walker)
     walker.loops.append(fork)
-    for way in ways:
+    for branch in branches:
         with fork:
-            walker.visit(way)
+            walker.visit(branch)
     walker.loops.pop()
     fork.join()
 

@@ -170,3 +170,8 @@ def last_name(expression: Expr) -> str | None:
     if type(expression) is Attribute:
         return expression.name
     return last_name(expression.of) if type(expression) is Subscript else None
+
+
+def simple_name(type_: Expr) -> str:
+    """`Getter`, whether it is imported or is written as `lombok.Getter`."""
+    return (type_.name if type(type_) is Imported else last_name(type_)) or ""

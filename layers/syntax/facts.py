@@ -3,6 +3,7 @@
 Facts depend on a file's text alone, never on its path, so they are cached by content.
 """
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -13,9 +14,11 @@ from opora.layers.syntax.expressions import (
     Attribute,
     Expr,
     Name,
+    Result,
     Subscript,
     dotted_name,
     last_name,
+    simple_name,
 )
 
 # Scopes of these kinds hold members, are inherited from, and make instances when called.
@@ -111,8 +114,8 @@ class Implicit(_Record):
     line: int
 
 
-class Scope(_Record):
-    """A module, class or function. A file's first scope is its module; parents come first."""
+class ScopeSummary(_Record):
+    """The first fields of a `Scope`: all that C0 and C1 need, and far quicker to unpack."""
 
     kind: str
     name: str
@@ -124,6 +127,12 @@ class Scope(_Record):
     doc: str | None = None
     traits: tuple[Trait, ...] = ()
     owner: str | None = None  # the type of a method that is written outside it, as in Go
+    variables: list[Variable] = field(default_factory=list)
+
+
+class Scope(ScopeSummary):
+    """A module, class or function. A file's first scope is its module; parents come first."""
+
     # The header, written in the parent scope.
     decorators: list[Expr] = field(default_factory=list)
     bases: list[Expr] = field(default_factory=list)
@@ -133,7 +142,6 @@ class Scope(_Record):
     # The body.
     bindings: dict[str, list[Binding]] = field(default_factory=dict)
     fields: dict[str, list[Binding]] = field(default_factory=dict)  # a class's `self.x = ...`
-    variables: list[Variable] = field(default_factory=list)
     imports: list[Import] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)  # inner calls before outer ones
     # Each use but a callee or a function's own variable: `a.b[c]` gives a, a.b, c and a.b[c].
@@ -144,6 +152,14 @@ class Scope(_Record):
     yields: list[Expr] = field(default_factory=list)
     raises: list[Raise] = field(default_factory=list)
     main_lines: tuple[int, int] | None = None  # of `if __name__ == "__main__":` and its block
+
+    def callee_of(self, written: Expr) -> Expr:
+        """`f` for `f(x)` written in this scope, and any other expression as it is."""
+        return self.calls[written.call].callee if type(written) is Result else written
+
+    def decorator_names(self, parent: "Scope") -> list[str]:
+        """The last name of each, called or not: `fixture` for `@pytest.fixture()`."""
+        return [simple_name(parent.callee_of(each)) for each in self.decorators]
 
     def members_used(self) -> dict[str, set[str]]:
         """{"self.log": {"write"}} for `self.log.write`, whether it is read or called."""
@@ -175,8 +191,13 @@ class FileFacts(Struct, array_like=True, dict=True):
     def scopes(self) -> list[Scope]:
         return _SCOPES.decode(self.packed_scopes)
 
+    @cached_property
+    def summaries(self) -> Sequence[ScopeSummary]:
+        return vars(self).get("scopes") or _SUMMARIES.decode(self.packed_scopes)
+
 
 _SCOPES = msgspec.msgpack.Decoder(list[Scope])
+_SUMMARIES = msgspec.msgpack.Decoder(list[ScopeSummary])
 _FACTS = msgspec.msgpack.Decoder(FileFacts)
 
 

@@ -33,6 +33,7 @@ TypeForm = Literal[
 ]
 
 Answer = TypeVar("Answer")
+Meaning = TypeVar("Meaning")
 
 
 class Files(Protocol):
@@ -73,6 +74,14 @@ class Exports(NamedTuple):
     default: str  # the export that is the module itself, if nothing else is
 
 
+def by_name(names: Mapping[Meaning, str]) -> dict[str, Meaning]:
+    """
+    >>> by_name({"list": "Set Queue", "dict": "Map"})
+    {'Set': 'list', 'Queue': 'list', 'Map': 'dict'}
+    """
+    return {name: meaning for meaning, listed in names.items() for name in listed.split()}
+
+
 def dotted_path(path: str) -> str:
     return path.rpartition(".")[0].replace("/", ".") or path
 
@@ -90,7 +99,7 @@ class Language:
     interpreters: tuple[str, ...] = ()  # a script with no suffix names one in its `#!` line
 
     # Naming.
-    # From a path; it starts qualified names. Where it is empty, the repository's name does.
+    # What a file's qualified names start with, given its path. Empty means the repository's name.
     module_name: Callable[[str], str] = dotted_path
     declares_before_use: bool = False  # a function's variable hides nothing until it is declared
     ignores_case: bool = False  # names are then bound and looked up in lower case
@@ -120,7 +129,7 @@ class Language:
     implicit_members: bool = False  # a bare name may be a member of the enclosing class
     detached_methods: bool = False  # some methods are written outside their class: Scope.owner
     overloads: bool = False  # functions may share a name, and their arguments tell them apart
-    checks_members: bool = False  # a compiler does, so none is sought in a type's subclasses
+    checks_members: bool = False  # at compile time, so none is sought in a type's subclasses
     keys_are_members: bool = False  # `{a: 1}.a`
     structural_interfaces: bool = False  # a type fits an interface without naming it
     constructors: tuple[str, ...] = ()
@@ -128,7 +137,7 @@ class Language:
     # get, class, and operators such as +.
     protocols: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
-    # Libraries, by external dotted name. `results` names rules of linking/library.py.
+    # Libraries, by external dotted name. `results` names rules of semantics/library.py.
     type_forms: Mapping[str, TypeForm] = field(default_factory=dict)
     results: Mapping[str, str] = field(default_factory=dict)
     library_types: LibraryTypes | None = None  # what choosing an overload needs to know of them

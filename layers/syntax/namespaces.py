@@ -5,12 +5,13 @@ is. PHP's autoloading ties a namespace to its folder, which `locate` finds.
 """
 
 import re
-from collections.abc import Iterable, Sequence
-from posixpath import commonpath, dirname
+from collections.abc import Sequence
+from posixpath import dirname
 
 from opora.layers.syntax.expressions import Expr, Imported, Text
 from opora.layers.syntax.facts import IN_NAMESPACE, Binding
 from opora.layers.syntax.language import Files, Namespace
+from opora.layers.syntax.paths import nearest_first
 from opora.layers.syntax.walker import Walker
 
 _DECLARED = re.compile(r"(?m)^[ \t]*(?:<\?php\s+)?namespace[ \t]+([\w.\\]+)")
@@ -40,7 +41,11 @@ def present(walker: Walker) -> str:
 
 
 def offer(walker: Walker, name: str, value: Expr, line: int, namespace: str | None = None) -> None:
-    """Without a value, it is the module's variable. Without a name, the namespace itself."""
+    """Make a name visible to other files, under the present namespace unless another is given.
+
+    A value of None stands for the module's variable of that name, and the name "" for the
+    namespace itself.
+    """
     key = key_of(present(walker) if namespace is None else namespace, name)
     walker.scopes[0].bindings.setdefault(key, []).append(Binding(value, None, 0, line))
 
@@ -58,14 +63,9 @@ def extension_key(name: str) -> str:
 
 
 def locate(files: Files, path: str, namespace: str) -> Namespace:
-    """One of a library has no files: no name is then guessed to come from it."""
+    """A library's namespace has no files here, and no name is guessed to come from it."""
     found = files.remember(_files_of, namespace, _suffix(path))
     return Namespace(namespace, nearest_first(path, found))
-
-
-def nearest_first(path: str, candidates: Iterable[str]) -> tuple[str, ...]:
-    """By how much of their folders they share with a file."""
-    return tuple(sorted(candidates, key=lambda each: -len(commonpath([path, each]))))
 
 
 def in_same_folder(files: Files, path: str) -> Sequence[str]:

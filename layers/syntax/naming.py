@@ -17,12 +17,12 @@ class SymbolNames:
     """By position in the file's scopes. An anonymous scope has those of the scope around it."""
 
     def __init__(self, repo: str, path: str, facts: FileFacts) -> None:
-        self._repo, self._path, self._scopes = repo, path, facts.scopes
+        self._repo, self._path, self._scopes = repo, path, facts.summaries
         self._key = str.lower if languages()[facts.language].ignores_case else str
         self.qualified = [languages()[facts.language].module_name(path) or repo]
         self._ordinals = [0]
         self._seen: dict[str, int] = {}
-        for scope in facts.scopes[1:]:
+        for scope in facts.summaries[1:]:
             parent = scope.parent or 0
             name, ordinal = self.qualified[parent], self._ordinals[parent]
             if "anonymous" not in scope.traits:

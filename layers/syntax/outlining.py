@@ -21,7 +21,8 @@ from opora.layers.syntax.walker import Walker, line_of, parts_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-OPTIONAL = Constant("…")  # stands for any default, since only overloads ask
+# Stands for any parameter's default: choosing an overload only asks whether there is one.
+OPTIONAL = Constant("…")
 
 # Before the name: qualifiers, references and lifetimes. After it, the first type argument.
 _TYPE = re.compile(
@@ -138,8 +139,8 @@ def closure(walker: Walker, node: Node, names: list[str], body: Sequence[Node | 
 # Statements and expressions.
 
 
-def ways(walker: Walker, node: Node) -> None:
-    """A branch or a loop: its condition runs, and each of its other parts may."""
+def branches(walker: Walker, node: Node) -> None:
+    """An `if`, a switch or a loop: its condition runs, and each of its other parts may."""
     conditions = [part for name in _CONDITIONS for part in node.children_by_field_name(name)]
     for part in conditions:
         walker.visit(part)

@@ -7,7 +7,7 @@ from functools import cache
 from importlib import import_module
 
 from opora.layers.core.errors import InputError
-from opora.layers.syntax.language import Language
+from opora.layers.syntax.language import Language, by_name
 
 # Each line is "module:NAME" under opora.layers.syntax.languages.
 DECLARATIONS = [
@@ -110,7 +110,7 @@ def is_test_path(path: str) -> bool:
 
 @cache
 def _names_by_suffix() -> dict[str, str]:
-    plain = {suffix: name for name, listed in _PLAIN_SUFFIXES.items() for suffix in listed.split()}
+    plain = by_name(_PLAIN_SUFFIXES)
     return plain | {suffix: name for name, each in languages().items() for suffix in each.suffixes}
 
 

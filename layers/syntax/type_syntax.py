@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from opora.layers.syntax.expressions import (
     Choice,
@@ -25,7 +25,6 @@ from opora.layers.syntax.language import TypeForm
 if TYPE_CHECKING:
     from opora.layers.syntax.walker import Walker
 
-Meaning = TypeVar("Meaning")
 
 # Types that are spelt with syntax, such as `T[]`, are taken from a module that no file can be.
 _SYNTAX = "<syntax>"
@@ -51,11 +50,6 @@ class LibraryTypes(NamedTuple):
     # On a value of unknown type, these are not taken for the project's extension methods.
     common_members: frozenset[str] = frozenset()
     erases_generics: bool = True  # a type variable fits no better than its bound
-
-
-def by_name(names: Mapping[Meaning, str]) -> dict[str, Meaning]:
-    """Turns round a table of the names that have each meaning."""
-    return {name: meaning for meaning, listed in names.items() for name in listed.split()}
 
 
 def ancestry(chains: str) -> dict[str, dict[str, int]]:
@@ -90,6 +84,11 @@ def generic(head: Expr, arguments: list[Expr], line: int) -> Expr:
     return Subscript(head, Collection("tuple", arguments), line) if arguments else head
 
 
+def generic_head(type_: Expr) -> Expr:
+    """`Box` for `Box<Order>`, and for `Box` itself."""
+    return type_.of if type(type_) is Subscript else type_
+
+
 def constrained(annotation: Expr, constraints: dict[str, Expr]) -> Expr:
     """A `T extends Shape` has the members of a Shape."""
     constraint = constraints.get(annotation.id) if type(annotation) is Name else None
@@ -111,11 +110,6 @@ def type_arguments_of(annotation: Expr) -> list[Expr]:
     if type(annotation) is not Subscript:
         return []
     return annotation.index.items if type(annotation.index) is Collection else [annotation.index]
-
-
-def simple_name(type_: Expr) -> str:
-    """`Getter`, whether it is imported or is written as `lombok.Getter`."""
-    return (type_.name if type(type_) is Imported else last_name(type_)) or ""
 
 
 def type_name(walker: Walker, name: str, line: int) -> Name:
@@ -142,8 +136,8 @@ def construct(
 
 
 def construct_as(walker: Walker, value: Expr, type_: Expr) -> Expr:
-    """Gives its type to a `new()` that names none."""
+    """If the value is a `new` with no type yet, as C#'s `new()` is, make it one of this type."""
     if type(value) is Result and (call := walker.scope.calls[value.call]).callee is None:
-        call.callee = type_.of if type(type_) is Subscript else type_
+        call.callee = generic_head(type_)
         call.type_arguments = tuple(type_arguments_of(type_))
     return value

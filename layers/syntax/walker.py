@@ -55,6 +55,10 @@ def parts_of(node: Node | None) -> list[Node]:
     return [child for child in node.named_children if not child.is_extra] if node else []
 
 
+def first_part(node: Node | None) -> Node | None:
+    return next(iter(parts_of(node)), None)
+
+
 def skip(_walker: Walker, _node: Node) -> None:
     """The handler for a node that holds nothing of interest."""
 
@@ -69,7 +73,7 @@ class Walker:
         self.position = 0  # of the present scope in `scopes`
         self.versions: Versions = {}
         self.has_left = False  # by a return, raise or jump, so this point leads nowhere
-        self.conditions = 0  # the ways of a Fork that this point is within
+        self.conditions = 0  # the branches and loops around this point
         self.loops: list[Fork] = []
         self.outer_names: dict[str, int] = {}  # declared to be another scope's, as by `global`
         self.problem: str | None = None
@@ -77,7 +81,8 @@ class Walker:
         self._ignores_case = language.ignores_case
         self._overloads = language.overloads
         self._depth = 0
-        self._ascii = source.decode() if source.isascii() else ""  # whose bytes are its characters
+        # In ASCII a byte's offset is a character's too, so a node's text needs no decoding.
+        self._ascii = source.decode() if source.isascii() else ""
         self._assumed_attributes: set[str] = set()
 
     def walk(self, root: Node) -> None:
@@ -152,10 +157,15 @@ class Walker:
         return read
 
     def unread(self, expression: Expr) -> Expr:
-        """Take back the read just made, for it is a callee, a base or an assignment's target."""
+        """Take back the read just recorded: it is a callee, a base or an assignment's target."""
         if self.scope.reads and self.scope.reads[-1] is expression:
             self.scope.reads.pop()
         return expression
+
+    def unread_since(self, start: int, expression: Expr) -> None:
+        """`unread` for a read that may not be the last, but is at `start` or later."""
+        reads = self.scope.reads
+        reads[start:] = [each for each in reads[start:] if each is not expression]
 
     def call(
         self, callee: Expr, arguments: list[Expr], keywords: dict[str, Expr], line: int

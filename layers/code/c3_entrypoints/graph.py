@@ -33,7 +33,7 @@ class Node(NamedTuple):
     is_tentative: bool = False  # an untyped parameter, which is an owner only if it is mounted
 
     def is_same(self, other: Node) -> bool:
-        """A shorter trail left the caller open, and so stands for any."""
+        """For nodes with one key. A shorter trail left the caller open, and so stands for any."""
         if self.turn and other.turn and self.turn != other.turn:
             return False
         return all(mine == its for mine, its in zip(self.trail, other.trail, strict=False))

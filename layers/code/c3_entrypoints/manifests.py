@@ -1,11 +1,12 @@
 """The commands that packaging and container files declare. One that is malformed declares none."""
 
-import configparser
 import json
 import re
 import tomllib
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from opora.layers.syntax.config_files import parsed, parsed_ini, table_at
 
 
 class Declared(NamedTuple):
@@ -29,9 +30,9 @@ _INSTRUCTION = re.compile(r"(?im)^[ \t]*(FROM|ENTRYPOINT|CMD)[ \t]+((?:.*\\\n)*.
 
 
 def pyproject_scripts(text: str) -> Iterator[Declared]:
-    document = _parsed(tomllib.loads, text)
+    document = parsed(tomllib.loads, text)
     for table in _SCRIPT_TABLES:
-        for name, target in _table(document, table).items():
+        for name, target in table_at(document, table).items():
             if isinstance(target, dict):
                 target = target.get("callable") or target.get("reference")
             if isinstance(target, str):
@@ -40,11 +41,7 @@ def pyproject_scripts(text: str) -> Iterator[Declared]:
 
 
 def setup_cfg_scripts(text: str) -> Iterator[Declared]:
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    try:
-        parser.read_string(text)
-    except configparser.Error:
-        return
+    parser = parsed_ini(text)
     for section in ("options.entry_points", "entry_points"):
         for group in _SCRIPT_GROUPS:
             for line in parser.get(section, group, fallback="").splitlines():
@@ -63,11 +60,11 @@ def setup_py_scripts(text: str) -> Iterator[Declared]:
 
 def package_scripts(text: str) -> Iterator[Declared]:
     """The `scripts` of a package.json as they are run, and its `bin` programs."""
-    document = _parsed(json.loads, text)
-    for name, command in _table(document, "scripts").items():
+    document = parsed(json.loads, text)
+    for name, command in table_at(document, "scripts").items():
         if isinstance(command, str):
             yield Declared(f"npm run {name}", command, _line(text, f'"{name}"', after='"scripts"'))
-    programs = _table(document, "bin")
+    programs = table_at(document, "bin")
     if isinstance(document.get("bin"), str) and isinstance(document.get("name"), str):
         programs = {document["name"].rpartition("/")[2]: document["bin"]}
     for name, file in programs.items():
@@ -93,22 +90,8 @@ def dockerfile_commands(text: str) -> Iterator[Declared]:
 
 def _command_line(written: str) -> str:
     written = written.replace("\\\n", " ")
-    words = _parsed(json.loads, f'{{"words": {written}}}').get("words")
+    words = parsed(json.loads, f'{{"words": {written}}}').get("words")
     return " ".join(map(str, words) if isinstance(words, list) else written.split())
-
-
-def _parsed(parse: Callable[[str], Any], text: str) -> dict[str, Any]:
-    try:
-        document = parse(text)
-    except (ValueError, RecursionError):
-        return {}
-    return document if isinstance(document, dict) else {}
-
-
-def _table(document: Any, dotted: str) -> dict[str, Any]:
-    for key in dotted.split("."):
-        document = document.get(key) if isinstance(document, dict) else None
-    return document if isinstance(document, dict) else {}
 
 
 def _line(text: str, *parts: str, after: str = "") -> int:

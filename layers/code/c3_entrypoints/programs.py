@@ -33,6 +33,7 @@ from opora.layers.core import faults
 from opora.layers.semantics.definitions import Definition
 from opora.layers.syntax.expressions import Attribute, Name, last_name
 from opora.layers.syntax.languages.python.modules import locate
+from opora.layers.syntax.paths import joined
 from opora.layers.syntax.registry import is_test_path
 
 _CONSOLE_SCRIPTS = {
@@ -162,7 +163,7 @@ def started_by(code: Codebase, manifest: str, command: str) -> Handler | None:
     words = [word.strip("\"'()") for word in command.split()]
     for position, word in enumerate(words):
         before = words[position - 1] if position else ""
-        near = posixpath.normpath(posixpath.join(posixpath.dirname(manifest), word))
+        near = joined(posixpath.dirname(manifest), word)
         paths = (near, posixpath.normpath(word), f"{near}.js", f"{near}.ts")
         is_run = _is_run(words[:position])
         if is_run and (file := next(filter(None, map(code.project.load, paths)), None)):

@@ -114,7 +114,7 @@ class Mount:
             return
         text = site.spelling(site.text(self.prefix), self.aliases)
         if self.on_owner:
-            parent = site.node(site.receiver) or site.unknown_owner()
+            parent = site.owner()
         else:
             parent = site.node(site.result()) or site.made_node(site.call)
         if child := site.node(_original(site, given)):

@@ -132,12 +132,12 @@ def _read(framework: Framework, code: Codebase, caller: Caller, choices: Choices
 def _is_super(caller: Caller) -> bool:
     of = caller.callee.of if type(caller.callee) is Attribute else None
     if type(of) is Result:
-        return last_name(caller.call.caller.scope.scope.calls[of.call].callee) == "super"
+        return last_name(caller.call.caller.scope.scope.callee_of(of)) == "super"
     return type(of) is Derived and of.how == "super"
 
 
 def _best(found: list[Finding]) -> list[Finding]:
-    """Drops what one reading could not work out, if another has."""
+    """Drops a finding with an unknown part if another reading has worked that part out."""
     lost = [each for each in found if isinstance(each, LostMount)]
     others = [each for each in found if not isinstance(each, LostMount)]
     known = {_textless(each) for each in others if UNKNOWN not in (each.text or "")}

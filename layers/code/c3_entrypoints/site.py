@@ -1,4 +1,4 @@
-"""One reading of one call to a framework: what a rule asks its questions of."""
+"""One reading of one call to a framework. It gives rules the arguments, handler and owner."""
 
 from __future__ import annotations
 
@@ -91,13 +91,13 @@ class Site:
 
     def handler(self, value: Value) -> Handler | None:
         handler = handler_in(self.reading, value)
-        if handler and self._names(handler.definition):
-            self.reading.asked.clear()  # whoever passed the object that it is a method of
+        if handler and self._is_passed_as_method(handler.definition):
+            self.reading.asked.clear()  # it is named here, whichever caller passed the object
         _ = self.place  # settled now, before other arguments lead further up the callers
         return handler
 
-    def _names(self, handler: Definition) -> bool:
-        """Whether the call has the handler as an attribute among its arguments, or a wrapper's."""
+    def _is_passed_as_method(self, handler: Definition) -> bool:
+        """Whether the call passes `something.handler`, as it is or through a wrapper."""
         written = [*self.call.written.arguments, *self.call.written.keywords.values()]
         for each in written:
             if type(each) is Result:
@@ -135,6 +135,10 @@ class Site:
         """Whether an untraced receiver is likely an owner, for its file imports the framework."""
         modules = (each.module for each in self.scope.file.module.scope.imports)
         return self.receiver is None and any(map(self.framework.package_pattern.match, modules))
+
+    def owner(self) -> Node:
+        """What the method is called on."""
+        return self.node(self.receiver) or self.unknown_owner()
 
     def unknown_owner(self) -> Node:
         """For a receiver that could not be traced. One that is called `app` is taken for a root."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from opora.layers.code.c6_code_facts.catalog import KnownCall, known_calls
-from opora.layers.code.c6_code_facts.scope import Effect, ScopeView, argument
+from opora.layers.code.c6_code_facts.scope import Effect, ScopeView, argument, is_unknown
 from opora.layers.semantics.calling import unbind
 from opora.layers.semantics.definitions import Definition
 from opora.layers.semantics.values import External, Instance, Value
@@ -58,8 +58,7 @@ def _value(view: ScopeView, call: Call, known: KnownCall) -> str | None:
 
 def named_setting(text: str) -> str | None:
     """A name that is wholly unknown says nothing, and one with a path in it is a file's."""
-    is_unknown = text.startswith("{") and text.endswith("}") and text.count("{") == 1
-    return None if is_unknown or text.startswith(".") or "/" in text or " " in text else text
+    return None if is_unknown(text) or text.startswith(".") or "/" in text or " " in text else text
 
 
 def _access(view: ScopeView, call: Call, known: KnownCall) -> str | None:

@@ -73,10 +73,10 @@ def call_effects(view: ScopeView, position: int, call: Call, verb: str) -> Itera
     """For calls that are passed a string: `config.get("X")`, and a project's own `env("X")`."""
     if verb == "getattr" and len(call.arguments) > 1:
         holder, key = ex.last_name(call.arguments[0]), call.arguments[1]
+    elif verb == "get" and type(call.callee) is ex.Attribute:
+        holder, key = ex.last_name(call.callee.of), call.arguments[0]
     else:
-        is_look_up = verb == "get" and type(call.callee) is ex.Attribute
-        holder = ex.last_name(call.callee.of) if is_look_up else None  # type: ignore[union-attr]
-        key = call.arguments[0]
+        holder, key = None, call.arguments[0]
     if type(key) is not ex.Text:
         return
     if verb == "Value" and (placeholder := _PLACEHOLDER.match(key.value)):
@@ -125,7 +125,7 @@ def field_effects(view: ScopeView) -> Iterator[Effect]:
     for name, bindings in view.scope.bindings.items():
         if prefix is not None and bindings[0].annotation and not name.startswith(("_", "model_")):
             call = view.call_in(bindings[0])
-            alias = call and view.constant(argument(call, 9, "validation_alias alias env"))
+            alias = call and view.constant(argument(call, None, "validation_alias alias env"))
             yield Effect("reads_env", (alias or prefix + name).upper(), None, bindings[0].line)
 
 

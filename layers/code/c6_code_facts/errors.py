@@ -19,8 +19,8 @@ _NO_MESSAGE = "no reason given"
 
 
 def raised(view: ScopeView) -> Iterator[Effect]:
+    is_panic = view.definition.language.name == "go"
     for statement in view.scope.raises:
-        is_panic = view.definition.language.name == "go"
         if name := "panic" if is_panic else _error_name(view, statement.value):
             yield Effect("raises", name, None, statement.line)
 

@@ -1,4 +1,4 @@
-"""Reads and writes through the Spring Data, MyBatis-Plus, TypeORM, Prisma and Entity Framework."""
+"""Reads and writes through Spring Data, MyBatis-Plus, TypeORM, Prisma and Entity Framework."""
 
 import re
 from collections.abc import Iterator

@@ -14,7 +14,8 @@ from opora.layers.syntax.facts import Binding, Call
 MAX_DEPTH = 6
 # Calls that give back, for this purpose, the text of their first argument.
 _TRANSPARENT = frozenset(
-    {"str", "Path", "Request", "abspath", "realpath", "expanduser", "fspath", "text", "dedent", "_"}
+    {"str", "text", "dedent", "_", "Sprintf"}
+    | {"Path", "Request", "abspath", "realpath", "expanduser", "fspath"}
 )
 
 
@@ -87,7 +88,7 @@ class ScopeView:
             return self._returned(call, depth)
         assigned = list(self.assigned(expression))
         text = self._assigned_text(assigned, depth)
-        return text if text and not _is_all_holes(text) else None
+        return text if text and not is_unknown(text) else None
 
     def _assigned_text(self, assigned: list[ex.Expr], depth: int) -> str | None:
         # `command.append(...)` only adds to the words that the list starts with.
@@ -100,11 +101,9 @@ class ScopeView:
         callee, name = call.callee, ex.last_name(call.callee)
         if name in ("format", "strip") and type(callee) is ex.Attribute:
             return self.text(callee.of, depth)
-        if name in ("join", "Join") and (ex.dotted_name(callee) or "").lower().endswith(
-            "path.join"
-        ):
+        if (ex.dotted_name(callee) or "").lower().endswith("path.join"):
             return "/".join([self.text(part, depth) for part in call.arguments])
-        if call.arguments and (name in _TRANSPARENT or name == "Sprintf"):
+        if call.arguments and name in _TRANSPARENT:
             return self.text(call.arguments[0], depth)
         return None
 
@@ -117,11 +116,12 @@ class ScopeView:
         return ex.dotted_name(expression) or ex.last_name(expression)
 
 
-def _is_all_holes(text: str) -> bool:
+def is_unknown(text: str) -> bool:
+    """Whether what `ScopeView.text` gave is a single `{hole}`."""
     return text.startswith("{") and text.endswith("}") and text.count("{") == 1
 
 
-def argument(call: Call, position: int, keywords: str = "") -> ex.Expr:
-    if position < len(call.arguments):
+def argument(call: Call, position: int | None, keywords: str = "") -> ex.Expr:
+    if position is not None and position < len(call.arguments):
         return call.arguments[position]
     return next((call.keywords[each] for each in keywords.split() if each in call.keywords), None)

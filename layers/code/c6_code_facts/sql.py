@@ -12,7 +12,7 @@ from opora.layers.syntax.facts import Call
 
 _VERBS = "SELECT|INSERT|UPDATE|DELETE|REPLACE|MERGE|WITH|CREATE|ALTER|DROP|TRUNCATE"
 _STATEMENT = re.compile(rf"[\s(]*(?:--.*\n\s*)*(?:{_VERBS})\s", re.IGNORECASE)
-_SHOUTED = re.compile(rf"[\s(]*(?:--.*\n\s*)*(?:{_VERBS})\s")
+_STATEMENT_IN_CAPITALS = re.compile(rf"[\s(]*(?:--.*\n\s*)*(?:{_VERBS})\s")
 _NOISE = re.compile(
     r"""--.*|/\*[\s\S]*?(?:\*/|$)|'[^']*'|\bDISTINCT\s+FROM\b|\b(?:FOR|DO|ON|KEY|AFTER|BEFORE)\s+UPDATE\b
     |\b(?:EXTRACT|SUBSTRING|TRIM|OVERLAY)\s*\([^()]*?\bFROM\b""",
@@ -37,7 +37,7 @@ _DEFINED = re.compile(
     r"(?:\bWITH|\bRECURSIVE|,)\s*(\w+)\s*(?:\([^()]*\))?\s+AS\s*\(", re.IGNORECASE
 )
 _KEYWORDS = frozenset({"select", "set", "where", "lateral", "dual", "values", "table", "of", "the"})
-_KEYWORDS_OF_SQL = ("value", "sql")
+_STATEMENT_PARAMETERS = ("value", "sql")
 
 
 def tables_in(statement: str) -> list[tuple[str, str]]:
@@ -57,7 +57,10 @@ def tables_in(statement: str) -> list[tuple[str, str]]:
 
 def run_effects(view: ScopeView, call: Call) -> Iterator[Effect]:
     """For a call that may run SQL."""
-    for written in (*call.arguments[:2], *filter(None, map(call.keywords.get, _KEYWORDS_OF_SQL))):
+    for written in (
+        *call.arguments[:2],
+        *filter(None, map(call.keywords.get, _STATEMENT_PARAMETERS)),
+    ):
         # An annotation may give its statement in pieces; any other list holds values.
         is_values = isinstance(written, ex.Collection) and not view.definition.is_class
         text = "" if is_values else view.text(written)
@@ -68,10 +71,10 @@ def run_effects(view: ScopeView, call: Call) -> Iterator[Effect]:
 def written_effects(view: ScopeView, written: ex.Expr, line: int) -> Iterator[Effect]:
     """For a string anywhere else, which only keywords in capitals tell from a sentence."""
     first = written
-    while type(first) in (ex.Template, ex.Operation):
-        parts = first.parts if type(first) is ex.Template else first.operands  # type: ignore[union-attr]
+    while isinstance(first, ex.Template | ex.Operation):
+        parts = first.parts if isinstance(first, ex.Template) else first.operands
         first = parts[0] if parts else None
-    if type(first) is ex.Text and _SHOUTED.match(first.value):
+    if type(first) is ex.Text and _STATEMENT_IN_CAPITALS.match(first.value):
         yield from _effects(view.text(written), line)
 
 

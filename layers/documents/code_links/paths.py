@@ -3,8 +3,9 @@
 import posixpath
 
 from opora.layers.documents.code_links.lookup import Definition, Lookup, Missing
-from opora.layers.documents.repository import Repository, folders_above, join
+from opora.layers.documents.repository import Repository
 from opora.layers.documents.vocabulary import pattern, words
+from opora.layers.syntax.paths import folders_above, joined
 
 # A file name that many folders have, such as models.py, means a kind of file.
 MAX_NAMESAKES = 3
@@ -12,7 +13,7 @@ MAX_NAMESAKES = 3
 
 def find_path(repository: Repository, document: str, written: str) -> Lookup:
     for base in ("", *folders_above(document)[:-1]):
-        path = join(base, written)
+        path = joined(base, written)
         is_folder = path and path in repository.folders and "/" in written
         if path in repository.paths or is_folder:
             return [Definition(None, path)]

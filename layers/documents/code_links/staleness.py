@@ -27,7 +27,7 @@ def confirm_stale(
     pages = _Pages(repository, namespace)
     ours = [suspect for suspect in suspects if pages.may_be_ours(*suspect)]
     gone = without_traces(ours, repository, namespace)
-    return [mention for mention, missing in gone if pages.state_as_present(mention, missing)]
+    return [mention for mention, missing in gone if pages.claims_it_exists(mention, missing)]
 
 
 class _Pages:
@@ -41,13 +41,13 @@ class _Pages:
             return not self._may_be_inherited(missing)
         return not self._is_someone_elses(mention, missing)
 
-    def state_as_present(self, mention: Mention, missing: Missing) -> bool:
+    def claims_it_exists(self, mention: Mention, missing: Missing) -> bool:
         if mention.markup in ("auto", "endpoint"):
             return True
         paragraph = self._paragraph(mention)
         if pattern("mentions.past").search(_CODE_OR_ADDRESS.sub("", paragraph)):
             return False
-        return missing.is_certain or self._is_told_as_ours(mention, missing, paragraph)
+        return missing.is_certain or self._is_described_as_ours(mention, missing, paragraph)
 
     def _may_be_inherited(self, missing: Missing) -> bool:
         if missing.owner is None:
@@ -73,7 +73,7 @@ class _Pages:
             return self._may_be_inherited(missing)
         return word in _standard_names() or word in sys.stdlib_module_names
 
-    def _is_told_as_ours(self, mention: Mention, missing: Missing, paragraph: str) -> bool:
+    def _is_described_as_ours(self, mention: Mention, missing: Missing, paragraph: str) -> bool:
         """For a bare name or path, only the page can say whose it is."""
         if pattern("mentions.tutorial").search(mention.path):
             return False
@@ -87,7 +87,7 @@ class _Pages:
         return mention.kind == "path" or not self._is_used_by_an_example(mention, missing.word)
 
     def _is_used_by_an_example(self, mention: Mention, word: str) -> bool:
-        """As anything but a plain call: that may be the same outdated use."""
+        """A plain call does not count, since the example may be as outdated as the prose."""
         as_code = re.compile(rf"\.{word}\b|\b{word}\b(?!\()")
         lines = self.repository.lines(mention.path)
         return any(word in line and "`" not in line and as_code.search(line) for line in lines)

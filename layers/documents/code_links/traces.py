@@ -48,7 +48,7 @@ class _Traces:
     def is_nearby(self, mention: Mention, missing: Missing) -> bool:
         word, owner, _ = missing
         if mention.kind == "symbol" and (owner is None or mention.markup == "declared"):
-            # A declared `mode` may be an argument, or a subclass's. So common a word is somewhere.
+            # A plain word like `mode` may be an argument or a subclass's, and occurs everywhere.
             is_common = owner and owner.kind != "module" and word.isalpha() and word.islower()
             if is_common or self.namespace.by_name.get(word):
                 return True
@@ -61,7 +61,7 @@ class _Traces:
         if missing.owner and mention.markup != "declared":
             return self._is_set_from_outside(missing.owner, missing.word, lines)
         if missing.word in self.namespace.broken_imports:
-            return False  # its callers outlived it
+            return False  # the lines that have it only try to import it
         return any(_matches(_WHOLE_WORD, missing.word, text) for _, text in lines)
 
     def _binds(self, owner: Definition, word: str) -> bool:

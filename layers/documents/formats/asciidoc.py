@@ -5,13 +5,11 @@ from collections import Counter
 from functools import partial
 from itertools import count
 
-from opora.layers.documents.formats.rst import CONTEXT_CHARS
 from opora.layers.documents.outline import (
     Anchor,
     Block,
     Hyperlink,
     Outline,
-    Span,
     rewritten,
 )
 
@@ -197,8 +195,7 @@ class _AsciiDocReader:
         for first in range(0, len(cells), width):
             row = self.outline.add("row", cells[first][0], self.parent)
             texts = [self._read_inline(row, text, n) for n, text in cells[first : first + width]]
-            row.text = " | ".join(texts)
-            row.cells = dict(zip(columns, texts, strict=False)) or None
+            row.fill_row(texts, columns)
             columns = columns or texts
         return end + 1
 
@@ -223,10 +220,7 @@ class _AsciiDocReader:
 
     def _read_match(self, block: Block, match: re.Match[str], line: int) -> str:
         if code := match["code"]:
-            before = match.string[max(match.start() - CONTEXT_CHARS, 0) : match.start()]
-            after = match.string[match.end() : match.end() + CONTEXT_CHARS]
-            self.outline.spans.append(Span(block, line, code.strip(), "", before, after))
-            return f"`{code.strip()}`"
+            return self.outline.add_code_span(block, line, code.strip(), match)
         if match["strong"]:
             return f"**{self._read_inline(block, match['strong'], line)}**"
         if match["anchor"]:

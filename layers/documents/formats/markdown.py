@@ -147,8 +147,6 @@ class _MarkdownReader:
             if tokens[index].type == "inline":
                 cells.append(self.inline.read(row, tokens[index].content, line))
             index += 1
-        row.text = " | ".join(cells)
+        row.fill_row(cells, [] if is_heading else self.columns)
         if is_heading:
             self.columns = cells
-        else:
-            row.cells = dict(zip(self.columns, cells, strict=False))

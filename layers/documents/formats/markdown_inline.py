@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from functools import partial
 from html import unescape
 
-from opora.layers.documents.formats.rst import CONTEXT_CHARS
 from opora.layers.documents.formats.sphinx import read_role
 from opora.layers.documents.outline import (
     Anchor,
@@ -45,11 +44,7 @@ class InlineReader:
         if match["role"]:
             return read_role(self.outline, block, line, match["role"], match["content"])
         if code := match["code"] or unescape(match["html_code"] or ""):
-            start, end = match.span()
-            before = match.string[max(start - CONTEXT_CHARS, 0) : start]
-            after = match.string[end : end + CONTEXT_CHARS]
-            self.outline.spans.append(Span(block, line, code.strip(), "", before, after))
-            return f"`{code.strip()}`"
+            return self.outline.add_code_span(block, line, code.strip(), match)
         if match["title"] is not None:
             return self._read_link(block, match, line)
         for name, value in _ATTRIBUTE.findall(match["attributes"] or ""):
@@ -74,7 +69,7 @@ class InlineReader:
             self.outline.spans.append(Span(block, line, label, "obj"))
             return title
         # "rows[i][name]" and "[1][2]" are not links.
-        follows_a_word = match.string[: match.start()][-1:].isalnum()
+        follows_a_word = match.string[max(match.start() - 1, 0) : match.start()].isalnum()
         if follows_a_word or "`" in title or not _WORDY_LABEL.fullmatch(label):
             return f"[{self.read(block, title, line)}][{match['reference']}]"
         self.outline.links.append(Hyperlink(line, "reference", label))

@@ -14,9 +14,10 @@ _MARK = re.compile(
 
 def read_page_text(lines: list[str]) -> Outline:
     reader = _PageReader()
+    read_kind = {"code": reader.read_code, "table": reader.read_table, "prose": reader.read_prose}
     filled = [(number, line) for number, line in enumerate(lines, 1) if line]
     for kind, group in groupby(filled, key=lambda each: _kind_of(each[1])):
-        getattr(reader, f"read_{kind}")(list(group))
+        read_kind[kind](list(group))
     return reader.outline
 
 
@@ -42,8 +43,7 @@ class _PageReader:
         for number, line in lines:
             row = self.outline.add("row", number)
             cells = [self.inline.read(row, cell.strip(), number) for cell in line[1:-1].split("|")]
-            row.text = " | ".join(cells)
-            row.cells = dict(zip(columns, cells, strict=False)) or None
+            row.fill_row(cells, columns)
             columns = columns or cells
 
     def read_prose(self, lines: list[tuple[int, str]]) -> None:

@@ -5,6 +5,7 @@ and reads the files that a document includes.
 """
 
 import re
+from functools import partial
 
 from opora.layers.documents.formats import sphinx
 from opora.layers.documents.formats.rst_tables import make_rows, read_table, starts_table
@@ -12,10 +13,9 @@ from opora.layers.documents.outline import (
     Anchor,
     Block,
     Hyperlink,
-    LineCounter,
     Outline,
-    Span,
     one_line,
+    rewritten,
 )
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1+")
@@ -29,7 +29,6 @@ _INLINE = re.compile(
     r"|`(?P<text>[^`]+)`(?P<reference>__?)?",
     re.DOTALL,
 )
-CONTEXT_CHARS = 32
 
 
 def read_rst(lines: list[str]) -> Outline:
@@ -181,7 +180,7 @@ class RstReader:
         if name in sphinx.CODE_DIRECTIVES:
             language = argument or name
             return self._add_code(body, self._end_of_body(body, indent), language, options)
-        is_prose = name in sphinx.ADMONITIONS and not name.startswith(("version", "depr", "admon"))
+        is_prose = name in sphinx.ADMONITIONS and name not in sphinx.TITLED_ADMONITIONS
         block = sphinx.read_directive(self.outline, line, self.parent, name, argument)
         if name in ("toctree", "autosummary"):
             end = self._end_of_body(body, indent)
@@ -218,9 +217,7 @@ class RstReader:
         for index, cells in rows:
             row = self.outline.add("row", index + self.first_line, self.parent)
             texts = [one_line(self._read_inline(row, cell, row.line)) for cell in cells]
-            row.text = " | ".join(texts)
-            if columns:
-                row.cells = dict(zip(columns, texts, strict=False))
+            row.fill_row(texts, columns)
             columns = columns or texts
         return end
 
@@ -243,25 +240,15 @@ class RstReader:
     def _read_inline(self, block: Block, text: str, first_line: int) -> str:
         if "`" not in text:
             return text
-        lines = LineCounter(text, first_line)
+        return rewritten(_INLINE, text, first_line, partial(self._read_match, block))
 
-        def replace(match: re.Match[str]) -> str:
-            start, end = match.span()
-            line = lines.at(start)
-            literal, role, content, interpreted, reference = match.groups()
-            if role:
-                shown = sphinx.read_role(self.outline, block, line, role, content)
-            elif reference:
-                shown = self._read_reference(line, interpreted)
-            else:
-                code = literal or interpreted
-                before = text[max(start - CONTEXT_CHARS, 0) : start]
-                after = text[end : end + CONTEXT_CHARS]
-                self.outline.spans.append(Span(block, line, code, "", before, after))
-                return f"`{code}`"
-            return shown + "\n" * (match[0].count("\n") - shown.count("\n"))
-
-        return _INLINE.sub(replace, text)
+    def _read_match(self, block: Block, match: re.Match[str], line: int) -> str:
+        literal, role, content, interpreted, reference = match.groups()
+        if role:
+            return sphinx.read_role(self.outline, block, line, role, content)
+        if reference:
+            return self._read_reference(line, interpreted)
+        return self.outline.add_code_span(block, line, literal or interpreted, match)
 
     def _read_reference(self, line: int, text: str) -> str:
         title, target = sphinx.split_title(text)

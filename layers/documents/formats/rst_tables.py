@@ -25,12 +25,12 @@ def make_rows(list_table: Block) -> None:
     columns: list[str] = []
     for row in list_table.children:
         texts = [cell.first_paragraph() for cell in row.children]
-        row.kind, row.text = "row", " | ".join(texts)
-        row.cells = dict(zip(columns, texts, strict=False))
+        row.kind = "row"
+        row.fill_row(texts, columns)
         columns = columns or texts
         for cell in row.children:
             for block in cell.children[:1]:
-                block.kind = "row"  # the row speaks for it
+                block.kind = "row"  # so that its text is not read again as a paragraph
 
 
 def _read_grid(texts: list[str], at: int) -> tuple[int, list[Row]]:

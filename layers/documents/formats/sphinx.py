@@ -14,6 +14,10 @@ ADMONITIONS = {
     "info", "note", "seealso", "tip", "todo", "versionadded", "versionchanged", "versionremoved",
     "warning",
 }  # fmt: skip
+# The argument of these is a title or a version. That of the others is their first words.
+TITLED_ADMONITIONS = {
+    "admonition", "deprecated", "versionadded", "versionchanged", "versionremoved",
+}  # fmt: skip
 # The role that refers to what each directive of the Python domain declares.
 CODE_OBJECTS = {
     "attribute": "attr", "class": "class", "classmethod": "meth", "data": "data",

@@ -11,7 +11,7 @@ from opora.layers.semantics.hierarchy import member
 from opora.layers.semantics.memo import remembered
 from opora.layers.semantics.names import bindings_of, locate, look_up
 from opora.layers.syntax.expressions import Collection, Name, Text
-from opora.layers.syntax.languages.python.definitions import RENAMED_FIXTURE, decorator_names
+from opora.layers.syntax.languages.python.definitions import RENAMED_FIXTURE
 
 if TYPE_CHECKING:
     from opora.layers.semantics.project import Project
@@ -31,7 +31,7 @@ def fixture_for(project: Project, function: Definition, name: str) -> Definition
 def _is_fixture(function: Definition) -> bool:
     scope = function.scope
     return bool(scope.decorators) and not _DECORATORS.isdisjoint(
-        decorator_names(scope, function.outer.scope)
+        scope.decorator_names(function.outer.scope)
     )
 
 

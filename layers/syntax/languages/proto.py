@@ -13,7 +13,7 @@ from opora.layers.syntax.doc_comments import comment_text
 from opora.layers.syntax.expressions import Expr, Name, Text
 from opora.layers.syntax.facts import Parameter, Scope, Variable
 from opora.layers.syntax.language import Files, Language, Namespace
-from opora.layers.syntax.namespaces import nearest_first
+from opora.layers.syntax.paths import nearest_first
 from opora.layers.syntax.walker import MAX_DEPTH, MAX_SIGNATURE_CHARS, Walker
 
 # The module's variable that holds the name after `package`.
@@ -50,7 +50,7 @@ def _statements(source: str) -> Iterator[_Statement]:
         word = token[0]
         line, read = line + source.count("\n", read, token.start()), token.start()
         if not words and line > comment_line + 1:
-            comments = []  # a blank line parts them from what follows
+            comments = []  # a blank line separates them from what follows
         if token["comment"]:
             if not words and line > code_line:
                 comments.append(word)

@@ -98,8 +98,8 @@ def _field(reading: Reading, value: Value, slot: Slot) -> Value:
         if made_by and name in (given := _given_fields(cls, made_by.written)):
             return reading.evaluate(made_by.caller, given[name])
     declared = reading.bound(Activation(cls), names.visible_bindings(project, cls, name))
-    is_a_librarys = type(declared) is Made and type(declared.maker) is External
-    if is_a_librarys and (stored := reading.code.stores_of(cls, name)):
+    is_library_object = type(declared) is Made and type(declared.maker) is External
+    if is_library_object and (stored := reading.code.stores_of(cls, name)):
         scope, written = reading.pick((slot, "store"), stored)
         found = reading.evaluate(Activation(scope), written)
         return found if type(found) is Made else declared

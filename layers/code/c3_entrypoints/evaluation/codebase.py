@@ -142,7 +142,7 @@ class Codebase:
         return self._gathered[key]
 
     def _callers(self, function: Definition) -> list[Caller]:
-        """Tests call the product in ways of their own, so only a test's helper has them."""
+        """Calls from tests count only for a test's own helper: they pass values of their own."""
         targets = [function]
         cls = class_of(self.project, function)
         if cls and function.name in function.language.constructors:
@@ -155,7 +155,7 @@ class Codebase:
         return [each for each in found if each.call.caller.scope is not function]
 
     def _unresolved_calls(self, name: str) -> list[Caller]:
-        """Of a name, where the linker found no target, or too many to name."""
+        """The calls of a name for which the linker found no target, or too many."""
         rows = self._places(is_null("target_id") & ends_in("target_name", [name]))
         return self._calls(rows, {name}) if len(rows) <= MAX_UNRESOLVED else []
 

@@ -27,7 +27,7 @@ from opora.layers.semantics.values import Declaration, Declarations, External, I
 from opora.layers.syntax import expressions as ex
 from opora.layers.syntax.facts import Binding
 
-# Of expressions that lead on to one another. It ends cycles and protects Python's stack.
+# How deep one evaluation may lead into others. It ends cycles and protects Python's stack.
 MAX_DEPTH = 48
 MAX_STEPS = 600
 
@@ -91,7 +91,7 @@ class Reading:
         definitions = at.scope.file.definitions
         written = ((definitions[each.scope], each.value) for each in bindings)
         if gathered := self.code.entries(key, written):
-            return self._holding_state(at, gathered) or Items(at, *gathered)
+            return self._framework_object(at, gathered) or Items(at, *gathered)
         # `app = None` and a bare annotation only keep a place for the real value.
         real = [each for each in bindings if each.value and type(each.value) is not ex.Constant]
         binding = self.pick((at, key), real or bindings)
@@ -99,7 +99,7 @@ class Reading:
         value = self.evaluate(at, binding.value)
         return value if value is not None else self.instance_of(at, binding.annotation)
 
-    def _holding_state(self, at: Activation, gathered: Gathered) -> Made | None:
+    def _framework_object(self, at: Activation, gathered: Gathered) -> Made | None:
         """After `app["db"] = db`, a framework's object is still no dictionary."""
         first = gathered.entries[0] if gathered.is_mapping and gathered.entries else None
         if not first or not first.is_spread:
@@ -169,7 +169,7 @@ class Reading:
             return self._element(at, item.of, "values")
         return collections.item(self, self.evaluate(at, item.of), self.evaluate(at, item.index))
 
-    def _filled(self, at: Activation, derived: ex.Derived) -> Value:
+    def _literal(self, at: Activation, derived: ex.Derived) -> Value:
         """A literal of a struct is an object, and one of a slice or a map its items."""
         made, items = self.instance_of(at, derived.of), self.evaluate(at, derived.contents)
         cls = made.maker if type(made) is Made else None
@@ -182,7 +182,7 @@ class Reading:
             return self._element(at, derived.of, "keys")
         if derived.how == "instance":
             return (
-                self._filled(at, derived) if derived.contents else self.instance_of(at, derived.of)
+                self._literal(at, derived) if derived.contents else self.instance_of(at, derived.of)
             )
         if derived.how == "super":
             return Member(calls.receiver(self, at), "super")

@@ -19,9 +19,11 @@ from opora.layers.code.c3_entrypoints.evaluation.values import (
     Passed,
     Value,
     as_text,
+    spread_entries,
 )
 from opora.layers.semantics.values import External
 from opora.layers.syntax.expressions import Text
+from opora.layers.syntax.language import by_name
 
 if TYPE_CHECKING:
     from opora.layers.code.c3_entrypoints.evaluation.evaluator import Reading
@@ -38,15 +40,16 @@ def result(reading: Reading, callee: Value, call: Invocation) -> Value:
             found = collections.item(reading, callee.of, key, ABSENT)
             if found is not ABSENT or type(callee.of) is not Member:
                 return calls.argument(reading, call, Arg(1)) if found is ABSENT else found
-            return _default(reading, call)
+            return _second(reading, call)
     return Made(callee, call)
 
 
-def _same(reading: Reading, call: Invocation) -> Value:
+def _first(reading: Reading, call: Invocation) -> Value:
     return calls.argument(reading, call, Arg(0, "default"))
 
 
-def _default(reading: Reading, call: Invocation) -> Value:
+def _second(reading: Reading, call: Invocation) -> Value:
+    """The default of `getenv(name, default)`, and the value of `cast(type, value)`."""
     found = calls.argument(reading, call, Arg(1, "default"))
     return None if found is ABSENT else found
 
@@ -74,24 +77,22 @@ def _formatted(reading: Reading, call: Invocation) -> Value:
 
 
 def _chained(reading: Reading, call: Invocation) -> Value:
-    scope = call.caller.scope
-    return Items(call.caller, tuple(Entry(scope, None, e, True) for e in call.written.arguments))
+    return Items(call.caller, spread_entries(call.caller.scope, call.written.arguments))
 
 
 def _dictionary(reading: Reading, call: Invocation) -> Value:
     scope, written = call.caller.scope, call.written
-    entries = [Entry(scope, None, each, True) for each in written.arguments]
-    entries += [Entry(scope, Text(k), v, k == "**") for k, v in written.keywords.items()]
-    return Items(call.caller, tuple(entries), is_mapping=True)
+    named = (Entry(scope, Text(k), v, is_spread=k == "**") for k, v in written.keywords.items())
+    return Items(call.caller, (*spread_entries(scope, written.arguments), *named), is_mapping=True)
 
 
 _Rule = Callable[["Reading", Invocation], Value]
 _NAMES: dict[_Rule, str] = {
-    _same: """builtins.str builtins.reversed builtins.sorted re.escape re.compile pydantic.Field
+    _first: """builtins.str builtins.reversed builtins.sorted re.escape re.compile pydantic.Field
         dataclasses.field django.utils.translation.gettext_lazy django.utils.translation.gettext
         Object.freeze""",
     _chained: "builtins.list builtins.tuple builtins.set builtins.frozenset itertools.chain",
-    _default: "os.getenv os.environ.get typing.cast",
+    _second: "os.getenv os.environ.get typing.cast",
     _imported: """importlib.import_module django.utils.module_loading.import_string
         werkzeug.utils.import_string""",
     _named_attribute: "builtins.getattr",
@@ -100,4 +101,4 @@ _NAMES: dict[_Rule, str] = {
     _formatted: "fmt.Sprintf",
     _dictionary: "builtins.dict",
 }
-_RULES = {name: rule for rule, names in _NAMES.items() for name in names.split()}
+_RULES = by_name(_NAMES)

@@ -11,12 +11,12 @@ from opora.layers.code.c3_entrypoints.evaluation.values import (
     UNKNOWN,
     Activation,
     Arg,
-    Entry,
     Invocation,
     Items,
     Plain,
     Value,
     as_text,
+    spread_entries,
 )
 from opora.layers.syntax.expressions import Expr, Operation
 
@@ -49,7 +49,7 @@ def operation(reading: Reading, at: Activation, applied: Operation) -> Value:
     may_be_text = first is None or isinstance(reading.evaluate(at, applied.operands[-1]), str)
     if may_be_text and (text := joined(reading, at, applied.operands)).strip(UNKNOWN):
         return text
-    return Items(at, tuple(Entry(at.scope, None, each, True) for each in applied.operands))
+    return Items(at, spread_entries(at.scope, applied.operands))
 
 
 def percent_format(reading: Reading, text: str, values: Value) -> str:

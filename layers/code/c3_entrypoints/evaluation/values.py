@@ -106,6 +106,10 @@ class Entry(NamedTuple):
     is_spread: bool = False
 
 
+def spread_entries(scope: Definition, collections: list[Expr]) -> tuple[Entry, ...]:
+    return tuple(Entry(scope, None, each, is_spread=True) for each in collections)
+
+
 class Items(Struct, frozen=True, eq=False):
     """A list or dictionary. An entry is evaluated only when it is picked."""
 

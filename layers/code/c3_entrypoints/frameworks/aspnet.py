@@ -36,7 +36,7 @@ from opora.layers.semantics.definitions import Definition, LoadedFile
 from opora.layers.semantics.hierarchy import descendants, lineage, project_lineage
 from opora.layers.semantics.project import Project
 from opora.layers.semantics.values import External
-from opora.layers.syntax.namespaces import nearest_first
+from opora.layers.syntax.paths import nearest_first
 
 _ATTRIBUTES = " ".join(f"Http{verb}" for verb in HTTP_VERBS.title().split())
 _BASES = r"(?:^|\.)(?:Api)?Controller(?:Base)?$"
@@ -67,10 +67,14 @@ class Action(RequestMapping):
             path = _conventional_pattern(site.reading.code, controller)
         elif path and path.startswith(("/", "~/")):
             path, prefix = path.removeprefix("~"), None
-        return _filled(site, joining.url([prefix or "", path or ""]), controller, method)
+        return _with_tokens_filled(
+            site, joining.url([prefix or "", path or ""]), controller, method
+        )
 
 
-def _filled(site: Site, template: str, controller: Definition, method: Definition) -> str:
+def _with_tokens_filled(
+    site: Site, template: str, controller: Definition, method: Definition
+) -> str:
     areas = (
         annotations(each, "Area") for each in project_lineage(site.reading.project, controller)
     )
@@ -138,7 +142,7 @@ def _plain_action(framework: Framework, code: Codebase, method: Definition) -> F
     cls = method.outer
     site = Site(Reading.first(code), framework, Invocation(Activation(cls), ~method.position))
     template = _ACTION.prefix_of(site, cls)
-    route = _filled(site, template or _conventional_pattern(code, cls), cls, method)
+    route = _with_tokens_filled(site, template or _conventional_pattern(code, cls), cls, method)
     place = Place(method.path, method.scope.line)
     return standalone(joining.trimmed_url([route]), Handler(method), "http", framework.name, place)
 

@@ -90,21 +90,19 @@ class GlobalPrefix:
 
 
 def application(site: Site) -> Node:
-    """What all controllers are mounted on. Applications of one repository part at `src`."""
+    """What all controllers are mounted on. Each folder that has a `src` is one application."""
     key = site.framework.name, f"/{site.scope.path}".partition("/src/")[0]
     return Node(key, is_root=True)
 
 
 def annotations(definition: Definition, names: str) -> list[Invocation]:
     """Its annotations of these names. One without arguments has a negative position."""
-    at, wanted = Activation(definition.outer), names.split()
-    found = []
-    for each in definition.scope.decorators:
-        is_call = type(each) is Result
-        call = Invocation(at, each.call if type(each) is Result else ~definition.position)
-        if last_name(call.written.callee if is_call else each) in wanted:
-            found.append(call)
-    return found
+    outer, wanted = definition.outer, names.split()
+    return [
+        Invocation(Activation(outer), each.call if type(each) is Result else ~definition.position)
+        for each in definition.scope.decorators
+        if last_name(outer.scope.callee_of(each)) in wanted
+    ]
 
 
 def path_in(site: Site, written: list[Invocation]) -> str | None:

@@ -147,7 +147,7 @@ def _required_method(site: Site, view: Definition) -> str | None:
         if type(decorator) is not Result:
             if method := _ONLY.get(last_name(decorator) or ""):
                 return method
-        elif last_name(view.outer.scope.calls[decorator.call].callee) in _LISTED:
+        elif last_name(view.outer.scope.callee_of(decorator)) in _LISTED:
             call = Invocation(Activation(view.outer), decorator.call)
             listed = site.text(Arg(0, "request_method_list http_method_names"), call)
             return http_method(listed or "GET")

@@ -29,7 +29,7 @@ _BASE_PATH = re.compile(r"""\b(?:basePath|base)\s*:\s*["'`](/[\w/.-]+)["'`]""")
 
 
 @dataclass(frozen=True)
-class Served:
+class FileKind:
     """The files of one kind, and what in them serves requests."""
 
     # Of the path within the project. The group `url` is the route, and `method` may give that.
@@ -41,7 +41,7 @@ class Served:
 class FileRoutes:
     package: str  # that the project depends on
     configuration: str  # the name of its file, without the suffix
-    kinds: tuple[Served, ...]  # a file is of the first that it fits
+    kinds: tuple[FileKind, ...]  # a file is of the first that it fits
 
     def __call__(self, framework: Framework, code: Codebase) -> Iterator[Registration]:
         files = code.project.files
@@ -105,10 +105,10 @@ NEXTJS = _framework(
         "next",
         "next.config",
         (
-            Served(rf"{_APP}/route{_SCRIPT}", _BY_METHOD),
-            Served(rf"{_APP}/page{_SCRIPT}", {"default": "GET"}),
-            Served(_PAGES.format(r"/api\b(?!-)"), {"default": None}),
-            Served(_PAGES.format("(?=/[^_])"), {"default": "GET"}),
+            FileKind(rf"{_APP}/route{_SCRIPT}", _BY_METHOD),
+            FileKind(rf"{_APP}/page{_SCRIPT}", {"default": "GET"}),
+            FileKind(_PAGES.format(r"/api\b(?!-)"), {"default": None}),
+            FileKind(_PAGES.format("(?=/[^_])"), {"default": "GET"}),
         ),
     ),
 )
@@ -120,9 +120,9 @@ SVELTEKIT = _framework(
         "@sveltejs/kit",
         "svelte.config",
         (
-            Served(rf"{_ROUTES}server{_SCRIPT}", {**_BY_METHOD, "fallback": None}),
-            Served(rf"{_ROUTES}page(?:\.server)?{_SCRIPT}", {"load": "GET", "actions": "POST"}),
-            Served(rf"{_ROUTES}page(?:@[^/]*)?\.svelte", {"default": "GET"}),
+            FileKind(rf"{_ROUTES}server{_SCRIPT}", {**_BY_METHOD, "fallback": None}),
+            FileKind(rf"{_ROUTES}page(?:\.server)?{_SCRIPT}", {"load": "GET", "actions": "POST"}),
+            FileKind(rf"{_ROUTES}page(?:@[^/]*)?\.svelte", {"default": "GET"}),
         ),
     ),
 )
@@ -134,12 +134,12 @@ NUXT = _framework(
         "nuxt",
         "nuxt.config",
         (
-            Served(
+            FileKind(
                 rf"server(?:/routes(?=/)|(?=/api/))(?P<url>.*?)(?:/index)?"
                 rf"(?:\.(?P<method>{_METHOD}))?{_SCRIPT}",
                 {"default": None},
             ),
-            Served(r"(?:app/|src/)?pages(?=/)(?P<url>.*?)(?:/index)?\.vue", {"default": "GET"}),
+            FileKind(r"(?:app/|src/)?pages(?=/)(?P<url>.*?)(?:/index)?\.vue", {"default": "GET"}),
         ),
     ),
 )

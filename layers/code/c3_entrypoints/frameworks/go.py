@@ -72,7 +72,7 @@ class MountHandler:
         target = site.target(_SECOND)
         handler, prefix = _serving(site, target), site.text(_FIRST) or ""
         child, stripped = _inner_router(site, target)
-        owner = site.node(site.receiver) or site.unknown_owner()
+        owner = site.owner()
         if child and child.family == site.framework.name:
             yield site.mount(owner, child, prefix)
         elif child:

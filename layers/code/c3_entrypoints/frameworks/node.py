@@ -59,7 +59,7 @@ class Verb:
         handler = site.handler(last)
         text = _path(site) if has_path else earlier or ""
         if text is not None and not isinstance(last, str | Plain):
-            owner = site.node(site.receiver) or site.unknown_owner()
+            owner = site.owner()
             yield site.registration(owner, text, handler, method_of(site.verb))
 
 
@@ -81,7 +81,7 @@ class Use:
             is_path = place > 0 and (first is None or isinstance(first, str))
             text = site.text(Arg(0)) if is_path else None
             if child := site.node(given):
-                yield site.mount(site.node(site.receiver) or site.unknown_owner(), child, text)
+                yield site.mount(site.owner(), child, text)
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class OpenApiRoute:
         call = described.call if type(described) is Made else site.call
         if call and (path := site.text(Arg(0, key="path"), call)):
             method = http_method(site.text(Arg(0, key="method"), call) or UNKNOWN)
-            owner = site.node(site.receiver) or site.unknown_owner()
+            owner = site.owner()
             yield site.registration(owner, path, handler, method)
 
 
@@ -123,7 +123,7 @@ class Register:
         if not _is_owner(site):
             return
         given = site.argument(Arg(0))
-        parent = site.node(site.receiver) or site.unknown_owner()
+        parent = site.owner()
         if type(given) is External and given.name.startswith(_AUTOLOADERS):
             yield from _autoloaded(site, parent)
         else:

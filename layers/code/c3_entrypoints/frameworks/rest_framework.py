@@ -57,7 +57,7 @@ class ViewSets:
         cls = handler.definition
         actions = [*_standard_actions(site, cls), *_extra_action(site, cls)]
         key, slash = _lookup(site, cls), _trailing_slash(site)
-        owner = site.node(site.receiver) or site.unknown_owner()
+        owner = site.owner()
         for method, is_detail, last, name in actions:
             text = "/".join(filter(None, (prefix, f"<{key}>" if is_detail else "", last)))
             yield site.registration(owner, text and text + slash, Handler(cls, name), method)
@@ -68,8 +68,8 @@ def _standard_actions(site: Site, cls: Definition) -> Iterator[Action]:
     bases = {
         each.name.rpartition(".")[2] for each in lineage(project, cls) if type(each) is External
     }
-    for name, (method, is_detail, bringers) in _ACTIONS.items():
-        if member(project, cls, name) or not bases.isdisjoint(bringers.split()):
+    for name, (method, is_detail, mixins) in _ACTIONS.items():
+        if member(project, cls, name) or not bases.isdisjoint(mixins.split()):
             yield method, is_detail, "", name
 
 
@@ -82,8 +82,7 @@ def _extra_action(site: Site, cls: Definition) -> Iterator[Action]:
         for method in owner.file.definitions
         if method.parent is owner
         for decorator in method.scope.decorators
-        if type(decorator) is Result
-        and last_name(owner.scope.calls[decorator.call].callee) == "action"
+        if type(decorator) is Result and last_name(owner.scope.callee_of(decorator)) == "action"
     ]
     if marked:
         method, call = site.reading.pick((site.call, "action"), marked)

@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from posixpath import basename, dirname, join, normpath
+from posixpath import basename, dirname
 
 from opora.layers.syntax.language import Files, Namespace
 from opora.layers.syntax.languages.bsl.layout import KINDS, Place, module_key, place_of
-from opora.layers.syntax.namespaces import nearest_first
+from opora.layers.syntax.paths import joined, nearest_first
 
 # What the handlers import, besides modules by name.
 THIS = "ЭтотОбъект"
@@ -123,7 +123,7 @@ def _scripts(files: Files) -> dict[tuple[str, str], list[str]]:
     found = defaultdict(list)
     for manifest in files.ending("lib.config"):
         for role, name, file in _LIBRARY_ENTRY.findall(files.read(manifest)):
-            found[role, name.lower()].append(normpath(join(dirname(manifest), file.lstrip("/"))))
+            found[role, name.lower()].append(joined(dirname(manifest), file.lstrip("/")))
     for role, names in _SCRIPT_FOLDERS.items():
         for folder in (each for name in names for each in files.folders_named(name)):
             for path in files.sources_in(folder):

@@ -9,8 +9,7 @@ from opora.layers.syntax.languages.bsl.repair import DIRECTIVE, OTHER_BRANCH
 from opora.layers.syntax.languages.bsl.values import inner, name_of
 from opora.layers.syntax.walker import Walker, line_of, parts_of
 
-# Each of these starts one of the ways that a statement may take.
-_WAYS = ("THEN_KEYWORD", "DO_KEYWORD", "EXCEPT_KEYWORD", "elseif_clause", "else_clause")
+_BRANCH_STARTS = ("THEN_KEYWORD", "DO_KEYWORD", "EXCEPT_KEYWORD", "elseif_clause", "else_clause")
 _MAX_BRANCH_BYTES = 2_000
 
 
@@ -33,13 +32,13 @@ def _is_in_other_branch(walker: Walker, node: Node) -> bool:
 
 
 def branches(walker: Walker, node: Node) -> None:
-    """A condition, a loop or an attempt: what always runs, then the ways that may."""
-    ways: list[list[Node]] = [[]]
+    """An `if`, a loop or a `try`: what always runs, then the branches that may."""
+    arms: list[list[Node]] = [[]]
     for part in parts_of(node):
-        if part.type in _WAYS:
-            ways.append([])
-        ways[-1].append(part)
-    head = ways.pop(0)
+        if part.type in _BRANCH_STARTS:
+            arms.append([])
+        arms[-1].append(part)
+    head = arms.pop(0)
     if node.type.startswith("for"):
         variable = next((part for part in head if part.type == "identifier"), None)
         values = [walker.visit(part) for part in head if part.type == "expression"]
@@ -49,11 +48,11 @@ def branches(walker: Walker, node: Node) -> None:
         for part in head:
             walker.visit(part)
     fork = Fork(walker)
-    for way in ways:
+    for arm in arms:
         with fork:
-            for part in way:
+            for part in arm:
                 walker.visit(part)
-    fork.join(exhaustive=bool(ways) and ways[-1][0].type == "else_clause")
+    fork.join(exhaustive=bool(arms) and arms[-1][0].type == "else_clause")
 
 
 def return_(walker: Walker, node: Node) -> None:

@@ -190,7 +190,7 @@ C = Language(
         "function_definition": _function,
         **dict.fromkeys(("friend_declaration", "template_parameter_list"), skip),
         "if_statement": control_flow.if_,
-        "switch_statement": outlining.ways,
+        "switch_statement": outlining.branches,
         "for_statement": control_flow.loop,
         "while_statement": control_flow.loop,
         "for_range_loop": _range_for,

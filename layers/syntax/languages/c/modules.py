@@ -1,10 +1,10 @@
 """Which file an `#include` means, and where the functions that it declares are defined."""
 
 from collections.abc import Sequence
-from posixpath import basename, dirname, join, normpath
+from posixpath import basename, dirname
 
 from opora.layers.syntax.language import Files, Namespace
-from opora.layers.syntax.namespaces import nearest_first
+from opora.layers.syntax.paths import joined, nearest_first
 
 # The module behind a C++ namespace: names in namespaces are read as if they were outside them.
 VISIBLE = "::"
@@ -15,7 +15,7 @@ def locate(files: Files, path: str, module: str) -> Namespace:
     """A library's header has no files here, and no name is guessed to come from it."""
     if module == VISIBLE:
         return Namespace(module, (path, *neighbours(files, path)), shows_private=True)
-    beside = normpath(join(dirname(path), module))
+    beside = joined(dirname(path), module)
     headers = (beside,) if files.exists(beside) else nearest_first(path, files.ending(module))[:1]
     return Namespace(module, (*headers, *(s for each in headers for s in _sources_of(files, each))))
 

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from opora.layers.syntax import braces, namespaces
 from opora.layers.syntax.braces import child_of_type, field_text
 from opora.layers.syntax.doc_comments import doc_above
-from opora.layers.syntax.expressions import Constant, Defined, Derived, Expr
+from opora.layers.syntax.expressions import Defined, Derived, Expr
 from opora.layers.syntax.facts import CLASS_KINDS, FUNCTION_KINDS, Parameter, Scope
 from opora.layers.syntax.languages.csharp import types
+from opora.layers.syntax.outlining import OPTIONAL
 from opora.layers.syntax.type_syntax import (
     construct_as,
     unless_string,
@@ -29,7 +30,6 @@ INVOKE = "Invoke"
 _TESTS = re.compile(r"\w*(?:Fact|Theory)|Test|TestCase|TestCaseSource|(?:Data)?TestMethod")
 _TAG = re.compile(r'</?(?:summary|remarks|para|c)>|<(?:see|\w*paramref) \w+="([^"]*)" ?/>')
 _ACCESS = frozenset({"public", "protected", "internal", "partial"})
-_OPTIONAL = Constant("…")  # stands for any default, since only overloads ask
 
 
 def _header(walker: Walker, kind: str, name: str, node: Node, body: Node | None) -> Scope:
@@ -120,7 +120,7 @@ def method(walker: Walker, node: Node) -> None:
     is_closed = walker.scope.kind != "interface" and _ACCESS.isdisjoint(modifiers(walker, node))
     if is_member and is_closed:
         scope.traits += ("private",)
-    if any(map(_TESTS.fullmatch, braces.decorator_names(walker, scope))):
+    if any(map(_TESTS.fullmatch, scope.decorator_names(walker.scope))):
         scope.traits += ("test",)
     # An explicit implementation is reached only through its interface.
     is_named = node.type in ("method_declaration", "local_function_statement")
@@ -155,7 +155,7 @@ def parameters(walker: Walker, listed: Node | None) -> Iterator[Parameter]:
             yield Parameter(
                 field_text(walker, each, "name"),
                 types.declared(walker, each),
-                _OPTIONAL if child_of_type(each, "=") else None,
+                OPTIONAL if child_of_type(each, "=") else None,
                 "receiver" if THIS in modifiers(walker, each) else "plain",
             )
     # The grammar gives `params Order[] orders` no node of its own.

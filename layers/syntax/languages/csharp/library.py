@@ -3,8 +3,8 @@
 A `using` does not say which names it gives, so a library's type goes by its bare name.
 """
 
-from opora.layers.syntax.language import TypeForm
-from opora.layers.syntax.type_syntax import SYNTAX_FORMS, LibraryTypes, ancestry, by_name
+from opora.layers.syntax.language import TypeForm, by_name
+from opora.layers.syntax.type_syntax import SYNTAX_FORMS, LibraryTypes, ancestry
 
 # A `context` holds one value, which `await` or a property takes out.
 _FORMS: dict[TypeForm, str] = {
@@ -26,13 +26,13 @@ TYPE_FORMS: dict[str, TypeForm] = SYNTAX_FORMS | by_name(_FORMS)
 _ALIASES = """object Object string String bool Boolean char Char byte Byte sbyte SByte short Int16
     ushort UInt16 int Int32 uint UInt32 long Int64 ulong UInt64 float Single double Double
     decimal Decimal void Void""".split()  # noqa: SIM905
+# Both names of each pair stand for the first, which is the keyword.
 BUILTINS = {name: _ALIASES[place - place % 2] for place, name in enumerate(_ALIASES)}
 
 _SAME_ITEMS = """Where OrderBy OrderByDescending ThenBy ThenByDescending Skip Take SkipWhile
     TakeWhile Distinct DistinctBy Concat Union Except Intersect Append Prepend Reverse ToList
-    ToArray
-    ToHashSet AsEnumerable AsQueryable AsReadOnly AsSpan GetEnumerator FindAll Include AsNoTracking
-    ToListAsync ToArrayAsync"""
+    ToArray ToHashSet AsEnumerable AsQueryable AsReadOnly AsSpan GetEnumerator FindAll Include
+    AsNoTracking ToListAsync ToArrayAsync"""
 _ONE_ITEM = """First FirstOrDefault Last LastOrDefault Single SingleOrDefault ElementAt Find MinBy
     MaxBy Peek Pop Dequeue FirstAsync FirstOrDefaultAsync SingleAsync SingleOrDefaultAsync
     FindAsync"""

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from opora.layers.syntax import braces, namespaces
 from opora.layers.syntax.braces import child_of_type, field_text
-from opora.layers.syntax.expressions import Choice, Expr, Imported, Name, Subscript
-from opora.layers.syntax.type_syntax import generic, type_form, type_name
+from opora.layers.syntax.expressions import Choice, Expr, Imported, Name
+from opora.layers.syntax.type_syntax import generic, generic_head, type_form, type_name
 from opora.layers.syntax.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -88,8 +88,7 @@ def base(walker: Walker, node: Node) -> Expr:
     """A type that is inherited or constructed. It has a row for that, so it is no reference."""
     start = len(walker.scope.reads)
     type_ = read(walker, node)
-    head = type_.of if type(type_) is Subscript else type_
-    walker.scope.reads[start:] = [each for each in walker.scope.reads[start:] if each is not head]
+    walker.unread_since(start, generic_head(type_))
     return type_
 
 
@@ -124,13 +123,13 @@ def attributes(walker: Walker, declaration: Node) -> list[Expr]:
 
 
 def note_attributes(walker: Walker, declaration: Node) -> None:
-    """Those of a field or a parameter, which count as uses by the scope around."""
+    """Record a field's or a parameter's attributes as uses by the scope around."""
     walker.scope.reads += [each for each in attributes(walker, declaration) if type(each) is Name]
 
 
 def _attribute(walker: Walker, node: Node) -> Expr:
     type_ = base(walker, node.child_by_field_name("name") or node)
-    callee = type_.of if type(type_) is Subscript else type_
+    callee = generic_head(type_)
     listed = child_of_type(node, "attribute_argument_list")
     if listed is None:
         return callee

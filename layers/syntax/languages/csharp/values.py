@@ -96,7 +96,7 @@ def invocation(walker: Walker, node: Node) -> Expr:
     given: tuple[Expr, ...] = ()
     if name and name.type == "generic_name" and type(callee) is Subscript:
         callee, given = callee.of, tuple(type_arguments_of(callee))
-    walker.scope.reads[start:] = [each for each in walker.scope.reads[start:] if each is not callee]
+    walker.unread_since(start, callee)
     line = callee.line if isinstance(callee, Name | Attribute) else line_of(node)
     result = walker.call(callee, *_arguments(walker, listed, callee), line)
     walker.scope.calls[-1].type_arguments = given
@@ -237,7 +237,7 @@ def anonymous_object(walker: Walker, node: Node) -> Expr:
     return value_of_type("anonymous")
 
 
-def of_its_type(walker: Walker, node: Node) -> Expr:
+def cast(walker: Walker, node: Node) -> Expr:
     """A cast, `as` and `default(T)`."""
     walker.visit(node.child_by_field_name("value") or node.child_by_field_name("left"))
     written = node.child_by_field_name("type") or node.child_by_field_name("right")
@@ -249,7 +249,7 @@ def type_of(walker: Walker, node: Node) -> Expr:
     return value_of_type("Type")
 
 
-def test(walker: Walker, node: Node) -> Expr:
+def is_(walker: Walker, node: Node) -> Expr:
     """`is`, with a type or a pattern."""
     subject = walker.visit(node.named_child(0))
     types.read(walker, node.child_by_field_name("right"))

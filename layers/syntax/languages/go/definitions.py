@@ -12,7 +12,7 @@ from opora.layers.syntax.expressions import Expr, Imported, Text, last_name
 from opora.layers.syntax.facts import Parameter, Scope
 from opora.layers.syntax.languages.go.packages import usual_name
 from opora.layers.syntax.type_syntax import constrained, generic, type_form
-from opora.layers.syntax.walker import Walker, line_of, parts_of
+from opora.layers.syntax.walker import Walker, first_part, line_of, parts_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -104,7 +104,7 @@ def function(walker: Walker, node: Node) -> None:
     name, body = field_text(walker, node, "name"), node.child_by_field_name("body")
     kind = "function" if node.type == "function_declaration" else "method"
     scope = braces.definition(walker, kind, name, node, body)
-    receiver = next(iter(parts_of(node.child_by_field_name("receiver"))), node)
+    receiver = first_part(node.child_by_field_name("receiver")) or node
     if kind == "method":
         own_name = field_text(walker, receiver, "name") if receiver != node else ""
         scope.parameters = [Parameter(own_name or "_", kind="receiver")]

@@ -21,7 +21,7 @@ from opora.layers.syntax.expressions import (
 from opora.layers.syntax.facts import Raise
 from opora.layers.syntax.languages.go import definitions
 from opora.layers.syntax.type_syntax import unless_text
-from opora.layers.syntax.walker import Walker, line_of, parts_of
+from opora.layers.syntax.walker import Walker, first_part, line_of, parts_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -96,7 +96,7 @@ def assignment(walker: Walker, node: Node) -> None:
 
 
 def return_(walker: Walker, node: Node) -> None:
-    values = braces.values_in(walker, next(iter(parts_of(node)), None))
+    values = braces.values_in(walker, first_part(node))
     walker.scope.returns.append(values[0] if len(values) == 1 else Collection("tuple", values))
     walker.has_left = True
 
@@ -122,9 +122,7 @@ def _declared_in(walker: Walker, statements: list[Node]) -> list[str]:
 
 def statement_list(walker: Walker, node: Node) -> None:
     statements = parts_of(node)
-    with braces.shadowing(walker, _declared_in(walker, statements)):
-        for statement in statements:
-            walker.visit(statement)
+    braces.block(walker, statements, _declared_in(walker, statements))
 
 
 def if_(walker: Walker, node: Node) -> None:

@@ -98,11 +98,12 @@ def conversion(walker: Walker, node: Node) -> Expr:
 def call(walker: Walker, node: Node) -> Expr:
     function = node.child_by_field_name("function")
     written = parts_of(node.child_by_field_name("arguments"))
+    start = len(walker.scope.reads)
     callee = walker.unread(walker.visit(function))
     type_arguments = braces.values_in(walker, node.child_by_field_name("type_arguments"))
     if type(callee) is Subscript and _is_instantiation(walker, function):
-        type_arguments = [callee.index]
-        callee = _unread(walker, callee.of)
+        type_arguments, callee = [callee.index], callee.of
+        walker.unread_since(start, callee)
     arguments = [
         definitions.function_literal(walker, each, _handler_name(walker, callee, written))
         if each.type == "func_literal"
@@ -124,11 +125,6 @@ def _is_instantiation(walker: Walker, indexed: Node | None) -> bool:
     names = (walker.text(index), field_text(walker, indexed, "operand"))
     owners = (braces.owner_of(walker, name.lstrip("*").partition(".")[0]) for name in names)
     return not any(owner and owner.parent is not None for owner in owners)
-
-
-def _unread(walker: Walker, callee: Expr) -> Expr:
-    walker.scope.reads[-8:] = [each for each in walker.scope.reads[-8:] if each is not callee]
-    return callee
 
 
 def _generic_call(

@@ -27,7 +27,9 @@ KINDS = {
     "enum_declaration": "enum",
     "record_declaration": "record",
 }
-_TESTS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"})
+TEST_ANNOTATIONS = frozenset(
+    {"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"}
+)
 
 
 def _header(walker: Walker, kind: str, name: str, node: Node) -> Scope:
@@ -113,7 +115,7 @@ def field(walker: Walker, node: Node) -> None:
 
 
 def _bind_field(walker: Walker, name: str, value: Expr, line: int, annotation: Expr) -> None:
-    """Beside any methods of its name, since Java keeps the two apart."""
+    """A field does not replace a method of the same name: Java keeps the two apart."""
     walker.bind_also(name, value, line)
     walker.scope.bindings[name][-1].annotation = annotation
 
@@ -155,7 +157,7 @@ def _is_test(walker: Walker, scope: Scope) -> bool:
     """By its annotation or, as JUnit 3 has it, by its name in a subclass."""
     is_named_so = scope.name.startswith("test") and scope.signature.startswith("public void")
     is_junit_3 = is_named_so and bool(walker.scope.bases) and len(scope.parameters) == 1
-    return is_junit_3 or not _TESTS.isdisjoint(braces.decorator_names(walker, scope))
+    return is_junit_3 or not TEST_ANNOTATIONS.isdisjoint(scope.decorator_names(walker.scope))
 
 
 def parameter_of(walker: Walker, node: Node) -> Parameter:

@@ -1,7 +1,7 @@
 """What linking needs to know of Java's standard library, Mockito, Spring Data and MyBatis-Plus."""
 
-from opora.layers.syntax.language import TypeForm
-from opora.layers.syntax.type_syntax import SYNTAX_FORMS, LibraryTypes, ancestry, by_name
+from opora.layers.syntax.language import TypeForm, by_name
+from opora.layers.syntax.type_syntax import SYNTAX_FORMS, LibraryTypes, ancestry
 
 # An Optional or a Stream is read as a list: each holds elements, and hands them to lambdas.
 _FORMS: dict[str, dict[TypeForm, str]] = {
@@ -76,8 +76,7 @@ _RULES = {
         list.distinct list.skip list.peek list.findFirst list.findAny list.toList list.subList
         list.getContent list.clone list.listIterator list.reversed""",
     "held": """list.get list.block list.getFirst list.getLast list.next list.poll list.pop list.take
-        list.join
-        list.orElse list.orElseGet list.orElseThrow dict.get dict.getOrDefault dict.remove
+        list.join list.orElse list.orElseGet list.orElseThrow dict.get dict.getOrDefault dict.remove
         tuple.getValue""",
     "one_held": "dict.computeIfAbsent dict.put list.remove list.set list.peekFirst list.peekLast",
     "first_held": "tuple.getKey",

@@ -9,11 +9,11 @@ from opora.layers.syntax.expressions import (
     Defined,
     Expr,
     Result,
-    Subscript,
     last_name,
+    simple_name,
 )
 from opora.layers.syntax.facts import Scope
-from opora.layers.syntax.type_syntax import simple_name, type_form
+from opora.layers.syntax.type_syntax import generic_head, type_form
 from opora.layers.syntax.walker import Walker
 
 Options = dict[str, dict[str, Expr]]  # each annotation's keywords, by its name
@@ -59,7 +59,7 @@ def bind_builder(walker: Walker) -> None:
     builder = Scope("class", name, owner.scope, cls.line, cls.line, cls.line, traits=("anonymous",))
     if "SuperBuilder" in asked:
         builder.bases = [
-            Attribute(_unbound(e), f"{last_name(e)}Builder", cls.line) for e in cls.bases[:1]
+            Attribute(generic_head(e), f"{last_name(e)}Builder", cls.line) for e in cls.bases[:1]
         ]
     fields = {each.name: each.line for each in cls.variables}
     fields |= {each.name: each.line for each in makers if cls.kind == "record"}
@@ -69,10 +69,6 @@ def bind_builder(walker: Walker) -> None:
         walker.bind("build", None, cls.line, type_form("callable", owner))
     for maker in ("builder", "toBuilder"):
         braces.bind_member(walker, maker, None, cls.line, type_form("callable", defined))
-
-
-def _unbound(base: Expr) -> Expr:
-    return base.of if type(base) is Subscript else base
 
 
 def _class_options(walker: Walker) -> Options:

@@ -45,9 +45,7 @@ def block(walker: Walker, node: Node) -> None:
         for statement in statements
         for declarator in statement.children_by_field_name("declarator")
     ]
-    with braces.shadowing(walker, names):
-        for statement in statements:
-            walker.visit(statement)
+    braces.block(walker, statements, names)
 
 
 def initializer(walker: Walker, node: Node) -> None:

@@ -116,7 +116,7 @@ def annotation_nodes(declaration: Node) -> list[Node]:
 
 
 def note_annotations(walker: Walker, declaration: Node) -> list[Expr]:
-    """Those of a field or a parameter, which count as uses by the scope around."""
+    """A field's or a parameter's annotations, recorded as uses by the scope around."""
     annotations = [walker.visit(each) for each in annotation_nodes(declaration)]
     walker.scope.reads += [each for each in annotations if type(each) is Name]
     return annotations

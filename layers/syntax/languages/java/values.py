@@ -12,14 +12,13 @@ from opora.layers.syntax.expressions import (
     Derived,
     Expr,
     Name,
-    Subscript,
     Text,
     last_name,
 )
 from opora.layers.syntax.facts import Parameter
 from opora.layers.syntax.languages.java import definitions, types
 from opora.layers.syntax.languages.java.definitions import CONSTRUCTOR, THIS
-from opora.layers.syntax.type_syntax import construct, type_form
+from opora.layers.syntax.type_syntax import construct, generic_head, type_form
 from opora.layers.syntax.walker import Walker, line_of, parts_of
 
 if TYPE_CHECKING:
@@ -65,7 +64,7 @@ def creation(walker: Walker, node: Node) -> Expr:
         if outer != written:
             walker.visit(outer)
     type_ = braces.base(walker, written) if written != node else None
-    cls = type_.of if type(type_) is Subscript else type_
+    cls = generic_head(type_)
     arguments = braces.values_in(walker, node.child_by_field_name("arguments"))
     if body := child_of_type(node, "class_body"):
         name = f"new {last_name(cls)}"

@@ -26,7 +26,7 @@ from opora.layers.syntax.facts import Scope
 from opora.layers.syntax.languages.javascript import exports, front_end, functions, prototypes
 from opora.layers.syntax.languages.javascript.functions import FUNCTION_VALUES
 from opora.layers.syntax.type_syntax import generic
-from opora.layers.syntax.walker import Walker, line_of, parts_of
+from opora.layers.syntax.walker import Walker, first_part, line_of, parts_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -148,7 +148,7 @@ def _title(walker: Walker, call: Node, runner: re.Pattern[str]) -> str | None:
         callee = callee.child_by_field_name("function")
     if not runner.fullmatch(walker.text(callee)):
         return None
-    first = next(iter(parts_of(call.child_by_field_name("arguments"))), None)
+    first = first_part(call.child_by_field_name("arguments"))
     if first is None or first.type in FUNCTION_VALUES:
         return None
     text = walker.text(first)

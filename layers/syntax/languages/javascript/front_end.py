@@ -80,8 +80,7 @@ def _unwrapped(walker: Walker, value: Expr) -> Expr:
 
 
 def _is_from_zustand(walker: Walker, callee: Expr) -> bool:
-    if type(callee) is Result:  # `create<State>()(...)`
-        callee = walker.scope.calls[callee.call].callee
+    callee = walker.scope.callee_of(callee)  # `create<State>()(...)`
     bindings = walker.scopes[0].bindings.get(callee.id, ()) if type(callee) is Name else ()
     return any(
         type(each.value) is Imported

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from opora.layers.syntax.language import TypeForm
+from opora.layers.syntax.language import TypeForm, by_name
 from opora.layers.syntax.type_syntax import SYNTAX_FORMS
 
 _FORMS: dict[TypeForm, str] = {
@@ -12,7 +12,7 @@ _FORMS: dict[TypeForm, str] = {
     "dict": "Record Map ReadonlyMap WeakMap",
     "any": "Object Function",
 }
-TYPE_FORMS = SYNTAX_FORMS | {name: form for form, names in _FORMS.items() for name in names.split()}
+TYPE_FORMS = SYNTAX_FORMS | by_name(_FORMS)
 
 _GLOBALS = """Boolean Buffer Bun Date Deno Error JSON Math Number Proxy RangeError Reflect RegExp
     Request Response String Symbol SyntaxError TypeError URL URLSearchParams WebSocket
@@ -34,7 +34,7 @@ _RULES = {
     "values": "dict.values list.values",
     "items": "dict.entries",
 }
-RESULTS = {name: rule for rule, names in _RULES.items() for name in names.split()}
+RESULTS = by_name(_RULES)
 
 _COMMON_MEMBERS = """abort add addEventListener append apply at bind body call catch charAt clear
     close code concat data debug delete destroy emit end endsWith entries error every fill filter

@@ -8,8 +8,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from opora.layers.syntax.config_files import parsed, table_at
 from opora.layers.syntax.language import Files, Namespace
 from opora.layers.syntax.languages.javascript.exports import OWN_MODULE
+from opora.layers.syntax.paths import folders_above, joined
 
 _SOURCE_SUFFIXES = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue")
 _SUFFIX = re.compile(r"(?:(?:\.d)?\.[cm]?[jt]sx?|\.vue|\.svelte)$")
@@ -50,17 +52,12 @@ def locate(files: Files, path: str, module: str) -> Namespace | None:
 
 def _find(files: Files, folder: str, module: str) -> str | None:
     if module.startswith("."):
-        place = _joined(folder, module)
+        place = joined(folder, module)
         return _source_at(files, place) or _in_package(files, place, "")
     if module.startswith(("<", "node:")):
         return None
     sources = (_source_at(files, place) for place in _aliased(files, folder, module))
     return next(filter(None, sources), None) or _in_workspace(files, module)
-
-
-def _joined(folder: str, relative: str) -> str:
-    place = posixpath.normpath(posixpath.join(folder, relative))
-    return "" if place == "." else place
 
 
 def _source_at(files: Files, place: str) -> str | None:
@@ -75,22 +72,22 @@ def _source_at(files: Files, place: str) -> str | None:
 
 def _aliased(files: Files, folder: str, module: str) -> Iterator[str]:
     """The places that the nearest configuration gives for a module."""
-    for above in _upwards(folder):
+    for above in folders_above(posixpath.join(folder, "index")):  # the folder itself first
         if module.startswith("#"):
-            imports = _table(_manifest(files, _joined(above, "package.json")), "imports")
-            yield from (_joined(above, each) for each in _mapped(imports, module))
+            imports = table_at(_manifest(files, joined(above, "package.json")), "imports")
+            yield from (joined(above, each) for each in _mapped(imports, module))
         for name in ("tsconfig.json", "tsconfig.app.json", "jsconfig.json"):
-            if files.exists(config := _joined(above, name)):
+            if files.exists(config := joined(above, name)):
                 yield from _configured(files, config, module)
-        if files.exists(_joined(above, "package.json")):
+        if files.exists(joined(above, "package.json")):
             aliases = files.remember(_bundler_aliases, above)
-            yield from (_joined(above, each) for each in _mapped(aliases, module))
+            yield from (joined(above, each) for each in _mapped(aliases, module))
 
 
 def _bundler_aliases(files: Files, project: str) -> Manifest:
     aliases: Manifest = dict(_USUAL_ALIASES)
     for name in (f"{each}.config.{suffix}" for each in _BUNDLERS for suffix in ("js", "mjs", "ts")):
-        path = _joined(project, name)
+        path = joined(project, name)
         for table in _ALIASES.findall(files.read(path)) if files.exists(path) else ():
             for alias, target in _ALIAS.findall(table):
                 alias, target = alias.rstrip("/*"), target.strip("/*")
@@ -106,9 +103,9 @@ def auto_imported(files: Files, path: str) -> list[str]:
     folders = [
         f"{top}{name}" for top in ("", "app/") for name in ("composables", "utils", "stores")
     ]
-    if path.startswith(_joined(project, "server") + "/"):
+    if path.startswith(joined(project, "server") + "/"):
         folders = ["server/utils"]
-    places = (_joined(project, each) for each in (*folders, "shared/utils", "shared/types"))
+    places = (joined(project, each) for each in (*folders, "shared/utils", "shared/types"))
     return [source for place in places for source in files.sources_in(place)]
 
 
@@ -141,24 +138,17 @@ def _nuxt_projects(files: Files) -> list[str]:
     return list(map(posixpath.dirname, paths))
 
 
-def _upwards(folder: str) -> Iterator[str]:
-    while folder:
-        yield folder
-        folder = posixpath.dirname(folder)
-    yield ""
-
-
 def _configured(files: Files, config: str, module: str) -> Iterator[str]:
     chain = [
-        (posixpath.dirname(each), _table(_manifest(files, each), "compilerOptions"))
+        (posixpath.dirname(each), table_at(_manifest(files, each), "compilerOptions"))
         for each in _extended(files, config)
     ]
-    bases = [_joined(at, url) for at, options in chain for url in _texts(options.get("baseUrl"))]
+    bases = [joined(at, url) for at, options in chain for url in _texts(options.get("baseUrl"))]
     for at, options in chain:
-        if paths := _table(options, "paths"):
-            yield from (_joined((*bases, at)[0], each) for each in _mapped(paths, module))
+        if paths := table_at(options, "paths"):
+            yield from (joined((*bases, at)[0], each) for each in _mapped(paths, module))
             break
-    yield from (_joined(base, module) for base in bases[:1])
+    yield from (joined(base, module) for base in bases[:1])
 
 
 def _extended(files: Files, config: str) -> list[str]:
@@ -167,7 +157,7 @@ def _extended(files: Files, config: str) -> list[str]:
     for each in chain:
         for parent in _texts(_manifest(files, each).get("extends")):
             if parent.startswith(".") and len(chain) < MAX_EXTENDS:
-                stem = _joined(posixpath.dirname(each), parent).removesuffix(".json")
+                stem = joined(posixpath.dirname(each), parent).removesuffix(".json")
                 chain.append(f"{stem}.json")
     return chain
 
@@ -200,10 +190,10 @@ def _packages(files: Files) -> dict[str, str]:
 
 def _in_package(files: Files, folder: str, subpath: str) -> str | None:
     """A manifest names built files, which a repository rarely holds: their sources are sought."""
-    manifest = _manifest(files, _joined(folder, "package.json"))
+    manifest = _manifest(files, joined(folder, "package.json"))
     if not manifest:
         return None
-    exported = _table(manifest, "exports")
+    exported = table_at(manifest, "exports")
     entries = list(_mapped(exported, f"./{subpath}".removesuffix("/")))
     if not subpath:
         whole = None if "." in exported else manifest.get("exports")
@@ -211,25 +201,16 @@ def _in_package(files: Files, folder: str, subpath: str) -> str | None:
     entries.sort(key=lambda entry: ".d." in entry)  # declarations alone have no bodies
     sources = [_BUILT.sub("src/", entry) for entry in entries]
     guesses = (*sources, *entries, f"src/{subpath}", subpath)
-    return next(filter(None, (_source_at(files, _joined(folder, each)) for each in guesses)), None)
+    return next(filter(None, (_source_at(files, joined(folder, each)) for each in guesses)), None)
 
 
 def _manifest(files: Files, path: str) -> Manifest:
-    return files.remember(_parsed, path)
+    return files.remember(_read_manifest, path)
 
 
-def _parsed(files: Files, path: str) -> Manifest:
-    text = files.read(path)
-    try:
-        parsed = json.loads(_TRAILING_COMMA.sub("", _NOT_JSON.sub(r"\1", text)))
-    except (ValueError, RecursionError):
-        return {}
-    return parsed if isinstance(parsed, dict) else {}
-
-
-def _table(manifest: Manifest, key: str) -> Manifest:
-    value = manifest.get(key)
-    return value if isinstance(value, dict) else {}
+def _read_manifest(files: Files, path: str) -> Manifest:
+    plain = _TRAILING_COMMA.sub("", _NOT_JSON.sub(r"\1", files.read(path)))
+    return parsed(json.loads, plain)
 
 
 def _texts(value: object) -> list[str]:
@@ -247,6 +228,6 @@ def projects_using(files: Files, package: str, configuration: str) -> list[str]:
     ]
     for path in files.ending("package.json"):
         manifest = _manifest(files, path)
-        if any(package in _table(manifest, key) for key in ("dependencies", "devDependencies")):
+        if any(package in table_at(manifest, key) for key in ("dependencies", "devDependencies")):
             found.append(path)
     return sorted(set(map(posixpath.dirname, found)))

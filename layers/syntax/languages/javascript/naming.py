@@ -10,7 +10,7 @@ from opora.layers.syntax.expressions import Expr, Name, Pairs, Text
 from opora.layers.syntax.languages.javascript import classes, functions, prototypes
 from opora.layers.syntax.languages.javascript.functions import FUNCTION_VALUES
 from opora.layers.syntax.languages.javascript.patterns import key_text
-from opora.layers.syntax.walker import Walker, line_of, parts_of
+from opora.layers.syntax.walker import Walker, first_part, line_of, parts_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -47,11 +47,11 @@ def core_of(walker: Walker, node: Node | None) -> Node | None:
         if node is None or node.type in FUNCTION_VALUES or node.type in ("class", "object"):
             return node
         if node.type in _TRANSPARENT:
-            node = next(iter(parts_of(node)), None)
+            node = first_part(node)
         elif node.type == "call_expression" and _WRAPPER.fullmatch(
             callee := braces.field_text(walker, node, "function")
         ):
-            node = next(iter(parts_of(node.child_by_field_name("arguments"))), None)
+            node = first_part(node.child_by_field_name("arguments"))
             # `freeze` wraps objects, and the others wrap functions.
             if node and (node.type == "object") != callee.endswith("freeze"):
                 return None

@@ -9,7 +9,7 @@ from opora.layers.syntax import braces, control_flow
 from opora.layers.syntax.braces import field_text
 from opora.layers.syntax.branching import Fork
 from opora.layers.syntax.expressions import Choice, Derived, Expr, Name, Result, last_name
-from opora.layers.syntax.walker import Walker, line_of, parts_of
+from opora.layers.syntax.walker import Walker, first_part, line_of, parts_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -27,10 +27,10 @@ def if_(walker: Walker, node: Node) -> None:
         return
     walker.visit(condition)
     fork = Fork(walker)
-    for way, holds in (("consequence", True), ("alternative", False)):
+    for branch, holds in (("consequence", True), ("alternative", False)):
         with fork:
             _narrow(walker, condition, holds)
-            walker.field(node, way)
+            walker.field(node, branch)
     fork.join(exhaustive=True)
 
 
@@ -39,7 +39,7 @@ def _conditions(node: Node | None) -> list[Node | None]:
     found = []
     while node and node.type == "if_statement":
         found.append(node.child_by_field_name("condition"))
-        node = next(iter(parts_of(node.child_by_field_name("alternative"))), None)
+        node = first_part(node.child_by_field_name("alternative"))
     return found if len(found) <= MAX_CHAIN else []
 
 
@@ -48,9 +48,9 @@ def ternary(walker: Walker, node: Node) -> Expr:
     if not _tests_a_class(walker, condition):
         return braces.ternary(walker, node)
     walker.visit(condition)
-    ways = (("consequence", True), ("alternative", False))
+    branches = (("consequence", True), ("alternative", False))
     walker.conditions += 1
-    options = [_given(walker, condition, holds, node, way) for way, holds in ways]
+    options = [_given(walker, condition, holds, node, branch) for branch, holds in branches]
     walker.conditions -= 1
     return Choice(options)
 

@@ -13,7 +13,7 @@ from opora.layers.syntax.expressions import (
     Imported,
     Subscript,
 )
-from opora.layers.syntax.walker import Walker, line_of, parts_of
+from opora.layers.syntax.walker import Walker, first_part, line_of, parts_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -52,7 +52,7 @@ def _parts(walker: Walker, pattern: Node, value: Expr) -> Iterator[tuple[Node | 
         if not part.is_named or part.is_extra:
             continue
         if part.type == "rest_pattern":
-            yield next(iter(parts_of(part)), None), value
+            yield first_part(part), value
         elif pattern.type == "array_pattern":
             yield part, Subscript(value, Constant(str(position)), line_of(part))
         else:

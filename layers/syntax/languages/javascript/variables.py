@@ -160,9 +160,7 @@ def block(walker: Walker, node: Node) -> None:
     statements = parts_of(node)
     declarations = (each for each in statements if each.type == "lexical_declaration")
     names = [name for each in declarations for name in exports.declared_names(walker, each)]
-    with braces.shadowing(walker, names):
-        for statement in statements:
-            walker.visit(statement)
+    braces.block(walker, statements, names)
 
 
 def for_in(walker: Walker, node: Node) -> None:

@@ -22,7 +22,8 @@ from opora.layers.syntax.expressions import (
 )
 from opora.layers.syntax.facts import CLASS_KINDS, Parameter, Scope, Trait
 from opora.layers.syntax.language import Language
-from opora.layers.syntax.languages.java import packages, types
+from opora.layers.syntax.languages.java import packages, types, values
+from opora.layers.syntax.languages.java.definitions import TEST_ANNOTATIONS
 from opora.layers.syntax.languages.kotlin import library
 from opora.layers.syntax.type_syntax import (
     generic,
@@ -33,7 +34,6 @@ from opora.layers.syntax.type_syntax import (
 )
 from opora.layers.syntax.walker import Walker, line_of, parts_of, skip
 
-_TESTS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory"})
 _TYPES = ("user_type", "nullable_type", "function_type")
 _VARIABLE_IN_TEXT = re.compile(r"(?<!\\)\$([^\W\d]\w*)")
 _CONSTRUCTOR_BELOW = re.compile(
@@ -82,7 +82,7 @@ def _import(walker: Walker, node: Node) -> None:
 
 
 def _type(walker: Walker, node: Node | None) -> Expr:
-    """It is recorded as used, too."""
+    """A written type, which is recorded as used."""
     parts = parts_of(node)
     if node is None or not parts:
         return None
@@ -195,7 +195,8 @@ def _function(walker: Walker, node: Node) -> None:
     result = listed and listed.next_named_sibling
     if result and result.type in _TYPES:
         scope.annotation = _type(walker, result)
-    traits: list[Trait] = ["test"] if _TESTS & {*braces.decorator_names(walker, scope)} else []
+    is_test = not TEST_ANNOTATIONS.isdisjoint(scope.decorator_names(walker.scope))
+    traits: list[Trait] = ["test"] if is_test else []
     scope.parameters = list(_parameters(walker, listed))
     extended = child_of_type(node, *_TYPES)
     if walker.scope.kind in CLASS_KINDS:
@@ -376,11 +377,11 @@ KOTLIN = Language(
         "property_declaration": _property,
         "modifiers": skip,
         "user_type": _type,
-        "if_expression": outlining.ways,
-        "when_expression": outlining.ways,
-        "while_statement": outlining.ways,
+        "if_expression": outlining.branches,
+        "when_expression": outlining.branches,
+        "while_statement": outlining.branches,
         "for_statement": _for,
-        "throw_expression": braces.raise_,
+        "throw_expression": braces.throw_expression,
         "lambda_literal": _lambda,
         "call_expression": _call,
         "navigation_expression": _navigation,
@@ -390,9 +391,7 @@ KOTLIN = Language(
         "string_literal": _string,
         "multiline_string_literal": _string,
         **dict.fromkeys(("number_literal", "float_literal", "character_literal"), braces.constant),
-        "collection_literal": lambda walker, node: Collection(
-            "list", braces.values_in(walker, node)
-        ),
+        "collection_literal": values.array,
         "binary_expression": braces.typed_binary("Boolean"),
         "as_expression": _cast,
         "return_expression": _return,

@@ -1,35 +1,13 @@
 """Kotlin's standard library, under the names that it has for Java, so that overloads can tell."""
 
+from opora.layers.syntax.language import by_name
 from opora.layers.syntax.languages.java import library as java
-from opora.layers.syntax.type_syntax import ARRAY, by_name
+from opora.layers.syntax.type_syntax import ARRAY
 
 TYPE_FORMS = java.TYPE_FORMS
-TYPES = java.TYPES._replace(
-    common_members=frozenset(
-        [
-            "add",
-            "all",
-            "any",
-            "apply",
-            "contains",
-            "count",
-            "filter",
-            "find",
-            "first",
-            "forEach",
-            "get",
-            "isEmpty",
-            "last",
-            "let",
-            "map",
-            "remove",
-            "run",
-            "set",
-            "toList",
-            "toString",
-        ]
-    )
-)
+_COMMON_MEMBERS = """add all any apply contains count filter find first forEach get isEmpty last let
+    map remove run set toList toString"""
+TYPES = java.TYPES._replace(common_members=frozenset(_COMMON_MEMBERS.split()))
 BUILTINS = (
     {name: dotted for name, dotted in java.BUILTINS.items() if name != dotted}
     | {name.capitalize(): name for name in TYPES.primitives}

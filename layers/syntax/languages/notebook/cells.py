@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-# Parts the lines of a cell that the file keeps on one line.
+# Separates the lines of a cell that the file keeps on one line.
 LINE_BREAK = " ⏎ "
 
 _TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[][{}:\n]')

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from posixpath import dirname, join, normpath
+from posixpath import dirname
 
 from tree_sitter import Node
 
@@ -11,6 +11,7 @@ from opora.layers.syntax.braces import child_of_type, field_text
 from opora.layers.syntax.expressions import Attribute, Derived, Expr, Imported, Name
 from opora.layers.syntax.facts import CLASS_KINDS, Parameter, Trait
 from opora.layers.syntax.language import Files, Language, Namespace
+from opora.layers.syntax.paths import joined
 from opora.layers.syntax.walker import Walker, line_of, parts_of, skip
 
 _TEST = re.compile(r"#\[Test\b|@test\b")
@@ -22,7 +23,7 @@ _INCLUDES = ("include", "include_once", "require", "require_once")
 def _locate(files: Files, path: str, module: str) -> Namespace | None:
     if not module.endswith((".php", ".inc")):
         return namespaces.locate(files, path, module)
-    paths = (normpath(join(dirname(path), module)), module)
+    paths = (joined(dirname(path), module), module)
     return Namespace(module, tuple(filter(files.exists, paths))[:1])
 
 
@@ -174,7 +175,7 @@ PHP = Language(
         "anonymous_function": _closure,
         "arrow_function": _closure,
         "assignment_expression": _assignment,
-        **dict.fromkeys(("if_statement", "switch_block", "while_statement"), outlining.ways),
+        **dict.fromkeys(("if_statement", "switch_block", "while_statement"), outlining.branches),
         "foreach_statement": _foreach,
         "try_statement": control_flow.try_,
         "return_statement": control_flow.return_,

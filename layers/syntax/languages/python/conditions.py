@@ -70,7 +70,7 @@ def _chain(walker: Walker, dotted: str, line: int) -> Expr:
 
 
 def usual_outcome(condition: str) -> bool | None:
-    """None for a condition that is not such a test."""
+    """How a test of the platform or of Python's version comes out. None for any other."""
     if " or " in condition:
         return None
     first, has_more, _ = condition.partition(" and ")

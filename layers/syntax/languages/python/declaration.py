@@ -1,5 +1,6 @@
 """Python."""
 
+from opora.layers.syntax import braces, control_flow
 from opora.layers.syntax.branching import jump
 from opora.layers.syntax.language import Language
 from opora.layers.syntax.languages.python import (
@@ -33,7 +34,7 @@ PYTHON = Language(
         "assignment": statements.assignment,
         "augmented_assignment": statements.augmented_assignment,
         "type_alias_statement": statements.type_alias,
-        "return_statement": statements.return_,
+        "return_statement": control_flow.return_,
         "raise_statement": statements.raise_,
         "break_statement": jump,
         "continue_statement": jump,
@@ -46,13 +47,13 @@ PYTHON = Language(
         "with_item": statements.with_item,
         "match_statement": statements.match,
         "type": type_hint,
-        "identifier": values.identifier,
+        "identifier": braces.identifier,
         "attribute": values.attribute,
         "subscript": values.subscript,
         "call": values.call,
         "string": values.string,
         "concatenated_string": values.concatenated_string,
-        **dict.fromkeys(("integer", "float", "true", "false", "none", "ellipsis"), values.constant),
+        **dict.fromkeys(("integer", "float", "true", "false", "none", "ellipsis"), braces.constant),
         **dict.fromkeys(("list", "set", "tuple", "expression_list"), values.collection),
         "dictionary": values.dictionary,
         "list_comprehension": values.comprehension,
@@ -61,7 +62,7 @@ PYTHON = Language(
         "generator_expression": values.comprehension,
         "parenthesized_expression": values.inner,
         "await": values.inner,
-        "list_splat": values.spread,
+        "list_splat": braces.spread,
         "lambda": values.lambda_,
         "unary_operator": values.unary_operator,
         "binary_operator": values.binary_operator,

@@ -71,13 +71,10 @@ def _define(walker: Walker, node: Node, decorators: list[Expr]) -> Scope:
 
 
 def _class_header(walker: Walker, node: Node, scope: Scope) -> None:
+    start = len(walker.scope.reads)
     bases, _ = call_arguments(walker, node.child_by_field_name("superclasses"))
-    recent = walker.scope.reads[-4 * len(bases) :] if bases else []
-    if recent:
-        # A base has its `inherits` row, and is not a reference as well.
-        others = [read for read in recent if not any(read is base for base in bases)]
-        walker.scope.reads[-len(recent) :] = others
     for base in bases:
+        walker.unread_since(start, base)  # it has its `inherits` row, and is no reference as well
         call = walker.scope.calls[base.call] if type(base) is Result else None
         hides_bases = call and last_name(call.callee) == "with_metaclass"
         scope.bases += call.arguments[1:] if call and hides_bases else [base]
@@ -94,7 +91,7 @@ def _function_header(walker: Walker, node: Node, scope: Scope) -> None:
 
 
 def _traits(walker: Walker, scope: Scope) -> tuple[Trait, ...]:
-    names = decorator_names(scope, walker.scope)
+    names = scope.decorator_names(walker.scope)
     traits = [_DECORATOR_TRAITS[name] for name in names if name in _DECORATOR_TRAITS]
     # Projects write their own: cached_property, lazyproperty, memoized_property.
     if any(name.lower().endswith("property") for name in names):
@@ -112,14 +109,6 @@ def _is_collected(walker: Walker) -> bool:
     while scope.kind == "class":
         scope = walker.scopes[scope.parent or 0]
     return scope.kind == "module"
-
-
-def decorator_names(scope: Scope, parent: Scope) -> list[str]:
-    """The last name of each decorator, called or not: `fixture` for `@pytest.fixture()`."""
-    return [
-        last_name(parent.calls[each.call].callee if type(each) is Result else each) or ""
-        for each in scope.decorators
-    ]
 
 
 def _parameters(walker: Walker, node: Node | None) -> list[Parameter]:

@@ -4,7 +4,7 @@ import builtins
 from functools import cache
 from importlib import import_module
 
-from opora.layers.syntax.language import TypeForm
+from opora.layers.syntax.language import TypeForm, by_name
 
 # The underscored ones depend on how the interpreter was started.
 BUILTINS = {name: f"builtins.{name}" for name in dir(builtins) if not name.startswith("_")}
@@ -28,8 +28,7 @@ _FORMS: dict[TypeForm, str] = {
 TYPE_FORMS: dict[str, TypeForm] = {
     f"{module}.{name}": form
     for module in (*_TYPE_MODULES, "typing_extensions")
-    for form, names in _FORMS.items()
-    for name in names.split()
+    for name, form in by_name(_FORMS).items()
 }
 
 _RULES = {
@@ -59,7 +58,7 @@ _RULES = {
     "items": "dict.items",
     "type_argument": "contextvars.ContextVar.get queue.Queue.get asyncio.Queue.get",
 }
-RESULTS = {name: rule for rule, names in _RULES.items() for name in names.split()}
+RESULTS = by_name(_RULES)
 
 _COMMON_TYPES = """builtins.str builtins.bytes builtins.list builtins.dict builtins.set builtins.int
     builtins.float builtins.type builtins.BaseException builtins.property collections.deque

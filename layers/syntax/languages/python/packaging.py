@@ -1,14 +1,15 @@
 """Where a repository's manifests say that its packages are. A malformed one says nothing."""
 
 import ast
-import configparser
 import re
 import tomllib
 from collections.abc import Iterator
 from posixpath import basename, dirname, join, normpath
 from typing import Any, NamedTuple
 
+from opora.layers.syntax.config_files import parsed, parsed_ini, value_at
 from opora.layers.syntax.language import Files
+from opora.layers.syntax.paths import joined
 
 _PACKAGE_DIR = re.compile(r"package_dir\s*=\s*(\{[^{}]{0,4000}\})")
 _GLOB = re.compile(r"/?[^/]*[*?].*")
@@ -35,8 +36,7 @@ def locations(files: Files) -> list[Location]:
         for manifest in files.ending(name):
             project = dirname(manifest)
             for package, folder in read(files.read(manifest)):
-                place = normpath(join(project, folder))
-                found.append(Location(package, "" if place == "." else place, project))
+                found.append(Location(package, joined(project, folder), project))
             found += [
                 Location("", each, project, False) for each in (join(project, "src"), project)
             ]
@@ -44,29 +44,26 @@ def locations(files: Files) -> list[Location]:
 
 
 def _pyproject(text: str) -> Iterator[tuple[str, str]]:
-    try:
-        tools = tomllib.loads(text).get("tool")
-    except (ValueError, RecursionError):
-        return
-    yield from _pairs(_at(tools, "setuptools.package-dir"))
-    yield from (("", each) for setting in _ROOT_SETTINGS for each in _texts(_at(tools, setting)))
-    for table in (_at(tools, "hatch.build.targets.wheel"), _at(tools, "hatch.build")):
-        yield from ((_dotted(basename(normpath(e))), e) for e in _texts(_at(table, "packages")))
-        yield from (("", each) for each in _texts(_at(table, "sources")))
-        for moved in (_at(table, "sources"), _at(table, "force-include")):
+    tools = parsed(tomllib.loads, text).get("tool")
+    yield from _pairs(value_at(tools, "setuptools.package-dir"))
+    yield from (
+        ("", each) for setting in _ROOT_SETTINGS for each in _texts(value_at(tools, setting))
+    )
+    for table in (value_at(tools, "hatch.build.targets.wheel"), value_at(tools, "hatch.build")):
+        yield from (
+            (_dotted(basename(normpath(e))), e) for e in _texts(value_at(table, "packages"))
+        )
+        yield from (("", each) for each in _texts(value_at(table, "sources")))
+        for moved in (value_at(table, "sources"), value_at(table, "force-include")):
             yield from ((_dotted(target), source) for source, target in _pairs(moved))
-    listed = _at(tools, "poetry.packages")
+    listed = value_at(tools, "poetry.packages")
     for entry in map(dict, map(_pairs, listed if isinstance(listed, list) else ())):
         included = _GLOB.sub("", entry.get("include", "")).removesuffix(".py")
         yield _dotted(join(entry.get("to", ""), included)), join(entry.get("from", ""), included)
 
 
 def _setup_cfg(text: str) -> Iterator[tuple[str, str]]:
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    try:
-        parser.read_string(text)
-    except configparser.Error:
-        return
+    parser = parsed_ini(text)
     for entry in re.split(r"[\n,]", parser.get("options", "package_dir", fallback="")):
         package, _, folder = entry.rpartition("=")
         if folder.strip():
@@ -85,12 +82,6 @@ def _setup_py(text: str) -> Iterator[tuple[str, str]]:
 
 def _dotted(folder: str) -> str:
     return ".".join(part for part in folder.split("/") if part.strip("."))
-
-
-def _at(table: Any, dotted: str) -> Any:
-    for key in dotted.split("."):
-        table = table.get(key) if isinstance(table, dict) else None
-    return table
 
 
 def _pairs(table: Any) -> list[tuple[str, str]]:

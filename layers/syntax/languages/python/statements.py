@@ -91,11 +91,6 @@ def global_(walker: Walker, node: Node) -> None:
         walker.outer_names |= {walker.text(name): owner for name in parts_of(node)}
 
 
-def return_(walker: Walker, node: Node) -> None:
-    walker.scope.returns.append(inner(walker, node))
-    walker.has_left = True
-
-
 def raise_(walker: Walker, node: Node) -> None:
     walker.scope.raises.append(Raise(inner(walker, node), line_of(node)))
     walker.has_left = True
@@ -121,7 +116,7 @@ def if_(walker: Walker, node: Node) -> None:
         with fork:
             narrow(walker, condition, True)
             walker.field(clause, "consequence" if condition else "body")
-            # What an unusual way defines is used only where no other way defines that name.
+            # What an unusual branch defines is used only where no other defines that name.
             walker.has_left |= is_settled or outcome is False
         is_settled |= outcome is True
         narrow(walker, condition, False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Literal
 
+from opora.layers.syntax.braces import MAX_TEXT_CHARS, spread
 from opora.layers.syntax.branching import Fork
 from opora.layers.syntax.expressions import (
     Attribute,
@@ -26,18 +27,12 @@ from opora.layers.syntax.walker import Walker, line_of, parts_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-# Enough for a route, a key or the tables of an SQL statement; embedded data is cut.
-MAX_TEXT_CHARS = 2_000
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\\": "\\", "'": "'", '"': '"'}
 _ESCAPE = re.compile(r"""\\([ntr\n\\'"])""")
 _NODES_IN_A_PAIR = 4  # the attribute, its two names and the dot
 _CONSTANTS = frozenset({"None", "True", "False"})
 _ADDS_ONE = frozenset({"append", "appendleft", "add", "insert"})
 _ADDS_MANY = frozenset({"extend", "update"})
-
-
-def identifier(walker: Walker, node: Node) -> Expr:
-    return walker.read_name(walker.text(node), node.start_point[0] + 1)
 
 
 def attribute(walker: Walker, node: Node) -> Expr:
@@ -127,23 +122,15 @@ def _joined(parts: list[Expr]) -> Expr:
     return Text("".join(texts)[:MAX_TEXT_CHARS]) if len(texts) == len(parts) else Template(parts)
 
 
-def constant(walker: Walker, node: Node) -> Expr:
-    return Constant(walker.text(node))
-
-
 def unary_operator(walker: Walker, node: Node) -> Expr:
     operand = walker.field(node, "argument")
     return Constant(walker.text(node)) if type(operand) is Constant else operand
 
 
 def inner(walker: Walker, node: Node) -> Expr:
-    """Parentheses and `await` give the value of what they hold."""
+    """The value of the first thing that a node holds: of `(a)`, `await a` or `raise a from b`."""
     values = [walker.visit(part) for part in parts_of(node)]
     return values[0] if values else None
-
-
-def spread(walker: Walker, node: Node) -> Expr:
-    return Derived("spread", inner(walker, node))
 
 
 def collection(walker: Walker, node: Node) -> Expr:

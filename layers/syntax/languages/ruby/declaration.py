@@ -193,7 +193,7 @@ RUBY = Language(
         "assignment": _assignment,
         "operator_assignment": _assignment,
         "exception_variable": _bound_names,
-        **dict.fromkeys(_BRANCHES, outlining.ways),
+        **dict.fromkeys(_BRANCHES, outlining.branches),
         "return": control_flow.return_,
         "call": _call,
         "super": _super,

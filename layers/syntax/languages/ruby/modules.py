@@ -1,9 +1,10 @@
 """Which files a `require` or a namespace means."""
 
 import re
-from posixpath import basename, dirname, join, normpath
+from posixpath import basename, dirname
 
 from opora.layers.syntax.language import Files, Namespace
+from opora.layers.syntax.paths import joined
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _LOAD_PATHS = ("", "lib", "test", "spec")
@@ -14,7 +15,7 @@ def locate(files: Files, path: str, module: str) -> Namespace | None:
         return _namespace(files, module)
     file = module.removesuffix(".rb") + ".rb"
     if module.startswith("."):
-        found = list(filter(files.exists, [normpath(join(dirname(path), file))]))
+        found = list(filter(files.exists, [joined(dirname(path), file)]))
     else:
         found = [p for p in files.ending(file) if _is_load_path(p.removesuffix(file))]
     # A gem has no files here, and no name is guessed to come from it.

@@ -7,7 +7,7 @@ from opora.layers.syntax.braces import field_text
 from opora.layers.syntax.expressions import Attribute, Derived, Expr, Imported, Name
 from opora.layers.syntax.language import Language
 from opora.layers.syntax.languages.rust import items, modules
-from opora.layers.syntax.walker import Walker, line_of, parts_of, skip
+from opora.layers.syntax.walker import Walker, first_part, line_of, skip
 
 _UNWRAPPING = ("unwrap", "expect", "clone")
 
@@ -36,7 +36,7 @@ def _let(walker: Walker, node: Node) -> None:
 
 
 def _match_pattern(walker: Walker, node: Node) -> None:
-    _bind_pattern(walker, next(iter(parts_of(node)), None), None)
+    _bind_pattern(walker, first_part(node), None)
     walker.field(node, "condition")
 
 
