@@ -128,7 +128,7 @@ function show() {
     if (field.value !== value) field.value = value;
     field.classList.toggle("chosen", Boolean(value));
   }
-  const merged = rows > found.length ? `, ${number(found.length)} with repeats merged` : "";
+  const merged = rows > found.length ? ` in ${plural(found.length, "row")}, as repeats are merged` : "";
   $("#count").textContent = rows ? plural(rows, "question") + merged : "No question matches";
   $("#chips").replaceChildren(...chips());
   $("#clear").hidden = !$("#chips").children.length;
@@ -172,7 +172,7 @@ function describe(element) {
   const plain = [
     ...labelsOf(question, "kind"),
     ...labelsOf(question, "reason"),
-    ...(facets.get("repo").values.size > 1 ? labelsOf(question, "repo") : []),
+    ...["repo", "model"].flatMap((name) => (facets.get(name)?.values.size > 1 ? labelsOf(question, name) : [])),
     times > 1 ? `asked ${number(times)} times` : question.day,
   ];
   const parts = [

@@ -21,7 +21,7 @@ ROUTE_ONLY_BATCH_ROWS = 50_000
 # The same code is cited over and over.
 REMEMBERED_TEXTS = 8_192
 
-# A dialogue with a bot is one conversation for years.
+# Of a row's history. A chat with a bot may be one conversation for years.
 EARLIER_TURNS = 5
 
 _USERS_TEXT = ("question", "answer", "logged_answer", "query_id", "conversation_id")
@@ -32,7 +32,8 @@ _LISTS = {
     "history": ("question", "answer"),
 }
 
-Masks = dict[str, Callable[[str], str]]  # each under its prefilter
+# Each mask, by the pattern that picks out the texts which may need it.
+Masks = dict[str, Callable[[str], str]]
 
 
 def read_batches(
@@ -56,7 +57,7 @@ def read_batches(
             items = pl.DataFrame(db.sql(sql(f"batch_{name}"), params=within))
             batch = _with_list(batch, name, _masked(items, texts, masks))
         yield batch.drop("number").with_columns(
-            pl.col(*_LISTS, "expected_paths").fill_null([]),
+            pl.col(*_LISTS, "expected_paths", "wrong_paths").fill_null([]),
             pl.col("asked_at").dt.replace_time_zone("UTC"),
         )
 

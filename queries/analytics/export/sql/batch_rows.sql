@@ -9,7 +9,8 @@ SELECT
     expected_sub_intent, expected_role, expected_paths,
     $run AS run, chosen.repo, commit, snapshot_id, $router_version AS router_version,
     answer_source, model, split,
-    expected_verdict, NULL AS history, logged_answer, logged_model, feedback, NULL AS claims
+    expected_verdict, NULL AS history, logged_answer, logged_model, feedback, NULL AS claims,
+    wrong_paths
 FROM chosen
 LEFT JOIN (FROM answers WHERE number BETWEEN $first AND $last) USING (number)
 LEFT JOIN (FROM models WHERE number BETWEEN $first AND $last) USING (number)

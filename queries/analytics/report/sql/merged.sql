@@ -8,8 +8,7 @@ FROM (
         hash(
             outcome_id, repo, snapshot_id, topic, sign(feedback), sides,
             expected_sub_intent, expected_role, expected_paths, expected_verdict, wrong_paths,
-            -- `extra` names the model that gave the answer.
-            logged_answer, if(logged_answer NOT NULL, extra::VARCHAR, NULL)
+            logged_answer, if(logged_answer NOT NULL, extra ->> 'model', NULL)
         ) AS alike
     FROM (FROM internal.labelled_rows WHERE run = $run)
     LEFT JOIN compared USING (row_key)

@@ -1,4 +1,4 @@
--- One row for each run and kind of label: verdict, sub_intent, role or paths.
+-- One row for each run and kind of label: verdict, sub_intent, role, paths or wrong_paths.
 SELECT
     run, label,
     count(*) AS labelled,
@@ -6,4 +6,4 @@ SELECT
     correct / labelled AS accuracy
 FROM label_checks
 GROUP BY run, label
-ORDER BY run, label DESC
+ORDER BY run, list_position(['verdict', 'sub_intent', 'role', 'paths', 'wrong_paths'], label)

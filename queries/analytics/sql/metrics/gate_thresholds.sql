@@ -47,7 +47,7 @@ cases AS (
         (verdict = 'sufficient' OR len(failed) > 0) AND list_has_all(
             ['router_confident', 'reliable_test_found', 'likely_right', 'terms_covered', 'subject_attested'],
             failed
-        ) AS has_the_facts,
+        ) AS passes_fixed_checks,
         questions, wrong
     FROM reported
 ),
@@ -76,12 +76,13 @@ points AS (
 foretold AS (
     SELECT
         *,
-        has_the_facts AND confidence >= s.min_router_confidence AND test_score >= s.reliable_test_score
+        -- As GateSettings.judges_by_coverage has it.
+        s.sufficient_p_right IS NULL OR [
+            s.sufficient_coverage, s.partial_coverage, s.sufficient_attestation, s.partial_attestation
+        ] <> [0.65, 0.55, 0.5, 0.42]::DOUBLE[] AS by_coverage,
+        passes_fixed_checks AND confidence >= s.min_router_confidence AND test_score >= s.reliable_test_score
         AND CASE
-            -- As GateSettings.judges_by_coverage has it.
-            WHEN s.sufficient_p_right IS NULL OR [
-                s.sufficient_coverage, s.partial_coverage, s.sufficient_attestation, s.partial_attestation
-            ] <> [0.65, 0.55, 0.5, 0.42]::DOUBLE[]
+            WHEN by_coverage
             THEN coverage >= s.sufficient_coverage AND attestation >= coalesce(s.sufficient_attestation, 0)
             ELSE p_right >= s.sufficient_p_right AND (is_ranked OR coverage >= s.sufficient_coverage)
         END AS is_answered
@@ -94,7 +95,8 @@ SELECT
     coalesce(sum(questions) FILTER (is_answered), 0)::BIGINT AS answered,
     coalesce(sum(wrong) FILTER (is_answered), 0)::BIGINT AS answered_wrongly,
     answered / labelled AS coverage,
-    answered_wrongly / nullif(answered, 0) AS error_rate
+    answered_wrongly / nullif(answered, 0) AS error_rate,
+    by_coverage  -- coverage and attestation decide at this value, in place of p_right
 FROM foretold AS f
-GROUP BY run, f.setting, threshold, current
+GROUP BY run, f.setting, threshold, current, by_coverage
 ORDER BY run, f.setting DESC, threshold

@@ -28,3 +28,16 @@ SELECT
     ]) > 0
 FROM decisions
 WHERE expected_paths IS NOT NULL AND verdict IS NOT NULL
+UNION ALL
+-- Met unless the first item, or its file, is a place that was marked wrong.
+SELECT
+    run, row_key, query_id, 'wrong_paths',
+    'not ' || array_to_string([label.path FOR label IN wrong_places], ', '), top_path,
+    len([
+        label FOR label IN wrong_places IF len([
+            p FOR p IN cited_places[:2]
+            IF p.path = label.path AND p.first <= label.last AND label.first <= p.last
+        ]) > 0
+    ]) = 0
+FROM decisions
+WHERE wrong_places IS NOT NULL AND verdict IS NOT NULL

@@ -85,6 +85,13 @@ def test_withdrawing_a_wrong_answer_is_no_loss(runs):
     assert runs.rows("SELECT label, labelled, correct FROM accuracy") == [("verdict", 2, 0)]
 
 
+def test_an_answer_that_was_marked_wrong_counts_as_wrong_in_the_metrics(runs):
+    label(runs, "more", "explain refund()", expected_verdict="sufficient", wrong_paths="app.py:5-6")
+    assert ("wrong_paths", 2, 0) in runs.rows("SELECT label, labelled, correct FROM accuracy")
+    now = "SELECT DISTINCT answered, answered_wrongly FROM gate_thresholds WHERE is_current"
+    assert runs.rows(now) == [(2, 2)]
+
+
 def test_a_repeat_takes_the_label_unless_it_is_given_its_own(runs, tmp_path):
     repeated = "FROM results WHERE run = 'more' AND query = 'explain refund()' ORDER BY row_key"
     labels = f"SELECT expected_verdict, expected_role {repeated}"

@@ -76,6 +76,18 @@ def test_markdown_gives_only_harmless_elements(pieces, marked):
     Check().feed(rendered("".join(pieces), marked))
 
 
+@pytest.mark.parametrize(
+    ("markdown", "html"),
+    [
+        ("[pay](app/касса.py#L3)", "pay (<code><mark>app/касса.py#L3</mark></code>)"),
+        ("[`app/__init__.py`](app/__init__.py)", "<code>app/__init__.py</code>"),
+        ("**See** app/__init__.py", "<strong>See</strong> app/__init__.py"),
+    ],
+)
+def test_a_cited_path_reads_as_it_was_written(markdown, html):
+    assert rendered(markdown, ["[pay](app/касса.py#L3)"]) == f"<p>{html}</p>\n"
+
+
 def test_a_false_claim_is_highlighted_as_a_whole_word():
     html = rendered("Call `pay`, not repay or <pay>.", ["`pay`"])
     assert (
