@@ -38,6 +38,7 @@ from opora.queries.replay.auditing import audit_shard, write_topics
 from opora.queries.replay.conversations import ConversationJob, follow_conversations
 from opora.queries.replay.limits import Losses
 from opora.queries.replay.plan import Counts, Plan, sql
+from opora.queries.replay.repo_names import RepoNames
 from opora.queries.replay.workers import Recipe, ShardJob
 
 log = logging.getLogger(__name__)
@@ -100,7 +101,8 @@ class Replay:
         """Work the questions out; return the run's name if there was something to publish."""
         engine = self.engine
         if not self.staged.rows:
-            return self._nothing_new()
+            self._end_with_nothing_new()
+            return None
         attempt, recipe, remembered = engine.run("read warehouse", self._read_warehouse)
         with connect(self.scratch / "spill") as db:
             plan = Plan(db, self.staged, self.scratch)
@@ -110,7 +112,8 @@ class Replay:
             snapshots = plan.snapshots()
         self.watch.lap("plan")
         if not counts.questions and not counts.rejected:
-            return self._nothing_new()
+            self._end_with_nothing_new()
+            return None
 
         engine.run("search indexes", partial(self._ready_indexes, recipe, snapshots))
         size = ROUTES_PER_SHARD if recipe.route_only else QUESTIONS_PER_SHARD
@@ -159,10 +162,9 @@ class Replay:
             self.request.logs, settings.log, self.scratch / "log", may_be_empty=may_be_empty
         )
 
-    def _nothing_new(self) -> str | None:
+    def _end_with_nothing_new(self) -> None:
         log.info("The log has no new rows.")
         delete(self.folder)
-        return None
 
     def _read_warehouse(self) -> tuple[Attempt, Recipe, Path | None]:
         """This attempt, how it works questions out, and what its schedule has replayed."""
@@ -201,6 +203,7 @@ class Replay:
         request, history = self.request, recipe.history
         is_optional = len(history.heads) > 1 or (request.route_only and not history.heads)
         repo = None if request.repo is None and is_optional else history.choose(request.repo)
+        plan.recognise_repos(RepoNames(history.heads, recipe.settings.aliases))
         plan.place(repo, history.heads, route_only=request.route_only)
         if request.as_of:
             plan.go_back_in_time(history.snapshots)
@@ -287,9 +290,7 @@ class Replay:
             "rows were rejected", counts.rejected, rows, reason, "rejects", request.max_rejected
         )
         if self.asks_models:
-            failed, asked, error = db.execute(sql("failed_requests"), {"run": self.run}).fetchall()[
-                0
-            ]
+            [(failed, asked, error)] = db.execute(sql("failed_requests"), [self.run]).fetchall()
             limit = request.max_model_failures
             yield Losses("model requests failed", failed, asked, error, "model_failures", limit)
 

@@ -11,6 +11,7 @@ from opora.layers.core.sql_files import SqlFolder, file_list, quoted
 from opora.layers.warehouse.connections import Connection
 from opora.layers.warehouse.history import Snapshot
 from opora.queries.logs.staging import StagedLog
+from opora.queries.replay.repo_names import RepoNames
 from opora.queries.team.roles import named_role
 
 log = logging.getLogger(__name__)
@@ -18,6 +19,7 @@ sql = SqlFolder(__file__)
 
 # One worker holds so many turns at a time.
 TURNS_PER_SHARD = 200_000
+_SHOWN_SPELLINGS = 5
 
 
 class Counts(NamedTuple):
@@ -44,6 +46,15 @@ class Plan:
         for (spelling,) in db.execute(sql("role_labels")).fetchall():
             db.execute("INSERT INTO roles VALUES (?, ?)", [spelling, named_role(spelling)])
 
+    def recognise_repos(self, names: RepoNames) -> None:
+        """Have `place` take `Shop`, `acme/shop` or a clone URL in the log for `shop`."""
+        written = self.db.execute("SELECT DISTINCT repo FROM log_rows WHERE repo IS NOT NULL")
+        found = {text: repo for (text,) in written.fetchall() if (repo := names.find(text))}
+        if respelt := [[text, repo] for text, repo in sorted(found.items()) if text != repo]:
+            self.db.executemany("INSERT INTO repo_spellings VALUES (?, ?)", respelt)
+            shown = ", ".join(f"{text} as {repo}" for text, repo in respelt[:_SHOWN_SPELLINGS])
+            log.info("The log's repositories are read so: %s.", shown)
+
     def place(self, repo: str | None, heads: Mapping[str, str], *, route_only: bool) -> None:
         """Give each row its repository and that one's head. Routing alone needs neither."""
         self._set(repo=repo, route_only=route_only)
@@ -55,7 +66,8 @@ class Plan:
         named = [name for (name,) in self.db.execute(sql("unknown_repos")).fetchall()]
         raise InputError(
             f"the log asks about {', '.join(named)}, which the warehouse does not hold",
-            f"Index it under that name (--name). The warehouse has: {', '.join(heads)}.",
+            "Index it under that name (--name), or list the name under [aliases]. "
+            f"The warehouse has: {', '.join(heads)}.",
         )
 
     def go_back_in_time(self, snapshots: Sequence[Snapshot]) -> None:

@@ -149,6 +149,17 @@ def test_rows_go_to_their_own_repository_or_to_rejects(indexed, shop, log):
     assert indexed.rows("SELECT questions, rejected FROM runs") == [(2, 2)]
 
 
+def test_a_log_may_spell_a_repository_in_its_own_way(indexed, shop, log):
+    indexed("index", shop, "--name", "acme/fork")
+    written = ("Shop", "acme/shop", "https://host.io/acme/shop.git", "fork", "other/fork")
+    told = indexed("replay", log(*({"query": "explain discount", "repo": r} for r in written))).err
+    assert "acme/shop as shop" in told
+    repos = indexed.column("SELECT repo FROM results ORDER BY position")
+    assert repos == ["shop", "shop", "shop", "acme/fork"]
+    assert indexed.column("SELECT reason FROM rejects") == ["unknown repository: other/fork"]
+    assert indexed.value("SELECT distinct_questions FROM runs") == 2
+
+
 def test_a_row_with_no_repository_is_asked_of_them_all(indexed, log, tmp_path):
     indexed("index", write_files(tmp_path / "mail", {"send.py": "def send_letter(): ...\n"}))
     rows = [

@@ -1,6 +1,7 @@
 -- Every step can then join these, whether or not an earlier one has filled them.
 SET preserve_insertion_order = false;
 CREATE TABLE heads (repo VARCHAR, snapshot_id VARCHAR);
+CREATE TABLE repo_spellings (spelling VARCHAR, repo VARCHAR);
 CREATE TABLE timeline (repo VARCHAR, since TIMESTAMP, snapshot_id VARCHAR);
 CREATE TABLE roles (spelling VARCHAR, role VARCHAR);
 CREATE TABLE replayed (row_key VARCHAR);
