@@ -171,14 +171,20 @@ def without_thinking(text: str) -> str:
 
 
 def model_in(*values: Any) -> str | None:
-    """The model that a message, a response or a step names, itself or in its metadata."""
+    """The model that a message, a response or a step names: itself, or in what it holds."""
     words = vocabulary().messages
-    for value in map(embedded, values):
-        if isinstance(value, dict):
-            names = (value.get(key) for key in words.models)
-            inner = (value[key] for key in words.metadata if isinstance(value.get(key), dict))
-            if model := next((n for n in names if n and isinstance(n, str)), 0) or model_in(*inner):
-                return str(model)
+    holders = words.metadata + words.holders["logged_answer"]
+    # Breadth first, so that what a record says itself comes before what lies inside it.
+    for value in values:
+        places = [value]
+        for place in map(embedded, places):
+            if isinstance(place, list):
+                places += reversed(place)  # of several replies, the last counts
+            elif isinstance(place, dict):
+                for name in map(place.get, words.models):
+                    if name and isinstance(name, str):
+                        return name
+                places += filter(None, map(place.get, holders))
     return None
 
 
