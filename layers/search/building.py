@@ -184,7 +184,8 @@ class _Builder:
         )
         splice = Splice(fresh.kept_files, ints(rows["file"]))
         fields = [field for field in records.FileRecord._fields if field != "first_line"]
-        lines = self.out.table("files", splice, rows, fields, ["language", "role"])["line_count"]
+        labels = ["language", "role", "reason"]
+        lines = self.out.table("files", splice, rows, fields, labels)["line_count"]
         self.out.writer.array("files.first_line", np.cumsum(lines, dtype=np.int32) - lines)
         lowered = rows["path"].str.to_lowercase()
         folders = lowered.str.replace(r"/?[^/]*$", "").str.split("/")

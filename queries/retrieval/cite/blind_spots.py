@@ -5,6 +5,7 @@ import numpy as np
 from opora.layers.code.c3_entrypoints.unread import UnreadFramework, unread_frameworks
 from opora.layers.core import faults
 from opora.layers.search.store import Mask
+from opora.queries.contracts.routing import Layer
 from opora.queries.retrieval.cite.passages import cite_mentions
 from opora.queries.retrieval.repository import Repository
 from opora.queries.retrieval.search import Search
@@ -35,22 +36,23 @@ def note_unread_entrypoints(search: Search) -> None:
     unread = repository.remember(_unread_frameworks)
     search.unread_frameworks += [each.name for each in unread if not kinds or each.kind in kinds]
     faulty = repository.remember(_with_fault, faults.ENTRYPOINTS_NOT_READ, faults.NOT_PARSED)
-    search.unread_files += [
-        search.index.paths[file] for file in np.flatnonzero(search.within(faulty)).tolist()
-    ]
+    search.unread_files += _paths(repository, search.within(faulty))
 
 
 def note_lost_layers(search: Search) -> None:
     """A layer that a fault cost is empty, and that must not read as "there are none"."""
-    lost = search.repository.remember(_lost_layers)
-    search.unread_files += [path for path, layer in lost if layer in search.route.layers]
+    search.unread_files += search.repository.remember(_blamed_for, search.route.layers)
 
 
-def _lost_layers(repository: Repository) -> list[tuple[str, str]]:
-    """The file that each fault is put down to, and its layer: "C5" for c5_test_mappings."""
-    files = np.flatnonzero(_with_fault(repository, faults.NOT_DERIVED)).tolist()
-    records = map(repository.index.file, files)
-    return [(each.path, each.reason.split(": ")[1][:2].upper()) for each in records]
+def _blamed_for(repository: Repository, layers: tuple[Layer, ...]) -> list[str]:
+    """The files to which the loss of any of these layers is put down."""
+    # A reason names the layer by its table, as in "not derived: c5_test_mappings".
+    reasons = (f"{faults.NOT_DERIVED}: {layer.lower()}_" for layer in layers)
+    return _paths(repository, _with_fault(repository, *reasons))
+
+
+def _paths(repository: Repository, files: Mask) -> list[str]:
+    return [repository.index.paths[file] for file in np.flatnonzero(files).tolist()]
 
 
 def _without_symbols(repository: Repository) -> Mask:
@@ -61,10 +63,9 @@ def _without_symbols(repository: Repository) -> Mask:
 
 
 def _with_fault(repository: Repository, *reasons: str) -> Mask:
-    reason = repository.index.files.reader("reason")
-    return np.array(
-        [reason(f).startswith(reasons) for f in range(len(repository.index.paths))], bool
-    )
+    files = repository.index.files
+    wanted = tuple(reason for reason in files.labels("reason") if reason.startswith(reasons))
+    return files.where("reason", wanted)
 
 
 def _unread_frameworks(repository: Repository) -> list[UnreadFramework]:
