@@ -8,7 +8,7 @@ from opora.queries.contracts.routing import Layer, Question, RouterResult, SubIn
 from opora.queries.routing import conversation
 from opora.queries.routing.constraints import constrain
 from opora.queries.routing.conversation import Unsaid
-from opora.queries.routing.decision import FALLBACK_CONFIDENCE, Decider, Decision
+from opora.queries.routing.decision import FALLBACK_CONFIDENCE, USUAL_SCORE, Decider, Decision
 from opora.queries.routing.marking import Marker
 from opora.queries.routing.parsing import Reader, Reading
 from opora.queries.routing.plans import BY_CUES_ALONE, PLANS, TEAM_TALK
@@ -143,15 +143,18 @@ def _may_be_misread(reading: Reading, decision: Decision, subject: Subject) -> b
         return False
     if reading.is_report:
         return True
-    if (
-        decision.sub_intent in ("FIND_TESTS", "FIND_DOCS")
-        and decision.confidence > PLAIN_CONFIDENCE
-    ):
+    if decision.sub_intent in ("FIND_TESTS", "FIND_DOCS") and _is_plain(decision, subject):
         return False  # code is no answer to a plain request for tests or documents
     says_more = sum([term.distinctive for term in subject.terms]) >= TERMS_OF_A_LONG_QUESTION
     is_close = bool(subject.terms[2:]) and decision.confidence <= INHERITED_CONFIDENCE
     is_bare = subject.is_named or subject.is_empty
     return not reading.traceback.frames and (says_more or not is_bare or is_close)
+
+
+def _is_plain(decision: Decision, subject: Subject) -> bool:
+    """A clear call; or a usual way of asking, with one word of subject that stands as a name."""
+    is_one_name = len(subject.terms) == 1 and bool(subject.possible_symbols)
+    return decision.confidence > PLAIN_CONFIDENCE or (is_one_name and decision.score >= USUAL_SCORE)
 
 
 def _route(
