@@ -10,7 +10,7 @@ from opora.queries.retrieval.cite import related
 from opora.queries.retrieval.lookup.routes import BY_BEGINNING, segments
 from opora.queries.retrieval.lookup.titles import title_terms
 from opora.queries.retrieval.rank.concepts import Concept
-from opora.queries.retrieval.rank.coverage import Coverage, unknown_words
+from opora.queries.retrieval.rank.coverage import Coverage, Scale, credit_in, unknown_words
 from opora.queries.retrieval.search import Search
 
 # A word in a handler's code says less about the entrypoint than one in its route or name.
@@ -145,7 +145,7 @@ def _matching(search: Search, numbers: list[int], concepts: list[Concept]) -> li
     kept = np.flatnonzero(is_kept)
     kept = kept[np.argsort(-scores[kept], kind="stable")]
     lacking = tuple(c.word for c, credit in zip(concepts, covered, strict=True) if credit < 1)
-    share = float((covered * rarities).sum() / rarities.sum())
+    share = Scale(concepts).share(covered.tolist())
     search.coverage = Coverage(share, lacking, unknown_words(concepts))
     return [numbers[place] for place in kept.tolist()]
 
@@ -153,9 +153,11 @@ def _matching(search: Search, numbers: list[int], concepts: list[Concept]) -> li
 def _credits(search: Search, numbers: list[int], concepts: list[Concept]) -> Floats:
     routes = search.repository.routes
     passages = routes.passages[numbers]
-    credits = search.repository.ranker.credits(concepts, passages) * np.float32(_BODY_CREDIT)
-    credits[:, passages < 0] = 0
+    credits = np.zeros((len(concepts), len(numbers)), np.float32)
     for row, concept in zip(credits, concepts, strict=True):
+        if not concept.is_absent:
+            # The rest of the handler's file earns nothing: it belongs to other entrypoints.
+            row += credit_in(concept.passages, passages) * _BODY_CREDIT
         named: set[int] = set()
         for form in concept.forms:
             named |= set.intersection(*map(routes.with_term, form))

@@ -214,9 +214,15 @@ def _tests_in(search: Search, files: Sequence[int]) -> list[int]:
 
 
 def _cite_from_catalog(search: Search, scores: dict[int, float], reason: str) -> None:
-    if search.reads("C1"):
-        cited = {item.symbol_id for item in search.evidence if item.score >= RELIABLE}
-        search.count("C1", "test", len(scores))
-        for test, score in list(scores.items())[: search.settings.max_items]:
-            if search.index.symbol(test).symbol_id not in cited:
-                _cite_test(search, "C1", test, score, reason)
+    """A test that C5 has already given stays one item, with the better of its two scores."""
+    if not search.reads("C1"):
+        return
+    cited = {item.symbol_id: item for item in search.evidence if item.part == "test"}
+    ids = {test: search.index.symbol(test).symbol_id for test in scores}
+    search.count("C1", "test", sum(own not in cited for own in ids.values()))
+    for test, score in list(scores.items())[: search.settings.max_items]:
+        if earlier := cited.get(ids[test]):
+            if earlier.score >= min(score, RELIABLE):
+                continue
+            search.evidence.remove(earlier)
+        _cite_test(search, "C1", test, score, reason)

@@ -37,6 +37,8 @@ def test_question_gets_its_evidence_and_verdict(case, router, retriever):
     assert gate.verdict == case.get("verdict", "sufficient"), gate
     assert set(case.get("reasons", [])) <= set(gate.failure_reasons)
     assert set(case.get("layers", [])) <= {item.layer for item in found.evidence}
+    tests = [item.title for item in found.evidence if item.part == "test"]
+    assert len(tests) == len(set(tests))
     for wanted in case.get("cites", []):
         assert any(is_cited(wanted, item) for item in found.evidence), wanted
     if case.get("only"):
