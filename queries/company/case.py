@@ -9,7 +9,7 @@ from typing import NamedTuple
 from opora.layers.core.words import fold
 from opora.queries.company.company import Repositories
 from opora.queries.company.member import Member
-from opora.queries.company.names import Naming, is_noun
+from opora.queries.company.names import Naming, is_place_noun
 from opora.queries.company.wording import Wording
 from opora.queries.contracts.evidence import (
     Evidence,
@@ -34,7 +34,7 @@ class Subject(NamedTuple):
     is_guess: bool = False  # it was described in words, and this is only the closest code
 
     def holds(self, path: str) -> bool:
-        """`path` may be a folder too, where a commit touched more files than are recorded."""
+        """`path` may be a folder: that is all that is recorded of a commit to very many files."""
         return any(_is_within(path, own) or _is_within(own, path) for own in self.paths)
 
 
@@ -57,9 +57,9 @@ class Case:
         """What the repository alone gives for the question, or for another about its subject."""
         return self.investigator.examine(self.member.retriever, self._as(sub_intent))
 
-    def subject(self, unless_in: str = "") -> Subject | Finding:
-        """Or else the finding that tells why it is not there. `unless_in` is text to pass over."""
-        case = self._without(unless_in)
+    def subject(self, ignoring: str = "") -> Subject | Finding:
+        """What the question is about, apart from the `ignoring` words; or why that is not there."""
+        case = self._without(ignoring)
         route, member = case.request.route, self.member
         asked = route.constraints
         for naming in self.namings:
@@ -76,7 +76,7 @@ class Case:
             return case._looked_up("FIND_ENTRYPOINTS")
         if asked.symbols or any(map(member.definitions, asked.possible_symbols)):
             return case._looked_up("EXPLAIN")
-        terms = [term for term in asked.terms if not is_noun(term.word)]
+        terms = [term for term in asked.terms if not is_place_noun(term.word)]
         if not terms:
             return Subject(member.repo, ("",))
         for word in (terms[0].word, *terms[0].alternatives) if len(terms) == 1 else ():
@@ -87,7 +87,7 @@ class Case:
     def finding(
         self, subject: Subject, gate: GateDecision, answer: str, evidence: Iterable[Evidence] = ()
     ) -> Finding:
-        """These answers state records one by one, so no model is asked to reword them."""
+        """A finished answer. It lists records one by one, so no model is asked to reword it."""
         items = tuple(evidence)
         layers = sorted({item.layer for item in items})
         target = Target(
@@ -112,8 +112,9 @@ class Case:
         opening = "" if gate.verdict == "sufficient" else f"{self.say.phrases(gate.verdict)} "
         return Finding(retrieval=retrieval, gate=gate, answer=opening + answer)
 
-    def seen_from_here(self, member: Member, items: Iterable[Evidence]) -> list[Evidence]:
-        return list(items if member is self.member else map(member.own, items))
+    def with_repo_of(self, member: Member, items: Iterable[Evidence]) -> list[Evidence]:
+        """The items, marked with their repository if that is not the one asked."""
+        return list(items if member is self.member else map(member.with_repo, items))
 
     def symbol_of(self, item: Evidence) -> int | None:
         return self.member.symbol_at(item.path, item.start_line, item.symbol_id)
@@ -125,8 +126,9 @@ class Case:
         return self.request.model_copy(update={"route": self.request.route.model_copy(update=plan)})
 
     def _without(self, text: str) -> "Case":
-        """A version comes in pieces, and a follow-up inherits those of the turn before."""
+        """The case with these words, and any version number, taken out of its subject."""
         asked = self.request.route.constraints
+        # The router splits a version into pieces, and a follow-up inherits the last turn's.
         words = (*asked.possible_symbols, *(term.word for term in asked.terms))
         text = " ".join([text, *filter(_PIECE_OF_A_VERSION.fullmatch, words)])
         route = self.repositories.names.without(Naming(text, (), True), self.request.route)

@@ -10,8 +10,9 @@ from opora.layers.warehouse.history import Snapshot
 from opora.queries.answers.markdown import cite, code
 from opora.queries.company.case import Case, Subject
 from opora.queries.company.company import MIN_COMMIT_DIGITS
+from opora.queries.company.decisions import failed, passed
 from opora.queries.company.periods import Period, Point, read_period
-from opora.queries.company.wording import MAX_LISTED, blocks, day, failed, passed, state_name
+from opora.queries.company.wording import MAX_LISTED, blocks, day, state_name
 from opora.queries.contracts.evidence import Evidence
 from opora.queries.contracts.outcome import Finding
 
@@ -21,10 +22,10 @@ MAX_NAMES = 6
 def find_changes(case: Case) -> Finding:
     say, snapshot = case.say, case.member.snapshot
     period = read_period(case.request.question, snapshot.current_from, partial(_find_ref, case))
-    subject = case.subject(unless_in=period.words)
+    subject = case.subject(ignoring=period.words)
     if isinstance(subject, Finding):
         return subject
-    if unknown := [point.name for point in period[1:] if point and not point.time]:
+    if unknown := [point.name for point in (period.start, period.end) if point and not point.time]:
         return _from_changelog(case, subject, say("unknown_ref", name=code(unknown[0])))
     if period.end and not period.start:
         period = period._replace(start=_tag_before(case, period.end))
@@ -98,17 +99,23 @@ def _between_snapshots(
     timeline = case.repositories.timeline(case.member.repo)
 
     def at(point: Point) -> Snapshot | None:
-        exact = (s for s in timeline if point.name == s.ref or (s.commit or 0) == point.commit)
+        exact = (
+            s for s in timeline if point.name == s.ref or (s.commit and s.commit == point.commit)
+        )
         by_time = (s for s in reversed(timeline) if point.time and s.current_from <= point.time)
         return next(exact, None) or (None if has_commits else next(by_time, None))
 
     after = at(period.end) if period.end else timeline[-1]
+    if after is None:
+        return None
     if period.start:
         before = at(period.start)
     else:
-        others = [s for s in timeline if s.snapshot_id != timeline[-1].snapshot_id]
-        before = others[-1] if others and not has_commits else None
-    if not (before and after):
+        earlier = [
+            s for s in timeline[: timeline.index(after)] if s.snapshot_id != after.snapshot_id
+        ]
+        before = earlier[-1] if earlier and not has_commits else None
+    if before is None:
         return None
     changes = case.repositories.archive.file_changes(before.snapshot_id, after.snapshot_id)
     return state_name(before), changes
@@ -128,7 +135,7 @@ def _find_ref(case: Case, name: str) -> Point | None:
 
 
 def _tag_before(case: Case, point: Point) -> Point | None:
-    """What a release or a commit brought is what came after the one before it."""
+    """Where "what changed in v2" starts: at the tag before it, or at a commit's parent."""
     tags = case.repositories.tags(case.member.repo)
     if not any(tag.tag == point.name for tag in tags):
         parents = [p for c in commits_behind(case, point.commit)[:1] for p in c.parents]

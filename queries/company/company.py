@@ -16,16 +16,17 @@ from opora.layers.search.index import SearchIndex
 from opora.layers.sources.commits import CommitRecord
 from opora.layers.warehouse.archive import Archive, FormerSymbol
 from opora.layers.warehouse.history import History, Snapshot
-from opora.queries.company.directory import Directory
+from opora.queries.company.fit import Fit
 from opora.queries.company.links import Links
 from opora.queries.company.member import Member
 from opora.queries.company.names import Names
 from opora.queries.settings import QuerySettings
 
-# A replay takes its moments in order, and an assistant mostly asks about now.
+# A moment is a time at which questions are asked. Few need be kept open: --as-of takes them in
+# order, and an assistant mostly asks about now.
 MAX_KEPT_MOMENTS = 4
 MIN_COMMIT_DIGITS = 7
-# That are searched for a name that is gone.
+# How many earlier snapshots are searched for a name that is gone.
 MAX_EARLIER_SNAPSHOTS = 30
 
 
@@ -61,8 +62,8 @@ class Repositories:
         self.former_symbols = cache(self._former_symbols)
 
     @cached_property
-    def directory(self) -> Directory:
-        return Directory(list(self.members.values()))
+    def fit(self) -> Fit:
+        return Fit(list(self.members.values()))
 
     @cached_property
     def names(self) -> Names:
@@ -88,7 +89,7 @@ class Repositories:
     def _former_symbols(self, repo: str) -> dict[str, list[FormerSymbol]]:
         """By name, in lower case."""
         now, found = self.snapshot_ids[repo], defaultdict(list)
-        # Of the times that one content was current, the last counts.
+        # A snapshot that was current more than once counts at its last time.
         latest_first = dict.fromkeys(s.snapshot_id for s in reversed(self.timeline(repo)))
         if earlier := [each for each in reversed(latest_first) if each != now]:
             for former in self.archive.former_symbols(now, earlier[-MAX_EARLIER_SNAPSHOTS:]):
@@ -97,14 +98,14 @@ class Repositories:
 
 
 class Company:
-    """Keep one for many questions. It holds the warehouse open only for moments."""
+    """Gives each question its `Scope`. Keep one for many: it opens the warehouse only briefly."""
 
     def __init__(self, workspace: Workspace, history: History, settings: QuerySettings) -> None:
         self._workspace, self._history, self._settings = workspace, history, settings
         self._archive = Archive(workspace, history)
         self._members: dict[Snapshot, Member] = {}  # those of the latest moment
         self._together = lru_cache(MAX_KEPT_MOMENTS)(self._gather)
-        self.at = lru_cache(MAX_KEPT_MOMENTS)(self._at)
+        self._at_moment = lru_cache(MAX_KEPT_MOMENTS)(self._at)
 
     def updated(self, history: History) -> Company:
         """The company after an index. What is open and still of use stays open."""
@@ -123,17 +124,17 @@ class Company:
         if repo is not None or len(self._history.heads) < 2:
             repo = self._history.choose(repo)
         if not ref:
-            return Scope(self.at(moment), repo, tuple(earlier))
+            return Scope(self._at_moment(moment), repo, tuple(earlier))
         repos = [repo] if repo else self._history.heads
         found = {each: snapshot for each in repos if (snapshot := self._at_ref(each, ref))}
         if not found:
             raise self._unknown_ref(ref, repos)
-        chosen = (found.get(m.repo, m.snapshot) for m in self.at(moment).members.values())
+        chosen = (found.get(m.repo, m.snapshot) for m in self._at_moment(moment).members.values())
         only = next(iter(found)) if len(found) == 1 else None
         return Scope(self._together(tuple(chosen)), only, tuple(earlier))
 
     def _at(self, moment: datetime | None) -> Repositories:
-        """The first snapshot also stands for the time before it."""
+        """As they were then, or now. A first snapshot also stands for the time before it."""
 
         def current(repo: str) -> Snapshot:
             own = _in_order(self._history, repo)

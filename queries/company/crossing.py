@@ -7,8 +7,8 @@ from dataclasses import replace
 from opora.layers.warehouse.archive import Link
 from opora.queries.company.case import Case
 from opora.queries.company.company import Repositories
+from opora.queries.company.decisions import passed
 from opora.queries.company.graph import Edge, Node, across, callees, remote_callers
-from opora.queries.company.wording import passed
 from opora.queries.contracts.evidence import (
     Evidence,
     LayerHits,
@@ -41,7 +41,7 @@ def named_links(repositories: Repositories, request: RetrievalRequest) -> tuple[
 
 
 def links_asked_about(case: Case) -> tuple[str, list[Link]]:
-    """As `named_links`, if this repository is at either end; or the links into a named service."""
+    """The named links that have this repository at either end; or those into a named service."""
     name, links = named_links(case.repositories, case.request)
     own = {link.name for link in links if case.member.repo in (link.repo, link.target_repo)}
     links = [link for link in links if link.name in own]
@@ -84,7 +84,7 @@ def find_usages(case: Case) -> Finding:
     definitions = [
         item
         for node in list(handlers)[:MAX_CROSSINGS]
-        for item in case.seen_from_here(
+        for item in case.with_repo_of(
             node.member, node.member.cite_symbol(node.symbol, "definition")
         )
     ]
@@ -108,7 +108,7 @@ def trace_flow(case: Case) -> Finding:
         if len(starts) != 1:
             return own
         (start,) = starts
-        definition = case.seen_from_here(
+        definition = case.with_repo_of(
             start.member, start.member.cite_symbol(start.symbol, "definition")
         )
         target = Target(asked=name, kind="symbol", status="found", matches=(start.name,))
@@ -151,7 +151,7 @@ def with_documents(case: Case) -> Finding:
     items = []
     for link in found[:MAX_DOCUMENTS]:
         home = case.repositories.members[link.repo]
-        items += case.seen_from_here(home, home.cite_section(link.path, link.line, link.name))
+        items += case.with_repo_of(home, home.cite_section(link.path, link.line, link.name))
     if not items:
         return own
     if case.request.route.sub_intent != "FIND_DOCS" or own.gate.verdict == "sufficient":
@@ -176,12 +176,13 @@ def _defined_elsewhere(case: Case, own: Finding) -> Finding | None:
     there = replace(case, member=homes[0]).examine()
     if there.gate.verdict != "sufficient":
         return None
-    evidence = tuple(map(homes[0].own, there.retrieval.evidence))
+    evidence = tuple(map(homes[0].with_repo, there.retrieval.evidence))
     retrieval = there.retrieval.model_copy(update={"evidence": evidence})
     return there.model_copy(update={"retrieval": retrieval})
 
 
 def _defined(case: Case, finding: Finding) -> list[Node]:
+    """The symbol that the finding is about, if all that the question names was found."""
     if any(target.status != "found" for target in finding.retrieval.targets if target.essential):
         return []
     items = [item for item in finding.retrieval.evidence if item.part == "definition"]
@@ -189,6 +190,7 @@ def _defined(case: Case, finding: Finding) -> list[Node]:
 
 
 def _starts(case: Case, finding: Finding) -> list[Node]:
+    """Where the traced flow begins in this repository; for a class, at each of its members."""
     end = case.request.route.constraints.flow_end
     if any(
         t.status != "found" and t.asked != end for t in finding.retrieval.targets if t.essential
@@ -235,7 +237,7 @@ def _hops(case: Case, found: RetrievalResult, paths: Sequence[tuple[Edge, ...]])
         for edge in path:
             name = edge.target.name if edge.target else edge.link and edge.link.name
             title = {"title": edge.source.name} if edge.source else {}
-            hops += case.seen_from_here(
+            hops += case.with_repo_of(
                 edge.member, edge.cite("hop", detail=name, chain=chain, **title)
             )
             if edge.link and edge.target:
@@ -243,17 +245,17 @@ def _hops(case: Case, found: RetrievalResult, paths: Sequence[tuple[Edge, ...]])
     for node, link in handlers.items():
         items = node.member.cite_symbol(node.symbol, "callee")
         served = (replace(item, kind=link.kind, detail=link.name) for item in items)
-        hops += case.seen_from_here(node.member, served)
+        hops += case.with_repo_of(node.member, served)
     return hops
 
 
 def as_usages(case: Case, edges: Iterable[Edge]) -> list[Evidence]:
     distinct = {(edge.member.repo, edge.path, edge.line): edge for edge in edges}
-    return [i for e in distinct.values() for i in case.seen_from_here(e.member, e.cite("usage"))]
+    return [i for e in distinct.values() for i in case.with_repo_of(e.member, e.cite("usage"))]
 
 
 def _with(found: RetrievalResult, items: list[Evidence], *, last: bool = False) -> RetrievalResult:
-    """A link is better knowledge of a line than whatever one repository made of it."""
+    """The result with the items added. They replace its own items for the same lines."""
     places = {(item.repo, item.part, item.path, item.start_line) for item in items}
     kept = [
         item

@@ -21,7 +21,7 @@ from opora.queries.contracts.routing import RouterResult, SubIntent
 from opora.queries.investigation import Investigator
 from opora.queries.retrieval.retriever import Retriever
 
-# A model's search, which may better an answered finding.
+# A model's search, which may improve on an answered finding.
 Improve = Callable[[Retriever, RetrievalRequest, Finding], Finding]
 
 # Any other sub-intent is answered by the repository alone.
@@ -61,7 +61,7 @@ class Dispatcher:
             finding = self._examine(repositories, member, request)
             return Result(self._answer(member, request, finding, improve) if answered else finding)
 
-        # What is not answered is one of an idea's many aspects, which only gather material.
+        # A request that needs no answer gathers material for an idea, so one search will do.
         examine = partial(self._examine, repositories)
         placer = Placer(repositories, examine, self._route, compares=answered)
         is_about_links = request.route.sub_intent in _ABOUT_LINKS
@@ -92,14 +92,14 @@ class Dispatcher:
     def _answer(
         self, member: Member, request: RetrievalRequest, finding: Finding, improve: Improve | None
     ) -> Finding:
-        if finding.answer:  # from records, which no search of the code could better
+        if finding.answer:  # written from records already, so no model need search
             return finding
         finding = self._investigator.answer(request, finding)
         return improve(member.retriever, request, finding) if improve else finding
 
 
 def _says_nothing_of_its_repository(finding: Finding) -> bool:
-    """Any other would have given the same refusal, so this one is not to be charged with it."""
+    """A refusal that any repository would have given is not put down to the one guessed."""
     gate, found = finding.gate, finding.retrieval
     is_specific = found.evidence or any(target.matches for target in found.targets)
     return gate.verdict == "insufficient" and not (
@@ -126,7 +126,7 @@ def _in_repository(placement: Placement, finding: Finding, repositories: Reposit
         count=len(repositories.members),
     )
     check = GateCheck(name="repository_found", passed=True, detail=member.repo)
-    evidence = tuple(map(member.own, finding.retrieval.evidence))
+    evidence = tuple(map(member.with_repo, finding.retrieval.evidence))
     update = {
         "retrieval": finding.retrieval.model_copy(update={"evidence": evidence}),
         "gate": finding.gate.model_copy(update={"checks": (check, *finding.gate.checks)}),
@@ -152,7 +152,7 @@ def _tie(placement: Placement) -> Finding:
         "p_right": best.gate.p_right and round(best.gate.p_right / len(attempts), 3),
     }
     evidence = [
-        member.own(items[n])
+        member.with_repo(items[n])
         for n in range(MAX_ITEMS_IN_A_TIE)
         for member, items in leading.items()
         if items[n:]

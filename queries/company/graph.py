@@ -109,7 +109,7 @@ def callees(repositories: Repositories, node: Node) -> Iterator[Edge]:
 
 
 def _through_packages(repositories: Repositories, node: Node) -> Iterator[Edge]:
-    """To an importer a library's name is unresolved, and starts with what the file imports."""
+    """Uses in repositories that import this one's package, where the name stays unresolved."""
     index = node.member.index
     record = index.symbol(node.symbol)
     owner = index.symbol(record.parent) if record.parent >= 0 else None

@@ -4,22 +4,23 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from opora.layers.code.c5_test_mappings.reliability import RELIABLE
 from opora.queries.answers.markdown import code
 from opora.queries.company.case import Case, Subject
 from opora.queries.company.crossing import as_usages, links_asked_about
+from opora.queries.company.decisions import failed, passed
 from opora.queries.company.graph import Edge, Node, across, local_callers, remote_callers
-from opora.queries.company.wording import MAX_LISTED, blocks, failed, passed, titled
+from opora.queries.company.wording import MAX_LISTED, blocks, titled
 from opora.queries.contracts.evidence import Evidence, Part
 from opora.queries.contracts.outcome import Finding
 
-# What everything depends on is answered by its nearest dependants.
+# Where nearly everything depends on the subject, only its nearest dependants are followed.
 MAX_SYMBOLS = 1_000
-MIN_TEST_SCORE = 0.5
 
 
 @dataclass
 class Reach:
-    """Nearest first."""
+    """What depends on the changed symbols, nearest first."""
 
     nodes: dict[Node, None]
     callers: list[Edge] = field(default_factory=list)  # of the subject itself
@@ -115,9 +116,7 @@ def _reach(case: Case, changed: Sequence[Node], linked: Sequence[Edge]) -> Reach
     for node in (*changed, *(edge.source for edge in reach.crossings if edge.source)):
         index = node.member.index
         mappings = map(index.mappings.__getitem__, index.mappings_of[node.symbol].tolist())
-        reach.tests |= {
-            Node(node.member, m.test): None for m in mappings if m.score >= MIN_TEST_SCORE
-        }
+        reach.tests |= {Node(node.member, m.test): None for m in mappings if m.score >= RELIABLE}
     return reach
 
 
@@ -128,7 +127,7 @@ def _further_callers(reach: Reach, changed: Sequence[Node]) -> list[Node]:
 
 def _cited(case: Case, nodes: Iterable[Node], part: Part) -> list[Evidence]:
     items = ((node.member, node.member.cite_symbol(node.symbol, part)) for node in nodes)
-    return [item for member, own in items for item in case.seen_from_here(member, own)]
+    return [item for member, own in items for item in case.with_repo_of(member, own)]
 
 
 def _entrypoints(case: Case, reach: Reach) -> list[Evidence]:
@@ -143,7 +142,7 @@ def _entrypoints(case: Case, reach: Reach) -> list[Evidence]:
                 continue
             title, path = f"{each.method} {each.route}".strip(), index.paths[each.file]
             items = member.cite("C3", "entrypoint", path, each.line, title=title, kind=each.kind)
-            found += case.seen_from_here(member, items)
+            found += case.with_repo_of(member, items)
     return [item for item in found if item.kind not in ("main", "container")] or found
 
 

@@ -9,9 +9,16 @@ from opora.data import read_toml
 from opora.layers.core.words import fold
 from opora.queries.answers.markdown import cite, code, quote
 from opora.queries.company.case import Case, Subject
+from opora.queries.company.decisions import failed, passed
 from opora.queries.company.member import Member
-from opora.queries.company.names import ABOUT_A_PLACE, Naming, is_noun, plain_name, stands_alone
-from opora.queries.company.wording import blocks, failed, passed
+from opora.queries.company.names import (
+    ABOUT_A_PLACE,
+    Naming,
+    is_place_noun,
+    plain_name,
+    stands_alone,
+)
+from opora.queries.company.wording import blocks
 from opora.queries.contracts.evidence import Evidence
 from opora.queries.contracts.outcome import Finding
 from opora.queries.retrieval.question.variants import dictionaries
@@ -30,7 +37,7 @@ _MARKUP = re.compile(
 
 
 def without_own_name(case: Case) -> Case:
-    """The case of "which routes does kutt have?", as "which routes do we have?" would make it.
+    """Read "which routes does bookshop have?" as "which routes do we have?".
 
     As a word to search for, a project's name leads to its README and its settings, whatever was
     asked. It stays where it may be the subject: a word of the language ("orders"), the name of a
@@ -53,7 +60,7 @@ def without_own_name(case: Case) -> Case:
 
 
 def asks_what_it_is(case: Case) -> bool:
-    """As in "what is kutt?" and "о чём этот проект?"."""
+    """As in "what is bookshop?" and "о чём этот проект?"."""
     route, member = case.request.route, case.member
     if route.sub_intent not in ("GENERAL_QA", "EXPLAIN", "FIND_DOCS"):
         return False
@@ -66,11 +73,17 @@ def asks_what_it_is(case: Case) -> bool:
         question = question.replace(found["name"], "")
     elif not _cue("the_whole").search(fold(question)):
         return False
-    return all(word in _asking_words() or is_noun(word) for word in _WORD.findall(fold(question)))
+    words = _WORD.findall(fold(question))
+    return all(word in _words("what_is_it") or is_place_noun(word) for word in words)
+
+
+def asks_to_describe(question: str) -> bool:
+    """As "what is billing?" does, and "what about billing?" does not."""
+    return not _words("describe").isdisjoint(_WORD.findall(fold(question)))
 
 
 def introduce(case: Case) -> Finding:
-    """In the words of its README."""
+    """Say what the repository is, in the words of its README."""
     whole, name = Subject(case.member.repo, ("",)), code(case.member.repo)
     if not (items := _introduction(case.member)):
         gate = failed("readme_found", "insufficient", "docs_not_found", "no README introduces it")
@@ -136,8 +149,8 @@ def _own_name(repo: str) -> re.Pattern[str]:
 
 
 @cache
-def _asking_words() -> frozenset[str]:
-    return frozenset(fold(read_toml("answers/company/names")["what_is_it"]).split())
+def _words(name: str) -> frozenset[str]:
+    return frozenset(fold(read_toml("answers/company/names")[name]).split())
 
 
 @cache

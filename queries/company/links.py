@@ -60,11 +60,9 @@ class Links:
 
 
 def _names(link: Link) -> set[str]:
-    if link.kind == "grpc":
-        return {squashed(name) for name in (link.name, *link.name.split("/"))}
-    if link.kind == "message":
-        return {squashed(name) for name in (link.name, *link.name.split("/"))} - {""}
-    return set()
+    if link.kind not in ("grpc", "message"):
+        return set()
+    return {squashed(name) for name in (link.name, *link.name.split("/"))} - {""}
 
 
 @lru_cache(1 << 14)
@@ -74,6 +72,7 @@ def _segments(url: str) -> list[str]:
 
 
 def _fit(asked: list[str], route: list[str]) -> tuple[bool, int] | None:
+    """If the URL ends the route: whether it is all of it, and how many fixed parts they share."""
     pairs = list(zip(asked[::-1], route[::-1], strict=False))
     same = sum(one == other != "{}" for one, other in pairs)
     if len(pairs) < len(asked) or any(other not in (one, "{}") for one, other in pairs):

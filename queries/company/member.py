@@ -94,14 +94,14 @@ class Member:
         )
         return [item]
 
-    def cite_symbol(self, symbol: int, part: Part, *, whole: bool = False) -> list[Evidence]:
+    def cite_symbol(self, symbol: int, part: Part) -> list[Evidence]:
+        """The line that names it."""
         record = self.index.symbol(symbol)
-        lines = (record.start_line, record.end_line) if whole else (record.line, record.line)
         return self.cite(
             "C1",
             part,
             self.index.paths[record.file],
-            *lines,
+            record.line,
             symbol_id=record.symbol_id,
             title=record.qualified_name,
             kind=record.kind,
@@ -118,6 +118,6 @@ class Member:
         fields = {"title": record.headings, "detail": mention, "ranked_by": "mentions the name"}
         return self.cite("D6", "doc", path, record.start_line, record.end_line, **fields)
 
-    def own(self, item: Evidence) -> Evidence:
+    def with_repo(self, item: Evidence) -> Evidence:
         """The item with this repository's name on it, unless it has another's."""
         return item if item.repo else replace(item, repo=self.repo, snapshot_id=self.snapshot_id)

@@ -14,7 +14,7 @@ from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.routing import RouterResult
 
 MAX_NAME_WORDS = 5
-# These are about the place that they name, while others are asked within it.
+# In these a named repository or service is the subject. In others it is where to look.
 ABOUT_A_PLACE = ("FIND_OWNERS", "FIND_CHANGES", "FIND_IMPACT")
 _TOKEN = re.compile(r"\w+(?:[-+./]\w+)*")
 _VERSION = re.compile(r"[-_]v?\d+(?:\.\d+)+$")
@@ -54,7 +54,7 @@ class Names:
                 self._aliases[_stems(_TOKEN.findall(alias))] += self._whole.get(squashed(name), ())
 
     def of(self, request: RetrievalRequest) -> list[Naming]:
-        """A follow-up has its subject in its route, and not in its own words."""
+        """The places that a question names, or that a follow-up inherits through its route."""
         route, text = request.route, request.question
         found = self.find(text, route)
         if not found and route.conversation_mode == "CONTINUE":
@@ -63,7 +63,7 @@ class Names:
         return found
 
     def find(self, text: str, route: RouterResult) -> list[Naming]:
-        """In the order of the question; the longest name wins where several start together."""
+        """The places named in a text, in order. Of names that start together, the longest wins."""
         tokens = _TOKEN.findall(text)
         translations = {fold(term.word): term.alternatives for term in route.constraints.terms}
         found, at = [], 0
@@ -85,16 +85,16 @@ class Names:
         if not places and (end - start > 1 or text.isascii()):
             return None
         before = [word for word in map(fold, tokens[:start]) if word not in self._between][-1:]
-        has_noun = any(map(is_noun, (*before, *tokens[end - 1 : end + 1])))
+        has_noun = any(map(is_place_noun, (*before, *tokens[end - 1 : end + 1])))
         if not places and has_noun:
             known = (self._short.get(short_name(each)) for each in translations.get(fold(text), ()))
             places = next(filter(None, known), None)
-        if not places or (is_noun(text) and not whole):
+        if not places or (is_place_noun(text) and not whole):
             return None
         is_compound = end - start == 1 and short_name(text) != squashed(text).removesuffix("s")
         is_compound |= bool(whole) and not text.replace(" ", "").isalpha()
         follows_in = bool(whole) and not self._before.isdisjoint(before)
-        is_sure = (has_noun and not is_noun(text)) or is_compound or follows_in
+        is_sure = (has_noun and not is_place_noun(text)) or is_compound or follows_in
         if not is_sure and short_name(text) in self._common:
             return None
         return Naming(text, tuple(dict.fromkeys(places)), is_sure)
@@ -106,7 +106,7 @@ class Names:
         words.update(map(squashed, naming.text.split()))
 
         def others(texts: Iterable[str]) -> tuple[str, ...]:
-            return tuple(t for t in texts if squashed(t) not in words and not is_noun(t))
+            return tuple(t for t in texts if squashed(t) not in words and not is_place_noun(t))
 
         asked = route.constraints
         rest = {
@@ -122,7 +122,7 @@ class Names:
         return route.model_copy(update=update)
 
 
-def is_noun(word: str) -> bool:
+def is_place_noun(word: str) -> bool:
     """Whether it is a word such as "service" or "репозиторий"."""
     return stem(word) in _nouns()
 
@@ -133,7 +133,8 @@ def _nouns() -> frozenset[str]:
 
 
 def plain_name(repo: str) -> str:
-    """
+    """Without its owner and version.
+
     >>> plain_name("pallets/flask-3.1.1")
     'flask'
     """

@@ -9,7 +9,8 @@ from opora.layers.sources.patterns import Patterns
 from opora.queries.answers.markdown import cite, code
 from opora.queries.company.case import Case, Subject
 from opora.queries.company.changes import commits_behind
-from opora.queries.company.wording import MAX_LISTED, blocks, failed, passed
+from opora.queries.company.decisions import failed, passed
+from opora.queries.company.wording import MAX_LISTED, blocks
 from opora.queries.contracts.outcome import Finding
 
 # The first that exists is the one in force.

@@ -1,15 +1,23 @@
 """The stretch of history that a question asks about: since a tag, between two, the last week."""
 
 import re
-from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
+from calendar import monthrange
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from opora.data import read_toml
 
+# How many words before a point may say what it is: "since the release 1.2".
+CUE_REACH = 3
+# An earlier number is no year, but a port or a ticket.
+EARLIEST_YEAR = 1990
+MAX_DAYS = 36_500
+
 _TOKEN = re.compile(r"\w+(?:[-/.+]\w+)*")
 _VERSION = re.compile(r"v?\d+(?:\.\d+)+(?:[-+]?\w+)*|v\d+|(?=.*\d)[0-9a-f]{7,40}")
-_DATES = ("%Y-%m-%d", "%d.%m.%Y", "%Y-%m")
+_DATES = ("%Y-%m-%d", "%d.%m.%Y", "%Y-%m", "%Y")
 
 
 class Point(NamedTuple):
@@ -24,49 +32,89 @@ class Period(NamedTuple):
     end: Point | None = None
 
 
+class _Mention(NamedTuple):
+    """A ref, which is one point; or a day, month or year, which has two ends."""
+
+    at: int  # among the question's words
+    first: Point
+    last: Point
+
+
 def read_period(question: str, now: datetime, find_ref: Callable[[str], Point | None]) -> Period:
-    """With one point that is not a start, as in "what changed in 2.1", that point is the end."""
-    words = read_toml("answers/company/names")
-    tokens = _TOKEN.findall(question)
-    starts = [token.lower() in words["since"].split() for token in tokens]
-    points = list(_points(tokens, starts, find_ref))
-    if points:
-        said = " ".join(tokens[at] for at, _ in points)
-        if len(points) > 1:
-            return Period(said, points[0][1], points[1][1])
-        ((at, point),) = points
-        is_start = any(starts[max(at - 3, 0) : at]) or (point.time and not point.commit)
-        return Period(said, point) if is_start else Period(said, None, point)
-    for at, token in enumerate(tokens):
-        for unit, days in words["days"].items():
-            if re.fullmatch(unit, token.lower()):
-                before = tokens[at - 1] if at else ""
-                count = int(before) if before.isdecimal() and len(before) < 4 else 1
-                start = datetime.combine(now.date(), datetime.min.time())
-                start -= timedelta(min(count * days, 36_500))
-                said = f"{before} {token}" if before.isdecimal() else token
-                return Period(said, Point(start.date().isoformat(), start))
+    """A ref alone, as in "what changed in 2.1", is the period's end."""
+    words = _TOKEN.findall(question)
+    mentions = list(_mentions(words, now, find_ref))[:2]
+    if not mentions:
+        return _recent_period(words, now)
+    said = " ".join(word for m in mentions for word in (*_cues_before(words, m.at), words[m.at]))
+    if len(mentions) == 2:
+        earlier, later = sorted(mentions, key=lambda mention: mention.first.time or now)
+        return Period(said, earlier.first, later.last)
+    ((at, first, last),) = mentions
+    if _cues_before(words, at, "since"):
+        return Period(said, first)
+    if _cues_before(words, at, "before") or first == last:
+        return Period(said, None, first)
+    return Period(said, first, last)
+
+
+def _mentions(
+    words: Sequence[str], now: datetime, find_ref: Callable[[str], Point | None]
+) -> Iterator[_Mention]:
+    for at, word in enumerate(words):
+        # A branch may be called `docs`, so a plain word is a ref only after "since".
+        may_be_ref = not word.isalpha() or _cues_before(words, at, "since", reach=2)
+        if may_be_ref and (point := find_ref(word)):
+            yield _Mention(at, point, point)
+        elif (days := _days_of(word)) and EARLIEST_YEAR <= days[0].year <= now.year + 1:
+            yield _Mention(at, _point(days[0], time.min), _point(days[1], time.max))
+        elif _VERSION.fullmatch(word):
+            yield _Mention(at, Point(word, None), Point(word, None))
+
+
+def _days_of(word: str) -> tuple[date, date] | None:
+    """The first and the last day of a written day, month or year."""
+    for form in _DATES if word[0].isdecimal() else ():
+        with suppress(ValueError):
+            first = datetime.strptime(word, form).date()
+            month = first.month if "%m" in form else 12
+            day = first.day if "%d" in form else monthrange(first.year, month)[1]
+            return first, date(first.year, month, day)
+    return None
+
+
+def _recent_period(words: Sequence[str], now: datetime) -> Period:
+    """As in "the last two weeks". With no such cue, "month" is a subject: "the month picker"."""
+    vocabulary = read_toml("answers/company/periods")
+    for at, word in enumerate(words):
+        named_day = _value_of(word, vocabulary["days_ago"])
+        unit = _value_of(word, vocabulary["days_in"])
+        if named_day is not None:
+            said, days = [word], named_day
+        elif unit is not None:
+            before = words[at - 1] if at else ""
+            is_digits = before.isdecimal() and len(before) < 4
+            count = int(before) if is_digits else _value_of(before, vocabulary["counts"])
+            cues = _cues_before(words, at, "recent")
+            if not (cues or count):
+                continue
+            said, days = [*cues, *([before] if count else []), word], (count or 1) * unit
+        else:
+            continue
+        return Period(" ".join(said), _point(now.date() - timedelta(min(days, MAX_DAYS)), time.min))
     return Period()
 
 
-def _points(
-    tokens: list[str], starts: list[bool], find_ref: Callable[[str], Point | None]
-) -> Iterator[tuple[int, Point]]:
-    for at, token in enumerate(tokens):
-        # A branch may be called `docs`, so a plain word is a ref only after "since".
-        may_be_ref = any(starts[max(at - 2, 0) : at]) or not token.isalpha()
-        if may_be_ref and (point := find_ref(token)):
-            yield at, point
-        elif date := _date(token):
-            yield at, Point(date.date().isoformat(), date)
-        elif _VERSION.fullmatch(token):
-            yield at, Point(token, None)
+def _cues_before(words: Sequence[str], at: int, *kinds: str, reach: int = CUE_REACH) -> list[str]:
+    """The cue words of these kinds, or of any, that stand shortly before a word."""
+    cues = read_toml("answers/company/periods")["cues"]
+    pattern = "|".join(cues[kind] for kind in kinds or cues)
+    return [word for word in words[max(at - reach, 0) : at] if re.fullmatch(pattern, word.lower())]
 
 
-def _date(text: str) -> datetime | None:
-    for form in _DATES if text[0].isdecimal() else ():
-        try:
-            return datetime.strptime(text, form)
-        except ValueError:
-            continue
-    return None
+def _value_of(word: str, by_pattern: dict[str, int]) -> int | None:
+    return next((n for each, n in by_pattern.items() if re.fullmatch(each, word.lower())), None)
+
+
+def _point(day: date, moment: time) -> Point:
+    return Point(day.isoformat(), datetime.combine(day, moment))

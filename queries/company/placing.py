@@ -7,17 +7,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from opora.queries.company.company import Earlier, Repositories
+from opora.queries.company.itself import asks_to_describe
 from opora.queries.company.member import Member
 from opora.queries.company.names import ABOUT_A_PLACE, Naming, has_subject, stands_alone
 from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.outcome import Finding
 from opora.queries.contracts.routing import RouterResult
 
-# A score is a logarithm of odds, and at most 0: the directory's fit plus the gate's estimate.
+# A score is a logarithm of odds, and at most 0: a repository's fit, less the gate's doubt.
 ESTIMATE_WEIGHT = 0.8
 P_RIGHT_RANGE = (0.05, 0.98)
 VERDICT_PENALTIES = {"sufficient": 0.0, "partial": 0.4, "insufficient": 1.5}
-# A repository whose name is a word of the question, and one that holds the open file.
+# Added for a repository whose name is a word of the question, and for one with the open file.
 NAMED_IN_PASSING = 2.0
 HOLDS_THE_OPEN_FILE = 2.5
 # Two repositories this close fit equally.
@@ -36,6 +37,8 @@ _WITHIN_A_FOLDER = ("GENERAL_QA", "EXPLAIN", "FIND_ENTRYPOINTS", "OPEN_FILE")
 
 
 class Attempt(NamedTuple):
+    """What one repository gave for the question."""
+
     member: Member
     request: RetrievalRequest
     finding: Finding
@@ -47,7 +50,7 @@ class Placement(NamedTuple):
     source: Literal["conversation", "inferred"] = "inferred"
     rivals: tuple[Attempt, ...] = ()  # that fit as well as the best
     unsearched: tuple[str, ...] = ()  # repositories that might, too
-    is_a_guess: bool = False  # nothing but the question's subject speaks for it
+    is_a_guess: bool = False  # chosen by the question's words alone
 
 
 class Placer:
@@ -89,12 +92,11 @@ class Placer:
     def _search(
         self, request: RetrievalRequest, namings: Sequence[Naming], earlier: Sequence[Earlier]
     ) -> Placement:
-        directory = self._repositories.directory
-        members = directory.members
-        fits = directory.fits(request.route)
+        by_words = self._repositories.fit
+        members, fits = by_words.members, by_words.of(request.route)
         for repo in {place.repo for naming in namings for place in naming.places}:
             fits[members.index(self._repositories.members[repo])] += NAMED_IN_PASSING
-        holders = directory.holders(request.current_file) if request.current_file else []
+        holders = by_words.holders(request.current_file) if request.current_file else []
         for member in holders:
             fits[members.index(member)] += HOLDS_THE_OPEN_FILE
         fits -= fits.max()
@@ -133,16 +135,24 @@ class Placer:
         self, request: RetrievalRequest, namings: list[Naming], earlier: Sequence[Earlier]
     ) -> Placement | None:
         """A turn that only names a repository, "and in billing?", puts the last question to it."""
-        if len(namings) != 1 or request.route.sub_intent in ABOUT_A_PLACE:
+        if request.route.sub_intent in ABOUT_A_PLACE or not namings:
             return None
-        names, alone = self._repositories.names, self._route(request.question, None)
-        if alone.sub_intent != "GENERAL_QA" or has_subject(names.without(namings[0], alone)):
+        if not self._only_names_a_place(request.question):
             return None
-        again = self._last_request(earlier)
+        while earlier[1:] and self._only_names_a_place(earlier[-1].text):
+            earlier = earlier[:-1]
+        names, again = self._repositories.names, self._last_request(earlier)
         for naming in names.find(again.question, again.route):
             if naming.is_sure:
                 again = again.model_copy(update={"route": names.without(naming, again.route)})
         return self._among_named(again, namings)
+
+    def _only_names_a_place(self, question: str) -> bool:
+        names, alone = self._repositories.names, self._route(question, None)
+        namings = names.find(question, alone)
+        if len(namings) != 1 or alone.sub_intent != "GENERAL_QA" or asks_to_describe(question):
+            return False
+        return not has_subject(names.without(namings[0], alone))
 
     def _member_of(self, earlier: Sequence[Earlier]) -> Member | None:
         """The repository of the conversation so far. Its turns are searched only if need be."""
@@ -193,6 +203,7 @@ class Placer:
 
 
 def _limit(route: RouterResult, attempts: Sequence[Attempt], rivals: Sequence[Attempt]) -> int:
+    """How many repositories to search, given what those searched so far gave."""
     if rivals:
         is_a_list = route.sub_intent == "OPEN_FILE" or _tie(route) > TIE
         return MAX_SEARCHED_FOR_A_LIST if is_a_list else MAX_SEARCHED

@@ -7,14 +7,7 @@ from opora.data import read_toml
 from opora.layers.warehouse.history import Snapshot
 from opora.queries.answers.markdown import cite, code
 from opora.queries.answers.phrases import phrases_for
-from opora.queries.contracts.evidence import (
-    CompanyReason,
-    Evidence,
-    FailureReason,
-    GateCheck,
-    GateDecision,
-    Verdict,
-)
+from opora.queries.contracts.evidence import Evidence
 from opora.queries.contracts.routing import Language
 
 MAX_LISTED = 12
@@ -33,7 +26,7 @@ class Wording:
         return self("and_more", names=shown, rest=len(names) - limit) if names[limit:] else shown
 
     def listing(self, heading: str, lines: Sequence[str], total: int = 0) -> str:
-        """Nothing at all for no lines."""
+        """A heading over a list, which says how many it leaves out. Empty if there are no lines."""
         shown = [f"- {line}" for line in lines[:MAX_LISTED]]
         if rest := max(total, len(lines)) - len(shown):
             shown.append(self("list_cut", rest=rest))
@@ -53,27 +46,5 @@ def day(time: datetime) -> str:
 
 
 def state_name(snapshot: Snapshot) -> str:
-    """What a person would know it by."""
+    """Its ref, or else the start of its commit or id."""
     return snapshot.ref or (snapshot.commit or snapshot.snapshot_id)[:8]
-
-
-def passed(check: str) -> GateDecision:
-    """The verdict on a fact that was read off the index, with nothing to estimate."""
-    checks = (GateCheck(name=check, passed=True),)
-    return GateDecision(verdict="sufficient", checks=checks, support=1.0, p_right=1.0)
-
-
-def failed(
-    check: str,
-    verdict: Verdict,
-    reason: FailureReason | CompanyReason,
-    detail: str,
-    missing: Sequence[str] = (),
-) -> GateDecision:
-    return GateDecision(
-        verdict=verdict,
-        failure_reasons=(reason,),
-        missing=tuple(missing),
-        checks=(GateCheck(name=check, passed=False, detail=detail),),
-        p_right=0.5 if verdict == "partial" else 0.0,
-    )

@@ -77,6 +77,11 @@ def test_codeowners_has_shallow_patterns_and_sections(path, owners):
         ("what changed in the cart service since v1.1?", []),
         ("что изменилось с 2026-02-01", ["2026-03-01", "2026-05-01"]),
         ("what changed in the last 2 weeks", ["2026-05-01"]),
+        ("what changed in the last three months", ["2026-03-01", "2026-05-01"]),
+        ("что изменилось за последние две недели", ["2026-05-01"]),
+        ("which files changed between v1.1 and v1.0", ["2026-03-01"]),
+        ("what changed in 2026-03", ["2026-03-01"]),
+        ("what changed in the cart service before 2026-02-01", ["2026-01-01"]),
         ("who last changed mail/send.py", ["2026-01-01", "2026-05-01"]),
     ],
 )

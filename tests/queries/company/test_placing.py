@@ -43,6 +43,13 @@ def test_the_open_file_and_the_conversation_settle_a_tie(ask):
 def test_naming_a_repository_puts_the_last_question_to_it(ask):
     reply = ask("in orders", previous=["what is the default port?"])
     assert (reply.repo, reply.evidence[0].path) == ("orders", "app/api.py")
+    reply = ask("what about orders?", previous=["what is the default port?", "in billing"])
+    assert (reply.repo, reply.evidence[0].path) == ("orders", "app/api.py")
+
+
+def test_asking_what_a_repository_is_repeats_no_earlier_question(ask):
+    alone = ask("what is billing?")
+    assert ask("what is billing?", previous=["what is the default port?"]).answer == alone.answer
 
 
 @pytest.mark.parametrize(

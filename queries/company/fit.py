@@ -16,20 +16,22 @@ from opora.queries.contracts.routing import RouterResult, Term
 Vector = NDArray[np.float64]
 
 MAX_KEPT_WORDS = 1 << 16
-# Beside the word itself; each further alternative counts for less again.
+# What a word's first alternative counts for. Each further one is discounted by this again.
 ALTERNATIVE_TRUST = 0.8
 MAX_ALTERNATIVES = 4
 EVERYDAY_WEIGHT = 0.5
-# The presence of a term that one passage in so many has is half of what it can be.
+# A term that is in one passage of so many gets half of the credit for being frequent.
 HALF_PRESENCE_PASSAGES = 60
 # What is left of a repository's chance for each word that it lacks altogether.
 ABSENCE = 0.15
-# A name that only tests define, or that is only mentioned, beside one that the product defines.
+# What a name counts for if only tests define it, or if it is only mentioned; a definition is 1.
 DEFINED_IN_TESTS = 0.3
 MENTIONED = 0.02
 
 
-class Directory:
+class Fit:
+    """Each vector here has one number for each of `members`."""
+
     def __init__(self, members: Sequence[Member]) -> None:
         self.members = members
         self._sizes = np.array([max(len(m.index.passages.column("file")), 1) for m in members])
@@ -38,7 +40,7 @@ class Directory:
         self._symbol = lru_cache(MAX_KEPT_WORDS)(self._fit_of_symbol)
         self._path = lru_cache(MAX_KEPT_WORDS)(self._fit_of_path)
 
-    def fits(self, route: RouterResult) -> Vector:
+    def of(self, route: RouterResult) -> Vector:
         """For each member, the logarithm of how likely the question's subject is to be its own."""
         asked = route.constraints
         terms = asked.terms or tuple(Term(word=hint) for hint in route.keyword_hints)
@@ -58,12 +60,12 @@ class Directory:
         return total - float(total.max())
 
     def holders(self, current_file: str) -> list[Member]:
-        """Those with the longest path that ends as this file's does."""
+        """The repositories that have this file, by the longest ending of its path."""
         fit = self._path(current_file)
         return [m for m, own in zip(self.members, fit, strict=True) if own == fit.max() >= 0]
 
     def _presence_of_term(self, term: str) -> Vector:
-        """From 0 to 1: half for having it at all, and the rest for having it often."""
+        """From 0 to 1: a tenth for having the term at all, and the rest for having it often."""
         counts = np.zeros(len(self.members))
         for place, member in enumerate(self.members):
             if (number := member.index.vocabulary.find(term)) is not None:
@@ -94,7 +96,7 @@ class Directory:
         return np.log(np.maximum(defined, mentioned) + MENTIONED * ABSENCE)  # type: ignore[no-any-return]
 
     def _fit_of_path(self, path: str) -> Vector:
-        """An absolute path ends with `main.py` of one repository, and `app/main.py` of another."""
+        """The more of the path that a file shares, the better: `app/main.py` beats `main.py`."""
         parts = path.replace("\\", "/").lower().strip("/").split("/")
         fit = np.full(len(self.members), np.log(MENTIONED * ABSENCE))
         for place, member in enumerate(self.members):
