@@ -68,6 +68,7 @@ class Reply:
             failure_reasons=finding.gate.failure_reasons,
             answer=finding.answer,
             answer_source=finding.answer_source,
+            # Copies, since the retriever keeps its items and the caller may change these.
             evidence=tuple(
                 replace(item)
                 if item.repo
@@ -154,7 +155,7 @@ class Assistant:
         self._auditor: Auditor | None = None
         self._conversations: OrderedDict[str, Past] = OrderedDict()  # least recent first
         self._max_conversations = max_conversations
-        # The pipeline is bound by the interpreter's lock anyway; only models are awaited outside.
+        # Threads take turns, as the GIL would make them anyway. Models are awaited without it.
         self._lock = threading.Lock()
         self._is_closed = False
         self._chain = None
@@ -201,16 +202,19 @@ class Assistant:
             role=as_typed(role),
         )
         repo = as_typed(repo)  # as in a log, an empty one is none
+        turns = [previous] if isinstance(previous, str) else previous or ()
+        # An empty turn is passed over, as a log's empty row is.
+        earlier = [self._question(text) for text in turns if as_typed(text)]
         with self._lock:
             scope = self._latest_company().scope(repo, ref=ref)
-            past = Past() if previous else self._conversations.get(conversation or "", Past())
-            for earlier in [previous] if previous and isinstance(previous, str) else previous:
-                turn = typed.model_copy(update={"text": self._question(earlier)})
+            past = Past() if earlier else self._conversations.get(conversation or "", Past())
+            for text in earlier:
+                turn = typed.model_copy(update={"text": text})
                 past = self._follow(turn, past, scope, repo).past
             asked, route, scope, past = self._follow(typed, past, scope, repo)
             if conversation:
                 self._remember(conversation, past)
-            # Taken in turn, since a replay orders a conversation by it.
+            # Read under the lock, since a replay orders a conversation's turns by their times.
             asked_at = datetime.now(UTC)
         reply = Reply.of(typed.text, self._work_out(asked, scope, route), scope)
         if self._log:
@@ -290,7 +294,7 @@ class Assistant:
 
     def _question(self, question: str) -> str:
         limit = self._settings.log.max_question_chars
-        if len(question) > limit:
+        if len(question or "") > limit:
             raise InputError(
                 f"the question is over {limit:,} characters", "Raise [log] max_question_chars."
             )
@@ -299,6 +303,7 @@ class Assistant:
         return text
 
     def _follow(self, typed: Query, past: Past, scope: Scope, repo: str | None) -> _Turn:
+        """Route a question as the next turn after `past`."""
         message = past.complete(typed.text, self._pipeline)
         text = self._pipeline.team.address(message).text
         route = self._pipeline.route(text, typed.current_file, past.route)

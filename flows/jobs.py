@@ -11,7 +11,7 @@ from pathlib import Path
 from opora.flows.engines.local import Engine
 from opora.flows.index import IndexSummary, index_repository
 from opora.flows.settings import Settings
-from opora.flows.steps.firings import note_end
+from opora.flows.steps.last_ends import note_end
 from opora.flows.steps.requests import IndexRequest, ReplayRequest
 from opora.layers.core.errors import InputError, OporaError, TransientError
 from opora.layers.core.workspace import Workspace
@@ -20,7 +20,7 @@ from opora.layers.warehouse.history import read_history
 
 log = logging.getLogger(__name__)
 
-# So much of a log is likely to fill a shard, so its worker may start while the log is read.
+# This much of a log is likely to fill a shard. A worker for each is started while the log is read.
 LOG_BYTES_PER_WORKER = 250_000
 
 

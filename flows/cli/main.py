@@ -39,7 +39,7 @@ GC_THRESHOLD = 500_000
 
 
 def program() -> None:
-    """The console script: `main`, in a process that is ours to tune for a quick start and end."""
+    """The console script. It tunes the process for a quick start and end, and calls `main`."""
     # Nothing here multiplies matrices or has Pydantic plug-ins, and preparing for either is slow.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
@@ -47,7 +47,7 @@ def program() -> None:
     # A service manager's stop then cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     code = main()
-    gc.freeze()
+    gc.freeze()  # or the interpreter's last collection would walk every object
     sys.exit(code)
 
 

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from opora.flows.schedules import ScheduleSettings
 from opora.flows.settings import Settings
-from opora.flows.steps.firings import Job, last_end
+from opora.flows.steps.last_ends import Job, last_end
 from opora.layers.core.errors import InputError
 from opora.layers.core.workspace import Workspace
 from opora.layers.sources.checkout import source_name
@@ -58,7 +58,7 @@ def check_health(
         succeeded_at = max(
             filter(None, (end.succeeded_at, published.get((job, name)))), default=None
         )
-        # What has never succeeded is owed since the settings began to ask for it.
+        # A job that has never succeeded counts as due from when the settings last changed.
         since = succeeded_at or _changed_at(config)
         limits = [_due_by(schedule, since, config) for schedule in schedules]
         if max_age is not None and job == "repository":

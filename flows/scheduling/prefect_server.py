@@ -41,7 +41,7 @@ def silence_telemetry() -> None:
 
 
 def prepare_prefect() -> None:
-    """Call before a command imports Prefect: the settings that it reads once, and a first look."""
+    """Set what Prefect reads on import, and check that its server answers. Call before that."""
     silence_telemetry()
     # The command prints its own progress and errors; the server still gets every log line.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")

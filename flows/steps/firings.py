@@ -1,35 +1,21 @@
-"""Keeping a schedule's firings from overlapping, and remembering how each job last ended.
+"""Keeping a schedule's firings from overlapping.
 
 Prefect's own concurrency limit keeps the slot in its database and the lease in memory, so a crash
 of the server cancels every later firing. A file lock dies with the process that holds it.
 """
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, suppress
-from datetime import datetime
+from contextlib import AbstractContextManager, ExitStack
 from functools import wraps
-from pathlib import Path
-from typing import Any, Literal, NoReturn, ParamSpec, TypeVar, cast
+from typing import Any, NoReturn, ParamSpec, TypeVar, cast
 from uuid import UUID
 
-import msgspec
-
 from opora.flows.settings import default_warehouse
-from opora.flows.steps.stopwatch import utc_now
-from opora.layers.core.ids import digest
-from opora.layers.core.masking import mask_secrets
-from opora.layers.core.workspace import BusyError, Workspace, written_whole
+from opora.flows.steps.last_ends import note_end
+from opora.layers.core.workspace import BusyError, Workspace
 
 P = ParamSpec("P")
 T = TypeVar("T")
-Job = Literal["schedule", "repository"]
-
-
-class LastEnd(msgspec.Struct):
-    """The warehouse cannot tell this: a job that finds nothing new does not write to it."""
-
-    succeeded_at: datetime | None = None
-    failure: str | None = None  # of the latest attempt
 
 
 def one_firing_at_a_time(flow: Callable[P, T]) -> Callable[P, T]:
@@ -62,7 +48,7 @@ def one_firing_at_a_time(flow: Callable[P, T]) -> Callable[P, T]:
 
 
 def _cancel(flow_run: UUID, reason: str) -> NoReturn:
-    """A flow that merely returned this state would end with a traceback."""
+    """Set the state and abort: a flow that only returned it would end with a traceback."""
     from prefect import get_client, get_run_logger
     from prefect.exceptions import Abort
     from prefect.states import Cancelled
@@ -74,26 +60,5 @@ def _cancel(flow_run: UUID, reason: str) -> NoReturn:
 
 
 def firing(workspace: Workspace, schedule: str) -> AbstractContextManager[None]:
-    """Raises BusyError while another process is at it."""
+    """The lock that a firing holds. Raises BusyError if another process has it."""
     return workspace.lock(f"firing schedule {schedule}", wait=False)
-
-
-def note_end(workspace: Workspace, job: Job, name: str, error: Exception | None = None) -> None:
-    end = LastEnd(utc_now())
-    if error:
-        failure = mask_secrets(str(error) or type(error).__name__).partition("\n")[0]
-        end = LastEnd(last_end(workspace, job, name).succeeded_at, failure)
-    # On a full disk the job's own outcome matters more, and its silence will show as overdue.
-    with suppress(OSError), written_whole(_file(workspace, job, name)) as draft:
-        draft.write_bytes(msgspec.json.encode(end))
-
-
-def last_end(workspace: Workspace, job: Job, name: str) -> LastEnd:
-    try:
-        return msgspec.json.decode(_file(workspace, job, name).read_bytes(), type=LastEnd)
-    except (OSError, ValueError, msgspec.DecodeError):
-        return LastEnd()
-
-
-def _file(workspace: Workspace, job: Job, name: str) -> Path:
-    return workspace.folder / "last_ends" / digest(job, name)

@@ -26,6 +26,7 @@ class Retention:
     age: timedelta | None = None
 
     def is_past(self, count: int | None, newer: int, last_wanted: datetime, now: datetime) -> bool:
+        """`count` is how many of its kind are kept, and `newer` how many came after it."""
         limits = [] if count is None else [newer >= count]
         limits += [] if self.age is None else [now - last_wanted >= self.age]
         return bool(limits) and all(limits)

@@ -32,7 +32,7 @@ def open_for_analysis(warehouse: Path) -> Iterator[Connection]:
 
 
 def use_views(db: Connection, *names: str) -> None:
-    """Put this release's views, as temporary ones, before the warehouse's own."""
+    """Shadow the warehouse's views, which may be an older release's, with this release's."""
     for name in names:
         db.execute(f"CREATE OR REPLACE TEMP VIEW {name} AS FROM {subquery(name)}")
 
@@ -44,5 +44,5 @@ def records(db: Connection, statement: str, **parameters: object) -> list[Record
 
 
 def rows_changed(db: Connection, statement: str, **parameters: object) -> int:
-    """Run a statement that inserts, updates or creates a table, and count its rows."""
+    """Run a statement that changes rows or creates a table, and count those rows."""
     return int(db.execute(statement, parameters).fetchall()[0][0])

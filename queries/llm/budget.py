@@ -56,9 +56,10 @@ class TokenBudget:
         return earlier
 
     def hold(self, tokens: int) -> bool:
-        """Waits for requests under way, which mostly cost less than is held for them.
+        """Reserve the tokens, or return False if they do not fit.
 
-        So the questions that fit are the same whatever the concurrency.
+        Before refusing, this waits for the requests under way, which mostly cost less than is held
+        for them. So the questions that fit are the same whatever the concurrency.
         """
         with self._settled:
             self._settled.wait_for(lambda: not self._held or self._fits(tokens))

@@ -37,7 +37,7 @@ class ReplyCache:
         return entry.completion
 
     def put(self, provider: ProviderSettings, prompt: Prompt, completion: Completion) -> None:
-        # An empty reply is an accident, unlike a refusal, which would only be repeated.
+        # An empty reply may be an accident, so it is asked for again. A filtered one would recur.
         if not self._settings.cache or completion.ending == "empty":
             return
         entry = _Entry(completion, self._settings.max_tokens)

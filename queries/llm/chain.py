@@ -121,7 +121,7 @@ class ModelChain:
         return None if refused else build_prompt(synthesis)
 
     def ask(self, prompts: Iterable[Prompt]) -> dict[Prompt, ModelReply]:
-        """What came of each prompt, but for those that wait for a batch."""
+        """Each prompt's reply or failure. Those that wait for a batch are left out."""
         self.check()
         distinct = dict.fromkeys(prompts)
         if self._batch:
@@ -145,7 +145,7 @@ class ModelChain:
             self._budget.release(cost)
             return None
         else:
-            attempts.note_error(provider, self._over_budget())
+            return self._unsent(prompt)
         return attempts.reply()
 
     def _replies(self, prompts: Iterable[Prompt]) -> dict[Prompt, ModelReply]:
@@ -170,13 +170,11 @@ class ModelChain:
             elif self._budget.hold(cost := self._highest_cost(prompt)):
                 under_way[prompt] = pool.apply_async(self._send, (prompt, cost))
             else:
-                attempts = Attempts(prompt)
-                attempts.note_error(self._providers[0], self._over_budget())
-                replies[prompt] = attempts.reply()
+                replies[prompt] = self._unsent(prompt)
         return replies | {prompt: reply.get() for prompt, reply in under_way.items()}
 
     def recall(self, prompt: Prompt) -> ModelReply | None:
-        """The reply, if the cache settles it. A fallback's counts, though the first may be back."""
+        """The cached reply, if any. A fallback's is used even when the first provider is back."""
         attempts, all_were_asked = Attempts(prompt), True
         for place, provider in enumerate(self._providers):
             if completion := self._cache.get(provider, prompt):
@@ -212,6 +210,11 @@ class ModelChain:
             self._cache.put(provider, prompt, completion)
             self._budget.spend(completion.tokens)
         attempts.note_completion(provider, completion, is_first=place == 0, cached=bool(cached))
+
+    def _unsent(self, prompt: Prompt) -> ModelReply:
+        attempts = Attempts(prompt)
+        attempts.note_error(self._providers[0], self._over_budget())
+        return attempts.reply()
 
     def _highest_cost(self, prompt: Prompt) -> int:
         return estimate_tokens(*prompt) + self.settings.max_tokens

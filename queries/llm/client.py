@@ -66,7 +66,7 @@ class Client:
         try:
             completion = self._provider.complete(prompt, self._settings)
         except ProviderError as error:
-            # Retry-After speaks to the client, so every question keeps the pause.
+            # Retry-After is meant for the whole client, so every question waits it out.
             if error.retry_after_s and error.retry_after_s <= self._settings.max_retry_after_s:
                 self._quiet_until = time.monotonic() + error.retry_after_s
             raise

@@ -106,6 +106,6 @@ class ModelSettings(SettingsModel):
     # Whether a model searches and picks the answering lines, where the gate is unsure. This sends
     # it text that the gate has not passed.
     search: bool = False
-    search_below: float = Field(default=0.9, ge=0, le=1)  # a `sufficient` under this is unsure
+    search_below: float = Field(default=0.9, ge=0, le=1)  # of p_right, even if `sufficient`
     search_rounds: int = Field(default=2, ge=1, le=5)  # of reading, for one question
     search_context_chars: int = Field(default=10_000, ge=1_000)  # of the excerpts in one round

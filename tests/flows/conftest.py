@@ -2,6 +2,7 @@ import pytest
 
 from tests.support import Opora, write_files
 
+FUNCTIONS = "SELECT name FROM c1_symbol_catalog WHERE kind = 'function' ORDER BY name"
 SHOP = {
     "shop/__init__.py": "",
     "shop/prices.py": '''

@@ -92,6 +92,8 @@ def test_the_command_takes_the_earlier_turns(assistant, sample_warehouse):
     done = sample_warehouse("ask", third, "--previous", first, "--previous", second, "--json")
     assert json.loads(done.out) == json.loads(json.dumps(kept.as_dict()))
     assert kept.evidence[0].path == "tests/test_pricing.py"
+    assert assistant.ask(third, previous=[first, "", second]).answer == kept.answer
+    assert assistant.ask(first, previous=None).verdict == "sufficient"
 
 
 def test_a_slow_model_holds_up_no_other_question(sample, tmp_path):
@@ -104,8 +106,7 @@ def test_a_slow_model_holds_up_no_other_question(sample, tmp_path):
 
     with ExitStack() as stack:
         stack.callback((server := Server(slowly)).stop)
-        provider = f'[[providers]]\nkind = "openai"\nbase_url = "{server.url}"\nmodel = "m"'
-        write_files(tmp_path, {"opora.toml": provider})
+        write_files(tmp_path, {"opora.toml": server.as_settings()})
         assistant = stack.enter_context(Assistant(sample.db))
         slow = stack.enter_context(ThreadPoolExecutor()).submit(
             assistant.ask, "explain place_order"
@@ -191,6 +192,7 @@ def test_a_log_survives_rotation_a_torn_row_and_a_failed_write(indexed, tmp_path
     ("call", "message"),
     [
         (lambda a: a.ask(" \u200b"), "the question is empty"),
+        (lambda a: a.ask(None), "the question is empty"),
         (lambda a: a.ask("a" * 200_001), "max_question_chars"),
         (lambda a: a.ask("open app.py", repo="nope"), "one of: bookshop"),
         (lambda a: a.check_answer("See app.py.", repo="nope"), "one of: bookshop"),

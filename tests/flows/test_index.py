@@ -4,9 +4,8 @@ from unittest.mock import DEFAULT, patch
 import pytest
 
 from opora.layers.sources.scan import scan
+from tests.flows.conftest import FUNCTIONS
 from tests.support import Opora, commit, git, write_files
-
-FUNCTIONS = "SELECT name FROM c1_symbol_catalog WHERE kind = 'function' ORDER BY name"
 
 
 def test_a_folder_is_indexed_under_its_name(indexed):

@@ -9,10 +9,9 @@ from contextlib import contextmanager
 import duckdb
 import pytest
 
-from tests.flows.conftest import SHOP
+from tests.flows.conftest import FUNCTIONS, SHOP
 from tests.support import Opora, wait_until, write_files, write_log
 
-FUNCTIONS = "SELECT name FROM c1_symbol_catalog WHERE kind = 'function' ORDER BY name"
 CHANGE = {"shop/tax.py": "def vat(): ...\n"}
 STEPS = "".join(f"def step_{n}():\n    return step_{n + 1}()\n" for n in range(40))
 MANY_MODULES = {f"shop/m{number}.py": f"{STEPS}# {number}\n" for number in range(60)}

@@ -248,8 +248,7 @@ def test_rejected_rows_are_warned_of_and_fail_the_run_over_a_limit(indexed, log)
 def test_refused_model_requests_fail_the_run_over_a_limit(indexed, log, tmp_path, request):
     server = Server(error(400))
     request.addfinalizer(server.stop)
-    provider = f'kind = "openai"\nmodel = "m"\nbase_url = "{server.url}"'
-    (tmp_path / "opora.toml").write_text(f"[[providers]]\n{provider}\n")
+    (tmp_path / "opora.toml").write_text(server.as_settings())
     arguments = ("replay", log("explain discount"), "--config", tmp_path / "opora.toml")
     assert "WARNING: 1 of 1 model requests failed" in indexed(*arguments).err
     assert "model_failures" in indexed(*arguments, "--max-model-failures", "0.5", exit_code=1).err

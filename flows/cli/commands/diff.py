@@ -89,7 +89,7 @@ def _print_inputs(comparison: Comparison) -> None:
 
 
 def _print_answered(comparison: Comparison) -> None:
-    """Apart from the measures that labels judge: any looser gate raises this one."""
+    """Kept apart from the measures that labels judge, since any looser gate raises it."""
     for row in comparison.accuracy:
         if row["measure"] == "sufficient":
             shares = f"{row['before']:.1%} → {row['after']:.1%} of {row['compared']:,} questions"

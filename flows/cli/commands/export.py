@@ -10,6 +10,7 @@ from opora.flows.cli.options.numbers import share
 from opora.flows.cli.terminal import printable
 from opora.flows.settings import Settings
 from opora.layers.core.workspace import Workspace
+from opora.queries.analytics.counts import counted
 from opora.queries.analytics.export.dataset import export_dataset
 from opora.queries.analytics.export.request import FOR_TUNING, Answerer, ExportRequest, Format
 from opora.queries.analytics.export.selection import Selection
@@ -79,7 +80,7 @@ def run(args: Namespace, settings: Settings) -> int:
     )
     layout, selection = export_dataset(Workspace.at(args.db), request)
     for split, file in layout.files.items():
-        print(printable(f"{file}: {selection.rows_by_split[split]:,} rows"))
+        print(printable(f"{file}: {counted(selection.rows_by_split[split], 'row')}"))
     if request.card:
         print(printable(f"{layout.card}: the dataset card"))
     if selection.filtered_out or selection.duplicates:
@@ -104,6 +105,7 @@ def _warnings(args: Namespace, form: Format, selection: Selection) -> Iterator[s
     if args.answer is None and may_choose_by_rating and selection.rated:
         yield "Feedback rates the logged answers, and these are Opora's. See --answer logged."
     if args.answer == "logged" and form in FOR_TUNING and selection.with_false_claims:
-        yield f"--drop-false-claims would drop {selection.with_false_claims:,} flawed answers."
+        flawed = counted(selection.with_false_claims, "flawed answer")
+        yield f"--drop-false-claims would drop {flawed}."
     if form == "yandex" and min(selection.rows_by_split.values()) < YANDEX_LEAST_ROWS:
         yield f"Yandex AI Studio takes no dataset of fewer than {YANDEX_LEAST_ROWS} examples."

@@ -12,6 +12,7 @@ from opora.layers.core.errors import InputError
 from opora.layers.core.workspace import Workspace
 from opora.queries.analytics.compare.labelling import attach_labels, clear_labels, worth_labelling
 from opora.queries.analytics.connection import open_for_analysis
+from opora.queries.analytics.counts import counted
 
 log = logging.getLogger(__name__)
 
@@ -32,19 +33,28 @@ def run(args: Namespace, settings: Settings) -> int:
     if (args.file or args.clear) and (args.suggest or args.random):
         raise InputError("labels are attached or suggested, not both", "Run the two in turn.")
     if args.file:
-        attached = attach_labels(Workspace.at(args.db), args.run, args.file, replace=args.clear)
-        repeats = f", and {attached.repeats:,} repeats of them" if attached.repeats else ""
-        print(printable(f"run {args.run}: {attached.labelled:,} questions labelled{repeats}"))
-        if attached.unknown_keys:
-            log.warning(
-                "%d row keys are not in this run, and were left out.", attached.unknown_keys
-            )
+        _attach(args)
     elif args.clear:
         cleared = clear_labels(Workspace.at(args.db), args.run)
-        print(printable(f"run {args.run}: labels dropped from {cleared:,} questions"))
+        print(printable(f"run {args.run}: labels dropped from {counted(cleared, 'question')}"))
     else:
         _suggest(args)
     return 0
+
+
+def _attach(args: Namespace) -> None:
+    attached = attach_labels(Workspace.at(args.db), args.run, args.file, replace=args.clear)
+    repeats = f", and {counted(attached.repeats, 'repeat')}" if attached.repeats else ""
+    print(printable(f"run {args.run}: {counted(attached.labelled, 'question')} labelled{repeats}"))
+    if attached.unknown_keys:
+        log.warning("Left out, as not in this run: %s.", counted(attached.unknown_keys, "row key"))
+    if paths := attached.unknown_paths:
+        log.warning(
+            "No answer can meet %s that no indexed file has, such as %s. "
+            "Write each from the repository's root, and attach the file again.",
+            counted(len(paths), "labelled path"),
+            printable(paths[0]),
+        )
 
 
 def _suggest(args: Namespace) -> None:

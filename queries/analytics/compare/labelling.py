@@ -12,7 +12,7 @@ from opora.layers.core.workspace import Workspace
 from opora.layers.warehouse import runs
 from opora.layers.warehouse.connections import Connection
 from opora.layers.warehouse.publisher import publishing
-from opora.queries.analytics.connection import open_for_analysis, records
+from opora.queries.analytics.connection import open_for_analysis, records, rows_changed
 from opora.queries.analytics.metrics import query_views
 from opora.queries.logs.label_file import LABELS, read_labels
 from opora.queries.team.roles import named_role
@@ -24,12 +24,13 @@ class Attached(NamedTuple):
     labelled: int
     repeats: int  # other rows with the same question and outcome, which take its labels too
     unknown_keys: int
+    unknown_paths: list[str]  # labelled, but no indexed file has them
 
 
 def worth_labelling(
     db: Connection, run: str, limit: int, *, at_random: bool, with_blanks: bool
 ) -> Connection:
-    """Run the query. With blanks, its rows are a label file that waits to be filled in."""
+    """The questions to label next. `with_blanks` adds an empty column for each kind of label."""
     (found,) = records(db, "FROM runs WHERE run = $run", run=runs.choose_run(db, run))
     blanks = "".join(f", NULL::VARCHAR AS {name}" for name in LABELS) if with_blanks else ""
     values = {"run": run, "route_only": found["route_only"], "limit": limit, "at_random": at_random}
@@ -55,7 +56,9 @@ def attach_labels(workspace: Workspace, run: str, file: str, *, replace: bool) -
                     f"Take the keys from `opora label {run}` or from results.row_key.",
                     file,
                 )
-    return Attached(labelled, repeats, len(labels) - labelled)
+            places = pl.concat([labels["expected_paths"], labels["wrong_paths"]]).explode()
+            unknown = records(db, sql("unknown_paths"), entries=places.drop_nulls().to_list())
+    return Attached(labelled, repeats, len(labels) - labelled, [row["path"] for row in unknown])
 
 
 def clear_labels(workspace: Workspace, run: str) -> int:
@@ -71,4 +74,4 @@ def _require_run(workspace: Workspace, run: str) -> None:
 
 
 def _drop_labels(db: Connection, run: str) -> int:
-    return int(db.execute("DELETE FROM internal.labels WHERE run = ?", [run]).fetchall()[0][0])
+    return rows_changed(db, "DELETE FROM internal.labels WHERE run = $run", run=run)

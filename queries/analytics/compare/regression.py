@@ -1,4 +1,4 @@
-"""Whether a change lost too much. Gains never make up for losses: other people asked those."""
+"""Whether a change lost too much. A gain on one question never offsets a loss on another."""
 
 import re
 from fractions import Fraction

@@ -10,7 +10,7 @@ Format = Literal["parquet", "jsonl", "csv", "chat", "yandex", "ragas"]
 Answerer = Literal["opora", "logged"]
 
 FOR_TUNING: tuple[Format, ...] = ("chat", "yandex")
-# These hold only what a model should learn from, or be judged on.
+# These leave out chatter and notices, which a model should neither learn from nor be judged on.
 FOR_MODELS: tuple[Format, ...] = (*FOR_TUNING, "ragas")
 
 _FORMAT_OF_SUFFIX: dict[str, Format] = {

@@ -14,15 +14,15 @@ from opora.queries.analytics.export.tuning import YANDEX_RESPONSE_CHARS
 
 sql = SqlFolder(__file__)
 
-# Trained on refusals that it was not meant to see, a model learns to refuse.
-CHAT_VERDICTS = ("sufficient", "partial")
+# Refusals are left out unless asked for: a model that is tuned on them learns to refuse.
+TUNING_VERDICTS = ("sufficient", "partial")
 
 
 class Selection(NamedTuple):
     questions: int
     verdicts: tuple[str, ...]
     filtered_out: int
-    unfit: int  # of those filtered out: no questions, notices, and rows too long for the format
+    unfit: int  # of those filtered out: chatter, notices, and rows too long for the format
     duplicates: int
     rows_by_split: dict[str, int]
     rated: int  # rows whose logged answer has feedback
@@ -31,7 +31,7 @@ class Selection(NamedTuple):
 
 def select_rows(db: Connection, run: Record, request: ExportRequest, form: Format) -> Selection:
     is_for_tuning = form in FOR_TUNING and not request.is_logged
-    verdicts = request.verdicts or (CHAT_VERDICTS if is_for_tuning else ())
+    verdicts = request.verdicts or (TUNING_VERDICTS if is_for_tuning else ())
     if run["route_only"] and (verdicts or (form in FOR_MODELS and not request.is_logged)):
         raise InputError(
             f"{request.run!r} was only routed, so it has no verdicts and no answers",

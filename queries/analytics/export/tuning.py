@@ -75,20 +75,32 @@ def _prompt(batch: pl.DataFrame, max_chars: int | None) -> pl.Expr:
     field = pl.element().struct.field
     context = pl.format("[{}:{}-{}]\n{}", *map(field, ("path", "start_line", "end_line", "text")))
     evidence = pl.col("contexts").list.eval(context).list.join("\n\n")
-    # A logged answer was not written from what Opora found, so what the gate refused is no support.
-    is_refused = (pl.col("answer_source") == "logged") & (pl.col("verdict") == "insufficient")
-    evidence = pl.when(is_refused).then(pl.lit("")).otherwise(evidence)
+    is_apart = _is_apart_from_its_evidence()
+    evidence = pl.when(is_apart).then(pl.lit("")).otherwise(evidence)
+    system = pl.when(is_apart).then(_worded("system_without_evidence")).otherwise(_worded("system"))
 
     def framed(text: pl.Expr) -> pl.Expr:
         words = _worded("evidence"), text, _worded("question"), question
         return pl.format("{}\n\n{}\n\n{} {}", *words)
 
     if max_chars:
-        rest = pl.concat_str(_worded("system"), framed(pl.lit("")), "answer").str.len_chars()
+        rest = pl.concat_str(system, framed(pl.lit("")), "answer").str.len_chars()
         room = max_chars - rest.cast(pl.Int64) - pl.Series([past.chars for past in pasts])
         evidence = evidence.str.head(room.clip(0))
     asked = pl.when(evidence != "").then(framed(evidence)).otherwise(question)
-    return pl.concat_list(_turn("system", _worded("system")), pl.lit(earlier), _turn("user", asked))
+    return pl.concat_list(_turn("system", system), pl.lit(earlier), _turn("user", asked))
+
+
+def _is_apart_from_its_evidence() -> pl.Expr:
+    """A logged answer never saw Opora's evidence, which may be refused or lack what it cites.
+
+    Put after that evidence, it would teach a model to cite what it was not shown.
+    """
+    path = pl.element().struct.field("path")
+    cited, shown = pl.col("claims").list.eval(path.drop_nulls()), pl.col("contexts").list.eval(path)
+    is_unsupported = pl.col("verdict") == "insufficient"
+    is_unsupported |= cited.list.set_difference(shown).list.len() > 0
+    return (pl.col("answer_source") == "logged") & (is_unsupported | (shown.list.len() == 0))
 
 
 def _past(history: list[dict[str, str | None]], max_chars: int | None) -> _Past:

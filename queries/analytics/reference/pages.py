@@ -2,6 +2,7 @@
 
 import posixpath
 
+from opora.layers.code.c5_test_mappings.reliability import RELIABLE
 from opora.queries.analytics.reference.addresses import MODULES_FOLDER, Addresses
 from opora.queries.analytics.reference.codebase import VALUE_KINDS, Codebase, Symbol, grouped
 from opora.queries.analytics.reference.entrypoint_page import entrypoint_page
@@ -102,8 +103,9 @@ def _tests_page(codebase: Codebase, addresses: Addresses) -> str:
     return page(
         "# Tests",
         "[Index](index.md)",
-        "A definition counts as tested when a test reaches it with a score of 0.5 or more. This is "
-        "worked out from the source, not measured. A module's page names each definition's tests.",
+        f"A definition counts as tested when a test reaches it with a score of {RELIABLE} or more. "
+        "Without a coverage file, this is worked out from the source and not measured. "
+        "A module's page names each definition's tests.",
         table(("Module", "Tested", "Mostly by", "Without a test"), rows) if rows else "",
     )
 

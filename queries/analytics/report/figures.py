@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from opora.layers.core.sql_files import SqlFolder
 from opora.layers.warehouse.connections import Connection
 from opora.queries.analytics.compare.comparison import Comparison
-from opora.queries.analytics.connection import Record, records
+from opora.queries.analytics.connection import Record, records, use_views
 from opora.queries.analytics.report.facets import Facet, declared_facets
 from opora.queries.analytics.report.trend import Axis, choose_axis
 
@@ -59,7 +59,8 @@ class Figures:
 
 
 def read_figures(db: Connection, run: str, comparison: Comparison | None) -> Figures:
-    """A comparison must be the last that was made on this connection."""
+    """`comparison` must be the last one made on `db`, as its temporary tables are read."""
+    use_views(db, "label_checks", "gate_thresholds")
     (about,) = records(db, "FROM runs WHERE run = $run", run=run)
     axis = choose_axis(db, run, about["questions"])
     has_answers = db.execute(_HAS_ANSWERS, [run]).fetchone() and not about["route_only"]

@@ -38,7 +38,7 @@ class Question:
 
 
 def read_questions(db: Connection, figures: Figures, detailed: int) -> list[Question]:
-    """Follows `read_figures` on the same connection. Losses come first."""
+    """Losses first. Call after `read_figures`, whose temporary tables this reads."""
     whole = [
         group
         for facet in figures.facets

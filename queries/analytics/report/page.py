@@ -14,6 +14,7 @@ from markupsafe import Markup
 from opora.data import DATA, read_toml
 from opora.layers.core.sql_files import quoted
 from opora.queries.analytics.compare.comparison import MEASURE_NAMES
+from opora.queries.analytics.counts import counted
 from opora.queries.analytics.report.figures import Figures, Group
 from opora.queries.analytics.report.listing import Question
 from opora.queries.analytics.report.prose import rendered
@@ -42,6 +43,7 @@ class Words:
         self._of_facet = {facet.name: facet.words for facet in figures.facets}
 
     def __call__(self, table: str, code: str | None) -> str:
+        """A code in plain words, by a table of words.toml. One that it lacks is spelt out."""
         if not code or table in ("", "top_evidence"):
             return code or "nothing"
         if table == "move":
@@ -68,7 +70,7 @@ def render_page(figures: Figures, questions: list[Question]) -> str:
         "number": "{:,}".format,
         "percent": _percent,
         "points": _points,
-        "plural": _plural,
+        "plural": counted,
         "markdown": rendered,
         "shell": shlex.quote,
         "brief": _brief,
@@ -172,7 +174,3 @@ def _percent(share: float) -> str:
 
 def _points(change: float) -> str:
     return f"{change * 100:+.1f}".replace("-", "−") if change else "0"
-
-
-def _plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")

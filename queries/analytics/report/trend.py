@@ -7,7 +7,7 @@ from opora.layers.warehouse.connections import Connection
 
 MAX_PERIODS = 31
 SLICES = 10
-# No assistant is older: an earlier date is an epoch, or a spreadsheet's zero.
+# An earlier date is no real one, but a zero time or a spreadsheet's empty cell.
 EARLIEST = date(2000, 1, 1)
 # Up to this share of the rows at either end may be strays, if they are far from the rest.
 STRAY_SHARE = 0.05

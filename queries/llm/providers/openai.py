@@ -67,7 +67,7 @@ class OpenAiCompatible(Provider):
         try:
             return completion_of(self.endpoint.post(ChatResponse, headers, json=request))
         except ProviderError as error:
-            if settings.reasoning or not _is_a_reasoning_model_s_refusal(error):
+            if settings.reasoning or not _wants_reasoning_limits(error):
                 raise
         self.settings = settings.model_copy(update={"reasoning": True})
         return self.chat(headers, prompt, options)
@@ -109,7 +109,8 @@ def _model_name(provider: ProviderSettings) -> str:
     return model_uri(provider) if provider.folder_id else provider.model
 
 
-def _is_a_reasoning_model_s_refusal(error: ProviderError) -> bool:
+def _wants_reasoning_limits(error: ProviderError) -> bool:
+    """Whether the server refused `temperature` or `max_tokens`, as reasoning models do."""
     said = error.detail.lower()
     refuses_a_limit = "support" in said and ("temperature" in said or "max_tokens" in said)
     # vLLM names both limits when a prompt is too long, which the other name would not mend.

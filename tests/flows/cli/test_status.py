@@ -7,7 +7,7 @@ import pytest
 
 from opora.flows.scheduling.health import check_health
 from opora.flows.settings import load_settings
-from opora.flows.steps.firings import note_end
+from opora.flows.steps.last_ends import note_end
 from opora.layers.core.errors import TransientError
 from opora.layers.core.workspace import Workspace
 from tests.support import write_files

@@ -79,6 +79,10 @@ class Server(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
+    def as_settings(self, model: str = "m") -> str:
+        """The lines of opora.toml that make this server the provider."""
+        return f'[[providers]]\nkind = "openai"\nbase_url = "{self.url}"\nmodel = "{model}"\n'
+
     def as_provider(self, kind: str = "openai", **settings: Any) -> ProviderSettings:
         usual = {"model": f"{kind}-model", "base_url": self.url, "api_key_env": "MODEL_KEY"}
         if kind == "yandex":

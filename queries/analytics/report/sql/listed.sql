@@ -1,6 +1,7 @@
 -- The questions in the page, and which of them come with their answers and code.
--- Each verdict of each group takes a turn, so that every figure has some of its questions and a
--- rare failure is not drowned. In a turn the most asked come first; a hash spreads the rest.
+-- They are dealt round robin from each verdict of each group, so that every figure has some of its
+-- questions and a rare failure is not drowned. The most asked come first; a hash spreads the rest.
+-- A pinned question is listed whatever its place: it is a loss, or stands behind a gap.
 CREATE TEMP TABLE listed AS
 WITH turns AS (
     SELECT

@@ -146,8 +146,8 @@ def test_suggestions_can_be_filled_in_and_given_back(runs, tmp_path):
         writer.writerows([*rows, rows[0] | {"row_key": "unknown"}])
     done = runs("label", "more", tmp_path / "filled.csv")
 
-    assert "2 questions labelled, and 1 repeats" in done.out
-    assert "1 row keys are not in this run" in done.err
+    assert "2 questions labelled, and 1 repeat" in done.out
+    assert done.err == "Left out, as not in this run: 1 row key.\n"
     left = json.loads(runs("label", "more", "--random", "--format", "json").out)
     assert [row["query"] for row in left] == ["explain pay()"]
     runs("label", "more", "--clear")
@@ -167,6 +167,11 @@ def test_a_bad_file_changes_no_label(runs, labels, message):
     label(runs, "more", "explain pay()", expected_verdict="insufficient")
     assert message in label(runs, "more", "explain pay()", "--clear", exit_code=2, **labels).err
     assert runs.value("SELECT max(expected_verdict) FROM results") == "insufficient"
+
+
+def test_a_labelled_path_that_is_no_file_is_warned_of(runs):
+    done = label(runs, "more", "explain pay()", expected_paths="ap.py:1-2; app.py:1-2")
+    assert "1 labelled path that no indexed file has, such as ap.py." in done.err
 
 
 def test_a_log_is_no_file_of_labels(replayed):

@@ -47,9 +47,13 @@ def test_provenance_names_the_commit_and_the_model(opora, tmp_path):
     head = commit(tmp_path / "app", {"app.py": "def pay():\n    return 1\n"})
     opora("index", tmp_path / "app")
     server = Server(chat("It is about `pay`."))
-    provider = f'[[providers]]\nkind = "openai"\nbase_url = "{server.url}"\nmodel = "tiny"'
     try:
-        replay(opora, "r", ["explain pay()", "explain absent_name"], settings=provider)
+        replay(
+            opora,
+            "r",
+            ["explain pay()", "explain absent_name"],
+            settings=server.as_settings("tiny"),
+        )
     finally:
         server.stop()
     opora("export", "r", "a.jsonl")

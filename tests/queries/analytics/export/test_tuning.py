@@ -73,6 +73,17 @@ def test_claims_go_with_their_answer_and_false_ones_can_stay_out(opora, export):
     assert export("b.chat.jsonl", "--answer", "logged", "--drop-false-claims") == everything[:-1]
 
 
+def test_a_logged_answer_follows_evidence_only_if_that_holds_what_it_cites(opora, export):
+    def prompts():
+        rows = export("a.chat.jsonl", "--answer", "logged", "--where", "position IN (4, 7)")
+        return ["".join(turn["content"] for turn in row["messages"][:-1]).lower() for row in rows]
+
+    assert ["evidence" in prompt for prompt in prompts()] == [True, False]
+    with duckdb.connect(opora.db) as db:
+        db.execute("UPDATE internal.claims SET path = 'other.py'")
+    assert ["evidence" in prompt for prompt in prompts()] == [False, False]
+
+
 def test_a_follow_up_carries_its_turns_though_they_were_filtered_out(export):
     flags = ("--answer", "logged", "--where", "feedback > 0", "--mask-contacts")
     after_answer, after_silence, _ = (row["messages"] for row in export("a.chat.jsonl", *flags))
