@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from opora.data import read_toml
 from opora.layers.core.words import fold
 from opora.queries.company.company import Repositories
 from opora.queries.company.member import Member
@@ -59,30 +60,51 @@ class Case:
 
     def subject(self, ignoring: str = "") -> Subject | Finding:
         """What the question is about, apart from the `ignoring` words; or why that is not there."""
-        case = self._without(ignoring)
-        route, member = case.request.route, self.member
-        asked = route.constraints
+        case, member = self._without(ignoring), self.member
         for naming in self.namings:
-            rest = self.repositories.names.without(naming, route)
-            is_all = not (rest.constraints.symbols or rest.path_scope or asked.url)
-            places = [place for place in naming.places if place.repo == member.repo]
-            if places and is_all and (naming.is_sure or not rest.constraints.terms):
-                folders = tuple(place.folder and f"{place.folder}/" for place in places)
-                return Subject(folders[0].rstrip("/") or member.repo, folders)
+            folders = [place.folder for place in naming.places if place.repo == member.repo]
+            rest = case._without(naming.text)
+            if folders and rest._is_all_of(folders[0], naming):
+                paths = tuple(folder and f"{folder}/" for folder in folders)
+                return Subject(folders[0] or member.repo, paths)
+            if folders == [""] and naming.is_sure:
+                case = rest  # the repository's name only says where to look
+        return case._named_subject()
+
+    def _is_all_of(self, folder: str, naming: Naming) -> bool:
+        """With a place's name taken out, whether the question is about the whole of that place."""
+        route = self.request.route
+        asked = route.constraints
+        if asked.symbols or route.path_scope or asked.url:
+            return False
+        if not naming.is_sure:
+            return not asked.terms
+        return bool(folder) or not any(term.distinctive for term in asked.terms)
+
+    def _named_subject(self) -> Subject | Finding:
+        route, member = self.request.route, self.member
+        asked = route.constraints
         if route.path_scope and not asked.symbols:
             paths = _paths_like(member, route.path_scope[0])
-            return Subject(route.path_scope[0], paths) if paths else case._looked_up("OPEN_FILE")
+            return Subject(route.path_scope[0], paths) if paths else self._looked_up("OPEN_FILE")
         if asked.url:
-            return case._looked_up("FIND_ENTRYPOINTS")
-        if asked.symbols or any(map(member.definitions, asked.possible_symbols)):
-            return case._looked_up("EXPLAIN")
-        terms = [term for term in asked.terms if not is_place_noun(term.word)]
+            return self._looked_up("FIND_ENTRYPOINTS")
+        if asked.symbols:
+            return self._looked_up("EXPLAIN")
+        nouns = read_toml("answers/company/names")["path_nouns"].split()
+        terms = [t for t in asked.terms if not is_place_noun(t.word) and fold(t.word) not in nouns]
+        # The router takes `shop/auth` for two words, since it does not know the folders.
+        as_path = "/".join(term.word for term in terms)
+        if len(terms) > 1 and (paths := _paths_like(member, as_path)):
+            return Subject(paths[0], paths)
+        if any(map(member.definitions, asked.possible_symbols)):
+            return self._looked_up("EXPLAIN")
         if not terms:
             return Subject(member.repo, ("",))
-        for word in (terms[0].word, *terms[0].alternatives) if len(terms) == 1 else ():
+        for word in (as_path, *terms[0].alternatives) if len(terms) == 1 else ():
             if paths := _paths_like(member, word):
                 return Subject(paths[0], paths)
-        return case._looked_up("GENERAL_QA")
+        return self._looked_up("GENERAL_QA")
 
     def finding(
         self, subject: Subject, gate: GateDecision, answer: str, evidence: Iterable[Evidence] = ()
@@ -108,6 +130,7 @@ class Case:
                 "p_right": 0.5,
             }
             gate = gate.model_copy(update=guessed)
+        if subject.is_guess:
             answer = f"{self.say('guessed', name=self.say.names([subject.name]))}\n\n{answer}"
         opening = "" if gate.verdict == "sufficient" else f"{self.say.phrases(gate.verdict)} "
         return Finding(retrieval=retrieval, gate=gate, answer=opening + answer)
@@ -140,13 +163,19 @@ class Case:
         evidence, targets = finding.retrieval.evidence, finding.retrieval.targets
         is_guess = sub_intent == "GENERAL_QA"
         leading = [item for item in evidence if item.part in ("definition", "entrypoint")]
-        leading = list(evidence[:1]) if is_guess else leading[:1]
+        if is_guess:
+            # A manual has the words of every subject, and the history of none.
+            leading = sorted(evidence[:3], key=lambda item: item.layer.startswith("D"))
         is_there = all(target.status == "found" for target in targets if target.essential)
         if leading and is_there and not (is_guess and finding.gate.verdict == "insufficient"):
             symbol = self.symbol_of(leading[0])
             if symbol is None:
                 return Subject(leading[0].path, (leading[0].path,), (), is_guess)
-            path = self.member.index.paths[self.member.index.symbol(symbol).file]
+            record = self.member.index.symbol(symbol)
+            path = self.member.index.paths[record.file]
+            if record.kind == "module" and path.endswith("/__init__.py"):
+                folder = path.removesuffix("__init__.py")
+                return Subject(folder, (folder,), (), is_guess)
             return Subject(leading[0].title or path, (path,), (symbol,), is_guess)
         copies = [item for item in evidence if item.part == "candidate"]
         is_ambiguous = any(target.status == "ambiguous" for target in targets)

@@ -76,12 +76,10 @@ def _commits_in(case: Case, period: Period) -> tuple[list[CommitRecord] | None, 
     """The commits, if any are kept, and whether they reach back to the period's start."""
     start, end = period.start, period.end
     commits = commits_behind(case, end and end.commit)
-    if not commits:
-        # The end is a date, or a tag too old to be kept, whose time then stands for it.
-        commits = commits_behind(case, case.member.snapshot.commit)
-        if not commits:
-            return None, True
-        commits = [c for c in commits if not (end and end.time) or c.committed_at <= end.time]
+    # The end may be a date, or a tag too old to be kept, whose time then stands for it.
+    until = end.time if end and not commits else None
+    if not (commits := commits or commits_behind(case, case.member.snapshot.commit)):
+        return None, True
     known = case.repositories.commits(case.member.repo)
     before = {c.commit for c in commits_behind(case, start and start.commit)}
     if before:
@@ -89,7 +87,7 @@ def _commits_in(case: Case, period: Period) -> tuple[list[CommitRecord] | None, 
     elif start and start.time:
         commits = [c for c in commits if c.committed_at > start.time]
     is_cut = any(c.paths is None or not known.keys() >= set(c.parents) for c in commits)
-    return commits, not is_cut
+    return [c for c in commits if not until or c.committed_at <= until], not is_cut
 
 
 def _between_snapshots(

@@ -55,7 +55,9 @@ class Member:
         return [f for f, own in paths.items() if own.endswith(asked) or asked.endswith(own)]
 
     def has_folder(self, path: str) -> bool:
-        return len(self.index.files_by_folder[path.strip("/").rpartition("/")[2].lower()]) > 0
+        asked = path.strip("/").lower()
+        inside = self.index.files_by_folder[asked.rpartition("/")[2]].tolist()
+        return any(f"/{asked}/" in f"/{self.index.paths[file].lower()}" for file in inside)
 
     def symbol_at(self, path: str, line: int, symbol_id: str | None = None) -> int | None:
         """The symbol with this id, or else the one around the line."""

@@ -13,7 +13,7 @@ from opora.data import read_toml
 CUE_REACH = 3
 # An earlier number is no year, but a port or a ticket.
 EARLIEST_YEAR = 1990
-MAX_DAYS = 36_500
+MAX_HOURS = 100 * 365 * 24
 
 _TOKEN = re.compile(r"\w+(?:[-/.+]\w+)*")
 _VERSION = re.compile(r"v?\d+(?:\.\d+)+(?:[-+]?\w+)*|v\d+|(?=.*\d)[0-9a-f]{7,40}")
@@ -42,20 +42,48 @@ class _Mention(NamedTuple):
 
 def read_period(question: str, now: datetime, find_ref: Callable[[str], Point | None]) -> Period:
     """A ref alone, as in "what changed in 2.1", is the period's end."""
-    words = _TOKEN.findall(question)
+    typed = _TOKEN.findall(question)
+    words = _with_months_as_dates(typed, now)
     mentions = list(_mentions(words, now, find_ref))[:2]
     if not mentions:
         return _recent_period(words, now)
-    said = " ".join(word for m in mentions for word in (*_cues_before(words, m.at), words[m.at]))
+    said = [word for m in mentions for word in (*_cues_before(words, m.at), typed[m.at])]
+    said += [was for was, word in zip(typed, words, strict=True) if not word]
+    return Period(" ".join(said), *_ends(words, mentions, now))
+
+
+def _ends(
+    words: Sequence[str], mentions: Sequence[_Mention], now: datetime
+) -> tuple[Point | None, Point | None]:
     if len(mentions) == 2:
         earlier, later = sorted(mentions, key=lambda mention: mention.first.time or now)
-        return Period(said, earlier.first, later.last)
+        return earlier.first, later.last
     ((at, first, last),) = mentions
     if _cues_before(words, at, "since"):
-        return Period(said, first)
+        return first, None
     if _cues_before(words, at, "before") or first == last:
-        return Period(said, None, first)
-    return Period(said, first, last)
+        return None, first
+    return first, last
+
+
+def _with_months_as_dates(typed: Sequence[str], now: datetime) -> list[str]:
+    """In "since 5 March 2025", "March" becomes 2025-03-05, and the numbers become empty.
+
+    With no year, it is the latest such month. With no cue before it, "may" is no month.
+    """
+    words = ["", *typed, "", ""]
+    for at, word in enumerate(typed, 1):
+        month = _value_of(word, read_toml("answers/company/periods")["months"])
+        if not month or not _cues_before(words, at):
+            continue
+        day, year = "", str(now.year - (month > now.month))
+        for near in (at - 1, at + 1, at + 2):
+            if re.fullmatch(r"\d{4}", words[near]):
+                year, words[near] = words[near], ""
+            elif re.fullmatch(r"\d\d?", words[near]) and not day:
+                day, words[near] = f"-{words[near]}", ""
+        words[at] = f"{year}-{month}{day}"
+    return words[1:-2]
 
 
 def _mentions(
@@ -64,7 +92,7 @@ def _mentions(
     for at, word in enumerate(words):
         # A branch may be called `docs`, so a plain word is a ref only after "since".
         may_be_ref = not word.isalpha() or _cues_before(words, at, "since", reach=2)
-        if may_be_ref and (point := find_ref(word)):
+        if word and may_be_ref and (point := find_ref(word)):
             yield _Mention(at, point, point)
         elif (days := _days_of(word)) and EARLIEST_YEAR <= days[0].year <= now.year + 1:
             yield _Mention(at, _point(days[0], time.min), _point(days[1], time.max))
@@ -74,7 +102,7 @@ def _mentions(
 
 def _days_of(word: str) -> tuple[date, date] | None:
     """The first and the last day of a written day, month or year."""
-    for form in _DATES if word[0].isdecimal() else ():
+    for form in _DATES if word[:1].isdecimal() else ():
         with suppress(ValueError):
             first = datetime.strptime(word, form).date()
             month = first.month if "%m" in form else 12
@@ -88,9 +116,9 @@ def _recent_period(words: Sequence[str], now: datetime) -> Period:
     vocabulary = read_toml("answers/company/periods")
     for at, word in enumerate(words):
         named_day = _value_of(word, vocabulary["days_ago"])
-        unit = _value_of(word, vocabulary["days_in"])
+        unit = _value_of(word, vocabulary["hours_in"])
         if named_day is not None:
-            said, days = [word], named_day
+            said, hours = [word], named_day * 24
         elif unit is not None:
             before = words[at - 1] if at else ""
             is_digits = before.isdecimal() and len(before) < 4
@@ -98,10 +126,11 @@ def _recent_period(words: Sequence[str], now: datetime) -> Period:
             cues = _cues_before(words, at, "recent")
             if not (cues or count):
                 continue
-            said, days = [*cues, *([before] if count else []), word], (count or 1) * unit
+            said, hours = [*cues, *([before] if count else []), word], (count or 1) * unit
         else:
             continue
-        return Period(" ".join(said), _point(now.date() - timedelta(min(days, MAX_DAYS)), time.min))
+        start = now - timedelta(hours=min(hours, MAX_HOURS))
+        return Period(" ".join(said), _point(start.date(), time.min))
     return Period()
 
 

@@ -80,6 +80,10 @@ def test_codeowners_has_shallow_patterns_and_sections(path, owners):
         ("what changed in the last three months", ["2026-03-01", "2026-05-01"]),
         ("что изменилось за последние две недели", ["2026-05-01"]),
         ("which files changed between v1.1 and v1.0", ["2026-03-01"]),
+        ("что изменилось в cart/totals.py с 5 февраля 2026", ["2026-03-01"]),
+        ("what changed since April?", ["2026-05-01"]),
+        ("what changed in the last 24 hours", ["2026-05-01"]),
+        ("what changed in totals in shop since v1.0", ["2026-03-01"]),
         ("what changed in 2026-03", ["2026-03-01"]),
         ("what changed in the cart service before 2026-02-01", ["2026-01-01"]),
         ("who last changed mail/send.py", ["2026-01-01", "2026-05-01"]),
@@ -97,6 +101,17 @@ def test_a_follow_up_has_the_changes_of_its_subject_by_name(ask_shop):
     reply = ask_shop("what changed in it since v1.0", previous=["Who owns the cart service?"])
     assert "added: `new_total`; removed: `old_total`" in reply.answer
     assert "mail/" not in reply.answer
+
+
+def test_a_period_before_the_kept_commits_is_not_called_quiet(opora, tmp_path, monkeypatch):
+    monkeypatch.setattr(commits, "MAX_COMMITS", 1)
+    for year in (2024, 2025):
+        commit(tmp_path / "app", {"app/pay/card.py": f"YEAR = {year}"}, f"{year}-06-01T12:00:00Z")
+    opora("index", tmp_path / "app")
+    with Assistant(opora.db) as assistant:
+        reply = assistant.ask("what changed in app/pay in 2024?")
+    assert (reply.verdict, reply.failure_reasons) == ("partial", ("history_not_found",))
+    assert "app/pay" in reply.answer
 
 
 def test_an_unknown_version_is_refused(ask_shop):
