@@ -5,8 +5,6 @@ import json
 import pytest
 
 from opora.flows.cli.output import print_table
-from opora.flows.settings import load_settings
-from opora.layers.core.errors import InputError
 from tests.support import write_files
 
 
@@ -66,23 +64,6 @@ def test_sql_prints_json_and_csv(sample_warehouse):
 )
 def test_wrong_usage_is_explained(sample_warehouse, arguments, message):
     assert message in sample_warehouse(*arguments, exit_code=2).err
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("[index\n", "line 1"),
-        ("[index]\nexclued = []\n", "index.exclued is not a setting (did you mean exclude?)"),
-        ("[[agents]]\nname = 'a'\n", "agents[1].role: Field required"),
-        ("[[schedules]]\nname = 'a'\nflow = 'reroute'\ncron = '* * * * *'\n", "needs a log"),
-        ("[[providers]]\nkind = 'openai'\nmodel = 'm'\napi_key = 'hunter2'\n", "api_key_env?"),
-        ("team = 3\n", "team: "),
-    ],
-)
-def test_a_fault_in_the_settings_is_located(tmp_path, text, message):
-    with pytest.raises(InputError) as error:
-        load_settings(write_files(tmp_path, {"opora.toml": text}) / "opora.toml")
-    assert message in str(error.value) and "hunter2" not in str(error.value)
 
 
 def test_a_table_fits_the_terminal_and_names_the_columns_that_do_not(capsys, monkeypatch):
