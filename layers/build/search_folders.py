@@ -5,8 +5,8 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from opora.layers.core.seals import is_whole, load
-from opora.layers.core.versions import version_of
+from opora.layers.core.seals import is_whole, load, save
+from opora.layers.core.versions import installation, version_of
 from opora.layers.core.workspace import BusyError, Workspace, delete_all_but
 
 # A file in an index's folder, naming the folders beside it that hold its segments.
@@ -15,12 +15,19 @@ _SEARCHING = "searching"
 
 
 def search_folder(workspace: Workspace, repo: str, snapshot_id: str) -> Path:
-    return workspace.search_indexes(repo) / f"{snapshot_id}-{search_version()}"
+    return workspace.search_indexes(repo) / f"{snapshot_id}-{search_version(workspace)}"
 
 
 @cache
-def search_version() -> str:
-    return version_of("opora.layers.search.building", libraries=["pystemmer"])
+def search_version(workspace: Workspace) -> str:
+    """Every command needs it, so it is kept until the installation changes."""
+    file = workspace.folder / "search-version"
+    known_for, version = load(file, tuple[str, str]) or ("", "")
+    if known_for != installation():
+        version = version_of("opora.layers.search.building", libraries=["pystemmer"])
+        with suppress(OSError):
+            save(file, (installation(), version))
+    return version
 
 
 def is_ready(folder: Path) -> bool:

@@ -10,7 +10,7 @@ from zlib import crc32
 import polars as pl
 
 from opora.layers.build.difference import Difference
-from opora.layers.build.manifest import LATEST, Build, Predecessor, Subproject, read_build
+from opora.layers.build.manifest import LATEST, Build, Predecessor, read_build
 from opora.layers.build.registry import FILES, TERMS
 from opora.layers.build.search_folders import SEGMENTS, is_ready, search_folder, search_version
 from opora.layers.build.staged import FinishedTables, StagedTables, forget_tables
@@ -47,7 +47,7 @@ class SearchIndexJob:
 def segment_jobs(workspace: Workspace, build: Build) -> list[SegmentJob]:
     """For all of a build's segments, in order. They need only the extracted rows."""
     files, folder = build.files(), workspace.build_folder(build.repo)
-    versions = search_version(), build.versions.extracted, build.versions.terms
+    versions = search_version(workspace), build.versions.extracted, build.versions.terms
     spans = [
         (s.extracted, next(iter(s.files)), next(reversed(s.files))) for s in build.shards if s.files
     ]
@@ -83,7 +83,7 @@ def _between(first_path: str, last_path: str) -> pl.Expr:
 def index_for_search(job: SearchIndexJob) -> None:
     folder = job.workspace.build_folder(job.repo)
     build = read_build(folder / LATEST)
-    forget_tables(unless_about=(folder, build.content_id, Subproject()))
+    forget_tables()  # the derived layers' columns, whose memory this needs
     segments = segment_jobs(job.workspace, build)
     for segment in segments:
         if not is_whole(segment.target):
@@ -91,7 +91,7 @@ def index_for_search(job: SearchIndexJob) -> None:
     target = search_folder(job.workspace, job.repo, build.snapshot_id)
     tables = FinishedTables(folder, build)
     _write(tables, [segment.target for segment in segments], target, _earlier(job, build))
-    forget_tables()  # this was their last use
+    forget_tables()
 
 
 def _earlier(job: SearchIndexJob, build: Build) -> Earlier | None:

@@ -112,20 +112,28 @@ def scan(staged: Iterable[Staged]) -> pl.LazyFrame:
 
 
 class _Columns:
-    """The first to be read stay. Putting out the oldest would fail every scan of more."""
+    """A cache of columns. Once it is full, those that it has stay.
+
+    Dropping the oldest would keep nothing for the second pass over a table larger than the cache.
+    """
 
     def __init__(self, topic: object = None) -> None:
         self.topic = topic
-        self._kept: dict[tuple[Staged, ...], dict[str, pl.Series]] = defaultdict(dict)
+        self._kept: dict[tuple[tuple[Staged, ...], bytes], dict[str, pl.Series]] = defaultdict(dict)
         self._reads: Counter[tuple[Staged, str]] = Counter()
         self._size = 0.0
         self._lock = threading.Lock()
 
-    def of(self, batch: tuple[Staged, ...], names: Sequence[str]) -> pl.DataFrame:
+    def of(
+        self, batch: tuple[Staged, ...], names: Sequence[str], own: pl.Expr | None
+    ) -> pl.DataFrame:
         with self._lock:
-            kept = self._kept[batch]
+            kept = self._kept[batch, b"" if own is None else own.meta.serialize()]
             lacking = [name for name in names if name not in kept]
-            found = scan(batch).select(lacking).collect().rechunk() if lacking else pl.DataFrame()
+            found = pl.DataFrame()
+            if lacking:
+                rows = scan(batch) if own is None else scan(batch).filter(own)
+                found = rows.select(lacking).collect().rechunk()
             for column in found:
                 self._reads[batch[0], column.name] += 1
                 if (
@@ -174,12 +182,11 @@ class StagedTables(Mapping[str, pl.DataFrame]):
         return self.read(Read(name))
 
     def read(self, read: Read) -> pl.DataFrame:
-        if self._allowed is not None and read.table not in self._allowed:
-            raise KeyError(f"{read.table} is not among this layer's inputs in build/registry.py")
-        self.reads[read] = None
-        return read.joined([read.of(rows) for rows in self._batches(read)])
+        return read.joined(list(self.batches(read)))
 
     def batches(self, read: Read) -> Iterator[pl.DataFrame]:
+        if self._allowed is not None and read.table not in self._allowed:
+            raise KeyError(f"{read.table} is not among this layer's inputs in build/registry.py")
         self.reads[read] = None
         return map(read.of, self._batches(read))
 
@@ -190,15 +197,14 @@ class StagedTables(Mapping[str, pl.DataFrame]):
             holding = [each for each in staged if each.may_hold(paths)] or staged[:1]
             # Otherwise it is better to share the columns that other reads have loaded.
             staged = holding if 4 * len(holding) < len(staged) else staged
-        needed = read.needed_columns or staged[0].columns
-        names = list(dict.fromkeys([*needed, "path"]) if self._is_own is not None else needed)
+        names = read.needed_columns or staged[0].columns
         batch, size = [], 0
         for each in staged:
             batch.append(each)
             size += each.size
             if size > _BATCH_BYTES or each is staged[-1]:
                 cache = _Columns() if self._is_read_once else _columns
-                yield self.own_rows(cache.of(tuple(batch), names))
+                yield cache.of(tuple(batch), names, self._is_own)
                 batch, size = [], 0
 
     def own_rows(self, rows: pl.DataFrame) -> pl.DataFrame:

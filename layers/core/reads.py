@@ -6,6 +6,7 @@ everything, so any edit counts; `read` names the columns and rows that matter.
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import reduce
 from typing import Literal, Protocol, runtime_checkable
 
 import polars as pl
@@ -47,6 +48,22 @@ class Condition(Struct, frozen=True, array_like=True):
     @property
     def columns(self) -> list[str]:
         return [name for part in self.parts for name in part.columns] or [self.column]
+
+    def stages(self) -> list[pl.Expr]:
+        """Filters to apply in turn: every quick test at once, then each slow one on what is left."""
+        tests = self._conjuncts()
+        quick = [each.expression() for each in tests if not each._is_slow()]
+        slow = [each.expression() for each in tests if each._is_slow()]
+        return [pl.all_horizontal(quick), *slow] if quick else slow
+
+    def _conjuncts(self) -> list["Condition"]:
+        if self.test != "all":
+            return [self]
+        return [each for part in self.parts for each in part._conjuncts()]
+
+    def _is_slow(self) -> bool:
+        is_search = self.test in ("holds", "matches") or len(self.values) > _MAX_ALTERNATIVES
+        return is_search or any(part._is_slow() for part in self.parts)
 
     def expression(self) -> pl.Expr:
         parts = [part.expression() for part in self.parts]
@@ -139,7 +156,12 @@ class Read(Struct, frozen=True, array_like=True):
     def of(self, rows: pl.DataFrame) -> pl.DataFrame:
         if self.where is None:
             return rows.select(self.columns) if self.columns else rows
-        return rows.lazy().filter(self.where.expression()).select(self.columns or "*").collect()
+        found = reduce(pl.LazyFrame.filter, self.where.stages(), rows.lazy())
+        # The optimiser would join the stages, and so put every test to every row.
+        as_written = pl.QueryOptFlags.none()
+        return found.select(self.columns or "*").collect(
+            engine="in-memory", optimizations=as_written
+        )
 
     def may_find(self, paths: Collection[str]) -> bool:
         """Whether a row of one of these files could be in the answer."""

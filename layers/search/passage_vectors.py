@@ -1,9 +1,10 @@
 """What each passage is about, as two vectors: of all its terms, and of those in its title."""
 
-import numpy as np
-import polars as pl
+from itertools import pairwise
 
-from opora.layers.search.numbering import numbered, running_total
+import numpy as np
+
+from opora.layers.search.occurrences import Occurrences
 from opora.layers.search.places import IN_CONTEXT, IN_FILE_NAME, IN_NAME, IN_SUMMARY
 from opora.layers.search.term_vectors import Vectors, directions, term_vectors
 
@@ -17,27 +18,22 @@ _IN_TEXT = np.rint(3 * np.log1p(np.arange(256)[:, None] + 3 * _IS_NAMED + _IS_AR
 _IN_TITLE = (5 * _IS_NAMED + 2 * _IS_AROUND).astype("f")
 
 
-def passage_vectors(passages: pl.DataFrame) -> Vectors:
-    """By passage, text or title, and dimension. `passages` has the rows of `count_terms`."""
+def passage_vectors(found: Occurrences) -> Vectors:
+    """By passage, text or title, and dimension."""
     table = term_vectors()
-    vocabulary, terms = numbered(passages["terms"].explode(empty_as_null=False))
-    rows = table.find(vocabulary.to_list()).take(terms)
+    rows = table.find(found.vocabulary.to_list()).take(found.terms)
     known = np.flatnonzero(rows >= 0)
-    counts, places = (
-        passages[name].explode(empty_as_null=False).to_numpy().take(known)
-        for name in ("counts", "places")
+    rows, passages, counts, places = (
+        each.take(known) for each in (rows, found.passages, found.counts, found.places)
     )
-    rows = rows.take(known)
     weights = np.array([_IN_TEXT[counts, places], _IN_TITLE.take(places)]) * table.rarities[rows]
-    starts = known.searchsorted(running_total(passages["counts"].list.len().to_numpy()))
-    owners = np.repeat(np.arange(len(passages)) % _BLOCK, np.diff(starts))
 
-    vectors = np.zeros((len(passages), 2, table.vectors.shape[1]), np.int8)
-    for first in range(0, len(passages), _BLOCK):
-        block = vectors[first : first + _BLOCK]
-        own = slice(starts[first], starts[first + len(block)])
+    vectors = np.zeros((found.passage_count, 2, table.vectors.shape[1]), np.int8)
+    starts = passages.searchsorted(np.arange(0, len(vectors) + _BLOCK, _BLOCK))
+    for number, (start, stop) in enumerate(pairwise(starts)):
+        block, own = vectors[number * _BLOCK :][:_BLOCK], slice(start, stop)
         used, columns = np.unique(rows[own], return_inverse=True)
         bags = np.zeros((2, len(block), len(used)), np.float32)
-        bags[:, owners[own], columns] = weights[:, own]
+        bags[:, passages[own] % _BLOCK, columns] = weights[:, own]
         block[:] = directions(bags @ table.vectors[used].astype(np.float32)).swapaxes(0, 1)
     return vectors

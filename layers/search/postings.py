@@ -11,7 +11,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from opora.layers.search.numbering import numbered, running_total, stable_order
+from opora.layers.search.numbering import running_total, stable_order
+from opora.layers.search.occurrences import Occurrences
 from opora.layers.search.places import IN_CONTEXT, IN_FILE_NAME, IN_NAME, IN_SUMMARY
 from opora.layers.search.splicing import NONE, Splicer, ints
 from opora.layers.search.store import SEGMENT_FILE_NAME, Floats, Ints, Store
@@ -40,27 +41,22 @@ class _Postings(NamedTuple):
     places: NDArray[np.uint8]
 
 
-def write_postings(writer: StoreWriter, passages: pl.DataFrame, files: Ints) -> pl.DataFrame:
-    """A segment's. `passages` holds the rows of `count_terms` and `files` each one's file.
+def write_postings(writer: StoreWriter, found: Occurrences, files: Ints) -> pl.DataFrame:
+    """A segment's. `files` has each passage's file.
 
     Returns each `term` in order, with the number of its `passage_postings` and `file_postings`.
     """
-    vocabulary, terms = numbered(passages["terms"].explode(empty_as_null=False))
-    sizes = passages["counts"].list.len().to_numpy()
-    order = stable_order(terms)
-    counts, places, lines = (
-        passages[name].explode(empty_as_null=False).to_numpy().take(order)
-        for name in ("counts", "places", "lines")
+    order = stable_order(found.terms)
+    starts = running_total(np.bincount(found.terms, minlength=len(found.vocabulary)))
+    by_passage = _Postings(
+        starts, found.passages.take(order), found.counts.take(order), found.places.take(order)
     )
-    owners = np.repeat(np.arange(len(passages), dtype=np.int32), sizes).take(order)
-    starts = running_total(np.bincount(terms, minlength=len(vocabulary)))
-    by_passage = _Postings(starts, owners, counts, places)
-    totals = {"term": vocabulary}
+    totals = {"term": found.vocabulary}
     for name, postings in (("passage", by_passage), ("file", _by_file(by_passage, files))):
         for field in ("owners", "counts", "places"):
             writer.array(f"{name}_postings:{field}", getattr(postings, field))
         totals[f"{name}_postings"] = pl.Series(np.diff(postings.starts), dtype=pl.Int32)
-    writer.array("passage_postings:lines", lines)
+    writer.array("passage_postings:lines", found.lines.take(order))
     return pl.DataFrame(totals)
 
 

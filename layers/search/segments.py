@@ -13,6 +13,7 @@ import polars as pl
 from opora.layers.core.reads import read
 from opora.layers.core.rows import RowNumbers
 from opora.layers.core.table import Tables
+from opora.layers.search.occurrences import Occurrences
 from opora.layers.search.passage_vectors import passage_vectors
 from opora.layers.search.postings import write_postings
 from opora.layers.search.store import SEGMENT_FILE_NAME
@@ -28,12 +29,13 @@ def write_segment(tables: Tables, terms: pl.DataFrame, folder: Path) -> None:
     chunks = read(tables, "c0_source_chunks", *_PLACE, "symbol_id", "text").sort(_PLACE)
     passages = _passages(tables, chunks, terms)
     in_order = terms if passages["row"].is_sorted() else terms[passages["row"]]
+    occurrences = Occurrences.of(in_order)
     with (folder / SEGMENT_FILE_NAME).open("wb", buffering=0) as file:
         writer = StoreWriter(file)
         line_counts = np.diff(writer.lines("lines", chunks["text"]))
         owners = numbers.of_runs(passages["path"]).to_numpy()
-        vocabulary = write_postings(writer, in_order, owners)
-        writer.array("vectors", passage_vectors(in_order).ravel())
+        vocabulary = write_postings(writer, occurrences, owners)
+        writer.array("vectors", passage_vectors(occurrences).ravel())
         writer.array("owners", np.array([len(passages), len(files)], np.int32))
         writer.finish()
     extents = chunks.select("path", line_count=pl.Series(line_counts)).group_by("path").sum()

@@ -48,5 +48,7 @@ def term_vectors() -> TermVectors:
 
 def directions(vectors: NDArray[np.floating]) -> Vectors:
     """Along the last axis, each at one length. A vector of zeros stays so."""
-    lengths = np.sqrt(np.square(vectors, dtype=float).sum(axis=-1, keepdims=True))
-    return np.asarray(np.rint(vectors * (SCALE / np.maximum(lengths, 1e-9))), np.int8)
+    exact = vectors.astype(np.float64)
+    lengths = np.sqrt(np.einsum("...i,...i", exact, exact))
+    exact *= SCALE / np.maximum(lengths, 1e-9)[..., None]
+    return np.rint(exact, out=exact).astype(np.int8)

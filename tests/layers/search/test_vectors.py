@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opora.layers.core.words import piece_terms
+from opora.layers.search.occurrences import Occurrences
 from opora.layers.search.passage_vectors import passage_vectors
 from opora.layers.search.places import IN_NAME
 from opora.layers.search.term_vectors import SCALE, term_vectors
@@ -18,7 +19,9 @@ PASSAGES = st.lists(st.lists(POSTINGS, unique_by=lambda posting: posting[0]), ma
 
 def vectors_of(passages):
     rows = [[[posting[at] for posting in own] for at in range(3)] for own in passages]
-    return passage_vectors(pl.DataFrame(rows, SCHEMA, orient="row"))
+    return passage_vectors(
+        Occurrences.of(pl.DataFrame(rows, SCHEMA, orient="row").with_columns(lines="counts"))
+    )
 
 
 def worded(text, name=""):
