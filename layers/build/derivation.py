@@ -1,8 +1,8 @@
 """The third step: the layers that rest on many files.
 
 Each folder of such a layer holds a record of what was read to make it. The next build puts the
-same questions to the rows that have gone and to those that have come, which takes time in
-proportion to the change, and keeps the layer if the answers agree.
+same reads to the changed files' old and new rows, which takes time in proportion to the change,
+and keeps the layer if they find the same.
 """
 
 import gc
@@ -76,6 +76,7 @@ def derive_layer(job: LayerJob) -> Derived:
 
 
 def _own_faults(failed: faults.Faults, subproject: Subproject, build: Build) -> faults.Faults:
+    """Those of the subproject's files. A fault outside any file goes to its first parsed one."""
     if reason := failed.pop(faults.ANY_FILE, None):
         files = {path: state for path, state in build.files().items() if subproject.has(path)}
         for first in sorted(files, key=lambda path: not files[path].language)[:1]:

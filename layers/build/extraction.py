@@ -70,8 +70,9 @@ def extract_shard(job: ExtractionJob) -> Extracted:
         language = language_of(entry.path, job.settings.languages, content.text)
         is_code = content.may_be_parsed and is_parsed(language)
         content_id = digest(language, content.reason, content.text)
-        # The disk or the share may answer next time.
-        stamp = FAILED if content.reason == UNREADABLE != entry.skip_reason else entry.stamp
+        # A read that failed is tried again by the next build: the disk or the share may answer.
+        has_failed = content.reason == UNREADABLE and entry.skip_reason != UNREADABLE
+        stamp = FAILED if has_failed else entry.stamp
         state = FileState(stamp, content_id, language if is_code else None)
         if not known or known.content_id != content_id:
             state = reader.add(entry.path, content, language, state)

@@ -65,7 +65,7 @@ class Predecessor(msgspec.Struct, frozen=True):
 
 class Build(msgspec.Struct, frozen=True):
     repo: str
-    installation: str  # with the settings: what `versions` were worked out for
+    installation: str  # a digest of the code and settings for which `versions` were worked out
     versions: Versions
     coverage_id: str
     shards: list[Shard] = []
@@ -81,7 +81,7 @@ class Build(msgspec.Struct, frozen=True):
         return {path: state for shard in self.shards for path, state in shard.files.items()}
 
     def faults(self) -> Faults:
-        """Those met after the files were read. A file's first comes to stand for all."""
+        """Those of linking and deriving, with only the first for each file."""
         steps = [*(shard.link_faults for shard in self.shards), *(d.faults for d in self.derived)]
         return {path: reason for faults in reversed(steps) for path, reason in faults.items()}
 
@@ -90,7 +90,7 @@ class Build(msgspec.Struct, frozen=True):
         return {*unread, *self.faults()}
 
     def input_folders(self) -> list[str]:
-        """Those that layers are derived from."""
+        """The staged folders that layers may read: all but that of the finished `files`."""
         by_shard = [name for shard in self.shards for name in (shard.extracted, shard.linked)]
         return [name for name in (*by_shard, *(each.folder for each in self.derived)) if name]
 

@@ -50,7 +50,7 @@ class Condition(Struct, frozen=True, array_like=True):
         return [name for part in self.parts for name in part.columns] or [self.column]
 
     def stages(self) -> list[pl.Expr]:
-        """Filters to apply in turn: every quick test at once, then each slow one on what is left."""
+        """Filters to apply in turn: all quick tests at once, then each slow one on what is left."""
         tests = self._conjuncts()
         quick = [each.expression() for each in tests if not each._is_slow()]
         slow = [each.expression() for each in tests if each._is_slow()]

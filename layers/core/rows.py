@@ -80,7 +80,7 @@ class RowNumbers:
         return self.of(runs["value"]).gather(run_of_row)
 
 
-class Lookup:
+class SortedKeys:
     """Finds rows by the column that they are sorted by, whose values are below `size`."""
 
     def __init__(self, keys: Numbers, size: int) -> None:

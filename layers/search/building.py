@@ -244,7 +244,10 @@ class _Builder:
         return rows.select("score", "reason", symbol=symbol, test=test).drop_nulls("symbol")
 
     def write_mappings(self) -> None:
-        """They come by the test's file and go by symbol, so a symbol's are sorted again as one."""
+        """C5 is staged by the test's file but searched by symbol, the best test first.
+
+        So a symbol that gains a fresh row has its kept rows taken out and sorted with the fresh.
+        """
         fresh, earlier = self.fresh(C5), self.out.earlier
         rows = self.converted(C5, fresh, self.numbered_mappings)
         symbols = through(self.moved["symbol"], self.out.earlier_owners("mappings_of:starts"))

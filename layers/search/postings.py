@@ -94,7 +94,7 @@ def write_dilutions(writer: StoreWriter, *lengths: NDArray[np.number]) -> None:
 
 def _by_file(postings: _Postings, file_of_passage: Ints) -> _Postings:
     files = file_of_passage.take(postings.owners)
-    is_first = np.ones(len(files), dtype=bool)
+    is_first = np.ones(len(files), dtype=bool)  # of its term in its file
     is_first[1:] = files[1:] != files[:-1]
     is_first[postings.starts[:-1]] = True
     firsts = np.flatnonzero(is_first)

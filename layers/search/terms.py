@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from opora.layers.core.rows import Lookup
+from opora.layers.core.rows import SortedKeys
 from opora.layers.core.table import Tables
 from opora.layers.core.words import WORD, word_terms
 from opora.layers.search.numbering import numbered, running_total
@@ -141,7 +141,7 @@ def _count_by_passage(texts: pl.DataFrame, declaring: pl.DataFrame) -> pl.DataFr
     vocabulary, terms = numbered(terms_of_word.explode(empty_as_null=False))
 
     word_of_term = np.repeat(np.arange(len(distinct)), terms_of_word.list.len())
-    written_at, term_at = Lookup(word_of_term, len(distinct)).join(written)
+    written_at, term_at = SortedKeys(word_of_term, len(distinct)).join(written)
 
     # Packed into one number, the occurrences sort and count far faster than they group.
     sizes = words.list.len().to_numpy()

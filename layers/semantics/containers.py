@@ -118,7 +118,10 @@ def _item(frame: Frame, value: Value, subscript: Subscript) -> Values:
             return (value,) if value.is_class or value.scope.type_parameters else ()
         is_generic = type(value) is External and frame.scope.language.overloads
         return (value,) if is_generic or type(value) is String else ()
-    key = lambda _name: frame.evaluate(subscript.index)  # noqa: E731
+
+    def key(_name: str) -> Values:
+        return frame.evaluate(subscript.index)
+
     methods = members.protocol_methods(frame.project, value, "item")
     found = union(calling.returned(frame.project, each, value, key) for each in methods)
     return found or union(_item(frame, each, subscript) for each in held_by(frame.project, value))

@@ -12,7 +12,7 @@ from opora.layers.syntax.registry import is_parsed
 
 
 class TrackedFiles:
-    """The `Files` of languages/language.py."""
+    """The `Files` of syntax/language.py. Each look-up notes what its answer depends on."""
 
     def __init__(
         self,

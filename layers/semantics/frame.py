@@ -78,7 +78,7 @@ class Frame:
         self.scope: Definition = scope
         self.receiver, self.arguments = receiver, arguments
         self.wanted: tuple[str, ...] = ()
-        self.guesses = 0  # how often an answer has rested on what else this scope does
+        self.guesses = 0  # how often a type was sought by shape, which depends on the whole scope
         self._known: dict[object, Values] = {}
         self._last_receivers: tuple[ex.Expr, Values] = None, ()  # C2 asks again, for its reason
         self._chain = 0

@@ -153,7 +153,10 @@ def field_bindings(project: Project, cls: Definition, name: str) -> list[Binding
 
 
 def has_member(cls: Definition, name: str) -> bool:
-    """Whether it may declare one itself. To rely on a no, depend on the outline's key."""
+    """Whether the class itself may declare it.
+
+    This notes no dependency: a caller that relies on a no must depend on the `members` outline key.
+    """
     scope = cls.scope
     return name in scope.bindings or name in scope.fields or cls.language.detached_methods
 

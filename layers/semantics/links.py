@@ -142,9 +142,10 @@ def call_targets(frame: Frame, callees: Values) -> list[Definition]:
     for callee in callees:
         function, receiver = unbind(callee)
         if type(function) is Definition:
-            # Where the class is only a sample or a likeness, its whole family is meant.
+            # Where the class is only a guess, the first declaration stands for all overrides.
             is_guess = type(receiver) is Instance and receiver.basis in GUESSES
-            found += (function, *(overridden(frame.project, function) if is_guess else ()))[-1:]
+            ancestors = overridden(frame.project, function) if is_guess else ()
+            found.append(ancestors[-1] if ancestors else function)
         else:
             found += members.protocol_methods(frame.project, callee, "call")
     for each in found:

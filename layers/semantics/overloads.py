@@ -273,13 +273,12 @@ def item_type(function: Definition, parameter: Parameter) -> ex.Expr:
 
 
 def _cheapest(frame: Frame, ranked: list[tuple[_Fit, Value]], call: Call) -> Values:
-    # A tie is settled only between like parameters, which a lambda of unknown result may not have.
-    compared = (
-        1
-        if any(type(each) is ex.Defined for each in call.arguments) and _differ_in_result(ranked)
-        else None
-    )
-    tied = [callee for fit, callee in ranked if fit[:compared] == ranked[0][0][:compared]]
+    # A compiler's rules for a tie need like parameters, and a lambda of unknown result hides
+    # whether they are. Then only the cost counts.
+    if any(type(each) is ex.Defined for each in call.arguments) and _differ_in_result(ranked):
+        tied = [callee for fit, callee in ranked if fit.cost == ranked[0][0].cost]
+    else:
+        tied = [callee for fit, callee in ranked if fit == ranked[0][0]]
     if len(tied) < 2 or not frame.scope.language.library_types:
         return tuple(tied)
     if _is_written_twice(frame.project, list(map(function_of, tied))):

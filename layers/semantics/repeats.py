@@ -31,11 +31,8 @@ class Repeats:
         # And `self` means the same throughout the class.
         first = scope.scope.parameters[0] if scope.scope.parameters else None
         is_method = first and first.kind == "receiver" and scope.outer.is_class
-        self._receiver = (
-            first.name
-            if first and is_method and len(self._bindings.get(first.name, ())) == 1
-            else None
-        )
+        is_unchanged = first and len(self._bindings.get(first.name, ())) == 1
+        self._receiver = first.name if first and is_method and is_unchanged else None
         self._class = scope.outer, "classmethod" in scope.scope.traits
 
     def links(

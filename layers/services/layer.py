@@ -1,6 +1,7 @@
 """The endpoints of one repository: what it serves, and what it asks of other services."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
 from posixpath import basename
@@ -27,6 +28,8 @@ _STATED_NAMES = {
     r"go\.mod": r"(?m)^module\s+(?:\S*/)?([^\s/]+)",
     r"(?:application|bootstrap)\.(?:ya?ml|properties)": r"application[.:]\s*name\s*[:=]\s*([\w-]+)",
 }
+# By a service's folder: each of its files that may state its name, with the pattern for that.
+_Naming = dict[str, list[tuple[str, str]]]
 # A repository is one of documents if it has so many of them for each file of code.
 DOCUMENTS_PER_SOURCE = 2
 _DOCUMENT = r"\.(?:mdx?|rst|adoc|txt|html|docx)$"
@@ -46,7 +49,7 @@ def find_endpoints(project: Project, tables: Tables) -> pl.DataFrame:
     }
     found = gathered(analyses)
     layout = Layout(project.repo, files["path"])
-    names_of = cache(partial(_names_of_service, project, layout, files["path"]))
+    names_of = cache(partial(_names_of_service, project, layout, _naming(layout, files["path"])))
 
     def row(each: Found) -> Endpoint:
         fields = {**each._asdict(), "service": layout.service_of(each.path)}
@@ -66,14 +69,20 @@ def _routes(entrypoints: pl.DataFrame) -> Iterator[Found]:
         yield Found("http", "server", route_path(route), path, line, symbol_id, known)
 
 
-def _names_of_service(project: Project, layout: Layout, paths: pl.Series, folder: str) -> set[str]:
+def _naming(layout: Layout, paths: pl.Series) -> _Naming:
+    found = defaultdict(list)
+    for file_name, pattern in _STATED_NAMES.items():
+        for path in paths.filter(paths.str.contains(f"(?:^|/){file_name}$")):
+            found[layout.folder_of(path)].append((path, pattern))
+    return found
+
+
+def _names_of_service(project: Project, layout: Layout, naming: _Naming, folder: str) -> set[str]:
     names = [basename(folder)]
     if not folder or len(layout.folders) < 3:
         names.append(re.split("[+/]", project.repo)[-1])
-    for file_name, pattern in _STATED_NAMES.items():
-        for path in paths.filter(paths.str.contains(f"(?:^|/){file_name}$")):
-            if layout.folder_of(path) == folder:
-                names += re.findall(pattern, project.files.read(path))[:1]
+    for path, pattern in naming.get(folder, ()):
+        names += re.findall(pattern, project.files.read(path))[:1]
     return set(map(short_name, names))
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from posixpath import basename, dirname, join, normpath
@@ -88,18 +89,21 @@ def _offered(name: str, path: str, ecosystem: str) -> Found:
 
 def _python_modules(project: Project, paths: list[str]) -> Iterator[Found]:
     """What lies beside a manifest, or under its `src`; and a package named as the repository."""
-    present = set(paths)
+    present, modules = set(paths), sorted(path for path in paths if path.endswith(".py"))
     homes = {dirname(path) for path in paths if basename(path) in _PYTHON_MANIFESTS}
     for home in sorted(homes | {""}):
         for root in (join(home, "src", ""), join(home, "lib", ""), join(home, "")):
-            for path in paths:
-                if not (path.startswith(root) and path.endswith(".py")):
-                    continue
+            for path in _under(root, modules):
                 parts = path[len(root) : -len(".py")].removesuffix("/__init__").split("/")
                 is_package = home in homes and f"{root}{parts[0]}/__init__.py" in present
                 is_namesake = squashed(parts[0]) == squashed(basename(home) or project.repo)
                 if (is_package or is_namesake) and parts[0] not in _PRIVATE_PACKAGES:
                     yield _offered(".".join(parts), path, "pypi")
+
+
+def _under(folder: str, sorted_paths: list[str]) -> list[str]:
+    first = bisect_left(sorted_paths, folder)
+    return sorted_paths[first : bisect_left(sorted_paths, folder + chr(sys.maxunicode), first)]
 
 
 def _npm_packages(project: Project, paths: list[str]) -> Iterator[Found]:

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
+from opora.layers.core import seals
 from opora.layers.core.ids import digest
 from opora.layers.core.sql_files import SqlFolder
-from opora.layers.core.workspace import Workspace, delete, written_whole
+from opora.layers.core.workspace import Workspace, delete
 from opora.layers.sources.commits import CommitRecord, Tag
 from opora.layers.warehouse.history import History
 
@@ -101,8 +102,8 @@ class Archive:
         self, row: type[Row], query: str, parameters: dict[str, Any], stamp: str = ""
     ) -> list[Row]:
         file = self._workspace.folder / "archive" / digest(query, parameters, stamp)
-        with suppress(OSError, msgspec.DecodeError):
-            return msgspec.msgpack.decode(file.read_bytes(), type=list[row])  # type: ignore[valid-type]
+        if (kept := seals.load(file, list[row])) is not None:  # type: ignore[valid-type]
+            return kept
 
         from opora.layers.warehouse.reader import open_warehouse
 
@@ -114,8 +115,7 @@ class Archive:
 
 
 def _keep(file: Path, encoded: bytes) -> None:
-    with written_whole(file) as draft:
-        draft.write_bytes(encoded)
+    seals.write_checked(file, encoded)
     kept = sorted(file.parent.glob("[!.]*"), key=lambda each: each.stat().st_mtime_ns)
     for old in kept[:-MAX_KEPT_RESULTS]:
         delete(old)

@@ -25,6 +25,8 @@ STORAGE_VERSION = "v1.4.0"
 # Past this, our own joins and sorts spill to disk.
 MEMORY_LIMIT = "800MB"
 DEFAULT_WAIT_S = 30
+# Most holders let go before the pauses between attempts grow this long.
+_SILENT_PAUSE_S = 0.5
 # DuckDB's file locks keep processes apart, but not the threads of one process.
 ONE_THREAD = threading.RLock()
 
@@ -68,14 +70,15 @@ def patiently(attempt: Callable[[], T]) -> T:
     """Repeat an attempt for as long as another process holds the file, up to a limit."""
     wait_s = _wait_s()
     deadline = time.monotonic() + wait_s
-    pause_s = 0.05
+    pause_s, has_told = 0.05, False
     while True:
         try:
             return attempt()
         except HeldError as error:
             if time.monotonic() >= deadline:
                 raise
-            if pause_s == 0.8:
+            if pause_s > _SILENT_PAUSE_S and not has_told:
+                has_told = True
                 log.info("%s: %s; waiting up to %g s.", error.where, error.what, wait_s)
         time.sleep(pause_s)
         pause_s = min(pause_s * 2, 1)

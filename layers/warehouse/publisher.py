@@ -33,7 +33,7 @@ def publishing(
     with ONE_THREAD, workspace.lock(PUBLISHING):
         draft = _Draft(workspace)
         is_new, is_known = not workspace.warehouse.exists(), is_as_published(workspace)
-        with draft.written() if is_new else patiently(partial(draft.route, is_known)) as db:
+        with draft.written() if is_new else patiently(partial(draft.writer, is_known)) as db:
             db.begin()
             if is_new:
                 schema.create(db)
@@ -71,7 +71,7 @@ class _Draft:
     def reader(self) -> Connection:
         return attach(self.warehouse, read_only=True, spill_folder=self.folder)
 
-    def route(self, is_known: bool) -> AbstractContextManager[Connection]:
+    def writer(self, is_known: bool) -> AbstractContextManager[Connection]:
         """Write in place if nobody has the file open, or to a copy if only readers do."""
         if not is_known:  # opening for writing may itself change a file, so look before that
             with self.reader() as db:

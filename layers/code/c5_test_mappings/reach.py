@@ -15,9 +15,9 @@ from opora.layers.code.c5_test_mappings.chains import (
 )
 from opora.layers.code.c5_test_mappings.nodes import Nodes
 from opora.layers.core.rows import (
-    Lookup,
     Mask,
     Numbers,
+    SortedKeys,
     among_first,
     numbers,
     pick,
@@ -71,7 +71,7 @@ class _Graph:
         chains = one_step(steps["chance"].to_numpy(), numbers(steps["basis"]))
         rows = sort_rows(numbers(steps["source"]), numbers(steps["target"]), chains)
         self._sources, self._targets, self._chains = pick(rows, among_first(1, *rows[:2]))
-        self._leaving = Lookup(self._sources, nodes.count)
+        self._leaving = SortedKeys(self._sources, nodes.count)
 
     def first_steps(self) -> Reached:
         is_first = (self._sources < self._nodes.test_count) & (self._chains < NO_CHAIN)

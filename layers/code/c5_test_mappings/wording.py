@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from opora.layers.code.c5_test_mappings.clues import WHOLE, TestPlace, stems_of
 from opora.layers.code.c5_test_mappings.nodes import Nodes
-from opora.layers.core.rows import Lookup, Numbers, among_first, numbers, pick, sort_rows
+from opora.layers.core.rows import Numbers, SortedKeys, among_first, numbers, pick, sort_rows
 
 
 class SymbolPlace(IntEnum):
@@ -92,7 +92,7 @@ class Wording:
         word, _, test = sort_rows(*pick((word, place, test), is_spread))
         word, test = pick((word, test), among_first(TESTS_PER_WORD, word))
         node, best_word = self._best_words()
-        row, use = Lookup(word, self._word_count).join(best_word)
+        row, use = SortedKeys(word, self._word_count).join(best_word)
         node, test = node[row], test[use]
         language = numbers(self._nodes.rows["language"].rank("dense"))
         return pick((node, test), language[node] == language[test])
@@ -108,7 +108,7 @@ class Wording:
     def likeness(self, tests: Numbers, nodes: Numbers) -> NDArray[np.float64]:
         """In log-odds, for pairs that are in order of test."""
         owners, words, _ = self._words
-        words_of = Lookup(owners, self._nodes.count)
+        words_of = SortedKeys(owners, self._nodes.count)
         users, used, places = self._uses
         tenths = np.array([IN_TEST[each] for each in TestPlace], np.uint8)[places]
         width = max(1, self._word_count)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from opora.layers.core.rows import Lookup, among_first, sort_rows
+from opora.layers.core.rows import SortedKeys, among_first, sort_rows
 
 
 @pytest.mark.parametrize("highest", [1, 4, 2**21, 2**31 - 1])
@@ -18,5 +18,5 @@ def test_the_first_rows_of_each_pair_of_keys():
 
 
 def test_a_join_gives_every_row_of_every_wanted_key():
-    asking, rows = Lookup(np.array([0, 2, 2]), size=4).join(np.array([2, 3, 0]))
+    asking, rows = SortedKeys(np.array([0, 2, 2]), size=4).join(np.array([2, 3, 0]))
     assert (asking.tolist(), rows.tolist()) == ([0, 0, 2], [1, 2, 0])
