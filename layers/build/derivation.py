@@ -70,7 +70,7 @@ def derive_layer(job: LayerJob) -> Derived:
     state = digest(build.versions.derived[job.layer], job.subproject, *inputs, *failed.items())
     name = f"{job.layer}-{state}"
     write_tables(job.folder / name, {job.layer: rows}, [job.layer], beside={RECORD: record})
-    if job.subproject.folders:
+    if build.large_folders:
         gc.collect()  # a worker's collector is off, and layers' caches refer to themselves
     return Derived(job.layer, job.subproject, name, failed)
 

@@ -195,8 +195,8 @@ class StagedTables(Mapping[str, pl.DataFrame]):
         staged = self.staged[read.table]
         if read.where and (paths := read.where.paths) is not None:
             holding = [each for each in staged if each.may_hold(paths)] or staged[:1]
-            # Otherwise it is better to share the columns that other reads have loaded.
-            staged = holding if 4 * len(holding) < len(staged) else staged
+            # Unless they are few, it is better to share the columns that other reads have loaded.
+            staged = holding if self._is_read_once or 4 * len(holding) < len(staged) else staged
         names = read.needed_columns or staged[0].columns
         batch, size = [], 0
         for each in staged:
