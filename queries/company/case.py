@@ -1,5 +1,6 @@
 """One question put to one repository among the others, and what it is about there."""
 
+import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -61,15 +62,20 @@ class Case:
     def subject(self, ignoring: str = "") -> Subject | Finding:
         """What the question is about, apart from the `ignoring` words; or why that is not there."""
         case, member = self._without(ignoring), self.member
+        places = {word for each in self.namings if each.is_sure for word in each.text.split()}
+        others = set(case.request.route.constraints.possible_symbols) - places
+        if places and any(map(member.definitions, others)):
+            return case._looked_up("EXPLAIN")  # "the Account class in account-service"
+        within = ""
         for naming in self.namings:
             folders = [place.folder for place in naming.places if place.repo == member.repo]
             rest = case._without(naming.text)
             if folders and rest._is_all_of(folders[0], naming):
                 paths = tuple(folder and f"{folder}/" for folder in folders)
                 return Subject(folders[0] or member.repo, paths)
-            if folders == [""] and naming.is_sure:
-                case = rest  # the repository's name only says where to look
-        return case._named_subject()
+            if folders and naming.is_sure and not rest.request.route.constraints.symbols:
+                case, within = rest, folders[0] or within  # the name only says where to look
+        return case._named_subject(within)
 
     def _is_all_of(self, folder: str, naming: Naming) -> bool:
         """With a place's name taken out, whether the question is about the whole of that place."""
@@ -81,12 +87,14 @@ class Case:
             return not asked.terms
         return bool(folder) or not any(term.distinctive for term in asked.terms)
 
-    def _named_subject(self) -> Subject | Finding:
+    def _named_subject(self, within: str) -> Subject | Finding:
         route, member = self.request.route, self.member
         asked = route.constraints
         if route.path_scope and not asked.symbols:
-            paths = _paths_like(member, route.path_scope[0])
-            return Subject(route.path_scope[0], paths) if paths else self._looked_up("OPEN_FILE")
+            for path in (posixpath.join(within, route.path_scope[0]), route.path_scope[0]):
+                if paths := _paths_like(member, path):
+                    return Subject(path, paths)
+            return self._looked_up("OPEN_FILE")
         if asked.url:
             return self._looked_up("FIND_ENTRYPOINTS")
         if asked.symbols:

@@ -44,6 +44,7 @@ def ask_shop(shop):
     [
         ("Who owns the cart service?", "@acme/cart"),
         ("who owns new_total", "@acme/cart"),
+        ("who owns Dockerfile in the mail service?", "@acme/all"),
         ("кто отвечает за mail/send.py", "@acme/all"),
     ],
 )
