@@ -65,7 +65,7 @@ class Case:
         places = {word for each in self.namings if each.is_sure for word in each.text.split()}
         others = set(case.request.route.constraints.possible_symbols) - places
         if places and any(map(member.definitions, others)):
-            return case._looked_up("EXPLAIN")  # "the Account class in account-service"
+            return case._looked_up("EXPLAIN")  # "who owns Invoice in billing?"
         within = ""
         for naming in self.namings:
             folders = [place.folder for place in naming.places if place.repo == member.repo]
