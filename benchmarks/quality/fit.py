@@ -23,7 +23,7 @@ from opora.queries.contracts.outcome import Finding
 from opora.queries.contracts.routing import Question
 from opora.queries.gate.estimate import LABELS, Estimators
 from opora.queries.retrieval.models import RANKING_LABELS, Models
-from opora.queries.retrieval.question.kinds import KINDS
+from opora.queries.retrieval.question.wording import KINDS
 from opora.queries.routing.router import IntentRouterV2
 from opora.queries.settings import QuerySettings
 from opora.queries.tuning.examples import Example, Span
@@ -42,7 +42,7 @@ USES = {
     "off_topic": ("generic", 0.3, 3),
 }
 NO_WEIGHTS = Fitted(
-    Models(Weights([ANY]), Weights([ANY]), Weights(KINDS), Weights(RANKING_LABELS)),
+    Models(Weights([ANY]), Weights([ANY]), Weights(KINDS), Weights([ANY]), Weights(RANKING_LABELS)),
     Estimators(*[Weights(LABELS)] * 3),
 )
 

@@ -149,6 +149,7 @@ class RetrievalResult(Record, frozen=True, kw_only=True):
     # Features for the gate's estimate, and the chance of each kind of answer being wanted.
     signs: dict[str, float] = field(default_factory=dict)
     kinds: dict[str, float] = field(default_factory=dict)
+    answerable_odds: float = 0.0  # log-odds, from the question's wording alone
     # Where more of the answer may lie: files that a fault cost, and frameworks with no rules here.
     unread_files: tuple[str, ...] = ()
     unread_frameworks: tuple[str, ...] = ()

@@ -81,7 +81,7 @@ def _thresholds(case: Case) -> tuple[Rule, ...]:
     if case.settings.judges_by_coverage:
         return by_coverage
     if retrieval.is_ranked:
-        # Who plainly asks for a document or a list names its subject, and that must be there.
+        # A plain request for a document or a list names its subject, and that must be there.
         is_plain = route.sub_intent == "FIND_DOCS" or retrieval.searched_generally
         if is_plain and not route.is_doubtful and retrieval.coverage is not None:
             return (rules.terms_known, rules.terms_covered, rules.likely_right)

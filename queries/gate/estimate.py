@@ -99,6 +99,7 @@ def features(route: RouterResult, retrieval: RetrievalResult) -> dict[str, float
     return {
         "bias": 1,
         **{f"kind_{kind}": share for kind, share in retrieval.kinds.items()},
+        "answerable_wording": retrieval.answerable_odds,
         "russian": route.language == "ru",
         "name_found": "found" in statuses,
         "name_mentioned": "mentioned" in statuses,

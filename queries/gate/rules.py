@@ -133,10 +133,12 @@ def likely_right(case: Case) -> Iterator[Shortfall]:
 
 
 def terms_covered(case: Case) -> Iterator[Shortfall]:
-    coverage, settings = case.retrieval.coverage, case.settings
+    coverage, signs, settings = case.retrieval.coverage, case.retrieval.attestation, case.settings
     if coverage is not None and coverage < settings.sufficient_coverage:
+        # Part of a subject is a lead only if its words are not there by chance.
+        is_attested = signs is None or signs.strength >= settings.partial_attestation
         yield Shortfall(
-            "partial" if coverage >= settings.partial_coverage else "insufficient",
+            "partial" if coverage >= settings.partial_coverage and is_attested else "insufficient",
             _NOT_COVERED.get(case.route.sub_intent, "terms_not_covered"),
             f"the best evidence covers {coverage:.2f}; {settings.sufficient_coverage} is needed",
             case.retrieval.uncovered_terms,

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from opora.queries.retrieval.question.kinds import KINDS
+from opora.queries.retrieval.question.wording import KINDS
 from opora.queries.weights import ANY, Weights
 
 # A passage's features have a weight for any question, and a further one for each kind.
@@ -15,6 +15,7 @@ class Models(NamedTuple):
     variants: Weights
     keywords: Weights
     kinds: Weights
+    answerable: Weights
     ranking: Weights
 
 
@@ -24,5 +25,6 @@ def load_models(folder: Path | None = None) -> Models:
         Weights.load("variants", folder=folder),
         Weights.load("keywords", folder=folder),
         Weights.load("kinds", KINDS, folder),
+        Weights.load("answerable", folder=folder),
         Weights.load("ranking", RANKING_LABELS, folder),
     )

@@ -17,7 +17,7 @@ from opora.queries.contracts.evidence import (
     TargetStatus,
 )
 from opora.queries.contracts.routing import Layer, Term
-from opora.queries.retrieval.question.kinds import KINDS
+from opora.queries.retrieval.question.wording import KINDS
 from opora.queries.retrieval.rank.concepts import Concept
 from opora.queries.retrieval.rank.coverage import Coverage
 from opora.queries.retrieval.rank.query import Query
@@ -211,7 +211,7 @@ class Search:
 
     def result(self) -> RetrievalResult:
         share, uncovered, unknown, attest = self.coverage or (None, (), (), None)
-        hits = self._hits
+        hits, expected = self._hits, self.repository.queries.expectation(self.question)
         return RetrievalResult(
             targets=tuple(self.targets),
             evidence=tuple(self.evidence),
@@ -231,5 +231,6 @@ class Search:
             signs=self.signs,
             unread_files=tuple(self.unread_files),
             unread_frameworks=tuple(self.unread_frameworks),
-            kinds=dict(zip(KINDS, self.repository.queries.kinds(self.question), strict=True)),
+            kinds=dict(zip(KINDS, expected.kinds, strict=True)),
+            answerable_odds=expected.answerable_odds,
         )

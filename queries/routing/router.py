@@ -4,7 +4,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from opora.layers.core.ids import digest
-from opora.queries.contracts.routing import Layer, Question, RouterResult, SubIntent
+from opora.queries.contracts.routing import (
+    SURE_CONFIDENCE,
+    Layer,
+    Question,
+    RouterResult,
+    SubIntent,
+)
 from opora.queries.routing import conversation
 from opora.queries.routing.constraints import constrain
 from opora.queries.routing.conversation import Unsaid
@@ -147,7 +153,9 @@ def _may_be_misread(reading: Reading, decision: Decision, subject: Subject) -> b
         return False  # code is no answer to a plain request for tests or documents
     says_more = sum([term.distinctive for term in subject.terms]) >= TERMS_OF_A_LONG_QUESTION
     is_close = bool(subject.terms[2:]) and decision.confidence <= INHERITED_CONFIDENCE
-    is_bare = subject.is_named or subject.is_empty
+    # "Serve it under /blog" has a URL, and asks about no route.
+    is_in_passing = bool(subject.url and subject.terms) and decision.confidence < SURE_CONFIDENCE
+    is_bare = (subject.is_named and not is_in_passing) or subject.is_empty
     return not reading.traceback.frames and (says_more or not is_bare or is_close)
 
 

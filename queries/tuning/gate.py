@@ -26,10 +26,11 @@ _GROUPS = (
     "written_as_code",
     "agrees_with_search",
 )
-_FREE, _PENALTY_OF_THE_FREE = (*_GROUPS, "leading_odds"), 0.5
+# Log-odds from earlier stages are as free: shrinking them would only flatten the estimate.
+_FREE, _PENALTY_OF_THE_FREE = (*_GROUPS, "leading_odds", "answerable_wording"), 0.5
 # Signs overlap, and a free fit sets one against another: a missing word then speaks for the answer.
 # That explains nothing, and goes wrong on a repository unlike those that were fitted to.
-_AGAINST = re.compile(r".*_(total|worst|share|lack)|unknown_terms|name_absent")
+_AGAINST = re.compile(r".*_(total|worst|share|lack)|outdone_.*|unknown_terms|name_absent")
 _IN_FAVOUR = re.compile(
     r"(attested|best|leading)_(?!file_(test|c|d)).*|subject_coverage|first_chance"
 )

@@ -56,7 +56,7 @@ class Tuner:
         yield from self._tune_router([(row["query"], row["expected_sub_intent"]) for row in routed])
         yield from self._tune_answers(self._examples(rows), max_error)
         if self._advice:
-            yield "\nTo use them, put this in opora.toml:"
+            yield "\nThe settings to put in opora.toml:"
         for section, values in self._advice.items():
             yield f"\n[{section}]"
             yield from (

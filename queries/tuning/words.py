@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from opora.queries.retrieval.models import Models
-from opora.queries.retrieval.question.kinds import KINDS, wording
 from opora.queries.retrieval.question.variants import AS_WRITTEN, translation_rank
+from opora.queries.retrieval.question.wording import KINDS, wording
 from opora.queries.retrieval.rank.query import keywords_of
 from opora.queries.retrieval.repository import Repository
 from opora.queries.tuning.examples import Example
@@ -27,18 +27,20 @@ class WordObservations(NamedTuple):
     variants: list[Observation]
     keywords: list[Observation]
     kinds: list[Observation]
+    answerable: list[Observation]
 
 
 def observe_words(example: Example, repository: Repository) -> WordObservations:
     """Which of the question's words, and of their variants, the right passages have."""
-    seen, request = WordObservations([], [], []), example.request
+    seen, request = WordObservations([], [], [], []), example.request
 
     def observed(features: dict[str, float], *wanted: float) -> Observation:
         return Observation(features, wanted, example.weight, example.group)
 
+    worded: dict[str, float] = dict.fromkeys(wording(request.question), 1)
+    seen.answerable.append(observed(worded, bool(example.spans)))
     if example.kind:
-        wanted = [kind == example.kind for kind in KINDS]
-        seen.kinds.append(observed(dict.fromkeys(wording(request.question), 1), *wanted))
+        seen.kinds.append(observed(worded, *[kind == example.kind for kind in KINDS]))
     right = np.array(example.right_passages(), np.int32)
     if not len(right):
         return seen
@@ -86,4 +88,5 @@ def fit_words(seen: Sequence[WordObservations], prior: Models, firmness: float) 
         variants=fitted("variants", 1, 2),
         keywords=fitted("keywords", 2, 2),
         kinds=fitted("kinds", 0.5, 1),
+        answerable=fitted("answerable", 2.5, 2),
     )

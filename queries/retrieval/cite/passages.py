@@ -14,7 +14,7 @@ from opora.queries.retrieval.rank.attestation import DOUBTED_ROLES
 from opora.queries.retrieval.rank.concepts import Concept
 from opora.queries.retrieval.rank.ranking import Field, Ranking
 from opora.queries.retrieval.rank.selection import Hit
-from opora.queries.retrieval.rank.signs import LEADING, names_a_thing
+from opora.queries.retrieval.rank.signs import LEADING
 from opora.queries.retrieval.search import Search
 
 _LINES_OF_A_HINT = 12
@@ -67,7 +67,7 @@ def cite_ranking(search: Search, ranked: Ranked) -> None:
     search.count("D0", "doc", ranking.document_hits)
     search.signs = ranking.signs
     if search.coverage and search.coverage.unknown:
-        things = {k.word.lower() for k in ranking.query.keywords if names_a_thing(k.marks) > 0.5}
+        things = {k.word.lower() for k in ranking.query.keywords if k.is_surely_a_thing()}
         unknown = tuple(word for word in search.coverage.unknown if word.lower() in things)
         search.coverage = search.coverage._replace(unknown=unknown)
     names, best = ranking.names, max([hit.chance for hit in hits])

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from opora.layers.core.words import whole_terms
+from opora.layers.core.words import WORD, whole_terms
+from opora.queries.contracts.evidence import TargetStatus
 from opora.queries.retrieval.cite.facts import answer_from_facts
 from opora.queries.retrieval.cite.passages import cite_ranking, rank_passages
 from opora.queries.retrieval.rank.concepts import Concept
@@ -84,10 +85,17 @@ def phrase_concepts(search: Search) -> list[Concept]:
         # A message found word for word is the subject itself. One that is not may have had
         # values filled in, so its words still get their chance.
         is_message = bool(mentions) and len(phrase.split()) >= _WORDS_IN_A_MESSAGE
-        search.record_target(
-            phrase, "phrase", "found" if mentions else "absent", essential=is_message
-        )
+        if mentions or not _is_translated(search, phrase):
+            status: TargetStatus = "found" if mentions else "absent"
+            search.record_target(phrase, "phrase", status, essential=is_message)
         concepts.append(
             search.repository.lexicon.pointer([m.passage for m in mentions], PHRASE_WEIGHT)
         )
     return concepts
+
+
+def _is_translated(search: Search, phrase: str) -> bool:
+    """«Запомнить меня» quotes a button that the code calls "Remember me", so it is not missing."""
+    words = WORD.findall(phrase)
+    concepts = map(search.repository.lexicon.concept, words)
+    return not any(word.isascii() for word in words) and any(c.exact_passages for c in concepts)

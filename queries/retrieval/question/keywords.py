@@ -32,6 +32,8 @@ _RUSSIAN_PROSE = re.compile("[а-яё]{3}")
 _CODE_LINE = ("\t", "    ", ">>>")
 # A word that also stands somewhere without one of these marks is not what the mark says.
 _OF_EVERY_USE = ("in_code", "chatter", "in_phrase", "piece", "in_statement")
+_OF_A_NAME = frozenset({"capitalised", "capitals", "borrowed"})
+_OF_NO_THING = frozenset({"verb", "everyday", "in_statement", "in_phrase"})
 
 
 @dataclass(slots=True)
@@ -40,6 +42,20 @@ class Keyword:
     position: int  # of its first use, in words
     marks: dict[str, float] = field(default_factory=dict)
     uses: int = 1
+
+    def thing_chance(self) -> float:
+        """A product or a feature can be missing from a repository; a verb is only reworded."""
+        marks = self.marks
+        if not _OF_A_NAME.isdisjoint(marks):
+            return 1
+        if not _OF_NO_THING.isdisjoint(marks):
+            return 0
+        return 1 - marks.get("topic_verbs", 0) - marks.get("topic_qualities", 0)
+
+    def is_surely_a_thing(self) -> bool:
+        """A Russian word that the dictionaries lack is their gap, and not the repository's."""
+        is_untranslated = "unlisted_russian" in self.marks and _OF_A_NAME.isdisjoint(self.marks)
+        return self.thing_chance() > 0.5 and not is_untranslated
 
 
 class _Word(NamedTuple):

@@ -23,6 +23,13 @@ def meaning_of(words: Iterable[str]) -> Vectors:
     return directions(np.add.reduce(list(map(_vector_of, words))))
 
 
+@lru_cache(1 << 14)
+def direction_of(word: str) -> tuple[Vectors, float]:
+    """With the length of the word's vector, which is its say in the question's meaning."""
+    vector = _vector_of(word)
+    return directions(vector), float(np.linalg.norm(vector))
+
+
 def term_shares(word: str, known: Container[str]) -> dict[str, float]:
     """The known terms whose vectors make a word's. The shares add up to 1."""
     shares: dict[str, float] = defaultdict(float)

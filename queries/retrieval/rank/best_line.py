@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from opora.layers.search.places import LINE_KINDS
-from opora.queries.retrieval.question.kinds import KINDS
+from opora.queries.retrieval.question.wording import KINDS
 from opora.queries.retrieval.rank.concepts import Concept
 from opora.queries.retrieval.rank.query import Query
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from opora.layers.search.index import PassageVectors
 from opora.layers.search.places import LINE_BITS, LINE_KINDS
 from opora.layers.search.store import Floats, Mask
-from opora.layers.search.term_vectors import SCALE
+from opora.layers.search.term_vectors import SCALE, term_vectors
 from opora.queries.retrieval.lookup.occurrences import LineBits
-from opora.queries.retrieval.question.meaning import meaning_of
+from opora.queries.retrieval.question.meaning import direction_of, meaning_of
 from opora.queries.retrieval.rank.batch import TINY, Batch, total
 from opora.queries.retrieval.rank.best_line import LINE_LIKINGS, say_of
 from opora.queries.retrieval.rank.concepts import SIGNS
@@ -19,6 +19,8 @@ _CONTEXT_SHARE = 0.7  # of a word in the folders or the class, beside one in the
 _MAX_PAIRS = 24
 # A good passage has a cosine of about this with its question.
 _CLOSE_COSINE = 0.25
+# From this share of that cosine a keyword counts as met, so that it cannot make up for another.
+_CLOSE_ENOUGH = 0.6
 # The keywords with each of these marks have their share of BM25 as a feature of its own.
 _MARKS = ("everyday", "phrase", "in_phrase", "piece", "name", "in_title", "in_code", "last")
 _RELATIVE = ("bm25", "file_bm25", "coverage", "line", "titled_line", "near", "window", "title")
@@ -161,11 +163,31 @@ def _by_keyword(batch: Batch, titled: Floats) -> dict[str, Floats]:
 
 
 def _by_meaning(batch: Batch, vectors: PassageVectors) -> dict[str, Floats]:
-    asked = np.array([meaning_of(k.word for k in q.keywords) for q in batch.queries])
-    said = vectors.take(batch.passages, asked.shape[1]).astype(np.float32)
-    products = said.reshape(len(asked), -1, asked.shape[1]) @ asked[:, :, None].astype(np.float32)
-    closeness = products.reshape(said.shape[:3]) / (SCALE**2 * _CLOSE_COSINE)
-    return {"meaning": closeness[:, :, 0], "meaning_of_title": closeness[:, :, 1]}
+    """A passage that is all about one keyword can be close to the question, and no answer to it.
+
+    So each keyword is held against the passage too.
+    """
+    dimensions = term_vectors().vectors.shape[1]
+    # By question, and then the whole question followed by its keywords.
+    asked = np.zeros((len(batch.queries), 1 + len(batch.needs), dimensions), np.float32)
+    for own, query in zip(asked, batch.queries, strict=True):
+        words = [keyword.word for keyword in query.keywords]
+        own[: 1 + len(words)] = meaning_of(words), *[direction_of(word)[0] for word in words]
+    said = vectors.take(batch.passages, dimensions).astype(np.float32)
+    products = said.reshape(len(asked), -1, dimensions) @ asked.transpose(0, 2, 1)
+    closeness = products.reshape(*said.shape[:3], -1) / (SCALE**2 * _CLOSE_COSINE)
+    to_text, to_title = np.ascontiguousarray(closeness.transpose(2, 3, 0, 1))
+    says = batch.needs * batch.of_keywords(lambda keyword: direction_of(keyword.word)[1])
+    says /= total(says) + TINY
+    return {
+        "meaning": to_text[0],
+        "meaning_of_title": to_title[0],
+        "meaning_of_each": total(says * np.minimum(to_text[1:], _CLOSE_ENOUGH)),
+        "meaning_of_each_in_title": total(says * to_title[1:]),
+        "meaning_of_each_anywhere": total(says * np.maximum(to_text[1:], to_title[1:])),
+        "meaning_of_the_matched": total(says * to_text[1:] * batch.signs["present"]),
+        "meaning_of_the_closest": np.maximum(to_text[1:], 0).max(axis=0),
+    }
 
 
 def _among_candidates(batch: Batch, relative: Floats) -> dict[str, Floats]:

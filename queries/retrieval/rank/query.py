@@ -7,7 +7,7 @@ from typing import NamedTuple
 from opora.queries.contracts.routing import Term
 from opora.queries.retrieval.models import Models
 from opora.queries.retrieval.question.keywords import Keyword, find_keywords
-from opora.queries.retrieval.question.kinds import kind_chances
+from opora.queries.retrieval.question.wording import expectation_of
 from opora.queries.retrieval.rank.concepts import Concept, Lexicon
 from opora.queries.weights import chance
 
@@ -32,7 +32,8 @@ class Query(NamedTuple):
 class QueryReader:
     def __init__(self, lexicon: Lexicon, models: Models) -> None:
         self._lexicon, self._models = lexicon, models
-        self.kinds = lru_cache(_TEXTS_AT_HAND)(partial(kind_chances, weights=models.kinds))
+        expect = partial(expectation_of, kinds=models.kinds, answerable=models.answerable)
+        self.expectation = lru_cache(_TEXTS_AT_HAND)(expect)
 
     def read(
         self,
@@ -56,7 +57,7 @@ class QueryReader:
             keywords,
             [self._lexicon.concept(k.word, given.get(k.word, ())) for k in keywords],
             [needs[keyword.word] for keyword in keywords],
-            self.kinds(text),
+            self.expectation(text).kinds,
         )
 
     def _need(self, keyword: Keyword) -> float:

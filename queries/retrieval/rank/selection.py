@@ -14,7 +14,7 @@ from opora.queries.retrieval.rank.batch import Batch
 from opora.queries.retrieval.settings import RetrievalSettings
 
 # A passage nearby joins a stretch if it has this share of the leading one's chance.
-JOINING_SHARE = 0.1
+JOINING_SHARE = 0.02
 # Each further stretch of one file counts for less, so that the list shows several files.
 REPEAT_WEIGHT = 0.7
 

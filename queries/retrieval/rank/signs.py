@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from opora.layers.search.store import Floats
+from opora.queries.retrieval.question.keywords import Keyword
 from opora.queries.retrieval.rank.batch import Batch, total
 from opora.queries.retrieval.rank.features import Measures
 from opora.queries.retrieval.rank.selection import Hit
@@ -22,10 +23,12 @@ _SHARES = (
 _OF_THE_LEADERS = (
     *_SHARES,
     *("bm25_relative", "first_keyword", "second_keyword", "first_in_title", "greatest_lack"),
-    *("keywords", "file_mates", "pointed_at", "meaning", "meaning_of_title"),
+    *("keywords", "file_mates", "pointed_at", "meaning", "meaning_of_title", "meaning_of_each"),
     *("file_test", "file_changelog", "file_document", "file_config"),
 )
 _OF_ANY_CANDIDATE = ("bm25", "coverage", "titled_line", "near", "meaning", "meaning_of_title")
+# The leaders are less sure where other candidates do better by one of these.
+_RIVALLED = ("coverage", "line", "file_bm25", "meaning", "meaning_of_title")
 # How far the leaders stand out. Among a few candidates any does, whether or not it answers.
 OF_THE_ORDER = ("first_chance", "leading_chance", "leading_odds", "leading_files_chance", "entropy")
 # The weights have seen no smaller repository, and must not be carried beyond what they saw.
@@ -62,10 +65,17 @@ def search_signs(
         "repository_size": [log(max(passage_count, _SMALLEST))] * len(hits),
         **{f"leading_{n}": (features[n][at] * weights).sum(axis=1) for n in _OF_THE_LEADERS},
         **{f"best_{name}": features[name].max(axis=1) for name in _OF_ANY_CANDIDATE},
+        **{f"outdone_in_{name}": _outdone(features[name], at, batch) for name in _RIVALLED},
         **_what_is_lacking(batch, measures, leaders, weights),
     }
     rows = np.array(list(signs.values()), float).T.tolist()
     return [dict(zip(signs, row, strict=True)) for row in rows]
+
+
+def _outdone(values: Floats, leaders: tuple[NDArray[np.intp], ...], batch: Batch) -> Floats:
+    """The logarithm of the best leader's place among the candidates."""
+    is_better = values > values[leaders].max(axis=1, keepdims=True)
+    return np.log1p((is_better & batch.is_real).sum(axis=1), dtype=np.float32)
 
 
 def _what_is_lacking(
@@ -79,7 +89,7 @@ def _what_is_lacking(
 
     is_absent = batch.of_concepts(lambda concept: concept.same_trust) == 0
     exact = batch.of_concepts(lambda concept: concept.exact_passages)
-    is_thing = batch.of_keywords(lambda keyword: names_a_thing(keyword.marks))
+    is_thing = batch.of_keywords(Keyword.thing_chance)
     unmet = 1 - at_best(batch.signs["same_meaning"])
     lacks = {
         "absent": is_absent,
@@ -110,12 +120,3 @@ def _what_is_lacking(
             for lack, value in zip(lacks, values.T, strict=True)
         },
     }
-
-
-def names_a_thing(marks: dict[str, float]) -> float:
-    """A product or a feature can be missing from a repository; a verb is only said otherwise."""
-    if "capitalised" in marks or "borrowed" in marks or "capitals" in marks:
-        return 1
-    if "verb" in marks or "everyday" in marks or "in_statement" in marks or "in_phrase" in marks:
-        return 0
-    return 1 - marks.get("topic_verbs", 0) - marks.get("topic_qualities", 0)

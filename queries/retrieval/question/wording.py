@@ -1,7 +1,13 @@
-"""What kind of answer a question wants. The ranker and the gate weigh their features by it."""
+"""What a question's wording tells before any search.
+
+It tells the kind of answer wanted, by which the ranker and the gate weigh their features. It also
+tells how often such a question has an answer at all: nearly every application has a default port
+and few have a Helm chart, so the gate wants better evidence for the chart.
+"""
 
 from itertools import pairwise
 from math import exp
+from typing import NamedTuple
 
 from opora.layers.core.words import WORD, fold
 from opora.queries.retrieval.question.variants import in_english
@@ -25,10 +31,25 @@ KINDS = (
 )
 _WORDS_READ = 40
 _LENGTHS = (4, 7, 11, 16, 24, 40, 80)
+_SIGNS = {"lines": "\n", "question_mark": "?", "backticks": "`", "underscore": "_", "call": "("}
+
+
+class Expectation(NamedTuple):
+    kinds: list[float]  # the chance of each of KINDS
+    answerable_odds: float  # log-odds
+
+
+def expectation_of(text: str, kinds: Weights, answerable: Weights) -> Expectation:
+    features = wording(text)
+    totals = kinds.totals(features)
+    highest = max(totals)
+    odds = [exp(total - highest) for total in totals]
+    whole = sum(odds)
+    return Expectation([each / whole for each in odds], answerable.totals(features)[0])
 
 
 def wording(text: str) -> set[str]:
-    """The features of data/weights/kinds.tsv."""
+    """The features of kinds.tsv and answerable.tsv in data/weights."""
     words = WORD.findall(fold(text[:1000]))
     roots = list(map(root, words[:_WORDS_READ]))
     return {
@@ -39,14 +60,3 @@ def wording(text: str) -> set[str]:
         *(f"over_{length}_words" for length in _LENGTHS if len(words) > length),
         *(f"has_{name}" for name, sign in _SIGNS.items() if sign in text.strip()),
     }
-
-
-_SIGNS = {"lines": "\n", "question_mark": "?", "backticks": "`", "underscore": "_", "call": "("}
-
-
-def kind_chances(text: str, weights: Weights) -> list[float]:
-    """In the order of KINDS. They add up to 1."""
-    totals = weights.totals(wording(text))
-    highest = max(totals)
-    odds = [exp(total - highest) for total in totals]
-    return [each / sum(odds) for each in odds]
