@@ -77,6 +77,26 @@ def test_a_document_that_is_plainly_asked_for_must_cover_its_subject(sample_ware
     assert "terms_covered" not in out
 
 
+def test_a_url_said_in_passing_does_not_stop_the_search(sample_warehouse):
+    reply = ask(sample_warehouse, "change the port and serve it under /shop")
+    assert "bookshop/cli.py" in paths(reply)
+    assert not paths(ask(sample_warehouse, "where is the /shop endpoint declared"))
+
+
+@pytest.mark.parametrize(
+    ("quoted", "is_missed"), [("«применить скидку»", False), ('"apply my discount"', True)]
+)
+def test_a_quotation_in_translation_is_not_missed(sample_warehouse, quoted, is_missed):
+    reply = ask(sample_warehouse, f"как работает {quoted}")
+    assert ("phrase_not_found" in reply["failure_reasons"]) == is_missed
+
+
+@pytest.mark.parametrize(("word", "is_missed"), [("тележечки", False), ("Тарантуле", True)])
+def test_an_untranslated_word_is_missed_only_as_a_name(sample_warehouse, word, is_missed):
+    out = sample_warehouse("ask", f"как считается скидка в {word}", "--explain").out
+    assert ("pass  terms_known" not in out) == is_missed
+
+
 def test_thanks_are_not_answered(sample_warehouse):
     reply = ask(sample_warehouse, "thanks, that worked!")
     assert (reply["sub_intent"], reply["verdict"], paths(reply)) == ("CHATTER", "insufficient", [])

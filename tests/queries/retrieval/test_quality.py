@@ -11,6 +11,7 @@ from opora.queries.contracts.evidence import RetrievalRequest
 from opora.queries.contracts.routing import Question
 from opora.queries.investigation import Investigator
 from opora.queries.retrieval.models import load_models
+from opora.queries.retrieval.question.wording import expectation_of
 from opora.queries.retrieval.retriever import Retriever
 from opora.queries.settings import QuerySettings
 from opora.queries.tuning.examples import Example, Span
@@ -81,3 +82,12 @@ def test_the_ranking_is_worse_without_its_weights(examples, neutral):
     without = models._replace(**{name: Weights(getattr(models, name).labels) for name in neutral})
     worse, better = (reciprocal_rank(findings(examples, each)) for each in (without, models))
     assert worse < better
+
+
+def test_wording_tells_what_most_repositories_have_from_what_few_do():
+    models = load_models()
+    usual, rare = (
+        expectation_of(text, models.kinds, models.answerable).answerable_odds
+        for text in ("what is the default port", "where is the terraform for the cluster")
+    )
+    assert usual > 0 > rare
