@@ -27,6 +27,7 @@ from opora.layers.search.terms import count_terms
 from opora.layers.semantics.changes import changed_keys
 from opora.layers.sources.content import Content, read_ahead, read_text
 from opora.layers.sources.reasons import UNREADABLE
+from opora.layers.sources.scan import Entry
 from opora.layers.sources.settings import IndexSettings
 from opora.layers.syntax.registry import is_parsed, is_test_path, language_of
 
@@ -66,13 +67,10 @@ def extract_shard(job: ExtractionJob) -> Extracted:
         if known and known.stamp == entry.stamp:
             states[entry.path] = known
             continue
-        content = read_text(job.root, entry, job.settings)
+        content, stamp = _read(job, entry)
         language = language_of(entry.path, job.settings.languages, content.text)
         is_code = content.may_be_parsed and is_parsed(language)
         content_id = digest(language, content.reason, content.text)
-        # A read that failed is tried again by the next build: the disk or the share may answer.
-        has_failed = content.reason == UNREADABLE and entry.skip_reason != UNREADABLE
-        stamp = FAILED if has_failed else entry.stamp
         state = FileState(stamp, content_id, language if is_code else None)
         if not known or known.content_id != content_id:
             state = reader.add(entry.path, content, language, state)
@@ -97,6 +95,15 @@ def extract_shard(job: ExtractionJob) -> Extracted:
     )
     shard = replace(before, files=states, extracted=name)
     return Extracted(shard, changed, frozenset(keys), reader.parsed_files)
+
+
+def _read(job: ExtractionJob, entry: Entry) -> tuple[Content, str]:
+    """With the stamp to keep. After a failure the next build tries again: a share may answer."""
+    with faults.recording() as failed, faults.confined(entry.path, faults.NOT_PARSED):
+        content = read_text(job.root, entry, job.settings)
+        has_failed = content.reason == UNREADABLE and entry.skip_reason != UNREADABLE
+        return content, FAILED if has_failed else entry.stamp
+    return Content(None, failed[entry.path]), FAILED
 
 
 def _changed_paths(old: dict[str, FileState], new: dict[str, FileState]) -> frozenset[str]:

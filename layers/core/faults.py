@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from opora.layers.core.errors import OporaError
 
 # A reason starts with one of these, which says what the file lacks.
-NOT_PARSED = "not parsed"  # everything but its text
+NOT_PARSED = "not parsed"  # everything but its text, or that too if reading it failed
 NOT_LINKED = "not linked"  # some of its calls, imports and facts
 ENTRYPOINTS_NOT_READ = "entrypoints not read"
 NOT_DERIVED = "not derived"  # a whole analysis is missing, for its neighbours too

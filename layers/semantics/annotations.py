@@ -40,7 +40,7 @@ from opora.layers.syntax.expressions import (
     last_name,
 )
 from opora.layers.syntax.language import TypeForm
-from opora.layers.syntax.type_syntax import type_arguments_of, variable_key
+from opora.layers.syntax.type_syntax import generic_head, type_arguments_of, variable_key
 
 if TYPE_CHECKING:
     from opora.layers.semantics.project import Project
@@ -100,7 +100,7 @@ class _Reader(NamedTuple):
         if type(annotation) is Text:
             annotation = Name(annotation.value, 0)
         arguments = type_arguments_of(annotation)
-        head = annotation.of if type(annotation) is Subscript else annotation
+        head = generic_head(annotation)
         found = types_named(self.project, self.scope, head)
         if type(head) is Name and head.is_type and Definition not in map(type, found):
             if _type_variable(self.project, self.scope, head.id):

@@ -75,8 +75,7 @@ def static_types(frame: Frame, written: ex.Expr) -> Values:
         return (
             tuple(e for e in static_types(frame, first.value) if e != _NULL) if is_literal else ()
         )
-    if type(written) is ex.Result:
-        written = frame.scope.scope.calls[written.call].callee
+    written = frame.scope.scope.callee_of(written)
     is_member = type(written) is ex.Attribute and not values
     return _typed(types.results.get(ex.last_name(written) or "") if is_member else None)
 

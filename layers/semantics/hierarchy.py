@@ -23,11 +23,10 @@ from opora.layers.syntax.expressions import (
     Expr,
     Imported,
     Name,
-    Subscript,
     last_name,
 )
 from opora.layers.syntax.facts import Binding
-from opora.layers.syntax.type_syntax import type_arguments_of
+from opora.layers.syntax.type_syntax import generic_head, type_arguments_of
 
 if TYPE_CHECKING:
     from opora.layers.semantics.project import Project
@@ -93,8 +92,7 @@ def classes_named(
 ) -> list[Class]:
     """The classes that a base stands for, through type arguments and `Alias = Class`."""
     count = len(type_arguments_of(expression))
-    if type(expression) is Subscript:
-        expression = expression.of
+    expression = generic_head(expression)
     found: list[Class] = []
     named = resolve(project, scope, expression)
     if not named and type(expression) is Name and expression.is_type:

@@ -33,6 +33,7 @@ from opora.layers.syntax.expressions import (
     last_name,
 )
 from opora.layers.syntax.facts import Import
+from opora.layers.syntax.type_syntax import generic_head
 
 # With more unrelated candidates than this, the call is as good as unknown.
 MAX_TARGETS = 3
@@ -65,7 +66,7 @@ def import_links(project: Project, scope: Definition, statement: Import) -> list
 
 
 def base_links(frame: Frame, base: Expr) -> list[Link]:
-    written = base.of if type(base) is Subscript else base
+    written = generic_head(base)
     if type(written) is Imported and written.module.startswith("<"):
         return []  # a type spelt with syntax, as in Go's `type Users []User`
     classes = classes_named(frame.project, frame.scope, base)

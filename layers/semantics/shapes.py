@@ -22,7 +22,6 @@ from opora.layers.semantics.values import GUESSES, Instance, Values
 from opora.layers.syntax.expressions import (
     Attribute,
     Expr,
-    Result,
     Subscript,
     dotted_name,
     last_name,
@@ -89,8 +88,7 @@ def _evidence(
 
 def _subject_word(scope: Definition, subject: Expr) -> str:
     """`reader` for `index_reader`, `readers[0]` and `open_reader()`."""
-    if type(subject) is Result:
-        subject = scope.scope.calls[subject.call].callee
+    subject = scope.scope.callee_of(subject)
     word = "".join(_endings(last_name(subject) or "")[-1:])
     return word.removesuffix("s") if type(subject) is Subscript else word
 

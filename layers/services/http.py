@@ -233,7 +233,7 @@ def _annotations(definition: Definition) -> dict[str, Caller]:
     at, found = Activation(definition.outer), {}
     for each in definition.scope.decorators:
         call = Invocation(at, each.call if type(each) is Result else ~definition.position)
-        callee = call.written.callee if type(each) is Result else each
+        callee = definition.outer.scope.callee_of(each)
         found[last_name(callee) or ""] = Caller(call, callee, call.written.line)
     return found
 

@@ -96,6 +96,21 @@ def test_a_fault_in_an_extractor_costs_only_that_file(opora, shop, monkeypatch):
     assert opora.value("SELECT count(*) FROM c0_source_chunks WHERE path = 'README.md'")
 
 
+def test_a_fault_in_reading_costs_that_file_until_the_next_index(opora, shop, monkeypatch):
+    def failing(text):
+        if text.startswith("# Shop"):
+            raise ValueError("odd text")
+        return text
+
+    skipped = "SELECT path, reason FROM files WHERE status = 'skipped'"
+    with monkeypatch.context() as patch:
+        patch.setattr("opora.layers.sources.content.mask_secrets", failing)
+        opora("index", shop)
+    assert opora.rows(skipped) == [("README.md", "not parsed: ValueError: odd text")]
+    opora("index", shop)
+    assert opora.rows(skipped) == []
+
+
 def test_an_older_ref_is_a_snapshot_that_leaves_the_head_alone(opora, shop):
     old = commit(shop, {}, when="2026-01-10T00:00:00Z", tag="v1")
     new = commit(shop, {"shop/tax.py": "def vat(): ...\n"}, when="2026-02-10T00:00:00Z")

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from opora.layers.code.c5_test_mappings.nodes import Nodes, upwards
+from opora.layers.code.c5_test_mappings.nodes import Nodes
+from opora.layers.syntax.paths import folders_above
 
 _FIXTURE = r"(?m)^\s*@[\w.]*fixture\b"
 _AUTOUSE = r"autouse\s*=\s*True"
@@ -57,4 +58,5 @@ def _scopes(suite: int | None, path: str) -> Iterator[Scope]:
     """The nearest first."""
     if suite:
         yield suite
-    yield from upwards(path)
+    yield path
+    yield from folders_above(path)

@@ -1,7 +1,5 @@
 """C1's symbols as numbered nodes."""
 
-from collections.abc import Iterator
-
 import polars as pl
 
 from opora.layers.core.reads import among, read
@@ -71,11 +69,3 @@ def _symbols(tables: Tables, test_files: pl.Series) -> pl.DataFrame:
     return symbols.with_columns(
         lines.scatter(at, read(tables, c1, "line", where=with_tests)["line"])
     )
-
-
-def upwards(path: str) -> Iterator[str]:
-    """The path and each folder above it, down to the root's empty name."""
-    yield path
-    while path:
-        path = path.rpartition("/")[0]
-        yield path

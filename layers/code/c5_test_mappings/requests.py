@@ -10,9 +10,10 @@ from typing import NamedTuple
 import polars as pl
 
 from opora.layers.code.c5_test_mappings.clues import COMMAND, HTTP_VERBS, URL
-from opora.layers.code.c5_test_mappings.nodes import Nodes, upwards
+from opora.layers.code.c5_test_mappings.nodes import Nodes
 from opora.layers.core.reads import among, holds, read
 from opora.layers.core.table import Tables
+from opora.layers.syntax.paths import folders_above
 
 # Its base, if that is a variable; its path; and whether a value is added to it.
 _URL_PARTS = re.compile(
@@ -175,7 +176,7 @@ def _segments(url: str) -> tuple[str, ...]:
 
 def _nearest(routes: list[_Route], test_path: str) -> set[int]:
     """A repository may hold several applications, and a test means the one beside it."""
-    for folder in upwards(test_path):
+    for folder in (test_path, *folders_above(test_path)):
         start = f"{folder}/" if folder else ""
         if handlers := {each.handler for each in routes if f"{each.path}/".startswith(start)}:
             return handlers if len(handlers) <= MAX_HANDLERS else set()

@@ -21,6 +21,7 @@ from opora.layers.syntax.expressions import (
 )
 from opora.layers.syntax.languages.go.definitions import METHOD_LIST
 from opora.layers.syntax.languages.go.packages import neighbours
+from opora.layers.syntax.type_syntax import generic_head
 
 if TYPE_CHECKING:
     from opora.layers.semantics.project import Project
@@ -86,6 +87,6 @@ def _spelling(type_: Expr) -> object:
     """A type without its package, which each side may write or leave out."""
     index = type_.index if type(type_) is Subscript else None
     inner = index.items if type(index) is Collection else []
-    head = type_.of if type(type_) is Subscript else type_
+    head = generic_head(type_)
     name = head.name if type(head) is Imported else last_name(head)
     return name, [_spelling(each) for each in inner]

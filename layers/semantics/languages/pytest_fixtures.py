@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from posixpath import dirname, join
+from posixpath import join
 from typing import TYPE_CHECKING
 
 from opora.layers.semantics.definitions import Definition
@@ -12,6 +12,7 @@ from opora.layers.semantics.memo import remembered
 from opora.layers.semantics.names import bindings_of, locate, look_up
 from opora.layers.syntax.expressions import Collection, Name, Text
 from opora.layers.syntax.languages.python.definitions import RENAMED_FIXTURE
+from opora.layers.syntax.paths import folders_above
 
 if TYPE_CHECKING:
     from opora.layers.semantics.project import Project
@@ -52,9 +53,8 @@ def _providers(project: Project, module: Definition) -> list[Definition]:
 
 
 def _conftests(project: Project, path: str) -> Iterator[Definition]:
-    while path:
-        path = dirname(path)
-        if conftest := project.load(join(path, "conftest.py")):
+    for folder in folders_above(path):
+        if conftest := project.load(join(folder, "conftest.py")):
             yield conftest.module
 
 
