@@ -23,9 +23,8 @@ def passage_vectors(found: Occurrences) -> Vectors:
     table = term_vectors()
     rows = table.find(found.vocabulary.to_list()).take(found.terms)
     known = np.flatnonzero(rows >= 0)
-    rows, passages, counts, places = (
-        each.take(known) for each in (rows, found.passages, found.counts, found.places)
-    )
+    rows, passages = rows.take(known), found.passages.take(known)
+    counts, places = found.counts.take(known), found.places.take(known)
     weights = np.array([_IN_TEXT[counts, places], _IN_TITLE.take(places)]) * table.rarities[rows]
 
     vectors = np.zeros((found.passage_count, 2, table.vectors.shape[1]), np.int8)
