@@ -14,6 +14,7 @@ from opora.layers.core.words import fold, piece_terms, split_identifier, whole_t
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.claims import Place
+from opora.queries.audit.comments import without_comments
 from opora.queries.retrieval.lookup.routes import RouteFinder
 
 P = ParamSpec("P")
@@ -36,7 +37,6 @@ _MIN_LIKENESS_WITHOUT_A_WORD = 80
 _SPELLING = re.compile(r"\w++(?:-\w++)*+")
 _WORD = re.compile(r"\w+")
 _IN_WORD = re.compile(r"\w").match
-_COMMENT = re.compile(r"\s*(?:#(?![\[!{]|include|define)|//|/?\*|<!--|--\s)")
 _PRISMA_MODEL = re.compile(r"(?ms)^(?:model|enum) (\w+) \{.*?^\}")
 _AMID_WORDS = re.compile(r"(?:[^\W\d_]+,? ){2}\0[,.]?(?: [a-zа-я]+){2}|(?:[^\W\d_]+,? ){4}\0")
 
@@ -53,6 +53,15 @@ def occurrences(text: str, word: str) -> Iterator[int]:
 
 def holds(text: str, word: str) -> bool:
     return next(occurrences(text, word), None) is not None
+
+
+def _lines_with(text: str, word: str) -> tuple[int, ...]:
+    lines, line, passed = [], 1, 0
+    for at in occurrences(text, word):
+        line += text.count("\n", passed, at)
+        passed = at
+        lines.append(line)
+    return tuple(lines)
 
 
 def letters(name: str) -> str:
@@ -85,6 +94,7 @@ class Codebase:
         self.routes = RouteFinder(index)
         self.memory: dict[object, Callable[..., Any]] = {}
         self.text = lru_cache(maxsize=1 << 12)(self._text)
+        self.code_text = lru_cache(maxsize=1 << 12)(self._code_text)
         self._letters_of = lru_cache(maxsize=1 << 12)(self._letters)
 
     def path(self, file: int) -> str:
@@ -157,6 +167,11 @@ class Codebase:
 
     def _text(self, file: int) -> str:
         return self.index.text(file, 1, self.index.file(file).line_count)
+
+    def _code_text(self, file: int) -> str:
+        """A file of settings keeps its comments: that is how it lists the optional ones."""
+        text = self.text(file)
+        return text if self.role(file) == "config" else without_comments(text, self.path(file))
 
     # Definitions
 
@@ -278,7 +293,7 @@ class Codebase:
 
     def matches(self, pattern: re.Pattern[str], files: Iterable[int]) -> Iterator[Place]:
         for file in files:
-            if found := pattern.search(text := self.text(file)):
+            if found := pattern.search(text := self.code_text(file)):
                 yield Place(self.path(file), text.count("\n", 0, found.start()) + 1)
 
     @remembered
@@ -298,32 +313,32 @@ class Codebase:
                 return Place(self.path(file), line)
         return None
 
+    @remembered
+    def starts_variables(self, prefix: str) -> bool:
+        """Whether the code writes out variables whose first word is this."""
+        pattern = re.compile(rf"\b{re.escape(prefix)}_[A-Z]")
+        files = (file for file in self.files_with(prefix) if self.role(file) not in PROSE_ROLES)
+        return next(self.matches(pattern, files), None) is not None
+
     def code_line(self, file: int, word: str) -> int | None:
         """The first line on which a word is neither in a comment nor in a sentence."""
-        for number in islice(self.lines_with(file, word), _MAX_LINES_READ):
+        may_be_prose = word.isalpha() and word.islower() and self.role(file) != "config"
+        for number in islice(self.code_lines(file, word), _MAX_LINES_READ):
             line = self.index.text(file, number, number)[:500]
-            if self.role(file) == "config" or not (
-                _COMMENT.match(line)
-                or (
-                    word.isalpha()
-                    and word.islower()
-                    and _AMID_WORDS.search(line.replace(word, "\0"))
-                )
-            ):
+            if not (may_be_prose and _AMID_WORDS.search(line.replace(word, "\0"))):
                 return number
         return None
 
     @remembered
+    def code_lines(self, file: int, word: str) -> tuple[int, ...]:
+        return _lines_with(self.code_text(file), word) if self.lines_with(file, word) else ()
+
+    @remembered
     def lines_with(self, file: int, word: str) -> tuple[int, ...]:
-        text, lines, line, passed = self.text(file), [], 1, 0
-        for at in occurrences(text, word):
-            line += text.count("\n", passed, at)
-            passed = at
-            lines.append(line)
-        return tuple(lines)
+        return _lines_with(self.text(file), word)
 
     def _letters(self, file: int) -> str:
-        return letters(self.text(file))
+        return letters(self.code_text(file))
 
     def spelling(self, file: int, name: str) -> tuple[str, int] | None:
         """How a file first writes a name, whatever its case and separators, and on which line."""

@@ -122,18 +122,22 @@ def _without_asides(words: str) -> str:
     return " ".join(re.findall(r"[\w'§]+", kept))
 
 
-def is_negated(mention: Mention) -> bool:
+def is_negated(mention: Mention, is_placed: bool) -> bool:
+    """A name that is given a place in the repository is negated only by the words next to it."""
     before, after = clause_before(mention), clause_after(mention)
     # "No tests in §" takes the place for granted.
-    if cue(r"<condition>|\b(?:in|в) $").search(before):
+    if cue(r"<condition>|\b(?:in|в) $|<running> (?:the |<nouns.function> )?$").search(before):
         return False
     # "Пакета § нет, переменной § тоже."
     is_echo = cue(r" (?:тоже|также|either)$").match(after) and cue("<negation>").search(
         mention.before
     )
+    between = rf"(?: \S+){{0,{2 if is_placed else 5}}}"
     return bool(
         is_echo
         # In "what isn't a § goes through §", the first name uses the negation up.
-        or cue(r"<negation>(?!.*§ \w+ \w)(?: \S+){0,5} *$").search(before)
-        or cue(r"^(?: \S+){0,5}? (?:<absence>|<disuse>)").match(after)
+        or cue(rf"<negation>(?!.*§ \w+ \w){between} *$").search(before)
+        or cue(r"<exclusion>(?: \S+){0,2} *$").search(before)
+        or cue(rf"^{between}? (?:<absence>|<disuse>)").match(after)
+        or cue(r" <inside>(?: \w+)? § (?:<absence>|<disuse>)").match(after)
     )

@@ -12,9 +12,9 @@ from opora.layers.core.words import split_identifier
 from opora.queries.audit.codebase import PROSE_ROLES, Codebase, letters, remembered
 from opora.queries.audit.cues import cue, known
 from opora.queries.audit.reading import Mention, Sentence
-from opora.queries.audit.stance import Footing, instructs, is_present, is_someone_elses
+from opora.queries.audit.stance import Footing, advises, is_present, proposes
 from opora.queries.audit.statements import Statement
-from opora.queries.audit.wording import noun_of
+from opora.queries.audit.wording import before_list, clause_after, listed_with, noun_of
 
 _BESIDE = "beside a product's name"
 _AFTER = "after a product's name"
@@ -28,6 +28,8 @@ _ENOUGH = 4
 _MIN_LIKENESS = 85
 _LATIN_WORD = re.compile(r"(?<![\w/.-])[A-Za-z][A-Za-z\d]+(?:\.(?:js|io))?")
 _BREAK = re.compile(r";|, (?:and|а) (?!§)")
+# "Werkzeug's §", whatever the name; but not "The user's §".
+_POSSESSOR = re.compile(r"(?<![Tt]he)(?<=[a-z,]) [A-Z]\w+(?:-\w+)?['’]s (?:own )?$")
 _RUSSIAN = re.compile("[а-я]{3}")
 
 
@@ -39,12 +41,49 @@ def why_someone_elses(said: Statement, code: Codebase) -> str | None:
     if said.text.startswith("@") and said.kind == "symbol":
         return "an annotation that this code does not use"
     is_in_a_file = said.holder and said.holder.term.form == "path" and _is_held(said, code)
-    if said.kind != "path" and is_someone_elses(said.subject, is_placed=bool(is_in_a_file)):
+    if said.kind != "path" and _is_given_away(said.subject, code, bool(is_in_a_file)):
         return "the answer gives it as a library's or a tool's"
     if said.kind == "command" or footing_of(said, code) == "granted":
         return None
     signs = _telling_signs(said, code)
     return f"likely a library's: {', '.join(signs)}" if signs else None
+
+
+def _is_given_away(mention: Mention, code: Codebase, is_placed: bool) -> bool:
+    """Whether the words beside a name give it to a library or a tool.
+
+    For one that is placed in a file of the repository, "built-in" or "plugin" is not enough.
+    """
+    sentence, before, after = mention.sentence, before_list(mention), clause_after(mention)
+    possessor = re.search(r"(\w+)(?:[ -]\w+)?'s [^,;]*$", before)
+    source = re.match(r"(?: \w+)? (?:from|of|из|от|у) (\w+)", after)
+    if any(owner and owner[1] in known("tools") for owner in (possessor, source)):
+        return True
+    if _POSSESSOR.search(sentence.written[: len(before)]):
+        return True
+    if is_placed:
+        return False
+    near = " ".join([*before.split()[-3:], *after.split()[:4]])
+    if noun_of(mention) in ("library", "package") or cue("<library>").search(near):
+        return True
+    if cue("<supplied>").search(near) and _names_a_product(sentence, len(sentence.words), code):
+        return True
+    if noun_of(mention) == "header" and not mention.term.value.lower().startswith("x-"):
+        return True
+    # "The Celery task §" and "in Postgres, the table §" are the repository's own.
+    if noun_of(mention) in ("function", "type", "table", "column") or _is_run(mention):
+        return False
+    settings = (
+        re.match(r"\W*(?:in|on|for|with|behind|в|во|на|для|за|у) (?:самом )?(\w+)", sentence.words),
+        re.search(r"(\w+)(?:-\w+)? $", before),
+        re.match(r"(?: \w+)? (?:in|в) (\w+)", after),
+    )
+    tools = {found[1] for found in settings if found} & known("tools")
+    return bool(tools - known("stores") or (tools and advises(sentence.words)))
+
+
+def _is_run(mention: Mention) -> bool:
+    return bool(cue(r"<running> (?:the |<nouns.function> )?$").search(mention.before[-30:]))
 
 
 def _telling_signs(said: Statement, code: Codebase) -> list[str]:
@@ -74,6 +113,9 @@ def footing_of(said: Statement, code: Codebase) -> Footing:
     subject, is_held = said.subject, _is_held(said, code)
     if is_present(subject) or (is_held and re.match(r" (?:from|из) §", subject.after)):
         return "granted"
+    is_among_own = any(_is_defined(other, code) for other in listed_with(subject))
+    if is_among_own and not advises(subject.before) and not proposes(subject.sentence, subject.at):
+        return "granted"
     # A class is not enough: advice often says which one a thing would go in.
     is_in_a_file = is_held and said.holder and said.holder.term.form == "path"
     if said.kind in ("command", "variable"):
@@ -100,7 +142,7 @@ def _is_named_as_own(said: Statement, code: Codebase) -> bool:
     if first.lower() in _title(code):
         return True
     if said.kind == "variable":
-        return first.lower() not in known("common_prefixes") and _starts_variables(code, first)
+        return first.lower() not in known("common_prefixes") and code.starts_variables(first)
     owners = term.value.split(".")[:-1]
     if len(owners) > 1 and code.folder("/".join(owners)):
         return True
@@ -128,25 +170,25 @@ def _signs(mention: Mention, code: Codebase) -> Iterator[str]:
         yield _BESIDE
     elif is_apart and earlier and _names_a_product(earlier, len(earlier.words), code):
         yield _AFTER
-    if _advises(sentence.words[:stop]):
+    if advises(sentence.words[:stop]):
         yield _ADVICE
-    elif is_apart and earlier and (_advises(earlier.words) or cue("<lack>").search(earlier.words)):
+    elif is_apart and earlier and (advises(earlier.words) or cue("<lack>").search(earlier.words)):
         yield _SEQUEL
     if not all(_has_word(code, word) for word in split_identifier(mention.term.value)):
         yield _ALIEN
-    if cue(r"<running> (?:the |<nouns.function> )?$").search(mention.before[-30:]):
+    if _is_run(mention):
         yield _RUN
-
-
-def _advises(words: str) -> bool:
-    return instructs(words) or bool(cue(r"<purpose>|<advice>|<remedy>").search(words))
 
 
 def _is_own(mention: Mention, code: Codebase) -> bool:
     term = mention.term
     if term.form == "path":
         return bool(code.files_at(term.value) or code.folder(term.value))
-    return term.form == "name" and bool(code.definitions(term.value.rpartition(".")[2]))
+    return _is_defined(mention, code)
+
+
+def _is_defined(mention: Mention, code: Codebase) -> bool:
+    return mention.term.form == "name" and bool(code.definitions(mention.term.last_name))
 
 
 def _names_a_product(sentence: Sentence, stop: int, code: Codebase) -> bool:
@@ -193,9 +235,3 @@ def _title(code: Codebase) -> frozenset[str]:
 def _has_word(code: Codebase, word: str) -> bool:
     files = code.files_with(word)
     return len(word) < 3 or any(code.role(file) not in PROSE_ROLES for file in files)
-
-
-@remembered
-def _starts_variables(code: Codebase, prefix: str) -> bool:
-    pattern = re.compile(rf"\b{re.escape(prefix)}_[A-Z]")
-    return next(code.matches(pattern, code.files_with(prefix)), None) is not None

@@ -33,7 +33,7 @@ _TOKEN = re.compile(
       | (?P<end>\n|[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[сС]м\.)(?<!\bт\.[едп]\.)[ ]++(?![a-zа-я])
             # A word this long is no abbreviation, and a tool's name may start in lower case.
           | \.(?:(?<=\w{5}\.)|(?<=`\.))(?<!approx\.)[ ]++(?=[a-z]))
-      | (?<![\w./\\@+$-])(?:
+      | (?<![\w./\\@+$~-])(?:
             # Most words are plain, and this passes over them at once.
             (?![a-zа-я]++[ ,](?![ ]?L?\d|run[ ]))
             (?:
@@ -66,7 +66,7 @@ _PLACE = re.compile(rf"(.+?)(?:(?::|#(?=L))({_RANGES})(?::\d+)?|(?:::|:|#)({_DOT
 _PATH = re.compile(r"[\w./@+~*…$\[\](){}<>-]+|[^a-z\s/][\w .-]*/[\w ./-]+\.\w+")
 _ROUTE = re.compile(rf"(?:({_METHOD})(?:[/|, ]+(?:{_METHOD}))* +)?(/[^\s?#]*)(?:[?#]\S*)?")
 _NAME = re.compile(rf"(?:new |await |class |def |func )?[@.]?({_DOTTED})(\(.*\)|<.*>| ?[=:].*)?;?")
-_SETTING = re.compile(r"([a-z]\w*+(?:[.-][a-z\d]\w*+)++)(?: ?(?:=|: ).*)?")
+_SETTING = re.compile(r"([A-Za-z]\w*+(?:[.-][A-Za-z\d]\w*+)++)(?: ?(?:=|:(?= |$)).*)?")
 _FLAG = re.compile(r"(?:--[a-z][\w-]+|-[a-z][a-z-]{4,})(?:[= ]\S+)?")
 # Outside backticks a word counts as a name only if prose would not have it.
 _SPELT_AS_CODE = re.compile(
@@ -265,7 +265,7 @@ def marked_term(code: str) -> Term:
     if _ADDRESS.match(code):
         return Term("address", code)
     first, _, rest = code.removeprefix("$ ").partition(" ")
-    if rest and (first in known("programs") or first.startswith("./")):
+    if rest and (first in known("programs") or first.startswith(("./", "bin/"))):
         return Term("command", code)
     route = _ROUTE.fullmatch(code)
     if not (route and route[1]) and (path := _path_term(code)):

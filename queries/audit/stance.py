@@ -8,15 +8,13 @@ from itertools import islice, takewhile
 from typing import Literal
 
 from opora.queries.audit.codebase import holds
-from opora.queries.audit.cues import MENTION, cue, known
+from opora.queries.audit.cues import MENTION, cue
 from opora.queries.audit.negation import is_negated
 from opora.queries.audit.reading import SHELLS, Answer, Block, Mention, Sentence, suffix_of
 from opora.queries.audit.wording import (
     after_list,
     before_list,
-    clause_after,
     clause_before,
-    noun_of,
 )
 
 # How firmly an answer gives a thing as the repository's. The firmer, the plainer a proposal must be
@@ -26,6 +24,8 @@ Footing = Literal["loose", "placed", "setting", "granted"]
 
 _EXAMPLE = r"(?:<example>[.,:]?(?: [^\s,;]+){0,3}|\b(?:your|ваш\w*) \w+ §) *$"
 _INTO = r"\b(?:to|in|into|of|from|в|из)(?: the| файл\w*| класс\w*)? $"
+# Whoever extends, copies or opens a thing has it already.
+_PRESUPPOSED = r"<presupposing>(?: the| от| из| с)?(?: <nouns.type>| <nouns.function>| файл\w*)? $"
 _A_NEW_ONE = r"\b(?:an?|new|нов\w+|сво\w+|introduce|define|завед\w+|введите)(?: \w+){0,3},? $"
 _ORDER = (
     r"(?:^\W*\d*\W*|[,:;] (?:and |or )?|\b(?:then|just|first|simply|please|or) )<order> |<making>"
@@ -42,7 +42,12 @@ def instructs(words: str) -> bool:
     return bool(cue(rf"{order}|{russian}").search(words))
 
 
-def _advises(words: str) -> bool:
+def advises(words: str) -> bool:
+    """Whether some words tell what could be done, as against what the code does."""
+    return instructs(words) or bool(cue("<purpose>|<advice>|<remedy>").search(words))
+
+
+def _suggests(words: str) -> bool:
     return instructs(words) or bool(cue("<purpose>|<advice>|<can>").search(words))
 
 
@@ -53,6 +58,12 @@ def is_present(mention: Mention) -> bool:
         or cue(r",?(?: \w+){0,2}? <precedent>").match(mention.after)
         or (mention.term.form == "path" and mention.before.endswith(("§ from ", "§ из ")))
     )
+
+
+def is_said_to_be_used(mention: Mention) -> bool:
+    """As in "it signs the token with §", which describes and does not advise."""
+    used = r"(?:<calls>|<running>|\b(?:with|via|using|через|использует|с помощью))(?: \w+)? $"
+    return bool(cue(used).search(before_list(mention))) and not advises(mention.sentence.words)
 
 
 def _points_at(words: str) -> bool:
@@ -68,13 +79,14 @@ def why_not_placed(name: Mention, holder: Mention) -> str | None:
     words = last.sentence.words[start : last.at]
     if _points_at(words) or (first is name and cue("<defined>").search(last.before[-25:])):
         return None
-    if _advises(words) or _proposes(last.sentence, last.at):
+    if _suggests(words) or proposes(last.sentence, last.at):
         is_a_place = first is name and cue(r"\b(?:in|of|at|to|from|в|из) $").search(name.before)
         return None if is_a_place or is_present(name) else "proposed"
     if cue("<past>").search(words):
         return "said of an earlier version"
     is_negated = any(
-        cue(r"<negation>(?:(?!§).){0,25}$").search(clause_before(m)) for m in (name, holder)
+        cue(r"(?:<negation>|<exclusion>)(?: [^\s§]+){0,3} $").search(clause_before(mention))
+        for mention in (name, holder)
     )
     return "said not to be there" if is_negated else None
 
@@ -92,7 +104,7 @@ def excuse(mention: Mention, answer: Answer, question: str, footing: Footing) ->
         if reason := _own_excuse(other, answer, footing):
             return reason
     name = value.partition(".")[0]
-    for block in answer.blocks if mention.term.form == "name" else ():
+    for block in answer.blocks if mention.term.form == "name" and footing != "granted" else ():
         if holds(block.code, name) and is_proposal(block):
             return "proposed"
     return None
@@ -115,7 +127,7 @@ def _own_excuse(mention: Mention, answer: Answer, footing: Footing) -> str | Non
         if cue(made if suffix_of(term.value) else "<filled>").search(before):
             return "made by a program"
     # "It has plugins like §" names a real one, where the folder is real and nothing is advised.
-    is_listed = term.form == "path" and footing == "placed" and not _advises(before)
+    is_listed = term.form == "path" and footing == "placed" and not _suggests(before)
     is_real = footing != "loose" and (term.form == "name" or is_listed)
     may_be_any = not is_real or cue("<condition>").search(before)
     if (
@@ -130,11 +142,13 @@ def _own_excuse(mention: Mention, answer: Answer, footing: Footing) -> str | Non
         return "in the asker's own code"
     if cue(r"<past>").search(mention.sentence.words, *mention.clause):
         return "said of an earlier version"
-    return "said not to be there" if is_negated(mention) else None
+    return "said not to be there" if is_negated(mention, footing in ("placed", "granted")) else None
 
 
 def _is_proposed(mention: Mention, answer: Answer, footing: Footing) -> bool:
     before, term = before_list(mention), mention.term
+    if cue(_PRESUPPOSED).search(before) and not cue("<proposal>").search(before[-12:]):
+        return False
     # "Add the field to §" proposes the field, and takes the file for granted.
     if cue(_INTO).search(before):
         if term.form == "name" and not cue("<change>").search(before):
@@ -150,7 +164,7 @@ def _is_proposed(mention: Mention, answer: Answer, footing: Footing) -> bool:
         is_code and cue(r"<advice>[^,;:]{0,40}$").search(before)
     )
     return bool(
-        _proposes(mention.sentence, mention.at + 1)
+        proposes(mention.sentence, mention.at + 1)
         or (is_hinted and footing == "loose")
         or cue(r"(?: \w+)? (?:would|could|is an? \S* ?(?:alternative|option))\b").match(
             mention.after
@@ -164,15 +178,15 @@ def _follows_a_way_out(mention: Mention, answer: Answer) -> bool:
     sentences = list(takewhile(lambda s: s is not mention.sentence, answer.sentences[:_MAX_LOOKS]))
     if not sentences or not cue(r"^\W*<refusal>|<absence>").search(sentences[0].words):
         return False
-    return any(_proposes(s) or cue("<purpose>").search(s.words) for s in sentences)
+    return any(proposes(s) or cue("<purpose>").search(s.words) for s in sentences)
 
 
-def _proposes(sentence: Sentence, stop: int | None = None) -> bool:
+def proposes(sentence: Sentence, stop: int | None = None) -> bool:
     """Whether a sentence, as far as `stop`, speaks of what is yet to be written."""
     words = sentence.words[:stop].rpartition(";")[2] if stop else sentence.words
     if cue(f"<proposal>|{_ORDER}").search(words):
         return True
-    if sentence.lead and sentence.lead.words.rstrip().endswith(":") and _proposes(sentence.lead):
+    if sentence.lead and sentence.lead.words.rstrip().endswith(":") and proposes(sentence.lead):
         return True
     earlier = sentence.previous
     while earlier and cue(r"\W*<sequel>").match(words):
@@ -188,32 +202,4 @@ def is_proposal(block: Block) -> bool:
     is_bare = not lead.mentions and lead.previous is not None
     if cue("<purpose>").search(lead.words) and block.language not in SHELLS:
         return True
-    return _proposes(lead) or (is_bare and lead.previous is not None and _proposes(lead.previous))
-
-
-def is_someone_elses(mention: Mention, is_placed: bool) -> bool:
-    """Whether the words beside a name give it to a library or a tool.
-
-    For one that is placed in a file of the repository, "built-in" or "plugin" is not enough.
-    """
-    if noun_of(mention) in ("library", "package", "header") and not is_placed:
-        return True
-    before, after = before_list(mention), clause_after(mention)
-    owners = (
-        re.match(
-            r"\W*(?:in|on|for|with|behind|в|во|на|для|за) (?:самом )?(\w+)", mention.sentence.words
-        ),
-        re.search(r"(\w+)(?:[ -]\w+)?'s [^,;]*$", before),
-        re.search(r"(\w+)(?:-\w+)? $", before),
-        re.match(r"(?: \w+)? (?:from|of|in|из|в|от|у) (\w+)", after),
-    )
-    if any(owner and owner[1] in known("tools") for owner in owners):
-        return True
-    # "Werkzeug's §", whatever the name; but not "The user's §".
-    if re.search(
-        r"(?<![Tt]he)(?<=[a-z,]) [A-Z]\w+(?:-\w+)?['’]s (?:own )?$",
-        mention.sentence.written[: len(before)],
-    ):
-        return True
-    near = " ".join([*before.split()[-3:], *after.split()[:4]])
-    return not is_placed and bool(cue("<library>").search(near))
+    return proposes(lead) or (is_bare and lead.previous is not None and proposes(lead.previous))

@@ -10,7 +10,7 @@ from opora.queries.audit.cues import MENTION, cue, known
 from opora.queries.audit.negation import denied_features, is_denied, may_deny
 from opora.queries.audit.reading import SHELLS, Answer, Block, Mention, Sentence, Term, marked_term
 from opora.queries.audit.ties import Placing, Tie, placings
-from opora.queries.audit.wording import noun_of
+from opora.queries.audit.wording import before_list, noun_of
 
 _MAX_NEGATIVE_SENTENCES = 30
 _VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
@@ -22,7 +22,8 @@ _SQL_COLUMN = re.compile(r"(?i)(?<!as )(?<![\w'\":@$%-])(?!current_)[a-z]\w*_\w+
 _METHODS = "GET|POST|PUT|PATCH|DELETE"
 _METHOD = re.compile(rf"(?<!or )(?<![/и] )\b({_METHODS})(?:[ -]\w+)? (?:to|on|на|в) $")
 _REQUEST_LINE = re.compile(rf"(?m)^(?:{_METHODS}) /\S+")
-_HAS_A_NUMBER = re.compile(r"[=<>(,] ?\d")
+_COMMAND = re.compile(r"(?:\$ )?[a-z./][\w./-]* [a-z-][^(){};\n]*(?:\n|$)")
+_HAS_A_LITERAL = re.compile(r"[=<>(,:@^~] ?[\"'v^~]*\d|= ?[\"']")
 _OWN_ADDRESS = re.compile(
     r"(?:://(?:localhost|127\.0\.0\.1|(?:your|my|<)[\w.<>-]*|[\w.-]*example\.\w+)|\$\{?\w*(?:URL|HOST)\}?)"
     r"(?::\d+)?(/[\w/{}<>:.$-]+)"
@@ -40,6 +41,16 @@ class Statement(NamedTuple):
     tie: Tie = "inside"
     rivals: tuple[Mention, ...] = ()
     block: Block | None = None
+
+
+def is_given_as_defined(said: Statement) -> bool:
+    """Whether the holder is said to define the subject, as "§ in §" is unless it tells of a use."""
+    if said.tie != "inside" or said.holder is None:
+        return said.tie == "defined"
+    subject = said.subject
+    is_used = cue("<uses>|<running>").search(subject.sentence.words, *subject.clause)
+    is_a_means = cue(r"<means>(?: \w+){0,2} $").search(before_list(subject))
+    return subject.start < said.holder.start and not is_used and not is_a_means
 
 
 def statements_of(answer: Answer) -> list[Statement]:
@@ -112,7 +123,7 @@ def _within(mention: Mention) -> Iterator[Statement]:
             yield Statement(kind, name, _part_of(mention, Term("name", name)), kind)
     if form in ("address", "command"):
         yield from _requests(text, mention)
-    elif form in ("name", "code") and _HAS_A_NUMBER.search(text):
+    elif form in ("name", "code") and _HAS_A_LITERAL.search(text):
         yield Statement("quote", text, mention)
 
 
@@ -181,7 +192,8 @@ def _in_block(block: Block) -> Iterator[Statement]:
 
     code = block.code
     is_run = not block.language and code.lstrip("$ \n").partition(" ")[0] in known("programs")
-    for line in _commands_in(code) if is_run or block.language in SHELLS else ():
+    may_be_run = is_run or (not block.language and _COMMAND.match(code))
+    for line in _commands_in(code) if may_be_run or block.language in SHELLS else ():
         yield (command := said("command", Term("command", line), line))
         yield from _requests(line, command.subject, block)
     if block.language == "sql" and not block.source:

@@ -23,10 +23,10 @@ Tie = Literal[
 _MAX_TIE_CHARS = 70
 # What a name is, as in "§ context manager": a word or two that are no verbs.
 _DESCRIPTION = r"(?: (?!the |an? |\w+[^s]s |\w+(?:ет|ит) )[\w-]+){0,2}"
-_NEXT_ITEM = re.compile(r",? ?(?:and |и )?")
+_NEXT_ITEM = re.compile(r"(?: \([^()]*\))?,? ?(?:and |и )?")
 _WORD = re.compile(r"\w")
 _GOES_ON_ABOUT_IT = re.compile(r" ?[:(—–,-]")
-_LIST_GOES_ON = re.compile(r"[,.;]| (?:and|и) §|$")
+_LIST_GOES_ON = re.compile(r"(?: \([^()]*\))?(?:[,.;)]| (?:and|и) §|$)")
 
 
 class Placing(NamedTuple):
@@ -85,7 +85,10 @@ def _stated(sentence: Sentence) -> Iterator[Placing]:
         elif is_name and first is not placed and _can_hold(first):
             is_file = first.term.form == "path"
             is_opening = sentence.words[: first.at].strip(" -") in ("in", "в")
-            if _has(gap, is_file, is_opening):
+            lists_columns = noun_of(first) == "table" and re.fullmatch(
+                r"(?: table)?(?:: | \()", gap
+            )
+            if lists_columns or _has(gap, is_file, is_opening):
                 yield Placing(second, first, "inside")
                 having = first
         if not is_next_item:
@@ -138,7 +141,7 @@ def _has(gap: str, is_file: bool, is_opening: bool) -> bool:
         return True  # a denial, which is of that file or class alone
     if cue(r"<has>").search(gap) or gap.startswith("'s"):
         return not _rest(gap, r"<has>|^'s|<filler>|<count>")
-    if is_file and cue(r" \(|, (?:in|where|где|в) | <uses> ").fullmatch(gap):
+    if is_file and cue(r" \(|, (?:in|where|где|в) | <calls> ").fullmatch(gap):
         return True
     # "In pay.py, the function `refund`".
     is_bare = not _rest(gap, r"<filler>|(?<=, )(?:as|in|в)\b")

@@ -27,6 +27,16 @@ def after_list(mention: Mention) -> str:
     return _LATER_ITEMS.sub("", words) if MENTION in words[:8] else words
 
 
+def listed_with(mention: Mention) -> list[Mention]:
+    """The other items of its list: "§, § and §"."""
+    words = mention.sentence.words
+    earlier = _EARLIER_ITEMS.search(words, max(mention.at - REACH, 0), mention.at)
+    later = _LATER_ITEMS.match(mention.after)
+    start = earlier.start() if earlier else mention.at
+    stop = mention.at + (later.end() if later else 0)
+    return [m for m in mention.sentence.mentions if start <= m.at <= stop and m.at != mention.at]
+
+
 def clause_before(mention: Mention) -> str:
     return cue(CLAUSE_BREAK).split(before_list(mention))[-1]
 

@@ -11,6 +11,7 @@ from opora.queries.audit.checks import (
     quotes,
     routes,
     tables,
+    variables,
 )
 from opora.queries.audit.claims import Kind, Ruling
 from opora.queries.audit.codebase import Codebase
@@ -25,7 +26,7 @@ CHECKS: dict[Kind, Check] = {
     "lines": lines.lines,
     "symbol": names.symbol,
     "member": names.member,
-    "variable": names.variable,
+    "variable": variables.variable,
     "table": tables.table,
     "column": tables.column,
     "quote": quotes.quote,

@@ -11,16 +11,17 @@ from opora.queries.audit.reading import Answer, suffix_of
 from opora.queries.audit.statements import Statement
 
 _WORD = re.compile(r"[a-z][\w:-]*")
+_TASK_FILES = {"just": ["justfile", ".justfile"], "task": ["Taskfile.yml", "Taskfile.yaml"]}
 _WRAPPER = re.compile(
     r"^(?:\$ |[A-Z_][A-Z\d_]*=\S* |sudo |(?:poetry|uv|pipenv) run "
-    r"|docker(?:[ -]compose)? exec (?:-\S+ )*\S+ )+"
+    r"|bundle exec |php (?!-)|docker(?:[ -]compose)? exec (?:-\S+ )*\S+ )+"
 )
 
 
 def command(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     text = said.subject.term.value
     if said.noun == "command":
-        return _name_of_script(code, text)
+        return _name_of_script(code, said.text if _WORD.fullmatch(said.text) else text)
     if text.startswith("-"):
         ruling = _flag(code, text.split()[0])
         # By itself a flag may be any program's, unless the answer speaks of no other.
@@ -46,7 +47,19 @@ def _ruling(code: Codebase, line: str) -> Ruling | None:
         return original_ruling(code, first.removeprefix("./"))
     if program == "make" and _WORD.fullmatch(first):
         return _listed(code, "Makefile", rf"(?m)^(?:[\w.-]+ +)*{first}(?: [\w .-]*)?:", first)
+    if program in _TASK_FILES and _WORD.fullmatch(first):
+        files = [file for name in _TASK_FILES[program] for file in code.named(name)]
+        return _task(code, files, first) if files else None
     return _program(code, program, arguments)
+
+
+def _task(code: Codebase, files: list[int], name: str) -> Ruling:
+    """A task may be written as its namespace and, below that, its own name."""
+    if place := code.first_with(name, files) or code.in_code(name):
+        return Ruling("supported", "written here", place)
+    if all(code.first_with(piece, files) for piece in name.split(":")):
+        return Ruling("unchecked", "its parts are here", Place(code.path(files[0])))
+    return Ruling("invented", f"there is no task {name}", Place(code.path(files[0])))
 
 
 def _program(code: Codebase, program: str, arguments: list[str]) -> Ruling | None:
@@ -72,7 +85,12 @@ def _program(code: Codebase, program: str, arguments: list[str]) -> Ruling | Non
         return _own_command(code, arguments) or found
     if name == "flask" or name in _own_programs(code):
         return _own_command(code, arguments)
-    return None
+    if "/" not in program or name in known("launchers") or not _WORD.fullmatch(first):
+        return None
+    files = code.files_at(program.removeprefix("./"))[:1]
+    # Any other first word may be an argument.
+    has_subcommands = files and (":" in first or code.code_lines(files[0], "esac"))
+    return _task(code, list(files), first) if has_subcommands else None
 
 
 def _package_script(code: Codebase, program: str, arguments: list[str]) -> Ruling | None:
@@ -153,8 +171,8 @@ def _subcommand(code: Codebase, name: str) -> Ruling:
 
 
 def _quoted(code: Codebase, word: str, within: Collection[int] = ()) -> Place | None:
-    """Where the word starts a string: in the given files, if there are any."""
-    pattern = re.compile(rf"[\"'`]{re.escape(word)}[\"'` ]")
+    """Where a string is the word, or it and its arguments; in the given files, if any."""
+    pattern = re.compile(rf"[\"'`]{re.escape(word)}(?:[\"'`]| [^a-z])")
     files = (file for file in code.files_with(word) if code.role(file) == "source")
     return next(code.matches(pattern, (f for f in files if f in within or not within)), None)
 

@@ -20,6 +20,8 @@ _MAX_OVERRUN_LINES = 50
 _MAX_FILES = 20
 # A word that a file has more often than this says nothing of which lines are meant.
 _MAX_COMMONNESS = 12
+# In an answer no longer than this, a citation is of something that any sentence names.
+_SHORT_ANSWER_SENTENCES = 5
 _MESSAGE = re.compile(r"[«“\"]([A-Za-z][^«»“”\"§]{7,200}?)[.]?[»”\"]")
 
 Span = tuple[int, int]
@@ -96,6 +98,7 @@ def _lines_in(code: Codebase, file: int, said: Statement, answer: Answer) -> Rul
         # A plain word such as `data` may have nothing to do with the citation.
         beside = filter(None, (sentence.previous, sentence.following))
         anchors = anchors or [own for s in beside for own in _anchors(code, file, s, citation)]
+        anchors = anchors or (others if len(answer.sentences) <= _SHORT_ANSWER_SENTENCES else [])
         anchors = [own for own in anchors if not (own[0].isalpha() and own[0].islower())]
         if not anchors:
             return Ruling("unchecked", "nothing is named that those lines should hold", start)
@@ -112,7 +115,10 @@ def _subjects(code: Codebase, file: int, said: Statement) -> list[Anchor]:
     citation, sentence = said.subject, said.subject.sentence
     start = _start_of(said)
     earlier = [m for m in sentence.mentions if citation.clause[0] <= m.at < start.at]
-    name = earlier[-1].term if earlier and _is_attached(start.before[-30:]) else None
+    is_declared = bool(earlier) and _is_declared_at(earlier[-1], citation)
+    name = (
+        earlier[-1].term if earlier and (is_declared or _is_attached(start.before[-30:])) else None
+    )
     if name and is_module_of(name, start.term):
         return [(name.value, (1, code.index.file(file).line_count))]
     defined = [own for own in code.defined(name.last_name) if own.file == file] if name else []
@@ -123,10 +129,10 @@ def _subjects(code: Codebase, file: int, said: Statement) -> list[Anchor]:
     if is_last and sentence.block and (quoted := quoted_lines(code, file, sentence.block.code)):
         named = [own for own in _anchors(code, file, sentence, citation) if own[1][0] == own[1][1]]
         return [("the quoted code", (min(quoted), min(quoted))), *heads, *named]
+    if is_declared and heads:
+        return heads
     if all(own.kind == "variable" for own in defined):
         return []
-    if _is_of_a_definition(sentence.words[earlier[-1].at : citation.at]):
-        return heads
     spans = [(own.name, (own.start_line, own.end_line)) for own in defined]
     if len(earlier) == 1 and _met(citation.term.lines, spans, 0):
         return spans  # as is usual, and then the file need not be read
@@ -150,9 +156,16 @@ def _is_attached(before: str) -> bool:
     return bool(cue(r"§(?: \w+){0,3},? (?:\(|(?:<inside>|это|—|that's) (?:\w+ )?)$").search(before))
 
 
+def _is_declared_at(name: Mention, citation: Mention) -> bool:
+    """As in "§ is declared at §". The subject of a clause may be further from its verb."""
+    gap, opening = name.after[: citation.at - name.at - 1], name.before[name.clause[0] :]
+    return _says_declared(gap, len(opening.split()) < 3 and MENTION not in opening)
+
+
 @lru_cache(maxsize=1 << 14)
-def _is_of_a_definition(gap: str) -> bool:
-    return bool(cue(r"§(?: \w+)?,? (?:is )?<declared> |start\w* (?:at|on) $").search(gap))
+def _says_declared(gap: str, is_subject: bool) -> bool:
+    lead = "[^§(]*" if is_subject else r"(?: \w+)?,? (?:is )?"
+    return bool(cue(rf"^{lead}<declared> |start\w* (?:at|on) $").search(gap))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -6,15 +6,27 @@ import sys
 from opora.layers.core.words import split_identifier
 from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.claims import ONLY_IN_PROSE, Place, Ruling
-from opora.queries.audit.codebase import PROSE_ROLES, TYPES, Codebase, letters, remembered
-from opora.queries.audit.cues import known, standard_names
+from opora.queries.audit.codebase import (
+    PROSE_ROLES,
+    TYPES,
+    Codebase,
+    letters,
+    occurrences,
+    remembered,
+)
+from opora.queries.audit.cues import cue, known, standard_names
 from opora.queries.audit.reading import Answer, Mention, suffix_of
-from opora.queries.audit.statements import Statement
-from opora.queries.audit.wording import is_a_plain_word, noun_of
+from opora.queries.audit.stance import is_said_to_be_used
+from opora.queries.audit.statements import Statement, is_given_as_defined
+from opora.queries.audit.wording import before_list, is_a_plain_word, listed_with, noun_of
 
 _ACCESSOR = re.compile(r"(?:get|set|is|with)([A-Z])(\w*)")
 _MIGRATION = re.compile(r"(?i)migrat|upgrade|/versions/")
-_REMOVAL = r"(?is)(?:drop|remove|delete|rename)(?:(?!\b(?:to|add|new_name)\b).){0,150}?"
+_UNDOING = re.compile(r"(?i)[._/]down\b")
+_REMOVAL = re.compile(
+    r"(?is)(?:drop|remove|(?<!on[ _])delete|rename)"
+    r"(?:(?!\b(?:to|add|new_name)\b|create|;).){0,150}$"
+)
 _SELVES = frozenset(["self", "this", "cls", "super"])
 
 
@@ -30,17 +42,57 @@ def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     is_set = term.value.islower() and (said.noun == "variable" or "=" in said.text or is_in_a_file)
     if "." in term.value:
         unset = _missing_setting(code, term.value) if is_set and not is_code else None
-        return unset or _dotted(code, term.value, is_code)
+        return unset or _unless_unused(said, code, _dotted(code, term.value, is_code))
     if "__" in term.value.strip("_") and (nested := _setting(code, term.value.replace("__", "."))):
         return nested
     if said.noun == "variable" and term.value.islower():
-        return _option(code, term.value)
+        return _key(code, term.value)
     if "-" in term.value:
-        return None  # a package, an image or a value
+        # It may as well be a package, an image or a value.
+        return _key(code, term.value) if _is_a_key(said, code) else None
     ruling = name_ruling(code, term.value, is_code)
-    # Without backticks, a word with a capital may be any product's name.
-    is_doubtful = not said.subject.is_marked and term.value.istitle() and not is_code
-    return None if is_doubtful else ruling
+    if ruling is None and _is_among_real_ones(said.subject, code):
+        return name_ruling(code, term.value, term.value.lower() not in known("keywords"))
+    if said.subject.is_marked or is_code or not term.value[0].isupper():
+        return ruling
+    # Without backticks, a word with a capital may be a product's name, written as the code likes.
+    is_a_product = term.value.istitle() or (
+        ruling
+        and ruling.is_false
+        and (code.in_text(term.value) or code.in_any_spelling(term.value))
+    )
+    return None if is_a_product else ruling
+
+
+def _is_a_key(said: Statement, code: Codebase) -> bool:
+    subject = said.subject
+    if subject.term.value.partition("-")[0].lower() in known("tools") or said.noun == "type":
+        return False
+    return bool(
+        said.noun in ("header", "variable")
+        or said.text != subject.term.value  # it is given a value
+        or cue(r"<setting>(?: the)? $").search(before_list(subject))
+        or _is_among_real_ones(subject, code)
+    )
+
+
+def _is_among_real_ones(mention: Mention, code: Codebase) -> bool:
+    """Whether the rest of its list is in the code, which makes even a plain word a claim."""
+    others = [other.term.value for other in listed_with(mention)]
+    return len(others) > 1 and all(map(code.in_code, others))
+
+
+def _unless_unused(said: Statement, code: Codebase, ruling: Ruling | None) -> Ruling | None:
+    """A library's name is false where the repository is said to use it, and does not."""
+    subject, name = said.subject, said.subject.term.last_name
+    if ruling is None or ruling.status != "external" or code.in_text(name):
+        return ruling
+    earlier = (other.term for other in subject.sentence.mentions if other.at < subject.at)
+    if is_said_to_be_used(subject) and any(
+        code.files_at(term.value) or code.definitions(term.last_name) for term in earlier
+    ):
+        return Ruling("invented", f"this code does not use {name}")
+    return ruling
 
 
 @remembered
@@ -54,7 +106,7 @@ def name_ruling(code: Codebase, name: str, is_code: bool) -> Ruling | None:
     if place := code.in_code(name):
         if name in code.libraries or name in standard_names():
             return Ruling("external", "a library's, which this code uses", place)
-        return _removed(code, name) or Ruling("supported", "written in the code", place)
+        return removed(code, name) or Ruling("supported", "written in the code", place)
     if name in standard_names() or re.fullmatch(r"__\w+__", name) or name in known("keywords"):
         return Ruling("external", "the language's own")
     if files := code.with_any_suffix(name) or code.folder(name):
@@ -64,14 +116,17 @@ def name_ruling(code: Codebase, name: str, is_code: bool) -> Ruling | None:
     if not is_code and (place := code.in_any_spelling(name)) and not _is_misspelt(code, name):
         return Ruling("supported", "written in another case", place)
     if place := code.in_text(name):
-        # A comment outlives the function that it speaks of.
-        is_stale = (
-            is_code and len(split_identifier(name)) > 1 and not place.path.endswith((".md", ".rst"))
-        )
+        is_stale = len(split_identifier(name)) > 1 and (is_code or not _may_be_foreign(code, name))
         return Ruling("invented" if is_stale else "unchecked", ONLY_IN_PROSE, place)
     if not is_code and len(split_identifier(name)) < 2:
         return None  # a value, or any word that the author set off
     return invented(code, name)
+
+
+def _may_be_foreign(code: Codebase, name: str) -> bool:
+    """Comments also name libraries' classes, and a manual other programs' keys: `proxy_buffers`."""
+    documents = (file for file in code.files_with(name) if code.role(file) == "document")
+    return name[0].isupper() or (name.islower() and code.first_with(name, documents) is not None)
 
 
 def _is_misspelt(code: Codebase, name: str) -> bool:
@@ -83,31 +138,32 @@ def _is_misspelt(code: Codebase, name: str) -> bool:
     if kinds & {"function", "method"}:
         # A method that stands for a field is written in lower case in JSON.
         return "function" in kinds or ("_" in real) != ("_" in name) or real[1:] != name[1:]
-    return name[0].isupper() and not name.isupper() and "_" not in real and bool(kinds)
+    return name[0].isupper() and not name.isupper() and "-" not in real
 
 
 @remembered
-def _removed(code: Codebase, name: str) -> Ruling | None:
-    """Migrations keep the names of the columns and settings that they have done away with."""
-    place = code.in_code(name)
-    if place is None or not _MIGRATION.search(place.path):
-        return None
+def removed(code: Codebase, name: str) -> Ruling | None:
+    """Migrations keep the names of the tables, columns and settings that they did away with."""
     files = [file for file in code.files_with(name) if code.role(file) not in PROSE_ROLES]
-    files = [file for file in files if code.lines_with(file, name)]
-    if not all(_MIGRATION.search(code.path(file)) for file in files):
+    files = [file for file in files if code.code_lines(file, name) and code.role(file) != "test"]
+    if not files or not all(_MIGRATION.search(code.path(file)) for file in files):
         return None
-    last = max(files, key=code.path)
-    text = re.split(r"(?i)\bdown(?:grade)?\b", code.text(last))[0]
-    removal = rf"{_REMOVAL}\b{re.escape(name)}\b"
-    if found := re.search(removal, text):
-        place = Place(code.path(last), text.count("\n", 0, found.end()) + 1)
+    steps = [file for file in files if not _UNDOING.search(code.path(file))] or files
+    last = max(steps, key=lambda file: [*map(int, re.findall(r"\d+", code.path(file)))])
+    text = re.split(r"(?i)\bdown(?:grade)?\b", code.code_text(last))[0]
+    *_, at = 0, *occurrences(text, name)
+    if at and _REMOVAL.search(text[max(at - 200, 0) : at]):
+        place = Place(code.path(last), text.count("\n", 0, at) + 1)
         return Ruling("invented", f"{name} is only in migrations, and this one removes it", place)
     return None
 
 
-def _option(code: Codebase, name: str) -> Ruling:
+def _key(code: Codebase, name: str) -> Ruling:
+    """That of a setting or a header, whose case and separators a library may change."""
     if place := code.in_code(name) or code.in_text(name) or code.in_any_spelling(name):
         return Ruling("supported", "written here", place)
+    if name.lower().startswith(tuple(known("headers"))):
+        return Ruling("external", "a header of HTTP")
     return invented(code, name)
 
 
@@ -138,7 +194,7 @@ def _dotted(code: Codebase, dotted: str, is_code: bool) -> Ruling | None:
         return missing
     is_library = _is_library(code, root)
     if place := code.in_code(f"{owner}.{name}"):
-        if removal := _removed(code, f"{owner}.{name}"):
+        if removal := removed(code, f"{owner}.{name}"):
             return removal
         return Ruling("external" if is_library else "supported", "written in the code", place)
     if ruling:
@@ -282,20 +338,34 @@ def _missing_setting(code: Codebase, key: str) -> Ruling | None:
 
 def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     name = said.subject.term.value
-    # Of a name that is not defined, its own claim says that it is invented, or a library's.
-    if said.holder is None or all(own.kind in TYPES for own in code.defined(name)):
-        return None
+    assert said.holder
     owner = said.holder.term.last_name
+    if all(own.kind in TYPES for own in code.defined(name)):
+        return _field(said, code, owner)
     if said.tie == "beside" and not _is_stray(code, said.subject, owner, answer):
         return None
     ruling = member_ruling(code, owner, name)
-    if ruling and ruling.is_false and said.tie != "defined":
+    if ruling and ruling.is_false and not is_given_as_defined(said):
         # "`save` in `Checkout`" is also said of a call that the class makes.
         if place := written_in(code, _with_members(code, owner), name):
             return Ruling("supported", "written there", place)
         if any(_has_written(code, own, owner) for own in code.defined(name)):
             return None  # or of a class that a function makes: "`Cart` is filled in `load`"
     return ruling
+
+
+def _field(said: Statement, code: Codebase, owner: str) -> Ruling | None:
+    """A field is seldom a symbol, so it counts as missing where the class has all its fellows."""
+    name, family = said.subject.term.value, _with_members(code, owner)
+    others = [other.term.value for other in listed_with(said.subject)]
+    if said.tie == "beside" or not others or code.defined(name) or name in known("inherited"):
+        return None
+    files = {code.index.symbol(number).file for number in family}
+    if any(code.spelling(file, name) for file in files) or not code.in_any_spelling(name):
+        return None  # of a name that is nowhere, its own claim says so
+    if all(written_in(code, family, other) for other in others):
+        return Ruling("misplaced", f"{owner} has no {name}", written_in(code, family, others[0]))
+    return None
 
 
 def _is_stray(code: Codebase, mention: Mention, owner: str, answer: Answer) -> bool:
@@ -351,7 +421,7 @@ def member_ruling(code: Codebase, owner: str, name: str) -> Ruling | None:
         if place := written_in(code, family, word, as_own=bool(code.definitions(word))):
             return Ruling("supported", f"written in {owner}", place)
     elsewhere = [index.symbol(number) for number in code.definitions(name)]
-    is_open = any(code.ancestry(own)[1] for own in classes)
+    is_open = any(code.ancestry(own)[1] and not _is_an_enum(code, own) for own in classes)
     if (
         name in standard_names()
         or name.startswith("__")
@@ -369,8 +439,12 @@ def member_ruling(code: Codebase, owner: str, name: str) -> Ruling | None:
 def _may_be_inherited(code: Codebase, name: str, is_defined: bool) -> bool:
     if name in known("inherited") or re.fullmatch(r"get_\w+_display|\w+_(?:set|id)", name):
         return True
-    is_plain = len(split_identifier(name)) < 2
-    return not is_defined and (is_plain or code.in_code(name) is not None)
+    return not is_defined and code.in_code(name) is not None
+
+
+def _is_an_enum(code: Codebase, number: int) -> bool:
+    own = code.index.symbol(number)
+    return own.kind == "enum" or bool(re.search(r"(?:Enum|Choices)\)", own.signature or ""))
 
 
 def _no_such_member(code: Codebase, family: list[int], owner: str, name: str) -> Ruling:
@@ -392,7 +466,7 @@ def written_in(code: Codebase, classes: list[int], word: str, as_own: bool = Fal
     """
     is_a_function = any(own.kind == "function" for own in code.defined(word)) if as_own else False
     for own in map(code.index.symbol, classes):
-        for line in code.lines_with(own.file, word):
+        for line in code.code_lines(own.file, word):
             is_inside = own.start_line <= line <= own.end_line
             if is_inside and not (
                 as_own and _is_anothers(code, own.file, line, word, is_a_function)
@@ -402,67 +476,9 @@ def written_in(code: Codebase, classes: list[int], word: str, as_own: bool = Fal
 
 
 def _is_anothers(code: Codebase, file: int, line: int, word: str, is_a_function: bool) -> bool:
-    before, _, after = code.index.text(file, line, line).partition(word)
-    if before.endswith("."):
-        return not before.endswith(("self.", "this.", "cls."))
+    text = code.index.text(file, line, line)
+    at = next(occurrences(text, word), 0)
+    before, after = text[:at], text[at + len(word) :]
+    if before.endswith((".", "->", "::")):
+        return not re.search(r"\b(?:self|this|cls|static)\W+$", before)
     return after.startswith("(") and (is_a_function or bool(re.fullmatch(r"[^=:]*= *", before)))
-
-
-def variable(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
-    return variable_ruling(code, said.subject.term.value)
-
-
-@remembered
-def variable_ruling(code: Codebase, name: str) -> Ruling:
-    if place := code.in_code(name):
-        return Ruling("supported", "written in the code", place)
-    if place := code.in_text(name):
-        return Ruling("supported", "documented", place)
-    if place := _derived(code, name):
-        return Ruling("supported", "made from the name of this setting", place)
-    is_standard = name.partition("_")[0].lower() in known("standard_settings")
-    if name in standard_names() or (is_standard and not name.startswith(tuple(known("exposing")))):
-        return Ruling("external", "a tool or a framework reads it")
-    return invented(code, name)
-
-
-def _derived(code: Codebase, name: str) -> Place | None:
-    """Many libraries read a setting such as `smtp.port` from SMTP_PORT, or APP_SMTP_PORT."""
-    pieces = [piece for piece in name.lower().split("_") if piece]
-    has_prefix = _has_prefix(code, pieces[0])
-    if not has_prefix and not _binds_variables(code):
-        return None
-    if place := code.in_any_spelling("_".join(pieces[has_prefix:])):
-        return place
-    for file in code.files_with(pieces[-1]) + code.files_with("".join(pieces[-2:])):
-        is_settings = re.search(r"(?i)conf|setting|propert|application|option|env", code.path(file))
-        if is_settings and _is_made_of(pieces[has_prefix:], _keys(code, file)):
-            return code.spelt_in(file, pieces[-1]) or Place(code.path(file))
-    return None
-
-
-@remembered
-def _has_prefix(code: Codebase, prefix: str) -> bool:
-    given = re.compile(rf"(?i)(?:env|prefix).{{0,60}}[\"'`]{re.escape(prefix)}_*(?:[\"'`%]|\$?\{{)")
-    files = (file for file in code.files_with(prefix) if code.role(file) == "source")
-    return next(code.matches(given, files), None) is not None
-
-
-def _binds_variables(code: Codebase) -> bool:
-    return not code.libraries.isdisjoint(known("binders"))
-
-
-@remembered
-def _keys(code: Codebase, file: int) -> frozenset[str]:
-    """What a file may declare as a setting or a section: what starts a line, or a string."""
-    declared = r"(?m)^[ \t-]*(?:(?:type|class|private [\w<>]+) )?([\w.-]+)|[\"']([\w.-]+)[\"']"
-    keys = (first or quoted for first, quoted in re.findall(declared, code.text(file)))
-    return frozenset(letters(piece) for key in keys for piece in key.split("."))
-
-
-def _is_made_of(pieces: list[str], words: frozenset[str]) -> bool:
-    ends = {0}
-    for stop in range(1, len(pieces) + 1):
-        if any("".join(pieces[start:stop]) in words for start in ends):
-            ends.add(stop)
-    return len(pieces) in ends

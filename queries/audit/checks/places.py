@@ -2,12 +2,13 @@
 
 import re
 
+from opora.layers.core.words import split_identifier
 from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.claims import ONLY_IN_PROSE, Place, Ruling
 from opora.queries.audit.codebase import Codebase, holds, remembered
 from opora.queries.audit.cues import cue, known
 from opora.queries.audit.reading import Answer, Mention, suffix_of
-from opora.queries.audit.statements import Statement
+from opora.queries.audit.statements import Statement, is_given_as_defined
 from opora.queries.audit.wording import is_a_plain_word
 from opora.queries.retrieval.lookup.routes import EXACT
 
@@ -49,6 +50,8 @@ def path_ruling(code: Codebase, path: str) -> Ruling | None:
         if not is_source or code.in_code(bare):
             return Ruling("supported", "not a file of the repository, but named in it", place)
         return Ruling("unchecked", ONLY_IN_PROSE, place)
+    if is_source and path.startswith("/") and (own := _own_folders(code, folders)):
+        return _missing_file(code, own, name)
     is_made = any(f in known("made_folders") and not code.folder(f) for f in (*folders, name))
     if is_made or path.startswith(("/", "~", "$", "@", "..")) or re.search(r"[{<]", path):
         return Ruling("unchecked", "outside the repository, or made by a build or at run time")
@@ -65,6 +68,12 @@ def path_ruling(code: Codebase, path: str) -> Ruling | None:
     if "." in name and not is_named and not re.search(r"\.\w+/", path):
         return _missing_file(code, folders, name)
     return None
+
+
+def _own_folders(code: Codebase, folders: list[str]) -> list[str]:
+    """In a container, the repository's folders are under another: /app/shop/orders/."""
+    endings = (folders[depth:] for depth in range(1, len(folders) - 1))
+    return next((own for own in endings if code.index.paths.starting_with("/".join(own) + "/")), [])
 
 
 def _missing_file(code: Codebase, folders: list[str], name: str) -> Ruling:
@@ -139,9 +148,13 @@ def _stated(said: Statement, code: Codebase, files: list[int]) -> Ruling | None:
         if own.file in files:
             return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
     homes = [own for own in defined if own.kind != "variable" and not own.is_test]
-    is_only_used = said.tie == "defined" and homes and _only_uses(code, files[0], name)
+    is_only_used = homes and _is_meant_as_home(said) and _only_uses(code, files[0], name)
     if not is_only_used and (trace := _trace(code, files, owners, name, bool(homes))):
         return trace
+    if not _is_code(code, files[0]) and len(split_identifier(name)) < 2 and not said.noun:
+        return None  # a key, which the reader's own copy of the file may have
+    if not homes and (place := _imported_as(code, files[0], name)):
+        return Ruling("supported", "the name that it is imported by", place)
     is_plain = name.isalpha() and name.islower() and said.noun != "function"
     if homes or (defined and not is_plain):
         place = code.place(own := (homes or defined)[0])
@@ -151,7 +164,24 @@ def _stated(said: Statement, code: Codebase, files: list[int]) -> Ruling | None:
     is_elsewhere = not (owners or is_plain or is_derived or said.noun == "table")
     if is_elsewhere and (found := code.in_code(name)):
         return Ruling("misplaced", f"{name} is not there, but in {found.path}", found)
+    # By itself, such a word might be a value, and such a name might be from the manual.
+    is_vague = len(split_identifier(name)) < 2 or code.in_text(name)
+    if is_vague and not owners and _is_code(code, files[0]) and not code.in_any_spelling(name):
+        return Ruling("invented", f"{name} is nowhere in the code", Place(code.path(files[0])))
     return None
+
+
+def _imported_as(code: Codebase, file: int, name: str) -> Place | None:
+    """JavaScript lets an importer name a module's default export."""
+    stem = re.escape(code.path(file).removesuffix("/index.js").rpartition("/")[2].partition(".")[0])
+    pattern = re.compile(rf"\b{re.escape(name)} (?:from |= require\()[\"'][^\"']*/{stem}\b")
+    return next(code.matches(pattern, code.files_with(name)), None)
+
+
+def _is_meant_as_home(said: Statement) -> bool:
+    """Line numbers may well be those of a call."""
+    has_lines = any(other.term.lines for other in said.subject.sentence.mentions)
+    return said.tie == "defined" or (is_given_as_defined(said) and not has_lines)
 
 
 def _trace(

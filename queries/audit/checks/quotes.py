@@ -11,7 +11,7 @@ from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import Codebase, remembered
 from opora.queries.audit.cues import cue, standard_names
 from opora.queries.audit.reading import SHELLS, Answer, Block, Mention, Sentence
-from opora.queries.audit.stance import instructs, is_proposal
+from opora.queries.audit.stance import advises, instructs, is_proposal
 from opora.queries.audit.statements import Statement
 
 # Shorter pieces, such as `else:` and `return nil`, are in any file. A number makes one rarer.
@@ -37,7 +37,8 @@ _COMMENT = re.compile(r"(?:^|\s)(?:#|//|--\s).*|^\s*/?\*.*|/\*.*?\*/|<!--.*?-->"
 _DOCSTRING = re.compile(r'(?s)""".*?"""')
 _LINE_NUMBER = re.compile(r"^\s*\d+ *[:|→] ?")
 _ELLIPSIS = re.compile(r"\.\.\.|…")
-_NUMBER = re.compile(r"(?<![A-Za-z_\d])\d[\d_.]*")
+_LITERAL = re.compile(r'(?<![A-Za-z_\d.])\d(?:[\d_.]*\d)?|(?<==)"[^"]*"')
+_KEY_AND_VALUE = re.compile(r"[\w.-]+ ?(?:=(?!=)|: ).*")
 # What a formatter, or an author who wraps a line anew, may change.
 _LAYOUT = str.maketrans({"'": '"', "`": '"', **dict.fromkeys(" \t\r,;")})
 
@@ -90,27 +91,44 @@ def _whole(code: Codebase, block: Block, named: list[int], found: list[Place]) -
 
 
 def _inline(mention: Mention, code: Codebase) -> Ruling | None:
-    """Code in a sentence is often put loosely, so only another number in a real line counts."""
-    sentence = mention.sentence
-    pieces = _pieces(mention.text)
-    if len(pieces) != 1 or instructs(sentence.words[: mention.at]):
+    """Code in a sentence is often put loosely, so only another value in a real line counts."""
+    sentence, pieces = mention.sentence, _pieces(mention.text)
+    if len(pieces) != 1 or advises(f"{mention.before} {mention.after.partition(' and ')[0]}"):
         return None
-    if cue("<circumstance>|<illustration>").search(mention.before[-60:]):
+    if cue("<circumstance>|<illustration>|<means> $").search(mention.before[-60:]):
         return None
     piece = pieces[0][1]
     near = [*sentence.mentions, *(sentence.previous.mentions if sentence.previous else ())]
-    files = [file for file in _files_of(code, near) if code.role(file) == "source"]
-    for file in files:
-        if lines := _lines_of(code, file, piece):
-            return Ruling("supported", "quoted from here", Place(code.path(file), lines[0]))
-    before, *_ = _NUMBER.split(piece, maxsplit=1)
-    for file in files if len(before) >= MIN_PIECE_WITH_NUMBER_CHARS else ():
-        lines = _lines_of(code, file, before)
-        own = _without_layout(code, file).lines[lines[0] - 1] if len(lines) == 1 else ""
-        if _NUMBER.sub("0", own).rstrip(":{)").endswith(_NUMBER.sub("0", piece)):
-            real = code.index.text(file, lines[0], lines[0]).strip()
-            return Ruling("invented", f"the code has `{real}`", Place(code.path(file), lines[0]))
+    files = _files_of(code, near)
+    if _KEY_AND_VALUE.fullmatch(mention.text):
+        # As likely what the reader may set, unless it is given as a file's own.
+        is_credited = any(other.term.form == "path" for other in sentence.mentions)
+        files = [
+            f for f in files if code.role(f) == "source" or (is_credited and _is_shipped(code, f))
+        ]
+    elif not files and "(" not in piece:
+        words = " ".join(re.findall(r"\b[^\W\d]\w+", mention.text))
+        files = [file for file in code.files_with(words)[:_MAX_FILES] if _is_shipped(code, file)]
+    if place := _find(code, piece, mention.text, files):
+        return Ruling("supported", "quoted from here", place)
+    for literal in _LITERAL.finditer(piece, MIN_PIECE_WITH_NUMBER_CHARS):
+        before = piece[: literal.start()]
+        for file in files:
+            lines = _lines_of(code, file, before)
+            own = _without_layout(code, file).lines[lines[0] - 1] if len(lines) == 1 else ""
+            real = _LITERAL.match(own.partition(before)[2])
+            if real and real[0] != literal[0] and not real[0].startswith(f"{literal[0]}."):
+                text = code.index.text(file, lines[0], lines[0]).strip()
+                return Ruling(
+                    "invented", f"the code has `{text}`", Place(code.path(file), lines[0])
+                )
     return None
+
+
+def _is_shipped(code: Codebase, file: int) -> bool:
+    """As against a sample of settings, which is there to be changed."""
+    is_a_sample = re.search(r"(?i)example|sample|\.dist|\.env|compose", code.path(file))
+    return code.role(file) in ("source", "config") and not is_a_sample
 
 
 def _is_of_its_kind(code: Codebase, block: Block, named: list[int]) -> bool:

@@ -16,6 +16,8 @@ _DECLARES = re.compile(
     r"(?i)rout|path|url|mapping|handle|group|mount|prefix|case |=="
     r"|\b(?:get|post|put|patch|delete|use)\b"
 )
+_AN_ID = re.compile(r"(?i)(?:id|pk|slug|key|token|code|hash)\b|<int:")
+_A_CHOICE = re.compile(r"(?i)action|method|command|op\b")
 _PRESENT = ("source", "config", "example", "test", "generated", "document")
 _MAX_FILES = 50
 
@@ -34,8 +36,9 @@ def route(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     words = said.subject.sentence.words
     if term.method or (said.subject.is_marked and len(shape) > 1):
         return ruling
-    is_called_one = cue("<nouns.route>|<running>|<request>").search(words)
-    if (is_called_one or len(shape) > 1) and not cue("<prefix>").search(words) and _areas(code):
+    is_called_one = len(shape) > 1 or cue("<nouns.route>|<running>|<request>").search(words)
+    is_a_place = cue(r"\b(?:at|на|по) $").search(said.subject.before[-5:])
+    if (is_called_one or is_a_place) and not cue("<prefix>").search(words) and _areas(code):
         return ruling
     return Ruling("unchecked", "no such route; it may be a folder or a prefix")
 
@@ -109,7 +112,7 @@ def _fitting(
             and (
                 has_values
                 or fit != BY_PARAMETERS
-                or not _takes_a_word(shape[dropped:], records[number])
+                or not _takes_a_word(code, shape[dropped:], records[number])
             )
         ]
         if found:
@@ -127,14 +130,17 @@ def _is_set(code: Codebase, prefix: str) -> bool:
     return next(code.matches(pattern, files), None) is not None
 
 
-def _takes_a_word(shape: tuple[str, ...], own: EntrypointRecord) -> bool:
+def _takes_a_word(code: Codebase, shape: tuple[str, ...], own: EntrypointRecord) -> bool:
     """/orders/export is not what /orders/{id} means, though it would be served by it."""
     parameters = [piece for piece in own.route.split("/") if piece][-len(shape) :]
     return any(
-        given.isalpha()
-        and len(given) > 3
-        and re.search(r"(?i)(?:id|pk)\b|<int:", parameter)
+        re.fullmatch(r"(?!my|your)[a-z][a-z_-]{3,}", given)
         and segments(f"/{parameter}") == ("*",)
+        and (
+            (given.isalpha() and _AN_ID.search(parameter))
+            # A route that chooses by a parameter has the choices in its file.
+            or (_A_CHOICE.search(parameter) and not code.lines_with(own.file, given))
+        )
         for given, parameter in zip(shape, parameters, strict=False)
     )
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from opora.layers.core.words import whole_terms
 from opora.layers.search.records import SymbolRecord
-from opora.queries.audit.checks.names import name_ruling, written_in
+from opora.queries.audit.checks.names import name_ruling, removed, written_in
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import PROSE_ROLES, TYPES, Codebase, letters, remembered
 from opora.queries.audit.reading import Answer, Mention
@@ -16,7 +16,7 @@ from opora.queries.audit.wording import noun_of
 _GIVEN_NAME = re.compile(r"(?:__tablename__|db_table|@Table\(name|@Entity\()\W{1,5}(?<=[\"'])(\w+)")
 # A framework makes these for its own needs.
 _STANDARD = re.compile(
-    r"(?i)pg_|sqlite_|information_schema|django_|auth_|aspnet|alembic_|flyway_|databasechangelog"
+    r"(?i)pg_|sqlite_|information_schema|django_|auth_(?:user|group|permission)|aspnet|alembic_|flyway_|databasechangelog"
     r"|_prisma|schema_migrations|knex_|dual$"
 )
 
@@ -28,6 +28,8 @@ def table(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
 @remembered
 def table_ruling(code: Codebase, name: str) -> Ruling | None:
     tables = _tables(code)
+    if not _models(code, name) and (removal := removed(code, name)):
+        return removal
     if place := tables.get(name.lower()):
         return Ruling("supported", "a table", place)
     term = whole_terms(name)
@@ -119,17 +121,13 @@ def column(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
 def _owners(said: Statement, answer: Answer, code: Codebase) -> list[Mention]:
     """The tables and classes that it may be said to belong to. None, if the answer is vague."""
 
-    def is_table(mention: Mention) -> bool:
-        return noun_of(mention) == "table" and mention.term.value.lower() in _tables(code)
-
     def is_owner(mention: Mention) -> bool:
-        term = mention.term
-        return term.form == "name" and bool(
-            code.types(term.value)
-            or code.prisma_models.get(term.value)
-            or is_table(mention)
-            or (noun_of(mention) == "table" and _models(code, term.value))
-        )
+        name = mention.term.value
+        if mention.term.form != "name":
+            return False
+        ruling = table_ruling(code, name) if noun_of(mention) == "table" else None
+        is_a_table = ruling is not None and ruling.status == "supported"
+        return is_a_table or bool(code.types(name) or code.prisma_models.get(name))
 
     if said.holder and is_owner(said.holder):
         return [said.holder]

@@ -1,0 +1,97 @@
+"""Environment variables and constants, which a library may also make of a setting's name."""
+
+import re
+
+from opora.queries.audit.checks.names import invented
+from opora.queries.audit.claims import ONLY_IN_PROSE, Place, Ruling
+from opora.queries.audit.codebase import Codebase, letters, remembered
+from opora.queries.audit.cues import known, standard_names
+from opora.queries.audit.reading import Answer
+from opora.queries.audit.statements import Statement
+
+_SETTINGS_FILE = re.compile(r"(?i)conf|setting|propert|application|option|env|flag|default")
+
+
+def variable(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
+    return _ruling(code, said.subject.term.value)
+
+
+@remembered
+def _ruling(code: Codebase, name: str) -> Ruling:
+    if place := code.in_code(name):
+        return Ruling("supported", "written in the code", place)
+    first = name.partition("_")[0]
+    may_be_derived = _is_a_prefix(code, first.lower()) or _binds_variables(code)
+    if may_be_derived and (place := _setting_behind(code, name)):
+        return Ruling("supported", "made from the name of this setting", place)
+    # By Docker's custom, any variable has a twin that names a file with its value.
+    if name.endswith("_FILE") and code.in_code(name[:-5]) and (place := code.in_code("_FILE")):
+        return Ruling("supported", "made from the name of this variable", place)
+    is_a_tools = _is_a_tools(code, name)
+    if place := code.in_text(name):
+        # Code that writes out the variable's siblings would write out this one too.
+        if not may_be_derived and not is_a_tools and code.starts_variables(first):
+            return Ruling("invented", ONLY_IN_PROSE, place)
+        return Ruling("supported", "documented", place)
+    if is_a_tools:
+        return Ruling("external", "a tool or a framework reads it")
+    return invented(code, name)
+
+
+def _is_a_tools(code: Codebase, name: str) -> bool:
+    first = name.partition("_")[0].lower()
+    return (
+        name in standard_names()
+        or name.startswith(tuple(known("tool_variables")))
+        or (first in known("spring_settings") and "springframework" in code.libraries)
+    )
+
+
+def _setting_behind(code: Codebase, name: str) -> Place | None:
+    """Many libraries read a setting such as `smtp.port` from SMTP_PORT, or APP_SMTP_PORT."""
+    pieces = [piece for piece in name.lower().split("_") if piece]
+    has_prefix = _is_a_prefix(code, pieces[0])
+    pieces = pieces[has_prefix:]
+    whole = "".join(pieces)
+    for word in dict.fromkeys((whole, pieces[-1], "".join(pieces[-2:]))):
+        for file in code.files_with(word):
+            if code.role(file) not in ("source", "config"):
+                continue
+            if _SETTINGS_FILE.search(code.path(file)):
+                is_there = _is_made_of(pieces, _keys(code, file))
+            else:
+                is_there = has_prefix and whole in _keys(code, file)
+            if is_there:
+                place = code.spelt_in(file, whole) or code.spelt_in(file, pieces[-1])
+                return place or Place(code.path(file))
+    return None
+
+
+@remembered
+def _is_a_prefix(code: Codebase, word: str) -> bool:
+    """Whether the code, or a library that it sets up, puts the word before its settings' names."""
+    word = re.escape(word)
+    given = rf"(?i:env[\w.]*\([^()\n]{{0,40}}|prefix.{{0,40}})[\"'`](?i:{word})_*[\"'`]"
+    joined = rf"[\"'`]{word.upper()}_+(?:[\"'`%]|[$#]?\{{)"
+    files = (file for file in code.files_with(word) if code.role(file) == "source")
+    return next(code.matches(re.compile(f"{given}|{joined}"), files), None) is not None
+
+
+def _binds_variables(code: Codebase) -> bool:
+    return not code.libraries.isdisjoint(known("binders"))
+
+
+@remembered
+def _keys(code: Codebase, file: int) -> frozenset[str]:
+    """What a file may declare as a setting or a section: what starts a line, or a string."""
+    declared = r"(?m)^[ \t-]*(?:(?:type|class|private [\w<>]+) )?([\w.-]+)|[\"']([\w.-]+)[\"']"
+    keys = (first or quoted for first, quoted in re.findall(declared, code.code_text(file)))
+    return frozenset(letters(piece) for key in keys for piece in key.split("."))
+
+
+def _is_made_of(pieces: list[str], words: frozenset[str]) -> bool:
+    ends = {0}
+    for stop in range(1, len(pieces) + 1):
+        if any("".join(pieces[start:stop]) in words for start in ends):
+            ends.add(stop)
+    return len(pieces) in ends
