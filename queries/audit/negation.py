@@ -128,6 +128,7 @@ def is_negated(mention: Mention, is_placed: bool) -> bool:
     # "No tests in §" takes the place for granted.
     if cue(r"<condition>|\b(?:in|в) $|<running> (?:the |<nouns.function> )?$").search(before):
         return False
+    before = cue("<not_negation>").sub(" ", before)
     # "Пакета § нет, переменной § тоже."
     is_echo = cue(r" (?:тоже|также|either)$").match(after) and cue("<negation>").search(
         mention.before

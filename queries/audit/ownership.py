@@ -12,7 +12,7 @@ from opora.layers.core.words import split_identifier
 from opora.queries.audit.codebase import PROSE_ROLES, Codebase, letters, remembered
 from opora.queries.audit.cues import cue, known
 from opora.queries.audit.reading import Mention, Sentence
-from opora.queries.audit.stance import Footing, advises, is_present, proposes
+from opora.queries.audit.stance import Footing, advises, is_described, is_present, proposes
 from opora.queries.audit.statements import Statement
 from opora.queries.audit.wording import before_list, clause_after, listed_with, noun_of
 
@@ -64,7 +64,11 @@ def _is_given_away(mention: Mention, code: Codebase, is_placed: bool) -> bool:
     if is_placed:
         return False
     near = " ".join([*before.split()[-3:], *after.split()[:4]])
-    if noun_of(mention) in ("library", "package") or cue("<library>").search(near):
+    if noun_of(mention) in ("library", "package"):
+        return not is_described(mention)  # or else it is given as one that the repository uses
+    if cue(r"(?<!per )<library>(?: \S+){0,2} $").search(before) or cue(
+        r"(?: \w+)? (?:is|comes|from|of|in|из|это)(?: \w+){0,2} <library>"
+    ).match(after):
         return True
     if cue("<supplied>").search(near) and _names_a_product(sentence, len(sentence.words), code):
         return True
@@ -113,8 +117,11 @@ def footing_of(said: Statement, code: Codebase) -> Footing:
     subject, is_held = said.subject, _is_held(said, code)
     if is_present(subject) or (is_held and re.match(r" (?:from|из) §", subject.after)):
         return "granted"
-    is_among_own = any(_is_defined(other, code) for other in listed_with(subject))
-    if is_among_own and not advises(subject.before) and not proposes(subject.sentence, subject.at):
+    fellows = listed_with(subject)
+    if said.kind == "variable" and any(code.in_code(other.term.value) for other in fellows):
+        return "granted"
+    is_told = not advises(subject.before) and not proposes(subject.sentence, subject.at)
+    if is_told and any(_is_defined(other, code) for other in fellows):
         return "granted"
     # A class is not enough: advice often says which one a thing would go in.
     is_in_a_file = is_held and said.holder and said.holder.term.form == "path"
@@ -142,6 +149,7 @@ def _is_named_as_own(said: Statement, code: Codebase) -> bool:
     if first.lower() in _title(code):
         return True
     if said.kind == "variable":
+        first = term.value.partition("_")[0]
         return first.lower() not in known("common_prefixes") and code.starts_variables(first)
     owners = term.value.split(".")[:-1]
     if len(owners) > 1 and code.folder("/".join(owners)):

@@ -65,9 +65,12 @@ _NUMBERED = re.compile(r"[ \t#*]*\d{1,3}")
 _PLACE = re.compile(rf"(.+?)(?:(?::|#(?=L))({_RANGES})(?::\d+)?|(?:::|:|#)({_DOTTED})(?:\(\))?)?")
 _PATH = re.compile(r"[\w./@+~*…$\[\](){}<>-]+|[^a-z\s/][\w .-]*/[\w ./-]+\.\w+")
 _ROUTE = re.compile(rf"(?:({_METHOD})(?:[/|, ]+(?:{_METHOD}))* +)?(/[^\s?#]*)(?:[?#]\S*)?")
-_NAME = re.compile(rf"(?:new |await |class |def |func )?[@.]?({_DOTTED})(\(.*\)|<.*>| ?[=:].*)?;?")
+_NAME = re.compile(
+    rf"(?:new |await |class |def |func )?[@.]?({_DOTTED})[!?]?(\(.*\)|<.*>| *[=:].*)?;?"
+)
 _SETTING = re.compile(r"([A-Za-z]\w*+(?:[.-][A-Za-z\d]\w*+)++)(?: ?(?:=|:(?= |$)).*)?")
-_FLAG = re.compile(r"(?:--[a-z][\w-]+|-[a-z][a-z-]{4,})(?:[= ]\S+)?")
+_SCOPED = re.compile(r"[a-z][\w-]*+(?::[a-z][\w-]*+)++")  # a command, an event or a permission
+_FLAG = re.compile(r"(?:--[a-z][\w-]+|-[a-z][a-z-]{4,})(?:[= ].+)?")
 # Outside backticks a word counts as a name only if prose would not have it.
 _SPELT_AS_CODE = re.compile(
     r"""[^\W_]_+[^\W_]                          # snake_case
@@ -274,6 +277,8 @@ def marked_term(code: str) -> Term:
         return Term("route", route[2], method=route[1] or "")
     if re.fullmatch(rf"L(?=\d){_RANGE}|:{_RANGE}", code):
         return Term("lines", "", _lines(code))
+    if _SCOPED.fullmatch(code):
+        return Term("name", code)
     if (name := _NAME.fullmatch(code)) or (name := _SETTING.fullmatch(code)):
         value = re.sub(r"::|#|->", ".", name[1])
         if "." in value and value.rpartition(".")[2] in known("domains"):

@@ -60,8 +60,17 @@ def is_present(mention: Mention) -> bool:
     )
 
 
+def is_described(mention: Mention) -> bool:
+    """Whether it is part of an account of the code, with no advice or denial leading up to it."""
+    sentence = mention.sentence
+    near = filter(None, (sentence, sentence.lead, sentence.previous))
+    return not any(
+        advises(own.words) or cue("<lack>|<condition>").search(own.words) for own in near
+    )
+
+
 def is_said_to_be_used(mention: Mention) -> bool:
-    """As in "it signs the token with §", which describes and does not advise."""
+    """As in "it signs the token with §"."""
     used = r"(?:<calls>|<running>|\b(?:with|via|using|через|использует|с помощью))(?: \w+)? $"
     return bool(cue(used).search(before_list(mention))) and not advises(mention.sentence.words)
 
@@ -76,6 +85,9 @@ def why_not_placed(name: Mention, holder: Mention) -> str | None:
     """Why the answer is not at fault if a real name is not in the real place beside it."""
     first, last = sorted((name, holder), key=lambda mention: mention.start)
     start = first.clause[0] if first.sentence is last.sentence else last.clause[0]
+    if first.sentence is last.sentence and (comma := first.before.rfind(", ")) > start:
+        # Advice about something else may come first: "you can pass a path, § in § tells which".
+        start = comma if first.at - comma > 3 else start
     words = last.sentence.words[start : last.at]
     if _points_at(words) or (first is name and cue("<defined>").search(last.before[-25:])):
         return None
@@ -140,7 +152,9 @@ def _own_excuse(mention: Mention, answer: Answer, footing: Footing) -> str | Non
     is_yours = cue(r" (?:from|in|to|of|из|в) (?:your|ваш\w+|сво\w+)\b").match(after)
     if is_yours and not term.value.isupper():
         return "in the asker's own code"
-    if cue(r"<past>").search(mention.sentence.words, *mention.clause):
+    if cue(rf"<past>.*{MENTION}|{MENTION}(?: \w+)? <past>").search(
+        mention.sentence.words, *mention.clause
+    ):
         return "said of an earlier version"
     return "said not to be there" if is_negated(mention, footing in ("placed", "granted")) else None
 

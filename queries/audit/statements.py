@@ -15,6 +15,7 @@ from opora.queries.audit.wording import before_list, noun_of
 _MAX_NEGATIVE_SENTENCES = 30
 _VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
 _ASSIGNED = re.compile(rf"(?<![\w$]){_VARIABLE.pattern}(?==|: )")
+_QUERY = re.compile(r"(?i)select .* from |update \w+ set |delete from ")
 _SQL_TABLE = re.compile(
     r"(?i)(?<!\w )\b(?:update) +[\"`]?(\w+)|\b(?:from|join|into) +[\"`]?(\w+)\b(?![.(])"
 )
@@ -22,6 +23,11 @@ _SQL_COLUMN = re.compile(r"(?i)(?<!as )(?<![\w'\":@$%-])(?!current_)[a-z]\w*_\w+
 _METHODS = "GET|POST|PUT|PATCH|DELETE"
 _METHOD = re.compile(rf"(?<!or )(?<![/и] )\b({_METHODS})(?:[ -]\w+)? (?:to|on|на|в) $")
 _REQUEST_LINE = re.compile(rf"(?m)^(?:{_METHODS}) /\S+")
+# In a scrap of code, a plain variable may stand for any. A constant, a class or an attribute cannot.
+_DECLARED = re.compile(
+    r"(?:(?<=\w\.)[a-z]+[_A-Z]|(?<![\w/<{$-])[A-Z](?:[A-Z]+_|[a-z]+[A-Z]))\w+(?![\w(/>-])"
+)
+_STRING = re.compile(r"\"[^\"]*\"|'[^']*'")
 _COMMAND = re.compile(r"(?:\$ )?[a-z./][\w./-]* [a-z-][^(){};\n]*(?:\n|$)")
 _HAS_A_LITERAL = re.compile(r"[=<>(,:@^~] ?[\"'v^~]*\d|= ?[\"']")
 _OWN_ADDRESS = re.compile(
@@ -115,10 +121,13 @@ def _about(
 def _within(mention: Mention) -> Iterator[Statement]:
     """What is said by the text between the backticks."""
     form, text = mention.term.form, mention.text
-    if form == "code":
+    if form == "code" and not _QUERY.match(text):
         for called in re.findall(r"(?<![\w.\"'])[^\W\d][\w.]*\w(?=\()", text):
             yield Statement("symbol", called, _part_of(mention, marked_term(f"{called}()")))
-    if form in ("code", "command") and re.match(r"(?i)select .* from |update \w+ set ", text):
+        for name in _DECLARED.findall(_STRING.sub("", text)):
+            term = Term("name", name)
+            yield Statement(name_kind(term, ""), name, _part_of(mention, term))
+    if form in ("code", "command") and _QUERY.match(text):
         for kind, name in _named_in_sql(text):
             yield Statement(kind, name, _part_of(mention, Term("name", name)), kind)
     if form in ("address", "command"):

@@ -21,9 +21,10 @@ _WRAPPER = re.compile(
 def command(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     text = said.subject.term.value
     if said.noun == "command":
-        return _name_of_script(code, said.text if _WORD.fullmatch(said.text) else text)
+        return _name_of_script(code, text)
     if text.startswith("-"):
-        ruling = _flag(code, text.split()[0])
+        flags = (_flag(code, word) for word in text.split() if re.match(r"--?[a-z]", word))
+        ruling = max(flags, key=lambda ruling: ruling.is_false)
         # By itself a flag may be any program's, unless the answer speaks of no other.
         others = (m for m in answer.mentions if m.term.form == "command" and m.text[0] != "-")
         is_own = _own_programs(code) and not any(_is_foreign(code, m.text) for m in others)
@@ -89,7 +90,9 @@ def _program(code: Codebase, program: str, arguments: list[str]) -> Ruling | Non
         return None
     files = code.files_at(program.removeprefix("./"))[:1]
     # Any other first word may be an argument.
-    has_subcommands = files and (":" in first or code.code_lines(files[0], "esac"))
+    has_subcommands = files and (
+        ":" in first or name.endswith(("cli", "ctl")) or code.code_lines(files[0], "esac")
+    )
     return _task(code, list(files), first) if has_subcommands else None
 
 

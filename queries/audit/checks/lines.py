@@ -237,6 +237,9 @@ def _anchors_of(code: Codebase, file: int, mention: Mention) -> list[Anchor]:
             file, term.value.strip("\"'-")
         )
         return [(mention.text, (line, line)) for line in lines]
+    has_a_value = term.form == "name" and re.search(r"[=:] ?\S", mention.text)
+    if has_a_value and (quoted := quoted_lines(code, file, mention.text)):
+        return [(mention.text, (line, line)) for line in quoted]
     name = term.value if term.form == "name" else term.name
     return [(name, span) for span in _spans(code, file, name.rpartition(".")[2])] if name else []
 

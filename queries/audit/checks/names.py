@@ -16,7 +16,7 @@ from opora.queries.audit.codebase import (
 )
 from opora.queries.audit.cues import cue, known, standard_names
 from opora.queries.audit.reading import Answer, Mention, suffix_of
-from opora.queries.audit.stance import is_said_to_be_used
+from opora.queries.audit.stance import is_described, is_said_to_be_used
 from opora.queries.audit.statements import Statement, is_given_as_defined
 from opora.queries.audit.wording import before_list, is_a_plain_word, listed_with, noun_of
 
@@ -47,6 +47,8 @@ def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
         return nested
     if said.noun == "variable" and term.value.islower():
         return _key(code, term.value)
+    if ":" in term.value:
+        return _scoped(code, term.value)
     if "-" in term.value:
         # It may as well be a package, an image or a value.
         return _key(code, term.value) if _is_a_key(said, code) else None
@@ -66,14 +68,26 @@ def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
 
 def _is_a_key(said: Statement, code: Codebase) -> bool:
     subject = said.subject
-    if subject.term.value.partition("-")[0].lower() in known("tools") or said.noun == "type":
-        return False
+    is_told = is_described(subject) and not re.search(r"\d", subject.term.value)
+    if subject.term.value.partition("-")[0].lower() in known("tools"):
+        return is_told and said.holder is not None
     return bool(
-        said.noun in ("header", "variable")
+        is_told
+        or said.noun in ("header", "variable")
         or said.text != subject.term.value  # it is given a value
         or cue(r"<setting>(?: the)? $").search(before_list(subject))
         or _is_among_real_ones(subject, code)
     )
+
+
+def _scoped(code: Codebase, name: str) -> Ruling | None:
+    """`orders:export` is taken for the repository's if the code has others of its scope."""
+    if place := code.in_text(name):
+        return Ruling("supported", "written here", place)
+    scope = name.partition(":")[0]
+    files = (file for file in code.files_with(scope) if code.role(file) == "source")
+    place = next(code.matches(re.compile(rf"[\"']{scope}:[a-z][\w:-]*[\"' ]"), files), None)
+    return place and Ruling("invented", f"{name} is nowhere in the code", place)
 
 
 def _is_among_real_ones(mention: Mention, code: Codebase) -> bool:
@@ -84,14 +98,19 @@ def _is_among_real_ones(mention: Mention, code: Codebase) -> bool:
 
 def _unless_unused(said: Statement, code: Codebase, ruling: Ruling | None) -> Ruling | None:
     """A library's name is false where the repository is said to use it, and does not."""
-    subject, name = said.subject, said.subject.term.last_name
-    if ruling is None or ruling.status != "external" or code.in_text(name):
+    subject = said.subject
+    root, *_, name = subject.term.value.split(".")
+    if ruling is None or ruling.status != "external" or ruling.place:
         return ruling
-    earlier = (other.term for other in subject.sentence.mentions if other.at < subject.at)
-    if is_said_to_be_used(subject) and any(
-        code.files_at(term.value) or code.definitions(term.last_name) for term in earlier
+    is_standard = root in known("standard_modules") | known("standard_settings")
+    if not is_said_to_be_used(subject) and (is_standard or not is_described(subject)):
+        return ruling
+    unused = next((word for word in (name, root) if not code.in_text(word)), None)
+    others = (other.term for other in subject.sentence.mentions if other is not subject)
+    if unused and any(
+        code.files_at(own.value) or code.definitions(own.last_name) for own in others
     ):
-        return Ruling("invented", f"this code does not use {name}")
+        return Ruling("invented", f"this code does not use {unused}")
     return ruling
 
 
@@ -138,7 +157,11 @@ def _is_misspelt(code: Codebase, name: str) -> bool:
     if kinds & {"function", "method"}:
         # A method that stands for a field is written in lower case in JSON.
         return "function" in kinds or ("_" in real) != ("_" in name) or real[1:] != name[1:]
-    return name[0].isupper() and not name.isupper() and "-" not in real
+    if "-" in real or name.isupper():
+        return False
+    # Python and JavaScript spell a field as it is stored, and a type is no field in any language.
+    is_literal = suffix_of(place.path) in ("py", "js", "jsx", "ts", "tsx", "vue", "html")
+    return name[0].isupper() or bool(kinds & TYPES) or (is_literal and "_" in name)
 
 
 @remembered
@@ -212,7 +235,9 @@ def _dotted(code: Codebase, dotted: str, is_code: bool) -> Ruling | None:
     if not is_known and not code.in_text(root) and not code.in_any_spelling(root):
         is_compound = len(split_identifier(root)) > 1
         return invented(code, root) if is_compound else Ruling("external", f"belongs to {root}")
-    ruling = name_ruling(code, name, is_code or dotted.islower())
+    ruling = name_ruling(
+        code, name, is_code or dotted.islower() or bool(_module_files(code, owner))
+    )
     if ruling and defined and _is_another_module(code, owner, name):
         return Ruling("misplaced", f"{name} is not in {owner}: {ruling.detail}", ruling.place)
     return ruling

@@ -149,7 +149,7 @@ def _stated(said: Statement, code: Codebase, files: list[int]) -> Ruling | None:
             return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
     homes = [own for own in defined if own.kind != "variable" and not own.is_test]
     is_only_used = homes and _is_meant_as_home(said) and _only_uses(code, files[0], name)
-    if not is_only_used and (trace := _trace(code, files, owners, name, bool(homes))):
+    if not is_only_used and (trace := _trace(code, files, owners, name, bool(defined))):
         return trace
     if not _is_code(code, files[0]) and len(split_identifier(name)) < 2 and not said.noun:
         return None  # a key, which the reader's own copy of the file may have
@@ -185,19 +185,19 @@ def _is_meant_as_home(said: Statement) -> bool:
 
 
 def _trace(
-    code: Codebase, files: list[int], owners: list[str], name: str, has_a_home: bool
+    code: Codebase, files: list[int], owners: list[str], name: str, is_defined: bool
 ) -> Ruling | None:
     """What the files have of a name that they do not define."""
     likely = files if len(files) == 1 else sorted(set(files).intersection(code.files_with(name)))
     for file in likely:
         if line := code.code_line(file, name):
             return Ruling("supported", "written there", Place(code.path(file), line))
-    classes = code.types(owners[-1]) if owners else []
+    classes = code.types(owners[-1]) if owners and not code.types(name) else []
     with_owner = {code.index.symbol(number).file for number in classes}
     for file in files[:_MAX_NAMESAKES]:
         if file in with_owner or f"/{name}." in f"/{code.path(file)}":
             return Ruling("supported", "that file's own", Place(code.path(file)))
-        is_strict = has_a_home and code.role(file) == "source" and not code.lines_with(file, name)
+        is_strict = is_defined and code.role(file) == "source" and not code.lines_with(file, name)
         if not is_strict and (place := code.spelt_in(file, name)):
             return Ruling("unchecked", "there in a comment, or in another case", place)
     return None
@@ -245,7 +245,7 @@ def _bears_on(code: Codebase, file: int, mention: Mention) -> bool:
         return bool(words) and all(code.lines_with(file, word) for word in words)
     if term.form != "name":
         return False
-    name = mention.term.last_name
+    name = _telling_name(code, mention)
     if code.lines_with(file, name) or f"/{name}." in f"/{code.path(file)}":
         return True
     return not _homes(code, mention) and code.spelt_in(file, name) is not None
@@ -259,13 +259,23 @@ def _homes(code: Codebase, mention: Mention) -> list[SymbolRecord]:
         return [code.index.symbol(own.symbol) for own in routes if own.symbol >= 0]
     if mention.term.form != "name":
         return []
-    name = mention.term.last_name
+    name = _telling_name(code, mention)
     homes = [
         own
         for own in code.defined(name)
-        if _is_code(code, own.file) and (own.kind != "variable" or name.isupper())
+        if _is_code(code, own.file) and (own.kind != "variable" or name[0].isupper())
     ]
     return [] if len(homes) > _MAX_HOMES or is_a_plain_word(mention) else homes
+
+
+def _telling_name(code: Codebase, mention: Mention) -> str:
+    """Many files have the `save` of `Order.save`, so there the class says more."""
+    *owners, name = mention.term.value.split(".")
+    return (
+        owners[-1]
+        if owners and name.isalpha() and name.islower() and code.types(owners[-1])
+        else name
+    )
 
 
 def _reaches(code: Codebase, own: SymbolRecord, file: int) -> bool:

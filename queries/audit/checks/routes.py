@@ -8,6 +8,7 @@ from opora.queries.audit.codebase import Codebase, remembered
 from opora.queries.audit.cues import cue, known
 from opora.queries.audit.reading import Answer
 from opora.queries.audit.statements import Statement
+from opora.queries.audit.wording import before_list
 from opora.queries.retrieval.lookup.routes import BY_BEGINNING, BY_PARAMETERS, segments
 
 _ANY_METHOD = (None, "", "ANY", "ALL", "*", "HEAD", "WS", "WEBSOCKET")
@@ -37,8 +38,12 @@ def route(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     if term.method or (said.subject.is_marked and len(shape) > 1):
         return ruling
     is_called_one = len(shape) > 1 or cue("<nouns.route>|<running>|<request>").search(words)
-    is_a_place = cue(r"\b(?:at|на|по) $").search(said.subject.before[-5:])
-    if (is_called_one or is_a_place) and not cue("<prefix>").search(words) and _areas(code):
+    may_be_a_folder = cue(r"\b(?:in|into|from|в|из|под) $").search(before_list(said.subject))
+    if (
+        (is_called_one or not may_be_a_folder)
+        and not cue("<prefix>").search(words)
+        and _areas(code)
+    ):
         return ruling
     return Ruling("unchecked", "no such route; it may be a folder or a prefix")
 

@@ -102,6 +102,13 @@ def _is_product(code: Codebase, file: int) -> bool:
 def column(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     name = said.subject.term.value
     anywhere = name_ruling(code, name, False)
+    if (
+        anywhere
+        and anywhere.is_false
+        and not removed(code, name)
+        and (place := code.in_any_spelling(name))
+    ):
+        anywhere = Ruling("supported", "written in another case", place)  # as an ORM would store it
     owners = [] if said.block else _owners(said, answer, code)
     if anywhere is None and said.noun == "column" and not code.in_text(name):
         return Ruling("invented", f"{name} is nowhere in the code")
