@@ -122,8 +122,10 @@ def _why_no_assertion(said: Statement, case: _Case, code: Codebase) -> str | Non
         return None  # their checks have weighed the wording
     if said.kind in ("location", "member") and said.holder:
         return why_not_placed(said.subject, said.holder)
-    if said.block:
-        return "proposed" if is_proposal(said.block) else None
+    if said.block and is_proposal(said.block):
+        return "proposed"
+    if said.block and said.noun not in ("input", "import"):
+        return None  # only those may be of a file that the answer has proposed elsewhere
     return excuse(said.subject, case.answer, case.question, footing_of(said, code))
 
 

@@ -21,8 +21,10 @@ _MAY_DENY = re.compile(
     r"\b(?:(?:can)?no[rt]?\b|nothing|neither|never|lack|н[еи]\b|нет)|n't |absent|missing|отсутств"
 )
 _EARLIER_WITH_NOUNS = re.compile(rf"(?:{MENTION}(?: [a-z]+)?,? (?:or|nor) (?:an? )?)+$")
-_TITLE = re.compile(r"(?<![\w/-])(?!The |There |No |A |API\b)[A-Z]\w{2,}(?: (?!API\b)[A-Z]\w+)*")
-_WORDS = r"(?: [^\W\d]+){0,%d}"
+_TITLE = re.compile(
+    r"(?<![\w/-])(?!The |There |No |A |API\b)[A-Z]\w{2,}(?:(?: (?!API\b)(?=[A-Z])|-)[A-Za-z]+)*"
+)
+_WORDS = r"(?: [^\W\d]+(?:-[a-z]+)?){0,%d}"
 
 
 @lru_cache(maxsize=1 << 10)
@@ -41,7 +43,7 @@ def is_denied(mention: Mention) -> bool:
         return False  # "в § нет тестов" denies the tests
     if cue(r"(?<!нет )(?<!ни )<link> +$").search(before) or _is_an_attribute(mention, after):
         return False
-    is_unread = mention.term.value.isupper() and (
+    is_unread = re.fullmatch(r"[A-Z\d_]+|[A-Za-z][a-z\d]*(?:-\w+)*", mention.term.value) and (
         cue(rf"<reads_not>{_WORDS % 3} +$").search(before)
         or cue(rf"{_WORDS % 3}? <is_unread>").match(after)
     )
@@ -110,15 +112,19 @@ def denied_features(sentence: Sentence) -> Iterator[tuple[int, int]]:
         before = cue(CLAUSE_BREAK).split(sentence.words[: found.start()])[-1]
         after = cue(CLAUSE_BREAK).split(sentence.words[found.end() :][:REACH], maxsplit=1)[0]
         before, after = _without_asides(before), _without_asides(after)
-        is_denied_before = cue(r"(?:(?!<part>)\w+ )?<denial>").fullmatch(before)
+        is_denied_before = cue(r"(?:(?!<part>)\w+ )?(?:<denial>|<reads_not>)").fullmatch(before)
         is_whole = cue(r"$|(?:and|or|и|или)\b").match(after)
-        if (is_denied_before and is_whole) or (not before and cue("<absence>").fullmatch(after)):
+        if (is_denied_before and is_whole) or (
+            not before and cue("<absence>|<is_unread>").fullmatch(after)
+        ):
             yield found.span()
 
 
 def _without_asides(words: str) -> str:
     """What is left beside a feature's name without "support for" or "in this project"."""
-    kept = cue(r"(<denial>|<absence>)|<everywhere>|<filler>|<support>").sub(r"\1", words)
+    kept = cue(r"(<absence>|<is_unread>|<reads_not>|<denial>)|<everywhere>|<filler>|<support>").sub(
+        r"\1", words
+    )
     return " ".join(re.findall(r"[\w'§]+", kept))
 
 

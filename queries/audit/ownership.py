@@ -26,7 +26,7 @@ _RUN = "said to be run"
 _WEIGHTS = {_RUN: -2, _BESIDE: 2, _ADVICE: 2, _AFTER: 1, _SEQUEL: 1, _APART: 1, _ALIEN: 1}
 _ENOUGH = 4
 _MIN_LIKENESS = 85
-_LATIN_WORD = re.compile(r"(?<![\w/.-])[A-Za-z][A-Za-z\d]+(?:\.(?:js|io))?")
+_LATIN_WORD = re.compile(r"(?<![\w/.-])[A-Za-z][A-Za-z\d]+(?:\.(?:js|io)|(?:-[a-z]+)+)?")
 _BREAK = re.compile(r";|, (?:and|а) (?!§)")
 # "Werkzeug's §", whatever the name; but not "The user's §".
 _POSSESSOR = re.compile(r"(?<![Tt]he)(?<=[a-z,]) [A-Z]\w+(?:-\w+)?['’]s (?:own )?$")
@@ -34,17 +34,19 @@ _RUSSIAN = re.compile("[а-я]{3}")
 
 
 def why_someone_elses(said: Statement, code: Codebase) -> str | None:
-    if said.kind not in ("symbol", "variable", "command", "path"):
+    if said.kind not in ("symbol", "variable", "command", "path") or said.noun == "import":
         return None
     if _is_named_as_own(said, code) or _is_nearly_own(said.subject.term.value, code):
         return None
-    if said.text.startswith("@") and said.kind == "symbol":
+    if re.match("@[A-Z]", said.text) and not is_described(said.subject):
         return "an annotation that this code does not use"
     is_in_a_file = said.holder and said.holder.term.form == "path" and _is_held(said, code)
     if said.kind != "path" and _is_given_away(said.subject, code, bool(is_in_a_file)):
         return "the answer gives it as a library's or a tool's"
     if said.kind == "command" or footing_of(said, code) == "granted":
         return None
+    if not _is_held(said, code) and said.subject.term.value.startswith(tuple(known("tool_keys"))):
+        return "named as a tool names its settings"
     signs = _telling_signs(said, code)
     return f"likely a library's: {', '.join(signs)}" if signs else None
 
@@ -59,6 +61,10 @@ def _is_given_away(mention: Mention, code: Codebase, is_placed: bool) -> bool:
     source = re.match(r"(?: \w+)? (?:from|of|из|от|у) (\w+)", after)
     if any(owner and owner[1] in known("tools") for owner in (possessor, source)):
         return True
+    if cue(r" (?:from the § <nouns.package>|из <nouns.package> §)").match(after) and not is_placed:
+        package = next(other for other in sentence.mentions if other.at > mention.at)
+        if not _is_own(package, code) and not code.folder(package.term.value):
+            return True
     if _POSSESSOR.search(sentence.written[: len(before)]):
         return True
     if is_placed:
@@ -78,7 +84,9 @@ def _is_given_away(mention: Mention, code: Codebase, is_placed: bool) -> bool:
     if noun_of(mention) in ("function", "type", "table", "column") or _is_run(mention):
         return False
     settings = (
-        re.match(r"\W*(?:in|on|for|with|behind|в|во|на|для|за|у) (?:самом )?(\w+)", sentence.words),
+        re.match(
+            r"\W*(?:in|on|for|with|under|behind|в|во|на|для|за|у) (?:самом )?(\w+)", sentence.words
+        ),
         re.search(r"(\w+)(?:-\w+)? $", before),
         re.match(r"(?: \w+)? (?:in|в) (\w+)", after),
     )
@@ -203,7 +211,8 @@ def _names_a_product(sentence: Sentence, stop: int, code: Codebase) -> bool:
     mentions = (mention for mention in sentence.mentions if mention.at < stop)
     words = _LATIN_WORD.finditer(sentence.written, 0, stop)
     return any(_is_a_package(mention, code) for mention in mentions) or any(
-        _is_a_product(found[0], found.start(), sentence, code) for found in words
+        _is_a_product(found[0], found.start(), sentence, code) or _is_a_plugin(found[0], code)
+        for found in words
     )
 
 
@@ -211,6 +220,12 @@ def _is_a_package(mention: Mention, code: Codebase) -> bool:
     root = mention.term.value.partition(".")[0]
     is_known = root in known("tools") and root not in known("also_words")
     return (is_known or noun_of(mention) in ("library", "package")) and not _is_own(mention, code)
+
+
+def _is_a_plugin(word: str, code: Codebase) -> bool:
+    """One that bears its framework's name, such as flask-caching."""
+    pieces = word.lower().split("-")
+    return len(pieces) > 1 and not known("tools").isdisjoint(pieces) and not code.in_text(word)
 
 
 def _is_a_product(word: str, at: int, sentence: Sentence, code: Codebase) -> bool:

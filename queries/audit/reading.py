@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
-from opora.queries.audit.cues import MENTION, cue, known
+from opora.queries.audit.cues import MENTION, cue, known, nouns
 
 Form = Literal["path", "name", "route", "command", "lines", "address", "code", "feature"]
 Lines = tuple[tuple[int, int], ...]
@@ -33,7 +33,7 @@ _TOKEN = re.compile(
       | (?P<end>\n|[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[сС]м\.)(?<!\bт\.[едп]\.)[ ]++(?![a-zа-я])
             # A word this long is no abbreviation, and a tool's name may start in lower case.
           | \.(?:(?<=\w{5}\.)|(?<=`\.))(?<!approx\.)[ ]++(?=[a-z]))
-      | (?<![\w./\\@+$~-])(?:
+      | (?<![\w./\\@+$~-])(?!(?<=<)/)(?:
             # Most words are plain, and this passes over them at once.
             (?![a-zа-я]++[ ,](?![ ]?L?\d|run[ ]))
             (?:
@@ -51,10 +51,13 @@ _TOKEN = re.compile(
               | (?P<bare_lines>
                     L\d{{1,9}}[-–]L?\d{{1,9}}
                   | (?<=[a-z`],[ ])\d{{1,9}}[-–]\d{{1,9}}(?=\))
+                  | (?<=\bс[ ])\d{{1,9}}[ ]по[ ]\d{{1,9}}(?=[ ]строк)
                   | \d{{1,9}}(?:-[йя])?(?=[ ]строк(?:е|а(?=\))))
                 )
                 (?!\w)
             )
+            # In Russian, a Latin word after "таблица" or "метод" is a name however it is spelt.
+          | (?<=[а-я][ ])(?P<latin>[a-z][a-z\d-]++)(?![\w/(:]|\.\w)
         )""",
     re.VERBOSE,
 )
@@ -243,7 +246,14 @@ def _term_of(token: re.Match[str]) -> tuple[Term, str] | None:
         return marked_term(code), code
     if bare := token["bare"]:
         term = _bare_term(bare)
+        if term is None and bare.count("/") == 1 and _is_called_a_folder(token):
+            term = _path_term(bare)
         return term and (term, bare)
+    if word := token["latin"]:
+        noun = nouns().fullmatch(_word_before(token))
+        is_a_name = noun and noun.lastgroup in ("table", "column", "function", "command")
+        is_a_tool = word in known("tools") or word in known("programs")
+        return (Term("name", word), word) if is_a_name and not is_a_tool else None
     if lines := token["lines"] or token["bare_lines"]:
         return Term("lines", "", _lines(lines)), token[0]
     label, target = token["label"].replace("\\_", "_").strip("`* "), token["target"]
@@ -253,6 +263,15 @@ def _term_of(token: re.Match[str]) -> tuple[Term, str] | None:
     is_code = "`" in token["label"] or _bare_term(label)
     name = labelled.value if labelled.form == "name" and is_code else ""
     return linked._replace(lines=linked.lines or labelled.lines, name=name), token[0]
+
+
+def _word_before(token: re.Match[str]) -> str:
+    return "".join(token.string[max(token.start() - 30, 0) : token.start()].lower().split()[-1:])
+
+
+def _is_called_a_folder(token: re.Match[str]) -> bool:
+    folder = cue(" ?<folder>")
+    return bool(folder.match(_word_before(token)) or folder.match(token.string, token.end()))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -127,6 +127,7 @@ def _is_about(value: str, other: str) -> bool:
         value == other
         or value.startswith((f"{other}.", f"{other}/"))
         or other.endswith(f"/{value}")
+        or value.endswith(f".{other}")
     )
 
 
@@ -167,7 +168,7 @@ def _is_proposed(mention: Mention, answer: Answer, footing: Footing) -> bool:
     if cue(_INTO).search(before):
         if term.form == "name" and not cue("<change>").search(before):
             return _follows_a_way_out(mention, answer)
-        own_clause = before[mention.clause[0] - mention.at :]
+        own_clause = re.split(" and | и ", before[mention.clause[0] - mention.at :])[-1]
         if suffix_of(term.value) and not cue("<creation>|<change>").search(own_clause):
             return False
     if footing == "setting" and not cue(_A_NEW_ONE).search(before):

@@ -23,12 +23,15 @@ _SQL_COLUMN = re.compile(r"(?i)(?<!as )(?<![\w'\":@$%-])(?!current_)[a-z]\w*_\w+
 _METHODS = "GET|POST|PUT|PATCH|DELETE"
 _METHOD = re.compile(rf"(?<!or )(?<![/и] )\b({_METHODS})(?:[ -]\w+)? (?:to|on|на|в) $")
 _REQUEST_LINE = re.compile(rf"(?m)^(?:{_METHODS}) /\S+")
-# In a scrap of code, a plain variable may stand for any. A constant, a class or an attribute cannot.
+# In a scrap of code a variable may be a placeholder, unlike a constant, a class or an attribute.
 _DECLARED = re.compile(
     r"(?:(?<=\w\.)[a-z]+[_A-Z]|(?<![\w/<{$-])[A-Z](?:[A-Z]+_|[a-z]+[A-Z]))\w+(?![\w(/>-])"
 )
 _STRING = re.compile(r"\"[^\"]*\"|'[^']*'")
 _COMMAND = re.compile(r"(?:\$ )?[a-z./][\w./-]* [a-z-][^(){};\n]*(?:\n|$)")
+_READS_FILES = re.compile(r"\b(?:compose|docker build|pip3? install|pytest|psql)\b")
+_INPUT_FILE = re.compile(r"(?: -[fr]| --file|pytest) ([\w./-]+\.\w+)")
+_IMPORT = re.compile(r"(?m)^from (\w[\w.]*) import ([\w, ]+)")
 _HAS_A_LITERAL = re.compile(r"[=<>(,:@^~] ?[\"'v^~]*\d|= ?[\"']")
 _OWN_ADDRESS = re.compile(
     r"(?:://(?:localhost|127\.0\.0\.1|(?:your|my|<)[\w.<>-]*|[\w.-]*example\.\w+)|\$\{?\w*(?:URL|HOST)\}?)"
@@ -130,8 +133,11 @@ def _within(mention: Mention) -> Iterator[Statement]:
     if form in ("code", "command") and _QUERY.match(text):
         for kind, name in _named_in_sql(text):
             yield Statement(kind, name, _part_of(mention, Term("name", name)), kind)
+    if form in ("code", "command"):
+        yield from _imports(text, mention)
     if form in ("address", "command"):
         yield from _requests(text, mention)
+        yield from _files_given(text, mention)
     elif form in ("name", "code") and _HAS_A_LITERAL.search(text):
         yield Statement("quote", text, mention)
 
@@ -142,6 +148,20 @@ def _requests(text: str, mention: Mention, block: Block | None = None) -> Iterat
         method = re.search(r"(?:-X ?|--request )([A-Z]+)", text)
         term = Term("route", found[1].rstrip("."), method=method[1] if method else "")
         yield Statement("route", found[1], _part_of(mention, term), "address", block=block)
+
+
+def _files_given(line: str, mention: Mention, block: Block | None = None) -> Iterator[Statement]:
+    """The files that a command is to read."""
+    for path in _INPUT_FILE.findall(line) if _READS_FILES.search(line) else ():
+        if (term := marked_term(path)).form == "path":
+            yield Statement("path", path, _part_of(mention, term), "input", block=block)
+
+
+def _imports(code: str, mention: Mention, block: Block | None = None) -> Iterator[Statement]:
+    for module, names in _IMPORT.findall(code):
+        for name in re.findall(r"(?:^|, ?)(\w+)", names):
+            term = Term("name", f"{module}.{name}")
+            yield Statement("symbol", name, _part_of(mention, term), "import", block=block)
 
 
 def _denied_features(sentence: Sentence, answer: Answer) -> Iterator[Statement]:
@@ -205,6 +225,7 @@ def _in_block(block: Block) -> Iterator[Statement]:
     for line in _commands_in(code) if may_be_run or block.language in SHELLS else ():
         yield (command := said("command", Term("command", line), line))
         yield from _requests(line, command.subject, block)
+        yield from _files_given(line, command.subject, block)
     if block.language == "sql" and not block.source:
         yield from (
             said(kind, Term("name", name), name, kind) for kind, name in _named_in_sql(code)
@@ -217,7 +238,8 @@ def _in_block(block: Block) -> Iterator[Statement]:
     if block.source:
         yield said("path", block.source, block.source.value)
     if not is_run:
-        yield said("quote", Term("code", code), code)
+        yield (quotation := said("quote", Term("code", code), code))
+        yield from _imports(code, quotation.subject, block)
     for key in dict.fromkeys(_settings_in(block)):
         yield said("variable" if key.isupper() else "symbol", Term("name", key), key, "variable")
 

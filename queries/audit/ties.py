@@ -13,6 +13,7 @@ from opora.queries.audit.wording import noun_of
 # From the firmest to the loosest. There is no end to the ways of wording a place, so the last three
 # ask for no wording, and leave it to the code to show that a place has nothing to do with a name.
 Tie = Literal[
+    "base",  # "§ extends §", of two classes
     "defined",  # "§ is defined in §"
     "inside",  # "§ in §", which is also said of a call
     "pointed",  # "§ rounds it. See §"
@@ -75,7 +76,9 @@ def _stated(sentence: Sentence) -> Iterator[Placing]:
         if len(gap) > _MAX_TIE_CHARS:
             listed = []
             continue
-        if listed and _can_hold(second) and (tie := _tie(gap, second.term.form == "path")):
+        if is_name and listed and _is_heir(gap) and _opens_its_clause(first):
+            yield Placing(second, first, "base")
+        elif listed and _can_hold(second) and (tie := _tie(gap, second.term.form == "path")):
             # What opens a clause, with a file in brackets, is being introduced and not called.
             if gap == " (" and not second.term.lines and _opens_its_clause(first):
                 tie = "defined"
@@ -93,6 +96,13 @@ def _stated(sentence: Sentence) -> Iterator[Placing]:
                 having = first
         if not is_next_item:
             listed = []
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_heir(gap: str) -> bool:
+    return bool(
+        cue(r"(?: <nouns.type>)? <inherits>(?: the| от)?(?: <nouns.type>)? ").fullmatch(gap)
+    )
 
 
 def _opens_its_clause(name: Mention) -> bool:

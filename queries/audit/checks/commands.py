@@ -66,8 +66,7 @@ def _task(code: Codebase, files: list[int], name: str) -> Ruling:
 def _program(code: Codebase, program: str, arguments: list[str]) -> Ruling | None:
     first = arguments[0] if arguments else ""
     if program.startswith("python") and first == "-m" and len(arguments) > 1:
-        is_own = code.files_at(f"{arguments[1].replace('.', '/')}/__main__.py")
-        return _own_command(code, arguments[2:]) if is_own else None
+        return _module(code, arguments[1].replace(".", "/"), arguments[2:])
     if re.fullmatch(r"python[\d.]*|node|bash|sh", program) and suffix_of(first):
         program, *arguments = arguments
     elif (program, first) == ("go", "run") and len(arguments) > 1:
@@ -94,6 +93,13 @@ def _program(code: Codebase, program: str, arguments: list[str]) -> Ruling | Non
         ":" in first or name.endswith(("cli", "ctl")) or code.code_lines(files[0], "esac")
     )
     return _task(code, list(files), first) if has_subcommands else None
+
+
+def _module(code: Codebase, path: str, arguments: list[str]) -> Ruling | None:
+    if code.files_at(f"{path}/__main__.py"):
+        return _own_command(code, arguments)
+    is_own = "/" in path and f"{path.partition('/')[0]}/__init__.py" in code.paths
+    return path_ruling(code, f"{path}.py") if is_own and not code.folder(path) else None
 
 
 def _package_script(code: Codebase, program: str, arguments: list[str]) -> Ruling | None:
@@ -151,9 +157,14 @@ def _own_command(code: Codebase, arguments: list[str]) -> Ruling | None:
     if _WORD.fullmatch(first):
         rulings.insert(0, _subcommand(code, first))
         # Any other word there may be an argument.
-        if len(arguments) > 1 and arguments[1] in known("verbs"):
-            rulings.insert(1, _subcommand(code, arguments[1]))
+        second = "".join(arguments[1:2])
+        if second in known("verbs") or (_WORD.fullmatch(second) and _is_a_group(code, first)):
+            rulings.insert(1, _subcommand(code, second))
     return max(rulings, key=lambda ruling: ruling.is_false, default=None)
+
+
+def _is_a_group(code: Codebase, name: str) -> bool:
+    return any(own.kind == "cli" and name in own.route.split()[1:-1] for own in code.routes.records)
 
 
 def _subcommand(code: Codebase, name: str) -> Ruling:

@@ -11,6 +11,7 @@ from opora.queries.audit.checks.routes import served_at
 from opora.queries.audit.checks.tables import declared_column, table_ruling
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import Codebase, letters, remembered
+from opora.queries.audit.cues import cue, known
 from opora.queries.audit.negation import is_denied_everywhere
 from opora.queries.audit.reading import Answer, Term
 from opora.queries.audit.statements import Statement, name_kind
@@ -24,7 +25,9 @@ _MIN_TRACES = 3
 def denial(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     term = said.subject.term
     if term.form == "feature":
-        place = _feature(code, term.value)
+        place = _feature(code, term.value) or _dependency(code, term.value)
+        if term.value in known("plain_files") and term.value in code.paths:
+            place = Place(term.value)
         return place and Ruling("invented", f"denied, but the code has {term.value}", place)
     if said.holder and (place := _in_holder(said, said.holder.term, code)):
         return Ruling("invented", f"denied, but {said.holder.term.value} has {term.value}", place)
@@ -66,10 +69,21 @@ def _existing(said: Statement, code: Codebase) -> Place | None:
             return None if code.is_a_test(place.path) else place
         return ruling.place if ruling and ruling.status == "supported" else None
     is_specific = term.is_call or said.noun in ("function", "type") or split_identifier(name)[1:]
-    for own in code.defined(name) if is_specific or name.istitle() else ():
+    is_disused = cue("<reads_not>|<is_unread>").search(said.subject.sentence.words)
+    for own in code.defined(name) if (is_specific or name.istitle()) and not is_disused else ():
         if not own.is_test:
             return code.place(own)
-    return None
+    return _dependency(code, name)
+
+
+@remembered
+def _dependency(code: Codebase, name: str) -> Place | None:
+    """Where a manifest lists a library that the code imports."""
+    if name.lower().replace("-", "_") not in code.libraries and "-" not in name:
+        return None
+    listed = re.compile(rf"(?im)^\W*(?:[\w.]+/[\w/-]*)?(?<![\w-]){re.escape(name)}(?![\w-])")
+    files = (file for manifest in known("manifests") for file in code.named(manifest))
+    return next(code.matches(listed, sorted(files)), None)
 
 
 def _of_its_owner(said: Statement, code: Codebase) -> Place | None:

@@ -137,9 +137,13 @@ def _subjects(code: Codebase, file: int, said: Statement) -> list[Anchor]:
     if len(earlier) == 1 and _met(citation.term.lines, spans, 0):
         return spans  # as is usual, and then the file need not be read
     # In "`refund` (pay.py:9) calls `charge`", the lines are not those of `charge`.
-    return _narrowest(
-        [own for mention in earlier[::-1] for own in _anchors_of(code, file, mention)]
+    others = [own for mention in earlier[-2::-1] for own in _anchors_of(code, file, mention)]
+    # One line may be that of a call, but a stretch is that of the definition unless a use is told.
+    first, last = citation.term.lines[0]
+    is_used = last - first <= SLACK_LINES or cue("<uses>|<running>|<means> §").search(
+        sentence.words, citation.clause[0], citation.at
     )
+    return _narrowest([*(_anchors_of(code, file, earlier[-1]) if is_used else spans), *others])
 
 
 def _start_of(said: Statement) -> Mention:

@@ -10,6 +10,7 @@ from opora.queries.audit.codebase import (
     PROSE_ROLES,
     TYPES,
     Codebase,
+    holds,
     letters,
     occurrences,
     remembered,
@@ -27,12 +28,15 @@ _REMOVAL = re.compile(
     r"(?is)(?:drop|remove|(?<!on[ _])delete|rename)"
     r"(?:(?!\b(?:to|add|new_name)\b|create|;).){0,150}$"
 )
+_MAX_HEADER_LINES = 5
 _SELVES = frozenset(["self", "this", "cls", "super"])
 
 
 def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     term = said.subject.term
     is_code = term.is_call or said.noun in ("function", "type")
+    if said.noun == "import":
+        return _imported(code, term.value)
     if said.noun == "key":  # of a sample of YAML, which may be any program's
         is_nowhere = not code.in_text(term.last_name) and not code.in_any_spelling(
             term.last_name.replace("-", "_")
@@ -66,11 +70,29 @@ def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     return None if is_a_product else ruling
 
 
+def _imported(code: Codebase, dotted: str) -> Ruling | None:
+    """A name that Python is to take from one of the repository's modules."""
+    module, _, name = dotted.rpartition(".")
+    path = module.replace(".", "/")
+    files = code.files_at(f"{path}.py") + code.files_at(f"{path}/__init__.py")
+    if not files or _is_library(code, module.partition(".")[0]) or "." not in module:
+        return None
+    if place := code.first_with(name, files):
+        return Ruling("supported", "written there", place)
+    if code.with_any_suffix(f"{path}/{name}") or code.folder(f"{path}/{name}"):
+        return None
+    if any("import *" in code.text(file) or "__getattr__" in code.text(file) for file in files):
+        return None
+    if defined := code.defined(name):
+        return Ruling("misplaced", f"it is {defined[0].qualified_name}", code.place(defined[0]))
+    return invented(code, name)
+
+
 def _is_a_key(said: Statement, code: Codebase) -> bool:
     subject = said.subject
-    is_told = is_described(subject) and not re.search(r"\d", subject.term.value)
+    is_told = is_described(subject) and not re.search(r"\d|^..-..$", subject.term.value)
     if subject.term.value.partition("-")[0].lower() in known("tools"):
-        return is_told and said.holder is not None
+        return is_told
     return bool(
         is_told
         or said.noun in ("header", "variable")
@@ -222,7 +244,8 @@ def _dotted(code: Codebase, dotted: str, is_code: bool) -> Ruling | None:
         return Ruling("external" if is_library else "supported", "written in the code", place)
     if ruling:
         return ruling
-    if found := _in_module(code, owners, name) or _setting(code, dotted) or _bound(code, dotted):
+    setting = None if is_code else _setting(code, dotted) or _bound(code, dotted)
+    if found := _in_module(code, owners, name) or setting or _missing_module(code, dotted):
         return found
     if is_library or (not is_code and root in known("standard_settings")):
         return Ruling("external", f"belongs to {root}")
@@ -272,6 +295,20 @@ def _missing_from_package(code: Codebase, dotted: str) -> Ruling | None:
     if defined := code.defined(name):
         return Ruling("misplaced", f"it is {defined[0].qualified_name}", code.place(defined[0]))
     return invented(code, name) if name[0].isupper() else None
+
+
+def _missing_module(code: Codebase, dotted: str) -> Ruling | None:
+    """In Python and Java, `shop.billing.taxes` needs a `billing` where the package `shop` is."""
+    pieces = dotted.split(".")
+    depth = next((n for n in range(len(pieces) - 1, 0, -1) if code.folder("/".join(pieces[:n]))), 0)
+    folder, name = "/".join(pieces[:depth]), pieces[depth]
+    paths = [code.path(file) for file in code.folder(folder)] if depth and len(pieces) > 2 else []
+    is_a_package = any(path.endswith(("/__init__.py", ".java", ".kt")) for path in paths)
+    if not is_a_package or _is_library(code, pieces[0]) or code.defined(name):
+        return None
+    if code.with_any_suffix(f"{folder}/{name}") or code.in_text(".".join(pieces[: depth + 1])):
+        return None
+    return Ruling("invented", f"{folder} has no {name}", Place(paths[0]))
 
 
 def _is_library(code: Codebase, root: str) -> bool:
@@ -365,6 +402,8 @@ def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     name = said.subject.term.value
     assert said.holder
     owner = said.holder.term.last_name
+    if said.tie == "base":
+        return _base(code, owner, name)
     if all(own.kind in TYPES for own in code.defined(name)):
         return _field(said, code, owner)
     if said.tie == "beside" and not _is_stray(code, said.subject, owner, answer):
@@ -377,6 +416,17 @@ def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
         if any(_has_written(code, own, owner) for own in code.defined(name)):
             return None  # or of a class that a function makes: "`Cart` is filled in `load`"
     return ruling
+
+
+def _base(code: Codebase, heir: str, name: str) -> Ruling | None:
+    """Only of the repository's own classes: nothing says what a library's inherit."""
+    family = [code.index.symbol(n) for own in code.types(heir) for n in code.ancestry(own)[0]]
+    if not family or not code.types(name):
+        return None
+    for own in family:
+        if holds(code.index.text(own.file, own.start_line, own.line + _MAX_HEADER_LINES), name):
+            return Ruling("supported", f"{heir} inherits from it", code.place(own))
+    return Ruling("misplaced", f"{heir} does not inherit from {name}", code.place(family[0]))
 
 
 def _field(said: Statement, code: Codebase, owner: str) -> Ruling | None:

@@ -8,8 +8,9 @@ from opora.queries.audit.claims import ONLY_IN_PROSE, Place, Ruling
 from opora.queries.audit.codebase import Codebase, holds, remembered
 from opora.queries.audit.cues import cue, known
 from opora.queries.audit.reading import Answer, Mention, suffix_of
+from opora.queries.audit.stance import is_described
 from opora.queries.audit.statements import Statement, is_given_as_defined
-from opora.queries.audit.wording import is_a_plain_word
+from opora.queries.audit.wording import is_a_plain_word, noun_of
 from opora.queries.retrieval.lookup.routes import EXACT
 
 _MAX_NAMESAKES = 30
@@ -20,6 +21,12 @@ def path(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     ruling = path_ruling(code, said.subject.term.value)
     if ruling and ruling.detail == "a file":
         return ruling
+    is_a_library = noun_of(said.subject) in ("library", "package") and is_described(said.subject)
+    if said.noun == "input" and not ruling:
+        *folders, name = said.subject.term.value.split("/")
+        return _missing_file(code, folders, name)
+    if is_a_library and not ruling and not suffix_of(said.text):
+        return Ruling("invented", "nothing in the repository names this package")
     is_copied = cue(r"<copying>(?: \w+){0,2} $").search(said.subject.before[-30:])
     return original_ruling(code, said.subject.term.value) if is_copied else ruling
 
@@ -58,10 +65,12 @@ def path_ruling(code: Codebase, path: str) -> Ruling | None:
     if is_source:
         return _missing_file(code, folders, name)
     # Any other two words with a slash between them may be a library, an image or a media type.
-    is_in_own_folder = folders and (
-        folders[0] in known("source_folders") or code.index.paths.starting_with(f"{folders[0]}/")
+    first = folders[0] if folders else ""
+    is_in_own_folder = first in known("source_folders") or (
+        first not in known("media_types") | code.libraries and code.folder(first)
     )
-    if is_in_own_folder and not suffix_of(name):
+    is_at_the_top = first and code.index.paths.starting_with(f"{first}/")
+    if (is_in_own_folder or is_at_the_top or path.endswith("/")) and not suffix_of(name):
         return Ruling("invented", f"there is no {bare}")
     # Such a file may be the user's, or made at run time; but then the code would know its name.
     is_named = not folders or code.in_code(name)

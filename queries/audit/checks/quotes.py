@@ -95,12 +95,16 @@ def _inline(mention: Mention, code: Codebase) -> Ruling | None:
     sentence, pieces = mention.sentence, _pieces(mention.text)
     if len(pieces) != 1 or advises(f"{mention.before} {mention.after.partition(' and ')[0]}"):
         return None
-    if cue("<circumstance>|<illustration>|<means> $").search(mention.before[-60:]):
+    is_a_setting = _KEY_AND_VALUE.fullmatch(mention.text)
+    supposed = (
+        r"<illustration>|<circumstance>|(?:<means>|\buse) $" if is_a_setting else "<illustration>"
+    )
+    if cue(supposed).search(mention.before[-60:]):
         return None
     piece = pieces[0][1]
     near = [*sentence.mentions, *(sentence.previous.mentions if sentence.previous else ())]
     files = _files_of(code, near)
-    if _KEY_AND_VALUE.fullmatch(mention.text):
+    if is_a_setting:
         # As likely what the reader may set, unless it is given as a file's own.
         is_credited = any(other.term.form == "path" for other in sentence.mentions)
         files = [
@@ -111,17 +115,21 @@ def _inline(mention: Mention, code: Codebase) -> Ruling | None:
         files = [file for file in code.files_with(words)[:_MAX_FILES] if _is_shipped(code, file)]
     if place := _find(code, piece, mention.text, files):
         return Ruling("supported", "quoted from here", place)
+    return next(filter(None, (_with_another_value(code, file, piece) for file in files)), None)
+
+
+def _with_another_value(code: Codebase, file: int, piece: str) -> Ruling | None:
     for literal in _LITERAL.finditer(piece, MIN_PIECE_WITH_NUMBER_CHARS):
         before = piece[: literal.start()]
-        for file in files:
-            lines = _lines_of(code, file, before)
-            own = _without_layout(code, file).lines[lines[0] - 1] if len(lines) == 1 else ""
-            real = _LITERAL.match(own.partition(before)[2])
-            if real and real[0] != literal[0] and not real[0].startswith(f"{literal[0]}."):
-                text = code.index.text(file, lines[0], lines[0]).strip()
-                return Ruling(
-                    "invented", f"the code has `{text}`", Place(code.path(file), lines[0])
-                )
+        rests = {
+            line: _without_layout(code, file).lines[line - 1].partition(before)[2]
+            for line in _lines_of(code, file, before)
+        }
+        values = {line: real[0] for line, rest in rests.items() if (real := _LITERAL.match(rest))}
+        # Version 4.2 is how people write 4.2.7.
+        if values and not any(f"{own}.".startswith(f"{literal[0]}.") for own in values.values()):
+            text = code.index.text(file, line := min(values), line).strip()
+            return Ruling("invented", f"the code has `{text}`", Place(code.path(file), line))
     return None
 
 
