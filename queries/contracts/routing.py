@@ -110,6 +110,11 @@ class RouterResult(Contract):
         return self.general_search and is_unsure
 
     @property
+    def is_for_an_idea(self) -> bool:
+        """Whether it only gathers a few related passages, as each role does for an idea."""
+        return self.intent == "IDEA_ANALYSIS"
+
+    @property
     def subject(self) -> str:
         """What the question is about, for telling a continued topic from a new one."""
         named = self.constraints.symbols or self.path_scope or self.keyword_hints

@@ -28,7 +28,7 @@ from opora.queries.retrieval.settings import RetrievalSettings
 MAX_CANDIDATES = 8
 _TERMS_OF_A_SUBJECT = 3
 # No particular words choose these routes, so every word of the question may be its subject.
-_IN_OWN_WORDS = ("GENERAL_QA", "EXPLAIN", "ANALYZE_IDEA", "CHANGE_CODE")
+_IN_OWN_WORDS = ("GENERAL_QA", "EXPLAIN", "CHANGE_CODE")
 
 
 class Search:
@@ -81,7 +81,7 @@ class Search:
     @property
     def _phrasing(self) -> list[str]:
         """Words such as "tests" or "docs", which chose the route and are no part of the subject."""
-        if self.route.sub_intent in _IN_OWN_WORDS:
+        if self.route.sub_intent in _IN_OWN_WORDS and not self.route.is_for_an_idea:
             return []
         of_terms = " ".join([term.word for term in self.terms])
         return [word for word in WORD.findall(self.question.lower()) if word not in of_terms]

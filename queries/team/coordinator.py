@@ -100,7 +100,7 @@ class Coordinator:
             search = ideas.search_of(role, route)
             _, finding = investigate(subject, route=search, answered=False)
             task = ideas.task_of(role, language)
-            works.append(Work(selection, role, task, search, self._related(role, search, finding)))
+            works.append(Work(selection, role, task, search, self._related(search, finding)))
 
         supported = sum(bool(work.finding.retrieval.evidence) for work in works)
         analysis = Analysis(
@@ -138,18 +138,19 @@ class Coordinator:
             called[addressee.agent.role] = addressee
         return called
 
-    def _related(self, role: str, search: RouterResult, finding: Finding) -> Finding:
-        """The finding, narrowed to what the role brings, and judged by that."""
-        evidence = ideas.related_evidence(role, finding.retrieval)
-        retrieval = finding.retrieval.model_copy(update={"evidence": evidence})
-        gate, synthesis = finding.gate, None
-        if not evidence:
-            gate = GateDecision(verdict="insufficient", failure_reasons=("no_related_evidence",))
-        elif gate.verdict == "insufficient":
+    def _related(self, search: RouterResult, finding: Finding) -> Finding:
+        """The finding judged as material for an idea, which need not answer anything."""
+        retrieval, gate = finding.retrieval, finding.gate
+        if not ideas.is_related(retrieval):
+            return Finding(
+                retrieval=retrieval.model_copy(update={"evidence": ()}),
+                gate=GateDecision(verdict="insufficient", failure_reasons=("no_related_evidence",)),
+                answer="",
+            )
+        if gate.verdict == "insufficient":
             gate = gate.model_copy(update={"verdict": "partial"})
-        if evidence:
-            bundle = assemble_bundle(search, retrieval, gate, self._answers)
-            synthesis = AnswerSynthesisInput(question="", language=search.language, bundle=bundle)
+        bundle = assemble_bundle(search, retrieval, gate, self._answers)
+        synthesis = AnswerSynthesisInput(question="", language=search.language, bundle=bundle)
         return Finding(retrieval=retrieval, gate=gate, answer="", synthesis=synthesis)
 
     def _addressee(self, assignment: Assignment) -> Selection | None:

@@ -5,10 +5,9 @@ from functools import cache, lru_cache
 from typing import Any
 
 from opora.data import read_toml
-from opora.queries.contracts.evidence import Evidence, RetrievalResult
+from opora.queries.contracts.evidence import RetrievalResult
 from opora.queries.contracts.routing import Language, RetrievalConstraints, RouterResult, Term
 from opora.queries.contracts.team import Role
-from opora.queries.routing.plans import PLANS
 from opora.queries.team.cues import Keywords, words_of
 
 # One specific word is only a topic ("a startup in medicine"); two begin to say what is to be done.
@@ -17,8 +16,6 @@ MIN_SPECIFIC_WORDS = 2
 MIN_ROLE_SCORE = 0.6
 # Much of an idea is new by nature, so related evidence may cover far less than an answer must.
 MIN_RELATED_COVERAGE = 0.2
-# Each agent brings its best few items; more would bury the other agents'.
-MAX_RELATED_ITEMS = 4
 _TECHNICAL: tuple[Role, ...] = ("architect", "developer")
 
 
@@ -63,21 +60,19 @@ def search_of(role: str, idea: RouterResult) -> RouterResult:
     )
     return idea.model_copy(
         update={
+            "intent": "IDEA_ANALYSIS",
             "sub_intent": side["sub_intent"],
-            "layers": PLANS[side["sub_intent"]].layers,
+            "layers": tuple(side["layers"]),
             "path_scope": (),
             "constraints": constraints,
         }
     )
 
 
-def related_evidence(role: str, retrieval: RetrievalResult) -> tuple[Evidence, ...]:
-    """What this role brings to the analysis, out of all that its search found."""
-    if retrieval.coverage is not None and retrieval.coverage < MIN_RELATED_COVERAGE:
-        return ()
-    code_only = _side(role).get("code_only", False)
-    items = [item for item in retrieval.evidence if not (code_only and item.layer == "D0")]
-    return tuple(items[:MAX_RELATED_ITEMS])
+def is_related(retrieval: RetrievalResult) -> bool:
+    """Whether what a role's search found is worth bringing to the analysis."""
+    covers_enough = retrieval.coverage is None or retrieval.coverage >= MIN_RELATED_COVERAGE
+    return covers_enough and bool(retrieval.evidence)
 
 
 def _ideas() -> Any:

@@ -70,6 +70,8 @@ def cite_ranking(search: Search, ranked: Ranked) -> None:
         things = {k.word.lower() for k in ranking.query.keywords if k.is_surely_a_thing()}
         unknown = tuple(word for word in search.coverage.unknown if word.lower() in things)
         search.coverage = search.coverage._replace(unknown=unknown)
+    if search.route.is_for_an_idea:
+        hits = hits[: search.settings.max_related]  # more would bury the other roles' passages
     names, best = ranking.names, max([hit.chance for hit in hits])
     features = ranking.features.take([hit.candidate for hit in hits], axis=0)
     shortfalls = (ranking.features.sum(axis=0) / len(ranking.features) - features) * ranking.weights
