@@ -1,16 +1,33 @@
 """Text that arrives in chunks, as blocks of numbered lines."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from opora.queries.logs.batch import Unused, reject
+
+CHUNKS_IN_A_BLOCK = 8
 
 
 class Lines(NamedTuple):
     first: int  # the number of the first line
     texts: list[str]  # without their line ends
     ended: bool = True  # false for a file's last line, if it has no line end
+
+    @property
+    def numbers(self) -> range:
+        return range(self.first, self.first + len(self.texts))
+
+    def split(self, size: int) -> Iterator["Lines"]:
+        for start in range(0, len(self.texts), size):
+            yield self._replace(first=self.first + start, texts=self.texts[start : start + size])
+
+
+def in_larger_chunks(text: Iterable[str]) -> Iterator[str]:
+    """For a reader to which each block costs a fixed number of calls into Polars."""
+    chunks = filter(None, text)
+    while chunk := "".join(islice(chunks, CHUNKS_IN_A_BLOCK)):
+        yield chunk
 
 
 def split_lines(chunks: Iterable[str], max_chars: int) -> Iterator[Lines | Unused]:

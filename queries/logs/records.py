@@ -5,6 +5,8 @@ from functools import partial
 from itertools import chain, repeat, zip_longest
 from typing import Any, NamedTuple
 
+import polars as pl
+
 from opora.queries.logs.batch import PAIRING, Batch, Reading, batch_of, reject, skip
 from opora.queries.logs.columns import model_column, no_question_column
 from opora.queries.logs.exports.export import Asked, Memory, Passed, Replied
@@ -13,11 +15,21 @@ from opora.queries.logs.exports.registry import export_of, exports_with
 from opora.queries.logs.feedback import go_together
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.settings import ALSO_EXTRA, FIELDS, LogField
-from opora.queries.logs.values import Record, as_record, json_series, text_series, to_json
+from opora.queries.logs.values import (
+    Record,
+    as_record,
+    column_as_text,
+    json_series,
+    text_series,
+    to_json,
+)
 
 MAX_REMEMBERED_KEYS = 100
 _ABSENT: Any = object()
-_READERS = {"query": question_in, "logged_answer": answer_in}
+_READERS: dict[LogField, Callable[..., str | None]] = {
+    "query": question_in,
+    "logged_answer": answer_in,
+}
 
 
 class _Row(NamedTuple):
@@ -64,12 +76,52 @@ class RecordReader:
                 return
         yield from self._read_each(lines, values, raw)
 
+    def reads_as_table(self, record: Record) -> bool:
+        """Whether, in records like this one, each field is simply the value of one key."""
+        if exports_with(record.keys()) or any("." in n for n in self._columns.mapped.values()):
+            return False
+        bound = self._bind(list(record))
+        is_simple = all(len(keys) == 1 and keys[0] in record for keys in bound.values())
+        texts = [record.get(bound[field][0]) for field in _READERS if field in bound]
+        return (
+            is_simple
+            and "query" in bound
+            and all(text is None or isinstance(text, str) for text in texts)
+            and not go_together(bound.get("feedback", []), self._columns)
+        )
+
+    def read_table(
+        self, lines: Sequence[int], table: pl.DataFrame, raw: Callable[[int], str]
+    ) -> Batch:
+        """What `read` would make of the same rows. For records that it `reads_as_table`."""
+        sources = {field: keys[0] for field, keys in self._bind_and_keep(table.columns).items()}
+        fields = {field: column_as_text(table.get_column(key)) for field, key in sources.items()}
+        taken = {key for field, key in sources.items() if field not in ALSO_EXTRA}
+        rest = {column.name: column for column in table if column.name not in taken}
+        if (model := model_column(table.columns)) in rest:
+            rest["model"] = rest[model].alias("model")
+        if not rest:
+            return batch_of(lines, fields, None, raw)
+        extra = pl.DataFrame([rest[key] for key in sorted(rest)]).to_struct().struct.json_encode()
+        return batch_of(lines, fields, extra, raw)
+
     def finish(self) -> Reading:
         turns = [turn for turn in chain(*self._memory.held_back) if isinstance(turn, Asked)]
         rows = [_row_of(turn, turn.line or 0, index) for index, turn in enumerate(turns)]
         yield from self._batch_of_rows(rows, lambda index: to_json(turns[index].fields))
         if self._keys and not self._question_keys and not self._is_export:
             raise no_question_column(self._keys, self._log.name)
+
+    def _bind(self, keys: list[str]) -> dict[LogField, list[str]]:
+        # Earlier batches count: where rows have a "query", another row's "message" is not one.
+        return self._columns.bind(list(dict.fromkeys([*self._question_keys, *keys])))
+
+    def _bind_and_keep(self, keys: list[str]) -> dict[LogField, list[str]]:
+        if len(self._keys) < MAX_REMEMBERED_KEYS:
+            self._keys.update(dict.fromkeys(keys))
+        bound = self._bind(keys)
+        self._question_keys = bound.get("query", [])
+        return bound
 
     def _keys_of(self, records: list[Record]) -> dict[str, None]:
         for name in self._columns.mapped.values():
@@ -115,11 +167,7 @@ class RecordReader:
         settled: Sequence[Record] = (),
     ) -> Batch:
         """`settled` holds, for each record, the fields that its export has already found."""
-        if len(self._keys) < MAX_REMEMBERED_KEYS:
-            self._keys.update(keys)
-        # Earlier batches count: where rows have a "query", another row's "message" is not one.
-        bound = self._columns.bind(list(dict.fromkeys([*self._question_keys, *keys])))
-        self._question_keys = bound.get("query", [])
+        bound = self._bind_and_keep(list(keys))
         fields = {
             name: text_series([known.get(name) for known in settled]) for name in PAIRING if settled
         }

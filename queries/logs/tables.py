@@ -16,7 +16,7 @@ from opora.queries.logs.files import OpenLog
 from opora.queries.logs.headers import nested_fields
 from opora.queries.logs.records import RecordReader
 from opora.queries.logs.settings import ALSO_EXTRA
-from opora.queries.logs.values import as_text, text_series, to_json
+from opora.queries.logs.values import as_text, column_as_text, text_series, to_json
 
 CLOCK_COLUMNS = ("time", "время")
 # Only what reads back exactly as written: "007" and "1.10" are not numbers.
@@ -66,7 +66,9 @@ class TableReader:
             stripped = cells.with_columns(pl.col(pl.String).str.strip_chars())
             yield from self._records.read(lines, stripped.to_dicts(), raw)
             return
-        fields = {field: _as_text(cells.get_column(name)) for field, name in self._sources.items()}
+        fields = {
+            field: column_as_text(cells.get_column(name)) for field, name in self._sources.items()
+        }
         if go_together(self._ratings, self._log.columns):
             fields["feedback"] = _as_json([cells[name] for name in self._ratings])
         taken = {name for field, name in self._sources.items() if field not in ALSO_EXTRA}
@@ -75,7 +77,7 @@ class TableReader:
             others.append(cells[model].alias("model"))
         clock = next((column for column in others if plain(column.name) in CLOCK_COLUMNS), None)
         if clock is not None and "timestamp" in fields:
-            fields["timestamp"] = _with_clock(fields["timestamp"], _as_text(clock))
+            fields["timestamp"] = _with_clock(fields["timestamp"], column_as_text(clock))
         yield batch_of(lines, fields, _as_json(others) if others else None, raw)
 
     def _not_data(self, cells: pl.DataFrame) -> Iterator[tuple[int, str]]:
@@ -114,12 +116,6 @@ def _distinct(header: Sequence[str]) -> list[str]:
     return list(names)
 
 
-def _as_text(column: pl.Series) -> pl.Series:
-    if column.dtype.is_nested() or column.dtype.is_float():
-        return text_series(column.to_list())
-    return column.cast(pl.String)
-
-
 def _with_clock(dates: pl.Series, clocks: pl.Series) -> pl.Series:
     """Join a date and a time of day that a table keeps in two columns."""
     date = pl.lit(dates).str.strip_chars().str.replace(r"[T ]00:00:00(\.0+)?$", "")
@@ -138,7 +134,7 @@ def _as_json(columns: list[pl.Series]) -> pl.Series:
         {
             "key": pl.Series([f"{to_json(column.name)}:" for column in columns]).gather(owners),
             "is_json": pl.Series([column.dtype.is_nested() for column in columns]).gather(owners),
-            "text": pl.concat(map(_as_text, columns), rechunk=True),
+            "text": pl.concat(map(column_as_text, columns), rechunk=True),
         }
     )
     text = pl.col("text").str.strip_chars()

@@ -151,3 +151,9 @@ def text_series(values: Sequence[Any]) -> pl.Series:
         with suppress(OverflowError, TypeError):  # beyond 64 bits
             return pl.Series(values, dtype=pl.Int64).cast(pl.String)
     return pl.Series(list(map(as_text, values)), dtype=pl.String)
+
+
+def column_as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_nested() or column.dtype.is_float():
+        return text_series(column.to_list())
+    return column.cast(pl.String)

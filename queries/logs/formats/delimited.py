@@ -15,11 +15,10 @@ from opora.queries.logs.decoding import UNDECODABLE
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.formats.plain_lines import why_not_data
 from opora.queries.logs.headers import HEADER_SEARCH_ROWS, find_header, likeliest_header
-from opora.queries.logs.lines import Lines, split_lines
+from opora.queries.logs.lines import Lines, in_larger_chunks, split_lines
 from opora.queries.logs.tables import TableReader, text_cells
 
 DELIMITERS = ",;\t|"
-CHUNKS_IN_A_BLOCK = 8
 MAX_SEARCHED_CHARS = 100_000  # of a line, in looking for the header
 MAX_REGULAR_WIDTH = 200  # past it, the pattern for a whole row grows too large
 
@@ -77,7 +76,7 @@ def read_delimited(log: OpenLog, text: Iterable[str], head: list[str]) -> Readin
             otherwise = ", and the file's encoding with --encoding NAME"
         raise no_question_column(shown, log.name, otherwise)
     body = None  # until the header comes again, this time whole
-    for block in split_lines(_in_larger_chunks(text), log.settings.max_row_chars):
+    for block in split_lines(in_larger_chunks(text), log.settings.max_row_chars):
         if isinstance(block, Unused):
             if body is None and block.line == header.line:
                 raise InputError(f"the header {block.reason}", "Raise that limit.", log.name)
@@ -99,13 +98,6 @@ def read_delimited(log: OpenLog, text: Iterable[str], head: list[str]) -> Readin
         yield from body.table.finish()
 
 
-def _in_larger_chunks(text: Iterable[str]) -> Iterator[str]:
-    """Each block costs a fixed number of calls into Polars."""
-    chunks = filter(None, text)
-    while chunk := "".join(islice(chunks, CHUNKS_IN_A_BLOCK)):
-        yield chunk
-
-
 class _Body:
     """The lines under a header. A quoted cell may span lines, and so blocks."""
 
@@ -124,8 +116,7 @@ class _Body:
             block = Lines(self._open.first, self._open.texts + block.texts, block.ended)
             self._open = Lines(0, [])
         if (rows := self._all_at_once(block)) is not None:
-            lines = range(block.first, block.first + len(rows))
-            yield from self.table.read(lines, rows, block.texts.__getitem__)
+            yield from self.table.read(block.numbers, rows, block.texts.__getitem__)
             return
         sound = []
         for row in self._fitted(self._one_by_one(block, more and block.ended), block.ended):
