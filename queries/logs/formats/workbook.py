@@ -70,7 +70,7 @@ def _read_sheets(book: CalamineWorkbook, log: OpenLog) -> Reading:
         if about.name != wanted and (wanted or about.visible != SheetVisibleEnum.Visible):
             yield skip(None, "sheet not chosen" if wanted else "hidden sheet", about.name)
             continue
-        rows = _numbered_rows(book.get_sheet_by_name(about.name))
+        rows = _numbered_rows(book.get_sheet_by_name(about.name, load_merged_cells=False))
         head = list(islice(rows, HEADER_SEARCH_ROWS))
         texts = [_texts(cells) for _, cells in head]
         index = find_header(texts, log.columns)

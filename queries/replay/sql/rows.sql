@@ -5,12 +5,11 @@ SELECT
         REPLACE (coalesce(roles.role, p.expected_role) AS expected_role),
     t.route_id,
     t.context,
-    md5_number_lower(concat_ws(
+    key_of(concat_ws(
         chr(0), p.query, coalesce(p.current_file, ''), coalesce(p.role, ''), coalesce(p.repo, ''),
         coalesce(p.snapshot_id, ''), coalesce(p.moment::VARCHAR, ''), t.route_id::VARCHAR, t.context
     )) AS query_key,
-    md5_number_lower(p.logged_answer || chr(0) || p.query || chr(0) || coalesce(p.repo, ''))
-        AS answer_key
+    key_of(p.logged_answer || chr(0) || p.query || chr(0) || coalesce(p.repo, '')) AS answer_key
 FROM placed AS p
 LEFT JOIN turns AS t USING (position)
 LEFT JOIN roles ON roles.spelling = p.expected_role
