@@ -36,7 +36,8 @@ def read_labels(file: str, scratch: Path, role_named: Callable[[str], str | None
             "Give a table or JSONL with `row_key`, as `opora label RUN --format csv` prints."
         )
         raise InputError("this is no file of labels by row_key", next_step, file) from None
-    for row in pl.read_parquet(staged.unused).filter(kind="reject").head(1).to_dicts():
+    rejects = pl.read_parquet(staged.unused, glob=False).filter(kind="reject")
+    for row in rejects.head(1).to_dicts():
         what = row["reason"].replace("no question", "no row_key")
         raise InputError(what, f"Repair the row. {_NOTHING_ATTACHED}", f"{file}:{row['line']}")
     by_key: dict[str, Record] = {}

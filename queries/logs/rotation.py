@@ -28,7 +28,8 @@ def sift(staged: StagedLog, remembered: Path | None, folder: Path) -> Sifted:
     with connect(folder / "sifting") as db:
         db.execute("CREATE TABLE remembered (row_key VARCHAR)")
         if remembered:
-            db.execute("INSERT INTO remembered FROM read_parquet(?)", [file_list([remembered])])
+            insert = "INSERT INTO remembered FROM read_parquet(?, hive_partitioning = false)"
+            db.execute(insert, [file_list([remembered])])
         db.execute(sql("mark_rows"), {"rows": file_list(staged.rows)})
         for name, target in zip(("old_rows", "new_marks"), sifted, strict=True):
             db.execute(f"COPY (\n{sql(name)}) TO {quoted(target)} (FORMAT parquet)")

@@ -85,11 +85,13 @@ class Plan:
         self.db.execute(sql("place_as_of"))
 
     def spans(self) -> list[tuple[str | None, str | None, datetime, int]]:
+        """Each repository and snapshot, with its last dated row's time and the number of them."""
         return self.db.execute(sql("spans")).fetchall()
 
     def leave_out(self, replayed_keys: Path, marks: Path) -> None:
         """Drop the rows that were replayed before. They still count as a conversation's past."""
-        self.db.execute("INSERT INTO replayed FROM read_parquet(?)", [file_list([replayed_keys])])
+        insert = "INSERT INTO replayed FROM read_parquet(?, hive_partitioning = false)"
+        self.db.execute(insert, [file_list([replayed_keys])])
         self.to_remember.append(marks)
 
     def conversation_shards(self) -> list[Path]:
@@ -111,7 +113,7 @@ class Plan:
                 route_files=file_list(folder / "routes.parquet" for folder in followed),
             )
             self.db.execute(sql("followed"))
-        # Its ids and times never repeat, and the sooner the writer sees that, the better.
+        # Ids and times never repeat, so the writer should soon give up on a dictionary of them.
         self._copy("rows", self.rows, ", DICTIONARY_SIZE_LIMIT 2048")
         self._set(row_files=file_list([self.rows]))
         self._copy("queries", self.queries, ", ROW_GROUP_SIZE 10240")
@@ -126,10 +128,7 @@ class Plan:
 
     def snapshots(self) -> list[tuple[str, str]]:
         """The repositories and snapshot ids that the rows were given."""
-        query = (
-            "SELECT DISTINCT repo, snapshot_id FROM read_parquet(?) WHERE snapshot_id IS NOT NULL"
-        )
-        return self.db.execute(query, [file_list([self.rows])]).fetchall()
+        return self.db.execute(sql("snapshots")).fetchall()
 
     def _set(self, **variables: str | int | list[str] | None) -> None:
         for name, value in variables.items():

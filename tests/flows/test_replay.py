@@ -9,7 +9,7 @@ from opora.flows.steps.requests import ReplayRequest
 from opora.layers.core.workspace import Workspace
 from opora.queries.replay import answering
 from tests.queries.llm.servers import Server, error
-from tests.support import SAMPLE, commit, write_files, write_log
+from tests.support import SAMPLE, Opora, commit, write_files, write_log
 
 
 @pytest.fixture
@@ -206,6 +206,16 @@ def test_a_schedule_takes_only_new_rows_and_remembers_their_conversations(indexe
     fire(*old, new)
     assert indexed.rows("SELECT query, verdict FROM results") == [("who calls it?", "sufficient")]
     assert indexed.rows("SELECT rejected, skipped FROM runs") == [(0, 0)]
+
+
+def test_a_folder_named_like_a_partition_adds_no_column(shop, log, tmp_path):
+    (tmp_path / "repo=[x]").mkdir()
+    opora = Opora(tmp_path / "repo=[x]" / "opora.duckdb")
+    opora("index", shop)
+    for rows in (["explain discount"], ["explain discount", "who calls discount?"]):
+        request = ReplayRequest((str(log(*rows)),), schedule="nightly")
+        jobs.replay(request, Workspace.at(opora.db), Settings(), LocalEngine(1))
+    assert opora.rows("SELECT repo, verdict FROM results") == [("shop", "sufficient")] * 2
 
 
 @pytest.mark.parametrize(
