@@ -215,7 +215,7 @@ def _candidates(
 
 def _holds(outer: Evidence, inner: Evidence) -> bool:
     is_within = outer.start_line <= inner.start_line and inner.end_line <= outer.end_line
-    return outer.path == inner.path and is_within
+    return (outer.repo, outer.path) == (inner.repo, inner.path) and is_within
 
 
 def _touch(one: Evidence, other: Evidence) -> bool:

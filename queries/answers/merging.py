@@ -10,7 +10,6 @@ from opora.queries.contracts.answers import AnswerSynthesisInput, Contribution, 
 from opora.queries.contracts.evidence import Evidence, GateDecision
 from opora.queries.contracts.routing import Language
 
-MAX_EARLIER_IDEAS = 5
 MAX_IDEA_CHARS = 500
 
 
@@ -43,9 +42,7 @@ def merge_for_coordinator(
         language=language,
         bundle=merged,
         contributions=tuple(parts),
-        earlier_ideas=tuple(
-            clip(idea, MAX_IDEA_CHARS) for idea in earlier_ideas[-MAX_EARLIER_IDEAS:]
-        ),
+        earlier_ideas=tuple(clip(idea, MAX_IDEA_CHARS) for idea in earlier_ideas),
     )
 
 
@@ -55,10 +52,10 @@ def _is_usable(bundle: EvidenceBundle) -> bool:
 
 def _in_turns(bundles: Sequence[EvidenceBundle]) -> tuple[Evidence, ...]:
     """Every agent's best item, then every agent's second, each place once."""
-    by_place: dict[tuple[str, str, str], Evidence] = {}
+    by_place: dict[tuple[str, ...], Evidence] = {}
     for turn in zip_longest(*(bundle.evidence for bundle in bundles)):
         for item in filter(None, turn):
-            by_place.setdefault((location(item), item.part, item.title), item)
+            by_place.setdefault((item.repo, location(item), item.part, item.title), item)
     return tuple(by_place.values())
 
 

@@ -173,7 +173,10 @@ def without_thinking(text: str) -> str:
 def model_in(*values: Any) -> str | None:
     """The model that a message, a response or a step names: itself, or in what it holds."""
     words = vocabulary().messages
-    holders = words.metadata + words.holders["logged_answer"]
+    # A message's own text may be JSON about some other kind of model.
+    holders = words.metadata + [
+        k for k in words.holders["logged_answer"] if k not in words.contents
+    ]
     # Breadth first, so that what a record says itself comes before what lies inside it.
     for value in values:
         places = [value]
