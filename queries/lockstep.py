@@ -9,7 +9,7 @@ Others run while a question waits, so it must not hold a lock or leave shared st
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import copy_context
 from itertools import islice
 from typing import Any, TypeVar, cast
@@ -21,10 +21,12 @@ BATCH_SIZE = 512
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+# A name at which questions only wait, or work that is done for all of them at once.
+_Stage = str | Callable[[Sequence[Any]], Sequence[Any]]
 
 
 class _Runner(greenlet):
-    """Unlike any other library's greenlet, it has `_run` for a parent."""
+    """A class of our own, to tell it from the greenlets that other libraries run."""
 
 
 def in_lockstep(works: Iterable[Callable[[], Result]]) -> Iterator[Result]:
@@ -36,25 +38,26 @@ def in_lockstep(works: Iterable[Callable[[], Result]]) -> Iterator[Result]:
 
 def _run(works: list[Callable[[], Result]]) -> list[Result]:
     results: list[Any] = [None] * len(works)
-    # By stage: who waits, and with what. The stage that was reached first goes next.
-    waiting: dict[Any, list[tuple[int, Any]]] = defaultdict(list)
+    # By stage: each waiting runner's number and item. The stage that was reached first goes next.
+    waiting: dict[_Stage, list[tuple[int, Any]]] = defaultdict(list)
     runners = list(map(_Runner, works))
 
     def advance(at: int, *given: object) -> None:
-        came = runners[at].switch(*given)
+        returned = runners[at].switch(*given)
         if runners[at].dead:
-            results[at] = came
+            results[at] = returned
         else:
-            waiting[came[0]].append((at, came[1]))
+            stage, item = returned
+            waiting[stage].append((at, item))
 
     try:
         for at, runner in enumerate(runners):
             runner.gr_context = copy_context()
             advance(at)
         while waiting:
-            work, _ = stage = next(iter(waiting))
-            places, items = zip(*waiting.pop(stage), strict=True)
-            for at, result in zip(places, work(items) if work else items, strict=True):
+            stage = next(iter(waiting))
+            numbers, items = zip(*waiting.pop(stage), strict=True)
+            for at, result in zip(numbers, stage(items) if callable(stage) else items, strict=True):
                 advance(at, result)
     finally:
         for unfinished in filter(None, runners):
@@ -66,13 +69,13 @@ def together(work: Callable[[Sequence[Item]], Sequence[Result]], item: Item) -> 
     """`work([item])[0]`, from one call for all the questions that come to it."""
     if (scheduler := _scheduler()) is None:
         return work([item])[0]
-    return cast(Result, scheduler.switch((work, None), item))
+    return cast(Result, scheduler.switch(work, item))
 
 
-def start_stage(name: Hashable) -> None:
+def start_stage(name: str) -> None:
     """Let the other questions that will do the same thing next catch up."""
     if (scheduler := _scheduler()) is not None:
-        scheduler.switch((None, name), None)
+        scheduler.switch(name, None)
 
 
 def _scheduler() -> greenlet | None:

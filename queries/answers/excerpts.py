@@ -23,10 +23,8 @@ def joined(pieces: Iterable[Evidence]) -> list[Evidence]:
 
 
 def continues(item: Evidence, piece: Evidence) -> bool:
-    return item.omitted_lines > 0 and (item.path, item.end_line + 1) == (
-        piece.path,
-        piece.start_line,
-    )
+    is_next = item.path == piece.path and item.end_line + 1 == piece.start_line
+    return is_next and item.omitted_lines > 0
 
 
 def long_docstring(lines: Sequence[str]) -> range:

@@ -4,11 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from opora.queries.answers.entries import entry
-from opora.queries.answers.excerpts import (
-    continues,
-    joined,
-    long_docstring,
-)
+from opora.queries.answers.excerpts import continues, joined, long_docstring
 from opora.queries.answers.markdown import cite, clip, code, fence, span, true_end
 from opora.queries.answers.phrases import Phrases
 from opora.queries.contracts.answers import EvidenceBundle

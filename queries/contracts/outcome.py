@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from opora.queries.contracts.answers import AnswerSynthesisInput, ModelReply
+from opora.queries.contracts.answers import EXTRACTIVE, AnswerSynthesisInput, ModelReply
 from opora.queries.contracts.base import Contract, Record
 from opora.queries.contracts.evidence import GateDecision, RetrievalResult
 from opora.queries.contracts.routing import RouterResult
@@ -34,7 +34,7 @@ class Finding(Record, frozen=True, kw_only=True):
 
     @property
     def answer_source(self) -> str:
-        return self.reply.answer_source if self.reply else "extractive"
+        return self.reply.answer_source if self.reply else EXTRACTIVE
 
 
 class Outcome(Record, frozen=True, kw_only=True):

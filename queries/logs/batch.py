@@ -16,8 +16,8 @@ BATCH_BYTES = 2**23
 
 EMPTY_ROW = "empty row"
 
-# Beside the log's fields, an export may say by what name a reply knows its question, and that a
-# row is only such a reply: "said", or "echo" if it repeats one.
+# Two more columns, for pairing an export's replies with their questions. `message` is an id that
+# both have. `reply` is set on a row that is only a reply: "said", or "echo" if it repeats one.
 PAIRING = ("message", "reply")
 
 Kind = Literal["reject", "skip"]

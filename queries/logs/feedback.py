@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from opora.queries.logs.columns import Columns, plain
-from opora.queries.logs.values import Record, as_text, embedded
+from opora.queries.logs.values import Record, as_text, embedded, map_distinct
 from opora.queries.logs.vocabulary import vocabulary
 
 _NUMBER = r"[+-]?\d{1,6}(?:[.,]\d+)?(?:e[+-]?\d\d?)?"
@@ -115,15 +115,9 @@ def _out_of(score: float, top: int) -> float | None:
 
 
 def read_ratings(texts: pl.Series) -> pl.DataFrame:
-    """The columns of `Rating` for each text. Ratings repeat, so each distinct one is read once."""
-    schema = dict.fromkeys(Rating._fields, pl.Float64)
-    if texts.null_count() == len(texts):
-        return pl.DataFrame(schema=schema).clear(len(texts))
-    distinct = texts.drop_nulls().unique()
-    known = pl.DataFrame(list(map(read_rating, distinct)), schema, orient="row")
-    known = known.with_columns(text=distinct)
-    rated = texts.to_frame("text").join(known, on="text", how="left", maintain_order="left")
-    return rated.drop("text")
+    """The columns of `Rating` for each text."""
+    fields = pl.Struct(dict.fromkeys(Rating._fields, pl.Float64))
+    return map_distinct(texts, lambda text: read_rating(text)._asdict(), fields).struct.unnest()
 
 
 class FeedbackScale:

@@ -5,19 +5,17 @@ are not part of it: a log that was labelled or rated afterwards holds the same q
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from opora.layers.core.sql_files import SqlFolder, file_list, quoted
-from opora.layers.warehouse.connections import Connection, connect
+from opora.layers.core.sql_files import SqlFolder, file_list
+from opora.layers.warehouse.connections import Connection
 
 sql = SqlFolder(__file__)
 
 IDENTIFYING = ("id", "query", "repo", "conversation_id", "user", "role", "current_file")
-MEMORY_LIMIT = "400MB"
 
 
 class _ArrowStream:
@@ -46,10 +44,7 @@ class RowKeys:
         paths = []
         for number, shard in enumerate(shards):
             paths.append(self._scratch / f"identities-{number}.parquet")
-            with paths[-1].open("wb") as file:
-                shard.select("position", "content", "asked_at").write_parquet(
-                    file, compression="lz4"
-                )
+            shard.write_parquet(paths[-1], compression="lz4")
         parameters = {"identities": file_list(paths), "repeats": str(self._repeats)}
         self._db.execute(sql("repeats"), parameters)
 
@@ -65,12 +60,3 @@ class RowKeys:
     def _digests(self, texts: pl.DataFrame) -> pl.Series:
         digests = self._db.from_arrow(_ArrowStream(texts)).select("md5(text)")
         return pl.DataFrame(digests).to_series().str.head(16)
-
-
-@contextmanager
-def open_scratch_database(scratch: Path) -> Iterator[Connection]:
-    with connect(scratch / "spill") as db:
-        # Each thread needs its share of the memory limit, however many cores there are.
-        db.execute("SET threads = 2")
-        db.execute(f"SET memory_limit = {quoted(MEMORY_LIMIT)}")
-        yield db

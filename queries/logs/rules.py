@@ -1,8 +1,8 @@
 """What makes a row a question, in any format: its fields tidied, or the reason why not."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import polars as pl
 
@@ -13,6 +13,7 @@ from opora.queries.logs.labels import paths_named, verdict_named
 from opora.queries.logs.live import HARD_SPACES, INVISIBLE
 from opora.queries.logs.settings import FIELDS, LogField, LogSettings
 from opora.queries.logs.times import read_times
+from opora.queries.logs.values import map_distinct
 from opora.queries.logs.vocabulary import vocabulary
 
 ID_FIELDS = ("id", "conversation_id", "user")
@@ -131,21 +132,10 @@ def _finished(rows: pl.DataFrame) -> pl.DataFrame:
         expected_sub_intent=pl.col("expected_sub_intent")
         .str.to_uppercase()
         .str.replace_all(r"[\s-]+", "_"),
-        expected_paths=_each_distinct(rows["expected_paths"], paths_named, pl.List(pl.String)),
+        expected_paths=map_distinct(rows["expected_paths"], paths_named, pl.List(pl.String)),
         written_verdict="expected_verdict",
-        expected_verdict=_each_distinct(rows["expected_verdict"], verdict_named, pl.String()),
+        expected_verdict=map_distinct(rows["expected_verdict"], verdict_named, pl.String()),
         extra=pl.when(extra != "{}").then(
             extra.str.replace_all(UNDECODABLE, "\ufffd", literal=True)
         ),
     )
-
-
-def _each_distinct(texts: pl.Series, read: Callable[[str], Any], dtype: pl.DataType) -> pl.Series:
-    """Labels repeat, so each distinct one is read once."""
-    if texts.null_count() == len(texts):
-        return pl.Series(dtype=dtype).clear(len(texts))
-    distinct = texts.drop_nulls().unique()
-    known = pl.DataFrame(
-        {"text": distinct, "read": pl.Series(list(map(read, distinct)), dtype=dtype)}
-    )
-    return texts.to_frame("text").join(known, on="text", how="left", maintain_order="left")["read"]

@@ -8,6 +8,7 @@ before a row. The first pass reads and judges; the second settles those and give
 import logging
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -15,7 +16,8 @@ from typing import NamedTuple
 import polars as pl
 
 from opora.layers.core.errors import InputError
-from opora.layers.warehouse.connections import Connection
+from opora.layers.core.sql_files import quoted
+from opora.layers.warehouse.connections import Connection, connect
 from opora.queries.logs.batch import BATCH_BYTES, BATCH_ROWS, Batch, Unused, merged
 from opora.queries.logs.columns import Columns
 from opora.queries.logs.date_orders import DateOrders
@@ -24,7 +26,7 @@ from opora.queries.logs.files import find_files
 from opora.queries.logs.readers import read_file
 from opora.queries.logs.redaction import masked_rows
 from opora.queries.logs.replies import QUESTION_COLUMNS, Replies
-from opora.queries.logs.row_keys import RowKeys, open_scratch_database
+from opora.queries.logs.row_keys import RowKeys
 from opora.queries.logs.rules import judge
 from opora.queries.logs.settings import LogSettings
 from opora.queries.logs.spool import Spool, UnusedRows
@@ -33,6 +35,7 @@ log = logging.getLogger(__name__)
 
 # A batch keeps its original text, which may be far larger than its rows.
 MAX_HELD_BATCHES = 64
+MEMORY_LIMIT = "400MB"
 SHARD_COLUMNS = (
     "position",
     "row_key",
@@ -76,7 +79,7 @@ def stage_log(
     folder.mkdir(parents=True, exist_ok=True)
     with (
         TemporaryDirectory(dir=folder) as name,
-        open_scratch_database(Path(name)) as db,
+        _scratch_database(Path(name)) as db,
         ThreadPoolExecutor(1) as thread,
     ):
         draft = _Draft(settings, db, Path(name), thread)
@@ -92,6 +95,15 @@ def stage_log(
         unused = draft.unused.write(folder / "unused.parquet")
     counts = draft.unused.counts
     return StagedLog(shards, unused, draft.questions, counts["reject"], counts["skip"])
+
+
+@contextmanager
+def _scratch_database(scratch: Path) -> Iterator[Connection]:
+    with connect(scratch / "spill") as db:
+        # Each thread needs its share of the memory limit, however many cores there are.
+        db.execute("SET threads = 2")
+        db.execute(f"SET memory_limit = {quoted(MEMORY_LIMIT)}")
+        yield db
 
 
 class _Draft:

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
 from itertools import accumulate
@@ -157,3 +157,13 @@ def column_as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_nested() or column.dtype.is_float():
         return text_series(column.to_list())
     return column.cast(pl.String)
+
+
+def map_distinct(texts: pl.Series, read: Callable[[str], Any], dtype: pl.DataType) -> pl.Series:
+    """Labels and ratings repeat, so each distinct text is read once."""
+    if texts.null_count() == len(texts):
+        return pl.Series(dtype=dtype).clear(len(texts))
+    distinct = texts.drop_nulls().unique()
+    values = pl.Series(list(map(read, distinct)), dtype=dtype)
+    known = pl.DataFrame({"text": distinct, "value": values})
+    return texts.to_frame("text").join(known, on="text", how="left", maintain_order="left")["value"]

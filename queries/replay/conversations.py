@@ -46,7 +46,8 @@ def follow_conversations(job: ConversationJob) -> Path:
     with written_whole(job.target) as draft:
         draft.mkdir()
         Table("turns", Turn).frame(turns).write_parquet(draft / "turns.parquet")
-        Table("routes", Route).frame(follower.texts.items()).write_parquet(draft / "routes.parquet")
+        routes = Table("routes", Route).frame(follower.routes.items())
+        routes.write_parquet(draft / "routes.parquet")
     return job.target
 
 
@@ -64,7 +65,7 @@ def _in_order(folder: Path) -> pl.DataFrame:
 class _Follower:
     def __init__(self, worker: Worker) -> None:
         self.worker = worker
-        self.texts: dict[Key, str] = {}
+        self.routes: dict[Key, str] = {}  # as JSON
         self._known: dict[tuple[object, ...], tuple[Key, RouterResult]] = {}
 
     def follow(self, rows: Iterable[tuple[int, str, str | None, str | None]]) -> Iterator[Turn]:
@@ -76,6 +77,7 @@ class _Follower:
             text, route = self.worker.first_route(message, current_file)
             route_id = None
             if previous := past.route:
+                # All that the route can depend on, beside the question itself.
                 before = route.mode_after(previous) if route.self_contained else previous_id
                 key = (text, current_file, before)
                 route_id, route = self._route(key, text, current_file, previous)
@@ -83,10 +85,8 @@ class _Follower:
                 context.message = "" if message == query else message
                 stored = None if context == Context() else msgspec.json.encode(context).decode()
                 yield Turn(position, route_id, stored)
-            past, previous_id = (
-                past.after(text, route, repo, message),
-                route_id or (text, current_file),
-            )
+            past = past.after(text, route, repo, message)
+            previous_id = route_id or (text, current_file)
 
     def _route(
         self, key: tuple[object, ...], text: str, current_file: str | None, previous: RouterResult
@@ -94,6 +94,6 @@ class _Follower:
         if key not in self._known:
             route = self.worker.pipeline.route(text, current_file, previous)
             stored = route.model_dump_json()
-            self.texts[route_id := key_of(stored)] = stored
+            self.routes[route_id := key_of(stored)] = stored
             self._known[key] = route_id, route
         return self._known[key]

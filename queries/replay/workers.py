@@ -50,6 +50,8 @@ class ShardJob:
 
 
 class Worker:
+    """Its pipeline and open indexes are costly to make, and their caches serve later shards."""
+
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
         self.pipeline = Pipeline(recipe.settings)

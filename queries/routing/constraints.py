@@ -12,8 +12,9 @@ def constrain(reading: Reading, sub_intent: SubIntent, subject: Subject) -> Retr
     matches = reading.matches
     about_uses = sub_intent == "FIND_USAGES"
     lacking = _lacking(reading, sub_intent, subject)
-    of_ways_in = lacking and not any("KIND" in token.marks for token in reading.tokens)
-    about_ways_in = sub_intent in ("FIND_ENTRYPOINTS", "TRACE_FLOW") or of_ways_in
+    # "Endpoints with no tests" lists entrypoints, and "functions with no tests" does not.
+    may_list_entrypoints = lacking and not any("KIND" in token.marks for token in reading.tokens)
+    about_entrypoints = sub_intent in ("FIND_ENTRYPOINTS", "TRACE_FLOW") or may_list_entrypoints
     fact_kinds = matches.values("fact:") if about_uses else ()
     return RetrievalConstraints(
         symbols=subject.symbols,
@@ -23,8 +24,8 @@ def constrain(reading: Reading, sub_intent: SubIntent, subject: Subject) -> Retr
         line=subject.line,
         frames=subject.frames,
         url=subject.url,
-        http_methods=_http_methods(reading) if about_ways_in or subject.url else (),
-        entrypoint_kinds=matches.values("entrypoint:") if about_ways_in else (),
+        http_methods=_http_methods(reading) if about_entrypoints or subject.url else (),
+        entrypoint_kinds=matches.values("entrypoint:") if about_entrypoints else (),
         relation_kinds=matches.values("relation:") if about_uses else (),
         fact_kinds=fact_kinds,
         fact_access=_access(reading) if fact_kinds else None,

@@ -59,8 +59,10 @@ def _points_back(reading: Reading) -> bool:
     return bool(pronouns) and words < OWN_ANTECEDENT_WORDS
 
 
-def in_passing(previous: RouterResult | None, reading: Reading, decision: Decision) -> RouterResult:
-    """Thanks in mid-conversation hand its subject on to the next turn."""
+def route_chatter(
+    previous: RouterResult | None, reading: Reading, decision: Decision
+) -> RouterResult:
+    """It keeps the previous subject, so that a follow-up after "thanks" still has one."""
     own: dict[str, object] = {"confidence": decision.confidence, "reasons": decision.reasons}
     if previous:
         own |= {

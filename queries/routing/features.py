@@ -18,7 +18,8 @@ _COUNTS_OF_NAMES = ("NO_NAME", "ONE_NAME", "SEVERAL_NAMES")
 def features(reading: Reading) -> set[str]:
     """Stems, pairs of neighbouring stems, classes and shapes, and the number of names.
 
-    "Where" leans one way beside a name and another without, so then each class counts again.
+    "Where" asks for one thing beside a name and for another without one. So in a question with a
+    name, each stem and class is also a second feature, such as "where+name".
     """
     stems, classes, beside_name = zip(*map(_of_token, reading.tokens), strict=True)
     found = {*stems, *map(" ".join, pairwise(stems)), *chain.from_iterable(classes)}

@@ -44,9 +44,12 @@ SIGNALS = (
 # With no cue and nothing to look for, the route is a formality.
 BLANK_CONFIDENCE = 0.2
 INHERITED_CONFIDENCE = 0.7
+CLOSE_CALL_CONFIDENCE = 0.7
 PLAIN_CONFIDENCE = 0.95
 TERMS_OF_A_LONG_QUESTION = 5
+# A long report is never taken for one of these.
 _NOT_OF_A_REPORT = set(BY_CUES_ALONE) - {"ANALYZE_IDEA"}
+# The layers that show what has no test, no use or no mention in the documents.
 _OF_THE_LACKING: tuple[Layer, ...] = ("C1", "C2", "C3", "C5", "D6")
 
 
@@ -75,18 +78,18 @@ class IntentRouterV2:
     def route(self, question: Question) -> RouterResult:
         reading = self.reader.read(question.text)
         decision, subject = self._decide(reading)
-        is_bare = subject.is_empty
+        had_no_subject = subject.is_empty
         if reading.matches.holds("current_file"):
             subject = _in_file(subject, question.current_file)
         unsaid = conversation.what_is_unsaid(reading, decision, subject)
         previous = question.previous
         if decision.sub_intent == "CHATTER":
-            return conversation.in_passing(previous, reading, decision)
+            return conversation.route_chatter(previous, reading, decision)
         if previous and (follow_up := self._follow_up(previous, reading, decision, unsaid)):
             return follow_up
         if unsaid is Unsaid.SUBJECT and subject.is_empty:
             subject = _in_file(subject, question.current_file)
-        if is_bare and subject.paths and decision.sub_intent == "GENERAL_QA":
+        if had_no_subject and subject.paths and decision.sub_intent == "GENERAL_QA":
             decision = Decision(
                 "EXPLAIN", 0, FALLBACK_CONFIDENCE, ("no subject but the open file",)
             )
@@ -108,8 +111,8 @@ class IntentRouterV2:
             decision = Decision("GENERAL_QA", 0, FALLBACK_CONFIDENCE, ("a long report",))
         subject = find_subject(reading, decision.sub_intent, self._terms)
         is_vague = subject.is_empty and decision.sub_intent == "GENERAL_QA"
-        points = reading.matches.holds("current_file") or reading.matches.holds("pronoun")
-        if not (is_vague or points):
+        points_elsewhere = reading.matches.holds("current_file") or reading.matches.holds("pronoun")
+        if not (is_vague or points_elsewhere):
             return decision, subject
         # Weights are learnt on questions that say what they are about, and "this file" does not.
         by_cues = self.decider.weigh(reading).decision
@@ -152,11 +155,11 @@ def _may_be_misread(reading: Reading, decision: Decision, subject: Subject) -> b
     if decision.sub_intent in ("FIND_TESTS", "FIND_DOCS") and _is_plain(decision, subject):
         return False  # code is no answer to a plain request for tests or documents
     says_more = sum([term.distinctive for term in subject.terms]) >= TERMS_OF_A_LONG_QUESTION
-    is_close = bool(subject.terms[2:]) and decision.confidence <= INHERITED_CONFIDENCE
+    is_close_call = len(subject.terms) > 2 and decision.confidence <= CLOSE_CALL_CONFIDENCE
     # "Serve it under /blog" has a URL, and asks about no route.
     is_in_passing = bool(subject.url and subject.terms) and decision.confidence < SURE_CONFIDENCE
-    is_bare = (subject.is_named and not is_in_passing) or subject.is_empty
-    return not reading.traceback.frames and (says_more or not is_bare or is_close)
+    is_in_words = (is_in_passing or not subject.is_named) and not subject.is_empty
+    return not reading.traceback.frames and (says_more or is_in_words or is_close_call)
 
 
 def _is_plain(decision: Decision, subject: Subject) -> bool:
@@ -171,15 +174,14 @@ def _route(
     plan = PLANS[decision.sub_intent]
     constraints = constrain(reading, decision.sub_intent, subject)
     further = _OF_THE_LACKING if constraints.lacking else ("C6",) if constraints.fact_kinds else ()
-    is_blank = decision.sub_intent == "GENERAL_QA" and not subject.terms and not subject.is_named
+    has_aim = subject.terms or subject.is_named or constraints.lacking
+    is_blank = decision.sub_intent == "GENERAL_QA" and not has_aim
     return RouterResult(
         domain=plan.domain,
         intent=plan.intent,
         sub_intent=decision.sub_intent,
         layers=tuple(dict.fromkeys((*plan.layers, *further))),
-        confidence=BLANK_CONFIDENCE
-        if is_blank and not constraints.lacking
-        else decision.confidence,
+        confidence=BLANK_CONFIDENCE if is_blank else decision.confidence,
         keyword_hints=subject.keyword_hints,
         path_scope=subject.paths,
         constraints=constraints,

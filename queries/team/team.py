@@ -52,8 +52,8 @@ class Team:
     ) -> str:
         """A plain reply to the team's own question, as a message that stands alone.
 
-        Any other message is returned as it is. `previous` is the message before, itself completed;
-        it is among the last question and the ideas, if it was one.
+        Any other message is returned as it is. `previous` is the message before, itself completed.
+        `last_question` and `ideas_so_far` already take it into account.
         """
         question, addressee = self.address(previous)
         if addressee and addressee.status == "ambiguous":

@@ -1,6 +1,6 @@
 """Lists of messages: chat files, tuning sets, batches, and the request logs of gateways.
 
-A chat is told once, and each user turn in it is a question. A request repeats its conversation so
+A chat is logged once, and each user turn in it is a question. A request repeats its conversation so
 far, and only its last user turn is new.
 """
 
@@ -33,11 +33,11 @@ _SPEAKER_KEYS = ("role", "from", "sender", "speaker", "name")
 
 
 class Chats:
-    """The chats that a file has told so far."""
+    """The chats that a file has held so far."""
 
     def __init__(self, _: Memory) -> None:
         self._names: Counter[str] = Counter()
-        # By the mark of a chat's last question: its conversation, and a digest of any reply.
+        # By the key of a chat's last question: its conversation, and a digest of any reply.
         self.endings: dict[str, tuple[Any, str | None]] = {}
 
     def new_id(self, *content: str) -> str:
@@ -66,22 +66,22 @@ def with_reply(fields: Record, extra: Record, reply: Replied) -> Asked:
     return Asked(answered | fields, extra | {"model": reply.model or extra.get("model")})
 
 
-class _Told(NamedTuple):
+class _Transcript(NamedTuple):
     turns: list[Any]
     rest: Record  # of the record, with what stood beside the turns in a request's body
     is_request: bool
 
 
-def _find_turns(record: Record) -> _Told | None:
+def _find_turns(record: Record) -> _Transcript | None:
     for key in _LISTS:
         turns = embedded(record.get(key))
         if isinstance(turns, list) and (key.endswith("messages") or any(map(_has_speaker, turns))):
             # A tuning set has a `response` too, but need not hold its earlier turns anywhere else.
             is_request = key != "request" and not _request_signs().isdisjoint(map(plain, record))
-            return _Told(turns, others(record, key, "tools", "functions"), is_request)
+            return _Transcript(turns, others(record, key, "tools", "functions"), is_request)
     for key in _ENVELOPES:
         if (body := as_record(record.get(key))) and (inside := _find_turns(body)):
-            return _Told(inside.turns, inside.rest | others(record, key), is_request=True)
+            return _Transcript(inside.turns, inside.rest | others(record, key), is_request=True)
     return None
 
 
@@ -99,12 +99,12 @@ def _value_of(field: LogField, record: Record, columns: Columns) -> Any:
 
 
 def _chat_turns(record: Record, memory: Memory) -> Iterator[Turn]:
-    told = _find_turns(record)
-    if not told or not (turns := told.turns):
+    transcript = _find_turns(record)
+    if not transcript or not (turns := transcript.turns):
         yield Passed("chat without messages", record)
         return
     messages = [message_in(turn) for turn in turns]
-    chat = _Chat(told, messages, memory) if any(m.is_question for m in messages) else None
+    chat = _Chat(transcript, messages, memory) if any(m.is_question for m in messages) else None
     for index, (turn, message) in enumerate(zip(turns, messages, strict=True)):
         if chat is None or not message.is_question:
             yield Passed(message.why_no_question(), turn)
@@ -118,30 +118,29 @@ def _chat_turns(record: Record, memory: Memory) -> Iterator[Turn]:
 class _Chat:
     """A record with at least one question, seen against those before it."""
 
-    def __init__(self, told: _Told, messages: list[Message], memory: Memory) -> None:
-        shared = told.rest
+    def __init__(self, transcript: _Transcript, messages: list[Message], memory: Memory) -> None:
+        shared = transcript.rest
         self._shared, self._messages, self._columns = shared, messages, memory.columns
         self._replies = replies_by_question(messages, self._columns)
         self._last = last = max(self._replies)
         session = self._said("conversation_id")
-        self._marks = _marks(messages, to_json([session, self._said("user")]), session is not None)
-        is_request = told.is_request and not messages[-1].is_reply
+        self._question_keys = _question_keys(
+            messages, to_json([session, self._said("user")]), session is not None
+        )
+        is_request = transcript.is_request and not messages[-1].is_reply
 
         chats = memory.of(Chats)
-        self._told = self._last_told(chats)
-        self.first_new = max(self._told + 1, last if is_request else 0)
+        self._resumes_after = self._last_seen(chats)
+        self.first_new = max(self._resumes_after + 1, last if is_request else 0)
         self._conversation = (
-            chats.endings.pop(self._marks[self._told])[0] if self._told >= 0 else None
+            chats.endings.pop(self._question_keys[self._resumes_after])[0]
+            if self._resumes_after >= 0
+            else None
         )
         if session is None and self._conversation is None:
-            if is_request or ("model" in shared and not messages[-1].is_reply):
-                origin = [self._said(field) for field in ("id", "timestamp", "user")]
-                self._conversation = chats.new_id(messages[last].text, to_json(origin))
-            elif len(self._replies) > 1:
-                questions = (messages[index].text for index in self._replies)
-                self._conversation = first(shared, "id", "uuid") or chats.new_id(*questions)
+            self._conversation = self._new_conversation(chats, is_request)
         answer = self._replies[last].answer if messages[-1].is_reply else None
-        chats.endings[self._marks[last]] = self._conversation, answer and digest(answer)
+        chats.endings[self._question_keys[last]] = self._conversation, answer and digest(answer)
 
         response = self._said("logged_answer") or shared.get("choices")
         self._replies[last] = self._replies[last]._replace(
@@ -152,20 +151,35 @@ class _Chat:
     def _said(self, field: LogField) -> Any:
         return _value_of(field, self._shared, self._columns)
 
-    def _last_told(self, chats: Chats) -> int:
+    def _new_conversation(self, chats: Chats, is_request: bool) -> Any:
+        """An id for a chat that names no session; None for a lone question that cannot go on."""
+        messages = self._messages
+        if is_request or ("model" in self._shared and not messages[-1].is_reply):
+            origin = [self._said(field) for field in ("id", "timestamp", "user")]
+            return chats.new_id(messages[self._last].text, to_json(origin))
+        if len(self._replies) > 1:
+            questions = (messages[index].text for index in self._replies)
+            return first(self._shared, "id", "uuid") or chats.new_id(*questions)
+        return None
+
+    def _last_seen(self, chats: Chats) -> int:
         """The index of the question on which an earlier record ended, or -1."""
         # A tool's result goes back to the model under the same question.
         is_mid_turn = self._messages[-1].speaker in ("tool", "function")
         for index, reply in reversed(self._replies.items()):
-            ending = chats.endings.get(self._marks[index])
-            may_be_told = index < self._last or is_mid_turn
-            if ending and may_be_told and ending[1] in (None, digest(reply.answer or "")):
+            ending = chats.endings.get(self._question_keys[index])
+            may_be_seen = index < self._last or is_mid_turn
+            if ending and may_be_seen and ending[1] in (None, digest(reply.answer or "")):
                 return index
         return -1
 
     def asked(self, index: int, turn: Record) -> Asked:
         message = self._messages[index]
-        fields = {"query": message.text, "user": turn.get("name"), "message": self._marks[index]}
+        fields = {
+            "query": message.text,
+            "user": turn.get("name"),
+            "message": self._question_keys[index],
+        }
         own = others(turn, *_SPEAKER_KEYS, *vocabulary().messages.contents)
         fields["conversation_id"] = self._conversation
         asked = with_reply(fields, self._shared | own, self._replies[index])
@@ -178,21 +192,21 @@ class _Chat:
 
     def late_reply(self, index: int) -> Iterator[Replied]:
         """A log without responses still has each of them in the next request's history."""
-        if index == self._told:
+        if index == self._resumes_after:
             reply = self._replies[index]
-            yield reply._replace(message=self._marks[index], is_echo=index < self._last)
+            yield reply._replace(message=self._question_keys[index], is_echo=index < self._last)
 
 
-def _marks(messages: Sequence[Message], owner: str, has_session: bool) -> dict[int, str]:
-    """A name for each question that is the same in every record that repeats it.
+def _question_keys(messages: Sequence[Message], owner: str, has_session: bool) -> dict[int, str]:
+    """A key for each question that is the same in every record that repeats it.
 
     Within a session the text is enough, which also holds when old turns fall out of the history.
     """
-    marks, so_far = {}, owner
+    keys, so_far = {}, owner
     for index, message in enumerate(messages):
         if message.is_question:
-            marks[index] = so_far = digest(owner if has_session else so_far, *message.text.split())
-    return marks
+            keys[index] = so_far = digest(owner if has_session else so_far, *message.text.split())
+    return keys
 
 
 def _batch_turns(request: Record, _: Memory) -> Iterator[Turn]:

@@ -10,15 +10,10 @@ from opora.queries.logs.exports.registry import export_of
 from opora.queries.logs.files import OpenLog
 from opora.queries.logs.formats.json_cursor import Cursor, Element
 from opora.queries.logs.records import RecordReader
-from opora.queries.logs.values import (
-    MAX_NESTING,
-    Record,
-    to_json,
-)
+from opora.queries.logs.values import MAX_NESTING, Record, to_json
 from opora.queries.logs.vocabulary import vocabulary
 
 _ROWS_AHEAD = re.compile(r'\[\s*[{"\]]')
-
 _TURNS_AHEAD = re.compile(r'\[\s*\{\s*"(from|value)"')
 
 

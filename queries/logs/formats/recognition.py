@@ -30,7 +30,7 @@ def text_format(head: list[str], log: OpenLog) -> LogFormat:
     if len(whole) * 2 >= len(lines) or (whole and suffix in JSON_SUFFIXES):
         return "jsonl"
     header = locate_header(head, log)
-    if header and len(header.names) > 1 and _is_borne_out(header, head):
+    if header and len(header.names) > 1 and _heads_a_table(header, head):
         return "csv"
     if suffix in JSON_SUFFIXES:
         return "jsonl"
@@ -55,8 +55,8 @@ def _is_record(line: str) -> bool:
     return line.startswith("{") and isinstance(embedded(line), dict)
 
 
-def _is_borne_out(header: Header, head: list[str]) -> bool:
-    """Whether a line heads a table: "rename id, query, user" may be just a question."""
+def _heads_a_table(header: Header, head: list[str]) -> bool:
+    """Whether the rows below agree: "rename id, query, user" may be just a question."""
     if not re.search(rf"{re.escape(header.delimiter)} ", head[header.line - 1]):
         return True
     below = [cells for cells in split_head(head[header.line :], header.delimiter) if cells]

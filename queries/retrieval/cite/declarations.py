@@ -20,7 +20,7 @@ _MAX_LINE_CHARS = 400
 
 
 def declaration_at(search: Search, hit: Hit) -> dict[str, Any]:
-    """The fields that they give to the hit's item of evidence."""
+    """Fields for the hit's item of evidence: its best line, and what that line declares."""
     record, best_line = search.index.passage(hit.passage), hit.best_line
     if lines_per_bit(record.end_line - record.start_line + 1) > 1:
         first, last = max(hit.first_line, record.start_line), min(hit.last_line, record.end_line)

@@ -97,16 +97,16 @@ def about_subject(search: Search) -> list[int]:
         numbers = _matching(search, numbers, concepts)
     records, file = search.repository.routes.records, search.index.file
 
-    def lateness(number: int) -> tuple[bool, ...]:
+    def sort_key(number: int) -> tuple[bool, ...]:
         record = records[number]
-        # A library exports far more than it has other ways in, which would be crowded out.
+        # A library exports far more than it has other entrypoints, which would be crowded out.
         is_filler = record.kind == "export" and not concepts
         # With no subject, what the package declares to be its programs says the most.
         is_declared = record.kind == "script" and not concepts
         is_example = file(record.file).role == "example"
         return is_filler, is_example, not is_declared, record.kind not in kinds
 
-    return sorted(numbers, key=lateness)
+    return sorted(numbers, key=sort_key)
 
 
 def _kinds_asked(search: Search) -> tuple[str, ...]:
@@ -117,6 +117,7 @@ def _kinds_asked(search: Search) -> tuple[str, ...]:
 
 
 def _is_among(concept: Concept, words: str) -> bool:
+    """Whether the concept is one of these English words."""
     # A Russian word's own form comes before its likeliest translation.
     forms = concept.forms[: 1 if concept.word.isascii() else 2]
     return any(len(form) == 1 and form[0] in title_terms(words) for form in forms)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from opora.layers.search.store import Ints
-from opora.queries.retrieval.cite.related import cite_facts, varied
+from opora.queries.retrieval.cite.related import cite_facts, spread_over_files
 from opora.queries.retrieval.lookup.spelling import closest
 from opora.queries.retrieval.search import Search
 
@@ -28,7 +28,7 @@ def of_kind_asked(search: Search, rows: Ints) -> Ints:
         rows = facts.having(
             "access", ("read", "") if asked.fact_access == "read" else ("write",), rows
         )
-    return varied(search, rows, facts.column("file"))
+    return spread_over_files(search, rows, facts.column("file"))
 
 
 def answer_from_facts(search: Search) -> bool:

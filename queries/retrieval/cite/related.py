@@ -1,8 +1,8 @@
-"""Cites what surrounds a symbol: its uses, callees, entrypoints, facts and documents."""
+"""Orders and cites rows of the layers: uses, calls, entrypoints, facts and documents' notes."""
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +15,12 @@ from opora.queries.retrieval.lookup.flows import Hop
 from opora.queries.retrieval.rank.selection import REPEAT_WEIGHT
 from opora.queries.retrieval.search import Search
 
-_NOTE_LAYERS: dict[str, Layer] = {"D2": "D2", "D3": "D3", "D4": "D4", "D5": "D5", "D6": "D6"}
 # A note is cited with the lines after it, since a sentence seldom ends on its first.
 _NOTE_LINES = {"D2": 4, "D3": 8, "D4": 4, "D5": 1, "D6": 4}
 _NEXT_ITEM = re.compile(r"\s*(?:[-*+] |\d+[.)] |#[. #]|\|)").match
 
 
-def varied(search: Search, rows: Ints, files: Ints) -> Ints:
+def spread_over_files(search: Search, rows: Ints, files: Ints) -> Ints:
     """Order rows of a table, given its `file` column: code first, and every file before repeats."""
     if len(rows) < 2:
         return rows
@@ -47,16 +46,21 @@ def uses_of(
     if not len(rows):
         return rows
     if kinds:
-        return varied(search, relations.having("kind", kinds, rows), files)
+        return spread_over_files(search, relations.having("kind", kinds, rows), files)
     # An import says only that a use follows.
     formal = relations.where("kind", ("imports", "overrides"))[rows]
     return np.concatenate(
-        [varied(search, rows[~formal], files), varied(search, rows[formal], files)]
+        [
+            spread_over_files(search, rows[~formal], files),
+            spread_over_files(search, rows[formal], files),
+        ]
     )
 
 
 def cite_uses(search: Search, rows: Ints, limit: int, score: float, unresolved: str = "") -> None:
+    """`unresolved` is the name asked about, if these rows only have that name and no target."""
     search.count("C2", "usage", len(rows))
+    why = "same name, not resolved" if unresolved else "resolved use; code before tests"
     for row in rows[:limit].tolist():
         use = search.index.relations[row]
         search.cite(
@@ -67,9 +71,7 @@ def cite_uses(search: Search, rows: Ints, limit: int, score: float, unresolved: 
             score,
             kind="unresolved" if unresolved else use.kind,
             detail=unresolved or search.index.symbol(use.target).qualified_name,
-            ranked_by="same name, not resolved"
-            if unresolved
-            else "resolved use; code before tests",
+            ranked_by=why,
             **search.named_by(use.source),
         )
 
@@ -102,15 +104,14 @@ def cite_entrypoints(
         record = search.index.entrypoints[entrypoint]
         handler = search.index.symbol(record.symbol) if record.symbol >= 0 else None
         # A decorator is shown down to the definition that it decorates.
-        is_decorator = handler and handler.file == record.file and handler.start_line <= record.line
+        last_line = record.line
+        if handler and handler.file == record.file and handler.start_line <= record.line:
+            last_line = max(handler.line, record.line)
         search.cite(
             "C3",
             "entrypoint",
             record.file,
-            (
-                record.line,
-                max(handler.line, record.line) if handler and is_decorator else record.line,
-            ),
+            (record.line, last_line),
             score,
             symbol_id=handler.symbol_id if handler else None,
             title=entrypoint_title(search, entrypoint),
@@ -142,7 +143,7 @@ def cite_notes(search: Search, rows: Sequence[int], limit: int, score: float, wh
     index = search.index
     for row in rows[:limit]:
         note = index.notes[row]
-        layer = _NOTE_LAYERS[note.layer]
+        layer = cast(Layer, note.layer)
         if not search.reads(layer):
             continue
         section = index.passage(note.passage) if note.passage >= 0 else None
@@ -163,11 +164,9 @@ def cite_notes(search: Search, rows: Sequence[int], limit: int, score: float, wh
 
 def _note_end(search: Search, note: NoteRecord, latest: int) -> int:
     """The end of its paragraph, row or list item. A definition goes on over its indented body."""
-    end = note.line
-    after_gap = False
-    for number, line in enumerate(
-        search.index.text(note.file, end + 1, latest).split("\n"), end + 1
-    ):
+    end, after_gap = note.line, False
+    following = search.index.text(note.file, end + 1, latest).split("\n")
+    for number, line in enumerate(following, end + 1):
         if not line.strip():
             after_gap = True
         elif _NEXT_ITEM(line) or (after_gap and not line.startswith("  ")):

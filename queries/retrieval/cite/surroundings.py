@@ -48,12 +48,10 @@ def cite_neighbours(search: Search, symbol: int, family: Sequence[int]) -> None:
         entrypoints = index.entrypoints_of.of_all(inside).tolist()
         related.cite_entrypoints(search, entrypoints, limit, 0.7, "leads to it")
     if search.reads("C6"):
-        rows = index.facts_of.of_all(inside)
-        if search.asked.fact_kinds:
-            rows = index.facts.having("kind", search.asked.fact_kinds, rows)
-            limit = search.settings.max_items
-        related.cite_facts(search, rows, limit, 0.6, "stated in it")
-        limit = search.settings.max_related
+        rows, max_facts = index.facts_of.of_all(inside), limit
+        if kinds := search.asked.fact_kinds:
+            rows, max_facts = index.facts.having("kind", kinds, rows), search.settings.max_items
+        related.cite_facts(search, rows, max_facts, 0.6, "stated in it")
     if search.reads("C2"):
         callees = [hop for hop in search.repository.flows.onward(symbol) if hop.kind == "calls"]
         search.count("C2", "callee", len(callees))

@@ -95,7 +95,7 @@ def _explain_symbols(search: Search, subjects: list[Subject]) -> None:
 
 
 def _is_one_of_several(search: Search, subject: Subject) -> bool:
-    """Then the rest of the question is a better guide to the first item than the name is."""
+    """Whether several files define the name, and nothing but the other words chooses one."""
     files = set(search.index.symbols.column("file").take(subject.namesakes).tolist())
     return len(files) > 1 and search.scope is None and search.current_file not in files
 

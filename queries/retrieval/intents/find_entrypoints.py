@@ -1,4 +1,4 @@
-"""FIND_ENTRYPOINTS: the ways in that have the kind, method, URL, place or subject asked for."""
+"""FIND_ENTRYPOINTS: those that have the kind, method, URL, place or subject asked for."""
 
 from opora.queries.retrieval.cite import related
 from opora.queries.retrieval.cite.entrypoints import about_subject, at_url, eligible

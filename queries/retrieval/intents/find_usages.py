@@ -58,7 +58,10 @@ def _analysed_uses(search: Search) -> None:
 
 
 def _settled_by_facts(search: Search, subject: Subject) -> bool:
-    """C6 has no such value. Other uses of the name must not pass for writes or raises."""
+    """Whether that is all there is to say, now that C6 has no fact with the name as its value.
+
+    Other uses of the name must not pass for the writes or raises that were asked about.
+    """
     kinds = search.asked.fact_kinds
     if not (kinds and search.reads("C6")):
         return False
@@ -127,7 +130,7 @@ def _unresolved(search: Search, name: str) -> Ints:
     rows = search.allowed(search.index.unresolved_by_name[fold(name)], files)
     if search.asked.relation_kinds:
         rows = relations.having("kind", search.asked.relation_kinds, rows)
-    return related.varied(search, rows, files)
+    return related.spread_over_files(search, rows, files)
 
 
 def _uses_as_written(search: Search, subject: Subject) -> None:

@@ -13,6 +13,7 @@ _MAX_PIECES = 3
 _LINES_BEFORE = 10
 _CLEAR_CHANCE = 0.6
 _MAX_GUESSES = 4
+_MAX_LISTED_FILES = 500
 
 
 def open_file(search: Search) -> None:
@@ -106,7 +107,7 @@ def cite_file_list(search: Search, place: Place) -> None:
     """The candidates for an ambiguous path, or a folder's files, the shallowest first."""
     paths = search.index.paths
     search.count("C0", "candidate", len(place.files))
-    shallowest = sorted(place.files[:500], key=lambda file: paths[file].count("/"))
+    shallowest = sorted(place.files[:_MAX_LISTED_FILES], key=lambda file: paths[file].count("/"))
     why = "in the folder" if place.is_folder else "has this name"
     for file in shallowest[:MAX_CANDIDATES]:
         search.cite(

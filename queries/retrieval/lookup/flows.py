@@ -36,7 +36,7 @@ class FlowFinder:
         self._by_name = _PathSearch(self._onward_by_name)
 
     def _onward(self, symbol: int) -> tuple[Hop, ...]:
-        """Where control may go from a symbol: calls in their order, then less certain ways."""
+        """Where control may go from a symbol: calls in their order, then less certain hops."""
         file = self._graph.file_of(symbol)
         hops: dict[int, Hop] = {}
         passed: list[Hop] = []
@@ -63,15 +63,15 @@ class FlowFinder:
         """To a function's inner functions and overrides, or to a class's constructors."""
         if self._runs(symbol):
             inner = list(filter(self._runs, self._index.members[symbol].tolist()))
-            ways: dict[str, Sequence[int]] = {
+            targets_by_kind: dict[str, Sequence[int]] = {
                 "defines": inner,
                 "overrides": self._graph.overriders(symbol),
             }
         else:
-            ways = {"defines": self._constructors(symbol)}
+            targets_by_kind = {"defines": self._constructors(symbol)}
         return [
             Hop(symbol, target, kind, self._graph.file_of(target), self._line_of(target))
-            for kind, targets in ways.items()
+            for kind, targets in targets_by_kind.items()
             for target in targets
             # A test's stand-in is no step in the flow of the code that it tests.
             if self._graph.role_of(target) != "test" or self._graph.role_of(symbol) == "test"
@@ -148,7 +148,7 @@ class FlowFinder:
 
 
 def _below(symbol: int, children: dict[int, list[Hop]]) -> Iterator[Hop]:
-    # As an inner function it would be a cycle, and workers run without the collector.
+    # A nested function that calls itself is a reference cycle, and workers never collect those.
     for hop in children[symbol]:
         yield hop
         yield from _below(hop.target, children)
@@ -176,7 +176,7 @@ class _PathSearch:
         return []
 
     def _retrace(self, rings: list[set[int]], arrivals: set[int]) -> list[Hop]:
-        """Of the equally short paths, the plainest: an error path must not stand for all."""
+        """Of the equally short paths, the one that is surest to run, and not an error's."""
         onwards: dict[int, list[Hop]] = {arrival: [] for arrival in arrivals}
         for ring in reversed(rings):
             onwards = {

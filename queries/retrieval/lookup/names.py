@@ -6,6 +6,7 @@ from functools import lru_cache
 from opora.layers.core.words import fold
 from opora.layers.search.index import SearchIndex
 from opora.queries.retrieval.lookup.graph import Graph
+from opora.queries.retrieval.lookup.paths import is_subsequence
 from opora.queries.retrieval.lookup.spelling import Speller, closest
 
 _SEPARATOR = re.compile(r"::|->|[.#:/]")
@@ -77,13 +78,11 @@ class NameFinder:
         found = []
         for symbol in self.named(name):
             record = self._index.symbol(symbol)
+            folders = fold(self._index.paths[record.file]).split("/")[:-1]
+            owners = _SEPARATOR.split(fold(record.qualified_name))[:-1]
             # A method is reached through its class, never straight from a package.
-            is_member = self._graph.is_member(symbol)
-            way = _SEPARATOR.split(fold(record.qualified_name))[:-1]
-            remaining = iter([*fold(self._index.paths[record.file]).split("/")[:-1], *way])
-            if all(part in remaining for part in wanted) and (
-                not is_member or way[-1:] == wanted[-1:]
-            ):
+            is_reachable = owners[-1:] == wanted[-1:] or not self._graph.is_member(symbol)
+            if is_reachable and is_subsequence(wanted, folders + owners):
                 found.append(symbol)
         return tuple(found)
 

@@ -68,7 +68,9 @@ class PathFinder:
             and (is_foreign or (starts_outside and best > 0))
         ]
         # Or it leaves folders out: tutorial/auth.py for examples/tutorial/blog/auth.py.
-        shorter = [file for file in named if starts_outside and _in_order(asked, folders[file])]
+        shorter = [
+            file for file in named if starts_outside and is_subsequence(asked, folders[file])
+        ]
         return PathMatch(tuple(longer or shorter)) if longer or shorter else None
 
     def _is_top_folder(self, name: str) -> bool:
@@ -124,6 +126,6 @@ def _shared_ending(first: list[str], second: list[str]) -> int:
     return count
 
 
-def _in_order(wanted: list[str], available: list[str]) -> bool:
+def is_subsequence(wanted: list[str], available: list[str]) -> bool:
     remaining = iter(available)
     return all(part in remaining for part in wanted)

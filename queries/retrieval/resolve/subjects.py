@@ -60,7 +60,10 @@ def _is_a_brand(search: Search, subject: Subject) -> bool:
 
 
 def _must_be_a_name(search: Search, word: str) -> bool:
-    """The question's only subject, if it is no word of this repository or its uses are asked."""
+    """Whether a plain word that nothing defines is to be looked up as a name all the same.
+
+    It must be the question's only subject; and be unknown here, or have its uses asked about.
+    """
     distinctive = [concept for concept in search.concepts if concept.distinctive]
     if not word.isascii() or [concept.word.lower() for concept in distinctive] != [word.lower()]:
         return False
