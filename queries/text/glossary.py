@@ -2,8 +2,14 @@
 
 from functools import cached_property
 
-from opora.queries.text.morphology import dictionary_forms, related_forms, respellings, root
-from opora.queries.text.vocabulary import Line, Vocabulary
+from opora.queries.text.morphology import (
+    dictionary_forms,
+    phrase_roots,
+    related_forms,
+    respellings,
+    root,
+)
+from opora.queries.text.vocabulary import Line, Vocabulary, comma_items
 
 # Each entry's alternatives, one comma-parted text for each line that gives some.
 Entries = dict[str, list[str]]
@@ -73,8 +79,10 @@ class Glossary:
         entries: Entries = {}
         for line in self._vocabulary.lines("glossary"):
             russian, english = line.halves("корзина: cart, basket")
-            for entry in _items(russian):
-                entries.setdefault(_roots(entry) if " " in entry else entry, []).append(english)
+            for entry in comma_items(russian):
+                entries.setdefault(phrase_roots(entry) if " " in entry else entry, []).append(
+                    english
+                )
         return entries
 
     @cached_property
@@ -82,14 +90,14 @@ class Glossary:
         entries: Entries = {}
         for line in self._vocabulary.lines("synonyms"):
             asked, offered = _synonym_sides(line)
-            for entry in _items(asked):
-                entries.setdefault(_roots(entry), []).append(offered)
+            for entry in comma_items(asked):
+                entries.setdefault(phrase_roots(entry), []).append(offered)
         return entries
 
 
 def _listed(entries: Entries, key: str, but: str = "") -> tuple[str, ...]:
     """Later lines go first, so that a user's files lead."""
-    words = (word for text in reversed(entries.get(key, ())) for word in _items(text))
+    words = (word for text in reversed(entries.get(key, ())) for word in comma_items(text))
     return tuple(word for word in dict.fromkeys(words) if word != but)
 
 
@@ -104,11 +112,3 @@ def _synonym_sides(line: Line) -> tuple[str, str]:
     if "," not in line.text:
         raise line.error(f'expected words parted by commas, like "db, database": "{line.text}"')
     return line.text, line.text
-
-
-def _roots(phrase: str) -> str:
-    return " ".join(map(root, phrase.replace("-", " ").split()))
-
-
-def _items(text: str) -> list[str]:
-    return [item for part in text.lower().split(",") if (item := part.strip())]

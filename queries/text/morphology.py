@@ -113,6 +113,10 @@ def root(word: str) -> str:
     return str(_english.stemmer.stemWord(word)) if word.isascii() else _ANY_ENDING.sub("", word)
 
 
+def phrase_roots(phrase: str) -> str:
+    return " ".join(map(root, phrase.replace("-", " ").split()))
+
+
 def is_verb_or_adverb(word: str) -> bool:
     """A guess from the ending of a Russian word. Participles count as verbs."""
     return bool(_VERB_OR_ADVERB.search(word))

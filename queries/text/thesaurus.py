@@ -6,8 +6,13 @@ A line is one sense: `what people say: what code calls the same thing | what els
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from opora.queries.text.morphology import dictionary_forms, related_forms, respellings, root
-from opora.queries.text.vocabulary import BUNDLED
+from opora.queries.text.morphology import (
+    dictionary_forms,
+    phrase_roots,
+    related_forms,
+    respellings,
+)
+from opora.queries.text.vocabulary import BUNDLED, comma_items
 
 FOLDER = BUNDLED / "thesaurus"
 # A Russian word may be an inflection of several; beyond the likeliest they are accidents.
@@ -36,7 +41,7 @@ class Thesaurus:
     def senses(self, text: str) -> list[Sense]:
         """Of a word in any inflection, or of a phrase. The text is in lower case."""
         if text.isascii() or " " in text:
-            return self.phrase(_roots(text))
+            return self.phrase(phrase_roots(text))
         lemmas = [form for form in dict.fromkeys(dictionary_forms(text)) if form in self._russian]
         return self._senses_at([n for lemma in lemmas[:_MAX_LEMMAS] for n in self._russian[lemma]])
 
@@ -68,7 +73,7 @@ class Thesaurus:
         for number, (_, line) in enumerate(self._lines):
             for entry in line.partition(":")[0].replace("-", " ").replace("'", "").split(", "):
                 if entry.isascii() == english:
-                    key = _roots(entry) if english or " " in entry else entry
+                    key = phrase_roots(entry) if english or " " in entry else entry
                     index.setdefault(key, []).append(number)
         return index
 
@@ -76,13 +81,5 @@ class Thesaurus:
         topic, line = self._lines[number]
         said, _, offered = line.partition(":")
         equivalents, _, related = offered.partition("|")
-        english = tuple(filter(str.isascii, _items(said)))
-        return Sense(topic, english, _items(equivalents), _items(related))
-
-
-def _roots(text: str) -> str:
-    return " ".join(map(root, text.split())) if " " in text else root(text)
-
-
-def _items(text: str) -> tuple[str, ...]:
-    return tuple(item for part in text.split(",") if (item := part.strip()))
+        english = tuple(filter(str.isascii, comma_items(said)))
+        return Sense(topic, english, comma_items(equivalents), comma_items(related))

@@ -76,6 +76,10 @@ class Vocabulary:
         return digest(*(block.heading.text for block in self._blocks), *entries)
 
 
+def comma_items(text: str) -> tuple[str, ...]:
+    return tuple(item for part in text.lower().split(",") if (item := part.strip()))
+
+
 def _read_blocks(path: Path) -> Iterator[Block]:
     preamble, *rest = _HEADING.split(_read_text(path))
     for stray in Block(Line("", path, 1), preamble).lines():

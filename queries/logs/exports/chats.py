@@ -124,23 +124,20 @@ class _Chat:
         self._replies = replies_by_question(messages, self._columns)
         self._last = last = max(self._replies)
         session = self._said("conversation_id")
-        self._question_keys = _question_keys(
-            messages, to_json([session, self._said("user")]), session is not None
-        )
+        owner = to_json([session, self._said("user")])
+        self._keys = _question_keys(messages, owner, has_session=session is not None)
         is_request = transcript.is_request and not messages[-1].is_reply
 
         chats = memory.of(Chats)
         self._resumes_after = self._last_seen(chats)
         self.first_new = max(self._resumes_after + 1, last if is_request else 0)
-        self._conversation = (
-            chats.endings.pop(self._question_keys[self._resumes_after])[0]
-            if self._resumes_after >= 0
-            else None
-        )
+        self._conversation: Any = None
+        if self._resumes_after >= 0:
+            self._conversation, _ = chats.endings.pop(self._keys[self._resumes_after])
         if session is None and self._conversation is None:
             self._conversation = self._new_conversation(chats, is_request)
         answer = self._replies[last].answer if messages[-1].is_reply else None
-        chats.endings[self._question_keys[last]] = self._conversation, answer and digest(answer)
+        chats.endings[self._keys[last]] = self._conversation, answer and digest(answer)
 
         response = self._said("logged_answer") or shared.get("choices")
         self._replies[last] = self._replies[last]._replace(
@@ -167,7 +164,7 @@ class _Chat:
         # A tool's result goes back to the model under the same question.
         is_mid_turn = self._messages[-1].speaker in ("tool", "function")
         for index, reply in reversed(self._replies.items()):
-            ending = chats.endings.get(self._question_keys[index])
+            ending = chats.endings.get(self._keys[index])
             may_be_seen = index < self._last or is_mid_turn
             if ending and may_be_seen and ending[1] in (None, digest(reply.answer or "")):
                 return index
@@ -175,11 +172,7 @@ class _Chat:
 
     def asked(self, index: int, turn: Record) -> Asked:
         message = self._messages[index]
-        fields = {
-            "query": message.text,
-            "user": turn.get("name"),
-            "message": self._question_keys[index],
-        }
+        fields = {"query": message.text, "user": turn.get("name"), "message": self._keys[index]}
         own = others(turn, *_SPEAKER_KEYS, *vocabulary().messages.contents)
         fields["conversation_id"] = self._conversation
         asked = with_reply(fields, self._shared | own, self._replies[index])
@@ -194,7 +187,7 @@ class _Chat:
         """A log without responses still has each of them in the next request's history."""
         if index == self._resumes_after:
             reply = self._replies[index]
-            yield reply._replace(message=self._question_keys[index], is_echo=index < self._last)
+            yield reply._replace(message=self._keys[index], is_echo=index < self._last)
 
 
 def _question_keys(messages: Sequence[Message], owner: str, has_session: bool) -> dict[int, str]:
