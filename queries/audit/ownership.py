@@ -34,9 +34,11 @@ _RUSSIAN = re.compile("[а-я]{3}")
 
 
 def why_someone_elses(said: Statement, code: Codebase) -> str | None:
-    if said.kind not in ("symbol", "variable", "command", "path") or said.noun == "import":
+    if said.kind not in ("symbol", "variable", "command", "path"):
         return None
-    if _is_named_as_own(said, code) or _is_nearly_own(said.subject.term.value, code):
+    if said.noun in ("import", "input") or _is_named_as_own(said, code):
+        return None
+    if _is_nearly_own(said.subject.term.value, code):
         return None
     if re.match("@[A-Z]", said.text) and not is_described(said.subject):
         return "an annotation that this code does not use"
@@ -76,7 +78,7 @@ def _is_given_away(mention: Mention, code: Codebase, is_placed: bool) -> bool:
         r"(?: \w+)? (?:is|comes|from|of|in|из|это)(?: \w+){0,2} <library>"
     ).match(after):
         return True
-    if cue("<supplied>").search(near) and _names_a_product(sentence, len(sentence.words), code):
+    if cue("<supplied>").search(near) and _names_a_product(sentence, mention.at, code):
         return True
     if noun_of(mention) == "header" and not mention.term.value.lower().startswith("x-"):
         return True
@@ -114,7 +116,7 @@ def _telling_signs(said: Statement, code: Codebase) -> list[str]:
     is_setting = (
         "variable" in (said.kind, said.noun)
         or said.noun == "key"
-        or re.match(r"\w+\.[\w.-]+=", said.text)
+        or re.match(r"\w+\.[\w.-]+=|\w+-[\w-]+(?:$|[=:])", said.text)
     )
     if is_setting and _BESIDE not in signs and not {_AFTER, _ADVICE}.issubset(signs):
         return []
@@ -133,7 +135,8 @@ def footing_of(said: Statement, code: Codebase) -> Footing:
         return "granted"
     # A class is not enough: advice often says which one a thing would go in.
     is_in_a_file = is_held and said.holder and said.holder.term.form == "path"
-    if said.kind in ("command", "variable"):
+    is_a_key = said.kind in ("symbol", "column") and "-" in subject.term.value
+    if said.kind in ("command", "variable") or is_a_key:
         return "setting"
     return (
         "placed"

@@ -72,6 +72,8 @@ _NAME = re.compile(
     rf"(?:new |await |class |def |func )?[@.]?({_DOTTED})[!?]?(\(.*\)|<.*>| *[=:].*)?;?"
 )
 _SETTING = re.compile(r"([A-Za-z]\w*+(?:[.-][A-Za-z\d]\w*+)++)(?: ?(?:=|:(?= |$)).*)?")
+_RECEIVER = re.compile(r"(?:func )?\((?:\w+ )?\*?(\w+)\)[. ](\w+)(?:\(.*)?")  # a method in Go
+_ELEMENT = re.compile(r"<([A-Z][a-z]\w+)(?: [^<>]*|/)?>")  # a component in JSX
 _SCOPED = re.compile(r"[a-z][\w-]*+(?::[a-z][\w-]*+)++")  # a command, an event or a permission
 _FLAG = re.compile(r"(?:--[a-z][\w-]+|-[a-z][a-z-]{4,})(?:[= ].+)?")
 # Outside backticks a word counts as a name only if prose would not have it.
@@ -290,12 +292,14 @@ def marked_term(code: str) -> Term:
     if rest and (first in known("programs") or first.startswith(("./", "bin/"))):
         return Term("command", code)
     route = _ROUTE.fullmatch(code)
-    if not (route and route[1]) and (path := _path_term(code)):
+    if not (route and route[1]) and not _ELEMENT.fullmatch(code) and (path := _path_term(code)):
         return path
     if route:
         return Term("route", route[2], method=route[1] or "")
     if re.fullmatch(rf"L(?=\d){_RANGE}|:{_RANGE}", code):
         return Term("lines", "", _lines(code))
+    if spelt := _RECEIVER.fullmatch(code) or _ELEMENT.fullmatch(code):
+        return Term("name", ".".join(spelt.groups()))
     if _SCOPED.fullmatch(code):
         return Term("name", code)
     if (name := _NAME.fullmatch(code)) or (name := _SETTING.fullmatch(code)):

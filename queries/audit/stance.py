@@ -141,7 +141,7 @@ def _own_excuse(mention: Mention, answer: Answer, footing: Footing) -> str | Non
             return "made by a program"
     # "It has plugins like §" names a real one, where the folder is real and nothing is advised.
     is_listed = term.form == "path" and footing == "placed" and not _suggests(before)
-    is_real = footing != "loose" and (term.form == "name" or is_listed)
+    is_real = footing != "loose" and (is_listed or (term.form == "name" and "-" not in term.value))
     may_be_any = not is_real or cue("<condition>").search(before)
     if (
         (footing == "loose" and re.match(r"(?i:my|your)_?[A-Za-z]{3}|foo\b", term.value))

@@ -37,7 +37,7 @@ _OWN_ADDRESS = re.compile(
     r"(?:://(?:localhost|127\.0\.0\.1|(?:your|my|<)[\w.<>-]*|[\w.-]*example\.\w+)|\$\{?\w*(?:URL|HOST)\}?)"
     r"(?::\d+)?(/[\w/{}<>:.$-]+)"
 )
-_KEY = re.compile(r"(?m)^([a-z][\w-]+) *=")
+_KEY = re.compile(r"(?m)^([a-z][\w.-]+) *=")
 _FOREIGN_SECTION = re.compile(r"\[(?:[A-Z]\w+|\w+:\S+|uwsgi|mysqld|supervisord|pytest|flake8)\]")
 
 
@@ -232,8 +232,9 @@ def _in_block(block: Block) -> Iterator[Statement]:
         )
     elif block.language in ("", "http", "text"):
         yield from (said("route", marked_term(line), line) for line in _REQUEST_LINE.findall(code))
-    elif block.language in ("yaml", "yml"):
-        keys = (Term("name", key) for key in _nested_keys(code))
+    elif block.language in ("yaml", "yml", "toml", "properties"):
+        written = _nested_keys(code) if block.language[0] == "y" else _KEY.findall(code)
+        keys = (Term("name", key) for key in written)
         yield from (said("symbol", key, key.last_name, "key") for key in keys)
     if block.source:
         yield said("path", block.source, block.source.value)
@@ -270,7 +271,7 @@ def _nested_keys(code: str) -> Iterator[str]:
     above: list[tuple[int, str]] = []
     for indent, key, value in re.findall(r"(?m)^([ -]*)([\w-]+):( +[^\s#])?", code):
         above = [*(own for own in above if own[0] < len(indent)), (len(indent), key)]
-        if value and len(above) > 1 and key[0].islower():
+        if value and key[0].islower():
             yield ".".join(own for _, own in above)
 
 

@@ -72,6 +72,9 @@ def _program(code: Codebase, program: str, arguments: list[str]) -> Ruling | Non
     elif (program, first) == ("go", "run") and len(arguments) > 1:
         _, program, *arguments = arguments
         if not suffix_of(program):
+            folder = program.removeprefix("./")
+            if re.fullmatch(r"\./\w[\w/-]*", program) and not code.folder(folder):
+                return path_ruling(code, f"{folder}/")
             return _own_command(code, arguments)
     name = program.rpartition("/")[2]
     if name == "mvn" and not code.named("pom.xml"):
@@ -173,12 +176,10 @@ def _subcommand(code: Codebase, name: str) -> Ruling:
             return Ruling("supported", own.route, Place(code.path(own.file), own.line))
     if files := code.files_at(f"commands/{name}.py"):
         return Ruling("supported", "the command's module", Place(code.path(files[0])))
-    defined = code.definitions(name.replace("-", "_"))
+    defined = [own for own in code.defined(name.replace("-", "_")) if own.kind == "function"]
     declaring = {own.file for own in code.routes.records if own.kind == "cli"}
     if defined and not declaring:
-        return Ruling(
-            "supported", "the command's function", code.place(code.index.symbol(defined[0]))
-        )
+        return Ruling("supported", "the command's function", code.place(defined[0]))
     if place := _quoted(code, name, declaring):
         return Ruling("supported", "written in the code", place)
     return Ruling("invented", f"there is no command {name}")

@@ -5,7 +5,7 @@ from functools import cache
 
 from opora.layers.core.words import split_identifier, stem
 from opora.queries.audit.checks.commands import command
-from opora.queries.audit.checks.names import member_ruling
+from opora.queries.audit.checks.members import member_ruling
 from opora.queries.audit.checks.places import files_meant
 from opora.queries.audit.checks.routes import served_at
 from opora.queries.audit.checks.tables import declared_column, table_ruling

@@ -18,7 +18,7 @@ _MAX_HOMES = 4
 
 
 def path(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
-    ruling = path_ruling(code, said.subject.term.value)
+    ruling = path_ruling(code, _without_alias(code, said.subject.term.value))
     if ruling and ruling.detail == "a file":
         return ruling
     is_a_library = noun_of(said.subject) in ("library", "package") and is_described(said.subject)
@@ -29,6 +29,18 @@ def path(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
         return Ruling("invented", "nothing in the repository names this package")
     is_copied = cue(r"<copying>(?: \w+){0,2} $").search(said.subject.before[-30:])
     return original_ruling(code, said.subject.term.value) if is_copied else ruling
+
+
+@remembered
+def _without_alias(code: Codebase, path: str) -> str:
+    """Imports start at the sources' root with `@/` in JavaScript, and a module's name in Go."""
+    if path.startswith("@/"):
+        return path[2:]
+    for file in code.named("go.mod"):
+        module = re.search(r"(?m)^module (\S+)", code.text(file))
+        if module and path.startswith(f"{module[1]}/") and not code.in_text(path):
+            return path.removeprefix(f"{module[1]}/") + ("" if suffix_of(path) else "/")
+    return path
 
 
 def original_ruling(code: Codebase, path: str) -> Ruling | None:

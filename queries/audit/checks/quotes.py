@@ -37,7 +37,7 @@ _COMMENT = re.compile(r"(?:^|\s)(?:#|//|--\s).*|^\s*/?\*.*|/\*.*?\*/|<!--.*?-->"
 _DOCSTRING = re.compile(r'(?s)""".*?"""')
 _LINE_NUMBER = re.compile(r"^\s*\d+ *[:|→] ?")
 _ELLIPSIS = re.compile(r"\.\.\.|…")
-_LITERAL = re.compile(r'(?<![A-Za-z_\d.])\d(?:[\d_.]*\d)?|(?<==)"[^"]*"')
+_LITERAL = re.compile(r'(?<![A-Za-z_\d.])\d(?:[\d_.]*\d)?|(?<=[^=!]=)"[^"]*"')
 _KEY_AND_VALUE = re.compile(r"[\w.-]+ ?(?:=(?!=)|: ).*")
 # What a formatter, or an author who wraps a line anew, may change.
 _LAYOUT = str.maketrans({"'": '"', "`": '"', **dict.fromkeys(" \t\r,;")})
@@ -96,9 +96,9 @@ def _inline(mention: Mention, code: Codebase) -> Ruling | None:
     if len(pieces) != 1 or advises(f"{mention.before} {mention.after.partition(' and ')[0]}"):
         return None
     is_a_setting = _KEY_AND_VALUE.fullmatch(mention.text)
-    supposed = (
-        r"<illustration>|<circumstance>|(?:<means>|\buse) $" if is_a_setting else "<illustration>"
-    )
+    # After "when", a setting or a comparison is a case that is supposed, and no quotation.
+    supposed = "<illustration>" if "(" in mention.text else "<illustration>|<circumstance>"
+    supposed += r"|(?:<means>|\buse) $" if is_a_setting else ""
     if cue(supposed).search(mention.before[-60:]):
         return None
     piece = pieces[0][1]
@@ -121,11 +121,13 @@ def _inline(mention: Mention, code: Codebase) -> Ruling | None:
 def _with_another_value(code: Codebase, file: int, piece: str) -> Ruling | None:
     for literal in _LITERAL.finditer(piece, MIN_PIECE_WITH_NUMBER_CHARS):
         before = piece[: literal.start()]
-        rests = {
-            line: _without_layout(code, file).lines[line - 1].partition(before)[2]
+        bare = _without_layout(code, file).lines
+        found = (
+            (line, _LITERAL.match(bare[line - 1], bare[line - 1].find(before) + len(before)))
             for line in _lines_of(code, file, before)
-        }
-        values = {line: real[0] for line, rest in rests.items() if (real := _LITERAL.match(rest))}
+            if before in bare[line - 1]
+        )
+        values = {line: real[0] for line, real in found if real}
         # Version 4.2 is how people write 4.2.7.
         if values and not any(f"{own}.".startswith(f"{literal[0]}.") for own in values.values()):
             text = code.index.text(file, line := min(values), line).strip()

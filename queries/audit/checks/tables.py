@@ -6,7 +6,8 @@ import numpy as np
 
 from opora.layers.core.words import whole_terms
 from opora.layers.search.records import SymbolRecord
-from opora.queries.audit.checks.names import name_ruling, removed, written_in
+from opora.queries.audit.checks.members import written_in
+from opora.queries.audit.checks.names import name_ruling, removed
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import PROSE_ROLES, TYPES, Codebase, letters, remembered
 from opora.queries.audit.reading import Answer, Mention

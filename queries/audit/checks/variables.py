@@ -21,8 +21,8 @@ def _ruling(code: Codebase, name: str) -> Ruling:
     if place := code.in_code(name):
         return Ruling("supported", "written in the code", place)
     first = name.partition("_")[0]
-    may_be_derived = _is_a_prefix(code, first.lower()) or _binds_variables(code)
-    if may_be_derived and (place := _setting_behind(code, name)):
+    has_prefix = _is_a_prefix(code, first.lower())
+    if (has_prefix or _binds_variables(code)) and (place := _setting_behind(code, name)):
         return Ruling("supported", "made from the name of this setting", place)
     # By Docker's custom, any variable has a twin that names a file with its value.
     if name.endswith("_FILE") and code.in_code(name[:-5]) and (place := code.in_code("_FILE")):
@@ -30,7 +30,7 @@ def _ruling(code: Codebase, name: str) -> Ruling:
     is_a_tools = _is_a_tools(code, name)
     if place := code.in_text(name):
         # Code that writes out the variable's siblings would write out this one too.
-        if not may_be_derived and not is_a_tools and code.starts_variables(first):
+        if not has_prefix and not is_a_tools and code.starts_variables(first):
             return Ruling("invented", ONLY_IN_PROSE, place)
         return Ruling("supported", "documented", place)
     if is_a_tools:
