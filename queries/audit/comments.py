@@ -6,7 +6,7 @@ import re
 _STRING = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`[^`\n]*+`"""
 _HASH = r"(?<!\S)\#(?![\[!{])[^\n]*"
 _SLASHES = r"(?<![^\s;,{}()])(?://(?!go:)[^\n]*|/\*.*?\*/)"
-_MARKUP = r"<!--.*?-->|\{\#.*?\#\}"
+_MARKUP = r"<!--.*?-->|\{\#\s.*?\#\}"
 _LONG_STRING = r'""".*?"""|' r"'''.*?'''"
 # One that opens a file or a body. Any other long string may be a query or a template.
 _DOCSTRING = rf"(?:\A|(?<=:\n))\s*[ru]?(?:{_LONG_STRING})"

@@ -108,6 +108,8 @@ def is_denied_everywhere(mention: Mention, stands_alone: bool) -> bool:
 
 def denied_features(sentence: Sentence) -> Iterator[tuple[int, int]]:
     """Where a sentence denies, in plain words and with no reserve, something that has a name."""
+    if cue("<condition>").search(sentence.words):
+        return
     for found in _TITLE.finditer(sentence.written, 0, 2 * REACH):
         before = cue(CLAUSE_BREAK).split(sentence.words[: found.start()])[-1]
         after = cue(CLAUSE_BREAK).split(sentence.words[found.end() :][:REACH], maxsplit=1)[0]

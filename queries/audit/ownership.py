@@ -56,44 +56,53 @@ def why_someone_elses(said: Statement, code: Codebase) -> str | None:
 def _is_given_away(mention: Mention, code: Codebase, is_placed: bool) -> bool:
     """Whether the words beside a name give it to a library or a tool.
 
-    For one that is placed in a file of the repository, "built-in" or "plugin" is not enough.
+    For one that is placed in a file of the repository, only a named owner is enough.
     """
-    sentence, before, after = mention.sentence, before_list(mention), clause_after(mention)
-    possessor = re.search(r"(\w+)(?:[ -]\w+)?'s [^,;]*$", before)
-    source = re.match(r"(?: \w+)? (?:from|of|из|от|у) (\w+)", after)
-    if any(owner and owner[1] in known("tools") for owner in (possessor, source)):
+    if _has_a_named_owner(mention):
         return True
-    if cue(r" (?:from the § <nouns.package>|из <nouns.package> §)").match(after) and not is_placed:
-        package = next(other for other in sentence.mentions if other.at > mention.at)
-        if not _is_own(package, code) and not code.folder(package.term.value):
-            return True
-    if _POSSESSOR.search(sentence.written[: len(before)]):
-        return True
-    if is_placed:
-        return False
-    near = " ".join([*before.split()[-3:], *after.split()[:4]])
-    if noun_of(mention) in ("library", "package"):
+    return not is_placed and (_is_called_a_librarys(mention, code) or _is_set_in_a_tool(mention))
+
+
+def _has_a_named_owner(mention: Mention) -> bool:
+    """As in "Werkzeug's §" and "§ from Celery"."""
+    before = before_list(mention)
+    owners = (
+        re.search(r"(\w+)(?:[ -]\w+)?'s [^,;]*$", before),
+        re.match(r"(?: \w+)? (?:from|of|из|от|у) (\w+)", clause_after(mention)),
+    )
+    is_a_tool = any(owner and owner[1] in known("tools") for owner in owners)
+    return is_a_tool or bool(_POSSESSOR.search(mention.sentence.written, 0, len(before)))
+
+
+def _is_called_a_librarys(mention: Mention, code: Codebase) -> bool:
+    before, after, noun = before_list(mention), clause_after(mention), noun_of(mention)
+    if noun in ("library", "package"):
         return not is_described(mention)  # or else it is given as one that the repository uses
-    if cue(r"(?<!per )<library>(?: \S+){0,2} $").search(before) or cue(
-        r"(?: \w+)? (?:is|comes|from|of|in|из|это)(?: \w+){0,2} <library>"
-    ).match(after):
-        return True
-    if cue("<supplied>").search(near) and _names_a_product(sentence, mention.at, code):
-        return True
-    if noun_of(mention) == "header" and not mention.term.value.lower().startswith("x-"):
-        return True
-    # "The Celery task §" and "in Postgres, the table §" are the repository's own.
+    if noun == "header":
+        return not mention.term.value.lower().startswith("x-")
+    if cue(r" (?:from the § <nouns.package>|из <nouns.package> §)").match(after):
+        later = [other for other in mention.sentence.mentions if other.at > mention.at]
+        return not any(_is_own(own, code) or code.folder(own.term.value) for own in later[:1])
+    near = " ".join([*before.split()[-3:], *after.split()[:4]])
+    return bool(
+        cue(r"(?<!per )<library>(?: \S+){0,2} $").search(before)
+        or cue(r"(?: \w+)? (?:is|comes|from|of|in|из|это)(?: \w+){0,2} <library>").match(after)
+        or (cue("<supplied>").search(near) and _names_a_product(mention.sentence, mention.at, code))
+    )
+
+
+def _is_set_in_a_tool(mention: Mention) -> bool:
+    """As in "in nginx, §". But "the Celery task §" and "in Postgres, §" are the repository's."""
     if noun_of(mention) in ("function", "type", "table", "column") or _is_run(mention):
         return False
-    settings = (
-        re.match(
-            r"\W*(?:in|on|for|with|under|behind|в|во|на|для|за|у) (?:самом )?(\w+)", sentence.words
-        ),
-        re.search(r"(\w+)(?:-\w+)? $", before),
-        re.match(r"(?: \w+)? (?:in|в) (\w+)", after),
+    words = mention.sentence.words
+    neighbours = (
+        re.match(r"\W*(?:in|on|for|with|under|behind|в|во|на|для|за|у) (?:самом )?(\w+)", words),
+        re.search(r"(\w+)(?:-\w+)? $", before_list(mention)),
+        re.match(r"(?: \w+)? (?:in|в) (\w+)", clause_after(mention)),
     )
-    tools = {found[1] for found in settings if found} & known("tools")
-    return bool(tools - known("stores") or (tools and advises(sentence.words)))
+    tools = {found[1] for found in neighbours if found} & known("tools")
+    return bool(tools - known("stores") or (tools and advises(words)))
 
 
 def _is_run(mention: Mention) -> bool:
@@ -101,7 +110,7 @@ def _is_run(mention: Mention) -> bool:
 
 
 def _telling_signs(said: Statement, code: Codebase) -> list[str]:
-    """Those that the subject is not meant as the repository's; none if they are too few."""
+    """The signs that the subject is a library's, or none if they are too few to tell."""
     signs = list(_signs(said.subject, code))
     # A description of the repository names its frameworks as well.
     if _ADVICE not in signs and _SEQUEL not in signs:
@@ -124,9 +133,11 @@ def _telling_signs(said: Statement, code: Codebase) -> list[str]:
 
 
 def footing_of(said: Statement, code: Codebase) -> Footing:
+    """How firmly the answer gives the subject as the repository's."""
     subject, is_held = said.subject, _is_held(said, code)
     if is_present(subject) or (is_held and re.match(r" (?:from|из) §", subject.after)):
         return "granted"
+    # A list of the repository's own names vouches for each of its items.
     fellows = listed_with(subject)
     if said.kind == "variable" and any(code.in_code(other.term.value) for other in fellows):
         return "granted"

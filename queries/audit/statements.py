@@ -45,6 +45,8 @@ class Statement(NamedTuple):
     kind: Kind
     text: str
     subject: Mention
+    # What the answer calls the subject (see `noun_of`), or where in code it was found: a "key" of
+    # sample settings, an "address" to call, an "import", or an "input" file of a command.
     noun: str = ""
     holder: Mention | None = None  # the file or class that is said to have the subject
     tie: Tie = "inside"

@@ -23,8 +23,9 @@ def command(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     if said.noun == "command":
         return _name_of_script(code, text)
     if text.startswith("-"):
-        flags = (_flag(code, word) for word in text.split() if re.match(r"--?[a-z]", word))
-        ruling = max(flags, key=lambda ruling: ruling.is_false)
+        ruling = _own_command(code, text.split())
+        if ruling is None:
+            return None
         # By itself a flag may be any program's, unless the answer speaks of no other.
         others = (m for m in answer.mentions if m.term.form == "command" and m.text[0] != "-")
         is_own = _own_programs(code) and not any(_is_foreign(code, m.text) for m in others)

@@ -5,10 +5,7 @@ import re
 from opora.layers.core.words import split_identifier
 from opora.queries.audit.checks.names import invented
 from opora.queries.audit.claims import Ruling
-from opora.queries.audit.codebase import (
-    Codebase,
-    remembered,
-)
+from opora.queries.audit.codebase import Codebase, remembered
 from opora.queries.audit.cues import cue, known
 from opora.queries.audit.reading import Mention
 from opora.queries.audit.stance import is_described
@@ -19,16 +16,16 @@ _KEY = re.compile(r"(?m)^[ -]*([\w.-]+) *[:=]")
 
 
 def is_a_key(said: Statement, code: Codebase) -> bool:
+    """Whether a name with hyphens must be in the code: it may be a value or an advised package."""
     subject = said.subject
-    is_told = is_described(subject) and not re.search(r"\d|^..-..$", subject.term.value)
     if subject.term.value.partition("-")[0].lower() in known("tools"):
-        return is_told
+        return is_described(subject)
     return bool(
-        is_told
-        or said.noun in ("header", "variable")
+        said.noun in ("header", "variable")
         or said.text != subject.term.value  # it is given a value
         or cue(r"<setting>(?: the)? $").search(before_list(subject))
-        or is_among_real_ones(subject, code)
+        or any(code.in_code(other.term.value) for other in listed_with(subject))
+        or ((said.noun or said.holder) and is_described(subject))
     )
 
 

@@ -28,6 +28,7 @@ from opora.queries.audit.reading import Answer, suffix_of
 from opora.queries.audit.stance import is_described, is_said_to_be_used
 from opora.queries.audit.statements import Statement
 
+_AN_ERROR = re.compile(r"(?i)err|\bexc|exception")
 _SELVES = frozenset(["self", "this", "cls", "super"])
 
 
@@ -52,7 +53,6 @@ def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     if ":" in term.value:
         return scoped_ruling(code, term.value)
     if "-" in term.value:
-        # It may as well be a package, an image or a value.
         return key_ruling(code, term.value) if is_a_key(said, code) else None
     ruling = name_ruling(code, term.value, is_code)
     is_a_package = said.noun in ("package", "library") and is_described(said.subject)
@@ -94,6 +94,8 @@ def _unless_unused(said: Statement, code: Codebase, ruling: Ruling | None) -> Ru
     root, *_, name = subject.term.value.split(".")
     if ruling is None or ruling.status != "external" or ruling.place:
         return ruling
+    if _AN_ERROR.search(subject.term.value):
+        return ruling  # a library raises it, whether or not the code names it
     is_own = bool(_module_files(code, root))  # though a language has a `util` or a `log` as well
     is_standard = root in known("standard_modules") | known("standard_settings") and not is_own
     if not is_said_to_be_used(subject) and (is_standard or not is_described(subject)):
@@ -205,7 +207,9 @@ def _is_library(code: Codebase, root: str) -> bool:
     if root in known("standard_modules") or root in sys.stdlib_module_names:
         return True
     is_own = code.definitions(root) or _module_files(code, root)
-    return not is_own and (root in code.libraries or root in standard_names())
+    return not is_own and (
+        root in code.libraries or root in standard_names() or root.rstrip("23") in known("tools")
+    )
 
 
 @remembered

@@ -21,6 +21,7 @@ CASES = [case for cases in fixture("claims").values() for case in cases]
 WORDS = """
     ` ``` - : . , ( ) [ ] / # * \\ § İ 0 7 99999999999
     store/pay.py refund Gateway customers PAY_API_KEY POST /api make npm run flask --x
+    from import store.pay retry-after a:b <Page> (*Smtp) = "x" extends go ./bin/cli таблица yaml
     in line lines table column no there is нет в файла sql bash python FROM
 """
 PIECES = [*WORDS.split(), " ", "\n", "\n- "]
