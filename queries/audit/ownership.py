@@ -180,11 +180,15 @@ def _is_named_as_own(said: Statement, code: Codebase) -> bool:
 
 
 def _is_nearly_own(name: str, code: Codebase) -> bool:
-    """A library's name is seldom a few letters off one that the repository defines."""
+    """A library's name is seldom a few letters, or its last word, off one of the repository's."""
     from rapidfuzz import fuzz
 
     near = code.near_name(name)
-    return near is not None and fuzz.ratio(letters(name), letters(near.name)) >= _MIN_LIKENESS
+    if near is None:
+        return False
+    opening = split_identifier(name)[:-1]
+    is_kin = len(opening) > 1 and opening == split_identifier(near.name)[:-1]
+    return is_kin or fuzz.ratio(letters(name), letters(near.name)) >= _MIN_LIKENESS
 
 
 def _signs(mention: Mention, code: Codebase) -> Iterator[str]:

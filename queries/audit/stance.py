@@ -153,9 +153,8 @@ def _own_excuse(mention: Mention, answer: Answer, footing: Footing) -> str | Non
     is_yours = cue(r" (?:from|in|to|of|из|в) (?:your|ваш\w+|сво\w+)\b").match(after)
     if is_yours and not term.value.isupper():
         return "in the asker's own code"
-    if cue(rf"<past>.*{MENTION}|{MENTION}(?: \w+)? <past>").search(
-        mention.sentence.words, *mention.clause
-    ):
+    opening = mention.before[mention.clause[0] :]
+    if cue("<past>(?! обычного| чем)").search(opening) or cue(r"(?: \w+)? <past>").match(after):
         return "said of an earlier version"
     return "said not to be there" if is_negated(mention, footing in ("placed", "granted")) else None
 

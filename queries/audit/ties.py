@@ -209,7 +209,8 @@ def _names_around(file: Mention) -> Placing | None:
         if all(name.at > file.at for name in names):
             names = [*_placeable(earlier), *names, *later]
         return Placing(names[0], file, "pointed", tuple(names[1:])) if names else None
-    is_a_heading = later and len(sentence.mentions) == 1 and _says_where(opening)
+    opens_with_it = sentence.previous is None and opening.endswith((" in ", " в "))
+    is_a_heading = later and len(sentence.mentions) == 1 and (opens_with_it or _says_where(opening))
     return Placing(later[0], file, "apart", tuple(later[1:])) if is_a_heading else None
 
 

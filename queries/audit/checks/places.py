@@ -6,7 +6,7 @@ from opora.layers.core.words import split_identifier
 from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.claims import ONLY_IN_PROSE, Place, Ruling
 from opora.queries.audit.codebase import Codebase, holds, remembered
-from opora.queries.audit.cues import cue, known
+from opora.queries.audit.cues import cue, known, standard_names
 from opora.queries.audit.reading import Answer, Mention, suffix_of
 from opora.queries.audit.stance import is_described
 from opora.queries.audit.statements import Statement, is_given_as_defined
@@ -130,9 +130,9 @@ def _near_path(code: Codebase, path: str, namesakes: list[int]) -> str | None:
 
 @remembered
 def files_meant(code: Codebase, path: str) -> list[int]:
-    """Those of a path that have text; for a folder, all that are below it."""
+    """Those of a path whose text is known; for a folder, all that are below it."""
     files = code.files_at(path) or code.folder(path)
-    return [file for file in files if code.index.file(file).line_count]
+    return [file for file in files if (own := code.index.file(file)).line_count or not own.reason]
 
 
 def location(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
@@ -185,8 +185,8 @@ def _stated(said: Statement, code: Codebase, files: list[int]) -> Ruling | None:
     is_elsewhere = not (owners or is_plain or is_derived or said.noun == "table")
     if is_elsewhere and (found := code.in_code(name)):
         return Ruling("misplaced", f"{name} is not there, but in {found.path}", found)
-    # By itself, such a word might be a value, and such a name might be from the manual.
-    is_vague = len(split_identifier(name)) < 2 or code.in_text(name)
+    # Left without a file, these would pass: as a value, as the manual's, as the language's own.
+    is_vague = len(split_identifier(name)) < 2 or code.in_text(name) or name in standard_names()
     if is_vague and not owners and _is_code(code, files[0]) and not code.in_any_spelling(name):
         return Ruling("invented", f"{name} is nowhere in the code", Place(code.path(files[0])))
     return None

@@ -207,9 +207,8 @@ def _is_library(code: Codebase, root: str) -> bool:
     if root in known("standard_modules") or root in sys.stdlib_module_names:
         return True
     is_own = code.definitions(root) or _module_files(code, root)
-    return not is_own and (
-        root in code.libraries or root in standard_names() or root.rstrip("23") in known("tools")
-    )
+    is_known = root in standard_names() or root.rstrip("23") in known("tools")
+    return not is_own and (is_known or root in code.libraries)
 
 
 @remembered
