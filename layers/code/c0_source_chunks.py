@@ -1,5 +1,6 @@
 """C0: syntax-aligned pieces of every indexed text file. A file's chunks tile its lines."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -12,7 +13,14 @@ from opora.layers.syntax.naming import symbol_names
 MAX_CHUNK_LINES = 120
 # Lines can be of any length, so counting them cannot bound a chunk. One line is never split.
 MAX_CHUNK_CHARS = 6_000
-_COMMENT_MARKS = ("#", "//", "/*", "*")
+_COMMENT_MARKS = ("#", "//", "/*", "*", "--")
+# Lines that open a table in SQL, or a block of Prisma, GraphQL, protobuf or Terraform, which no
+# grammar reads. A pattern's one group is the name. They suit both Polars and `re`.
+DECLARATIONS = (
+    r"(?im)^(?:create|alter) (?:table|view)(?: if(?: not)? exists| only)? ([^\s(;]+)",
+    r'(?m)^(?:model|enum|type|input|message|service|resource|variable|module) ([\w" -]+?) *\{',
+)
+_DECLARATIONS = list(map(re.compile, DECLARATIONS))
 
 
 class Chunk(NamedTuple):
@@ -27,11 +35,11 @@ C0 = Table("c0_source_chunks", Chunk)
 
 
 def chunk_file(source: SourceFile, facts: FileFacts | None) -> list[Chunk]:
-    """A chunk for each function and for each stretch between them; long ones are split."""
+    """A chunk for each function or declaration, and each stretch between; long ones are split."""
     lines = source.lines
     scopes = facts.summaries if facts else []
     names = symbol_names(source.repo, source.path, facts) if facts and scopes else None
-    starts = _stretches(scopes, lines)
+    starts = _stretches(scopes, lines) if facts else _declarations(source)
     chunks = []
     for (start, position), (stop, _) in zip(starts, [*starts[1:], (len(lines), 0)], strict=True):
         symbol_id = names.scope_id(position) if names else None
@@ -68,6 +76,20 @@ def _stretches(scopes: Sequence[ScopeSummary], lines: list[str]) -> list[tuple[i
         if start < stop and (not starts or owner != starts[-1][1]):
             starts.append((start, owner))
     return starts or [(0, 0)]
+
+
+def _declarations(source: SourceFile) -> list[tuple[int, int]]:
+    """As `_stretches`, for a file with no scopes. Statements about one thing stay together."""
+    lines, starts, last_name = source.lines, [0], None
+    pattern = next((each for each in _DECLARATIONS if each.search(source.text)), None)
+    for number, found in enumerate(map(pattern.match, lines) if pattern else ()):
+        if found and found[1] != last_name:
+            start, last_name = number, found[1]
+            while start > starts[-1] and _is_comment(lines[start - 1]):
+                start -= 1
+            if any(map(str.strip, lines[starts[-1] : start])):
+                starts.append(start)
+    return [(start, 0) for start in starts]
 
 
 def _is_comment(line: str) -> bool:

@@ -12,6 +12,8 @@ _SOURCE_TREE = r"^(?:[^/]+/)?src/main/"
 _BORROWED = (
     r"(?i)(?:^|/)(?:_?vendor(?:ed)?|third[_-]party|[^/]+\.egg-info)/|(?:^|/)PKG-INFO$|\.lock$"
 )
+# Rows of data speak of anything, and say nothing of what the repository does.
+_RECORDS = r"(?i)\.(?:csv|tsv|jsonl|ndjson|log)$"
 
 
 def is_generated() -> pl.Expr:
@@ -23,7 +25,7 @@ def file_role(has_symbols: pl.Expr) -> pl.Expr:
     path, document_kind = pl.col("path"), pl.col("document_kind")
     is_example = path.str.contains(_EXAMPLE_FOLDER) & ~path.str.contains(_SOURCE_TREE)
     return (
-        pl.when(is_generated() | path.str.contains(_BORROWED))
+        pl.when(is_generated() | path.str.contains(_BORROWED) | path.str.contains(_RECORDS))
         .then(pl.lit("generated"))
         .when(pl.col("is_test"))
         .then(pl.lit("test"))

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from opora.layers.code.c0_source_chunks import DECLARATIONS
 from opora.layers.core.rows import SortedKeys
 from opora.layers.core.table import Tables
 from opora.layers.core.words import WORD, word_terms
@@ -88,6 +89,7 @@ def _code_passages(tables: Tables) -> pl.DataFrame:
         )
     )
     holders = owners.select(symbol_id="parent_id", holder="owner")
+    unparsed = pl.when(pl.col("symbol_id").is_null()).then("text")
     return (
         chunks.join(defined, on=["path", "start_line"], how="left")
         .join(holders, on="symbol_id", how="left")
@@ -96,7 +98,7 @@ def _code_passages(tables: Tables) -> pl.DataFrame:
             "start_line",
             "end_line",
             "text",
-            "name",
+            pl.coalesce("name", *map(unparsed.str.extract, DECLARATIONS)),
             "summary",
             context=_joined(_folders(), pl.col("owner"), pl.col("holder")),
             is_document=pl.lit(False),
