@@ -1,5 +1,6 @@
 """C0 and C1 of one file."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -105,3 +106,19 @@ def test_chunks_tile_the_file_within_their_limits(runs):
     assert numbers == list(range(1, len(source.lines) + 1))
     assert all(chunk.end_line - chunk.start_line < MAX_CHUNK_LINES for chunk in chunks)
     assert all(len(chunk.text.replace("\n", "")) <= MAX_CHUNK_CHARS for chunk in chunks)
+
+
+@pytest.mark.parametrize(
+    ("text", "starts"),
+    [
+        ("BEGIN;\n\n-- Buyers\nCREATE TABLE a (\n  id int\n);\ncreate table b(x);\n", [1, 3, 7]),
+        ('ALTER TABLE "a" ADD x;\nALTER TABLE "a" ADD y;\nALTER TABLE "b" ADD x;\n', [1, 3]),
+        ("\nmodel User {\n  id Int\n}\n\n/// Of a user\nenum Role {\n}\n", [1, 6]),
+        ('variable "a" {\n}\nresource "aws_s3_bucket" "files" {\n}\n', [1, 3]),
+        ("The old\nservice is gone, and its\nmodel too\n", [1]),
+    ],
+)
+def test_a_file_with_no_grammar_has_a_chunk_for_each_declaration(text, starts):
+    chunks = chunk_file(SourceFile("shop", "schema", text), None)
+    assert [chunk.start_line for chunk in chunks] == starts
+    assert "".join(f"{chunk.text}\n" for chunk in chunks) == text
