@@ -78,6 +78,13 @@ def read_examples(roots: Sequence[Path], keep: Path) -> Iterator[tuple[str, Exam
             yield use, Example(request, index, name, spans, kind or case["kind"], weight, depth)
 
 
+def repositories_in_turn(uses: Sequence[str], examples: Sequence[Example]) -> list[str]:
+    """Those with one kind of set stand together, so that no fold is dealt all of a rare kind."""
+    held = {(example.group, use) for use, example in zip(uses, examples, strict=True)}
+    names = sorted({name for name, _ in held})
+    return sorted(names, key=lambda name: [(name, use) not in held for use in reversed(USES)])
+
+
 def print_figures(
     uses: Sequence[str], examples: Sequence[Example], found: Sequence[Finding]
 ) -> None:
@@ -107,7 +114,7 @@ def main() -> None:
     routing.write(BUNDLED / "routing.tsv", f"{COMMAND} to data/examples/routing.")
 
     uses, examples = zip(*read_examples([SETS, args.public], args.keep), strict=True)
-    names = sorted({example.group for example in examples}, key=lambda name: ("+" in name, name))
+    names = repositories_in_turn(uses, examples)
     folds = [names.index(example.group) % FOLDS for example in examples]
     fitted, findings = Fitter(examples, folds, NO_WEIGHTS, QuerySettings()).fit()
     data = (

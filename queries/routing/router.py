@@ -5,7 +5,6 @@ from functools import cached_property
 
 from opora.layers.core.ids import digest
 from opora.queries.contracts.routing import (
-    SURE_CONFIDENCE,
     Layer,
     Question,
     RouterResult,
@@ -156,9 +155,7 @@ def _may_be_misread(reading: Reading, decision: Decision, subject: Subject) -> b
         return False  # code is no answer to a plain request for tests or documents
     says_more = sum([term.distinctive for term in subject.terms]) >= TERMS_OF_A_LONG_QUESTION
     is_close_call = len(subject.terms) > 2 and decision.confidence <= CLOSE_CALL_CONFIDENCE
-    # "Serve it under /blog" has a URL, and asks about no route.
-    is_in_passing = bool(subject.url and subject.terms) and decision.confidence < SURE_CONFIDENCE
-    is_in_words = (is_in_passing or not subject.is_named) and not subject.is_empty
+    is_in_words = not (subject.is_named or subject.is_empty)
     return not reading.traceback.frames and (says_more or is_in_words or is_close_call)
 
 

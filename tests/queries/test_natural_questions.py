@@ -77,12 +77,6 @@ def test_a_document_that_is_plainly_asked_for_must_cover_its_subject(sample_ware
     assert "terms_covered" not in out
 
 
-def test_a_url_said_in_passing_does_not_stop_the_search(sample_warehouse):
-    reply = ask(sample_warehouse, "change the port and serve it under /shop")
-    assert "bookshop/cli.py" in paths(reply)
-    assert not paths(ask(sample_warehouse, "where is the /shop endpoint declared"))
-
-
 @pytest.mark.parametrize(
     ("quoted", "is_missed"), [("«применить скидку»", False), ('"apply my discount"', True)]
 )
@@ -91,9 +85,17 @@ def test_a_quotation_in_translation_is_not_missed(sample_warehouse, quoted, is_m
     assert ("phrase_not_found" in reply["failure_reasons"]) == is_missed
 
 
-@pytest.mark.parametrize(("word", "is_missed"), [("тележечки", False), ("Тарантуле", True)])
-def test_an_untranslated_word_is_missed_only_as_a_name(sample_warehouse, word, is_missed):
-    out = sample_warehouse("ask", f"как считается скидка в {word}", "--explain").out
+@pytest.mark.parametrize(
+    ("question", "is_missed"),
+    [
+        ("как считается скидка по промокоду в тележечке", False),
+        ("как считается скидка по промокоду в Тарантуле", True),
+        ("как считается скидка по промокоду на гречку в тележечке", True),
+        ("скидка на гречку", True),
+    ],
+)
+def test_one_untranslated_word_among_known_ones_passes(sample_warehouse, question, is_missed):
+    out = sample_warehouse("ask", question, "--explain").out
     assert ("pass  terms_known" not in out) == is_missed
 
 

@@ -12,6 +12,7 @@ from opora.queries.retrieval.cite.declarations import declaration_at
 from opora.queries.retrieval.lookup.mentions import TextMatch
 from opora.queries.retrieval.rank.attestation import DOUBTED_ROLES
 from opora.queries.retrieval.rank.concepts import Concept
+from opora.queries.retrieval.rank.query import Query
 from opora.queries.retrieval.rank.ranking import Field, Ranking
 from opora.queries.retrieval.rank.selection import Hit
 from opora.queries.retrieval.rank.signs import LEADING
@@ -19,6 +20,7 @@ from opora.queries.retrieval.search import Search
 
 _LINES_OF_A_HINT = 12
 _NAMED_FEATURES = 3
+_WORDS_OF_A_SUBJECT = 2
 
 
 class Ranked(NamedTuple):
@@ -67,9 +69,8 @@ def cite_ranking(search: Search, ranked: Ranked) -> None:
     search.count("D0", "doc", ranking.document_hits)
     search.signs = ranking.signs
     if search.coverage and search.coverage.unknown:
-        things = {k.word.lower() for k in ranking.query.keywords if k.is_surely_a_thing()}
-        unknown = tuple(word for word in search.coverage.unknown if word.lower() in things)
-        search.coverage = search.coverage._replace(unknown=unknown)
+        missed = _things_missed(search, ranking.query, search.coverage.unknown)
+        search.coverage = search.coverage._replace(unknown=missed)
     if search.route.is_for_an_idea:
         hits = hits[: search.settings.max_related]  # more would bury the other roles' passages
     names, best = ranking.names, max([hit.chance for hit in hits])
@@ -85,6 +86,20 @@ def cite_ranking(search: Search, ranked: Ranked) -> None:
             fields["features"] = dict(compress(zip(names, values, strict=True), values))
         lines = _first_line(search, hit, fields["best_line"]), hit.last_line
         cite_passage(search, hit.passage, hit.chance / best, why, lines, **fields)
+
+
+def _things_missed(search: Search, query: Query, unknown: tuple[str, ...]) -> tuple[str, ...]:
+    """Of the words that are nowhere in the repository, those that it can be said to lack."""
+    keywords = {keyword.word.lower(): keyword for keyword in query.keywords}
+    said = {word: keyword for word in unknown if (keyword := keywords.get(word.lower()))}
+    known = sum(concept.distinctive and not concept.is_absent for concept in search.concepts)
+    # One untranslated word in a subject that is otherwise known is a gap in the dictionaries.
+    is_a_gap = len(unknown) == 1 and known >= _WORDS_OF_A_SUBJECT
+    return tuple(
+        word
+        for word, keyword in said.items()
+        if keyword.thing_chance() > 0.5 and not (is_a_gap and keyword.is_untranslated())
+    )
 
 
 def _first_line(search: Search, hit: Hit, best_line: int) -> int:

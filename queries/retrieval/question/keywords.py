@@ -52,10 +52,9 @@ class Keyword:
             return 0
         return 1 - marks.get("topic_verbs", 0) - marks.get("topic_qualities", 0)
 
-    def is_surely_a_thing(self) -> bool:
-        """A Russian word that the dictionaries lack is their gap, and not the repository's."""
-        is_untranslated = "unlisted_russian" in self.marks and _OF_A_NAME.isdisjoint(self.marks)
-        return self.thing_chance() > 0.5 and not is_untranslated
+    def is_untranslated(self) -> bool:
+        """A plain Russian word that the dictionaries lack."""
+        return "unlisted_russian" in self.marks and _OF_A_NAME.isdisjoint(self.marks)
 
 
 class _Word(NamedTuple):

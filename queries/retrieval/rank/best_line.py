@@ -1,6 +1,7 @@
 """Which line of a passage answers: one with the question's words, and of the kind that it wants."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -50,8 +51,12 @@ def best_line_in(text: str, query: Query) -> int | None:
     lines, likings = text.split("\n"), (np.array(query.kinds) @ LINE_LIKINGS).tolist()
 
     def merit(at: int) -> float:
-        line = lines[at][:_CHARS_READ]
-        return worths[at] * (1 + sum([likings[n] for n, kind in _LIKED if kind.search(line)]))
+        return worths[at] * (1 + sum([likings[n] for n in _kinds_of(lines[at][:_CHARS_READ])]))
 
     best = sorted(worths, key=lambda at: (-worths[at], at))[:_LINES_COMPARED]
     return max(best, key=merit, default=None)
+
+
+@lru_cache(1 << 14)
+def _kinds_of(line: str) -> list[int]:
+    return [number for number, pattern in _LIKED if pattern.search(line)]

@@ -65,7 +65,9 @@ def search_signs(
         "repository_size": [log(max(passage_count, _SMALLEST))] * len(hits),
         **{f"leading_{n}": (features[n][at] * weights).sum(axis=1) for n in _OF_THE_LEADERS},
         **{f"best_{name}": features[name].max(axis=1) for name in _OF_ANY_CANDIDATE},
-        **{f"outdone_in_{name}": _outdone(features[name], at, batch) for name in _RIVALLED},
+        **{
+            f"outdone_in_{name}": _outdone(measures.features[name], at, batch) for name in _RIVALLED
+        },
         **_what_is_lacking(batch, measures, leaders, weights),
     }
     rows = np.array(list(signs.values()), float).T.tolist()
@@ -75,7 +77,8 @@ def search_signs(
 def _outdone(values: Floats, leaders: tuple[NDArray[np.intp], ...], batch: Batch) -> Floats:
     """The logarithm of the best leader's place among the candidates."""
     is_better = values > values[leaders].max(axis=1, keepdims=True)
-    return np.log1p((is_better & batch.is_real).sum(axis=1), dtype=np.float32)
+    outdone: Floats = np.log1p((is_better & batch.is_real).sum(axis=1), dtype=np.float32)
+    return outdone
 
 
 def _what_is_lacking(
