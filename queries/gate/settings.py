@@ -12,7 +12,7 @@ _MEASURED = [f"{v}_{of}" for v in ("sufficient", "partial") for of in ("coverage
 
 class GateSettings(SettingsModel):
     # The estimated chance that the leading evidence answers the question.
-    sufficient_p_right: float = Field(default=0.7, ge=0, le=1)
+    sufficient_p_right: float = Field(default=0.72, ge=0, le=1)
     partial_p_right: float = Field(default=0.5, ge=0, le=1)
     # A folder that `opora tune` wrote.
     weights: SettingsPath | None = None

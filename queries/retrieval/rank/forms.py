@@ -9,6 +9,7 @@ from typing import NamedTuple
 from opora.layers.core.words import fold, piece_terms, split_identifier, stem, whole_terms
 from opora.layers.search.index import SearchIndex
 from opora.layers.search.places import kind_term
+from opora.layers.search.term_vectors import term_vectors
 from opora.queries.retrieval.lookup.occurrences import Form, Occurrences
 from opora.queries.retrieval.lookup.spelling import Speller
 from opora.queries.retrieval.question.variants import (
@@ -100,7 +101,8 @@ class FormFinder:
         is_unlisted = not any(
             "glossary" in each or "equivalent" in each for each in variants.values()
         )
-        if is_unlisted and not present:
+        # A word that has a vector is a real one too, however near it is to another.
+        if is_unlisted and not present and stem(word) not in term_vectors().rows:
             yield from ((form, {"respelt": 1.0}) for form in self._respelt([f for f, _ in listed]))
         if word.isascii():
             yield from ((form, {"longer": 1.0}) for form in self._longer(stem(word)))

@@ -65,9 +65,7 @@ def search_signs(
         "repository_size": [log(max(passage_count, _SMALLEST))] * len(hits),
         **{f"leading_{n}": (features[n][at] * weights).sum(axis=1) for n in _OF_THE_LEADERS},
         **{f"best_{name}": features[name].max(axis=1) for name in _OF_ANY_CANDIDATE},
-        **{
-            f"outdone_in_{name}": _outdone(measures.features[name], at, batch) for name in _RIVALLED
-        },
+        **{f"outdone_in_{n}": _outdone(measures.features[n], at, batch) for n in _RIVALLED},
         **_what_is_lacking(batch, measures, leaders, weights),
     }
     rows = np.array(list(signs.values()), float).T.tolist()
