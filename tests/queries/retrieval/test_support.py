@@ -68,3 +68,9 @@ def test_one_unknown_word_is_not_outvoted(ask):
     _, gate = ask("is the tax amount rounded to whole cents by the banker's rule in Postgres")
     assert (gate.verdict, gate.missing) == ("partial", ("postgres",))
     assert [check.name for check in gate.checks if not check.passed] == ["terms_known"]
+
+
+@pytest.mark.parametrize(("word", "unknown"), [("visiter", ()), ("banner", ("banner",))])
+def test_a_slip_is_respelt_but_a_real_word_is_not(ask, word, unknown):
+    found, _ = ask(f"how is the tax rounded for the {word}")
+    assert found.unknown_terms == unknown
