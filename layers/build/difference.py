@@ -60,13 +60,15 @@ def _are_equal(answers: Sequence[pl.DataFrame]) -> bool:
 # Every derived layer asks, and so does the search index. A folder's name stands for its rows.
 @lru_cache(maxsize=64)
 def _changed_paths(old: tuple[Staged, ...], new: tuple[Staged, ...]) -> frozenset[str]:
-    return frozenset(path for path, _ in _parts(old) ^ _parts(new))
+    if not (sides := [_parts(side) for side in (old, new) if side]):
+        return frozenset()
+    # A part's id covers its path, so a file that has not changed has one id on both sides.
+    return frozenset(pl.concat(sides).filter(pl.col("part_id").is_unique())["path"].to_list())
 
 
-def _parts(staged: tuple[Staged, ...]) -> set[tuple[str, int]]:
-    if not staged:
-        return set()
+def _parts(staged: tuple[Staged, ...]) -> pl.DataFrame:
+    """Each file's `path` and `part_id`."""
     rows = scan(staged)
-    if staged[0].is_in_parts:
-        return set(rows.filter(ordinal=0).select("path", "part_id").collect().iter_rows())
-    return set(with_parts(rows.collect()).filter(ordinal=0).select("path", "part_id").iter_rows())
+    if not staged[0].is_in_parts:
+        rows = with_parts(rows.collect()).lazy()
+    return rows.filter(ordinal=0).select("path", "part_id").collect()

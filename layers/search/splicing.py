@@ -126,12 +126,15 @@ class Splicer:
 
     def _strings(self, name: str, splice: Splice, fresh: pl.Series) -> None:
         sides = (self.earlier(name).data, self.earlier(f"{name}:offsets")), encoded(fresh)
-        pieces, sizes = [], [np.zeros(0, np.int64)]
+        pieces, moved, row = [], np.zeros(len(splice) + 1, np.int64), 0
         for is_fresh, first, stop in splice.runs:
             content, offsets = sides[is_fresh]
             pieces.append(content[offsets[first] : offsets[stop]])
-            sizes.append(np.diff(offsets[first : stop + 1]))
-        self.writer.text(name, pieces, running_total(np.concatenate(sizes)))
+            # A run's offsets all move by as much as its start does.
+            own = moved[row : row + stop - first + 1]
+            np.add(offsets[first : stop + 1], own[0] - offsets[first], out=own)
+            row += stop - first
+        self.writer.text(name, pieces, moved)
 
     def _labels(self, name: str, splice: Splice, fresh: pl.Series) -> None:
         """A column of a few distinct strings, kept as codes."""
