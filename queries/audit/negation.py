@@ -37,8 +37,10 @@ def is_denied(mention: Mention) -> bool:
     if not may_deny(mention.sentence.words):
         return False
     before, after = _around(mention)
-    if cue("<condition>").search(before):
+    if cue("<condition>").search(before) or cue(" <condition>").match(after):
         return False
+    if before.strip() == "neither" and not cue(r"$|(?: \w+)? (?:exist|<everywhere>)").match(after):
+        return False  # "neither § nor § checks it" denies the checking
     if cue(r"(?:<inside>|\b(?:на|для|к|по|for|to)\b)(?: \w+)? +$").search(mention.before[-30:]):
         return False  # "в § нет тестов" denies the tests
     if cue(r"(?<!нет )(?<!ни )<link> +$").search(before) or _is_an_attribute(mention, after):
@@ -100,6 +102,8 @@ def is_denied_everywhere(mention: Mention, stands_alone: bool) -> bool:
     owner = r"(?:<part>|<nouns.function>|<nouns.type>|<nouns.table>|<nouns.route>|§)"
     if cue(rf"{owner}|\bit\b" if denied else rf"<inside> (?:\w+ )?{owner}").search(subject):
         return False
+    if subject.strip() and re.search(r"\b(?:don't|do not|have no) ", before):
+        return False  # "plain lists don't have §" is said of them alone
     after = re.split(r" (?:or|and|nor|и|или) ", after)[0]
     if mention.term.form == "route" and mention.term.method:
         return not cue("<inside>").search(after)

@@ -320,7 +320,8 @@ def _bare_term(word: str) -> Term | None:
         return None
     term = marked_term(word)
     if term.form == "name":
-        return term if _SPELT_AS_CODE.search(word) else None
+        # "TypeError-raising" is an adjective.
+        return term if _SPELT_AS_CODE.search(word) and not re.match(r"[A-Z]\w*-", word) else None
     if term.form == "path":
         # "and/or", "CI/CD" and "client/server" are no folders.
         return term if term.lines or suffix_of(term.value) or word.count("/") > 1 else None
