@@ -28,7 +28,7 @@ from opora.queries.audit.reading import Answer, suffix_of
 from opora.queries.audit.stance import is_described, is_said_to_be_used
 from opora.queries.audit.statements import Statement
 
-_AN_ERROR = re.compile(r"(?i)err|\bexc|exception")
+_AN_ERROR = re.compile(r"Err|Exception|\.(?:errors|exc|exceptions)\.")
 _SELVES = frozenset(["self", "this", "cls", "super"])
 
 
