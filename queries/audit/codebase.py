@@ -15,6 +15,7 @@ from opora.layers.search.index import SearchIndex
 from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.claims import Place
 from opora.queries.audit.comments import without_comments
+from opora.queries.retrieval.lookup.occurrences import Occurrences
 from opora.queries.retrieval.lookup.routes import RouteFinder
 
 P = ParamSpec("P")
@@ -271,6 +272,9 @@ class Codebase:
         words = _WORD.findall(text)
         sets = sorted((own for word in words for own in self._files_with_word(word)), key=len)
         shared = frozenset.intersection(*sets) if sets else frozenset()
+        if len(shared) > _MAX_FILES_READ and len(sets) > 1 and "\n" not in text:
+            # A name made of common words would be lost among the files that have them apart.
+            shared = self._files_with_on_a_line(words) or shared
         generated = [file for file, own in self._generated.items() if own.issuperset(words)]
         return tuple(self._best_first({*shared, *generated})[:_MAX_FILES_READ])
 
@@ -280,6 +284,15 @@ class Codebase:
         index = self.index
         numbers = map(index.vocabulary.find, whole_terms(word))
         return [frozenset(() if n is None else index.file_postings[n].tolist()) for n in numbers]
+
+    def _files_with_on_a_line(self, words: list[str]) -> frozenset[int]:
+        found = self._occurrences.find(tuple(term for w in words for term in whole_terms(w)))
+        files = self.index.passages.column("file").take(found.passages[found.lines > 0])
+        return frozenset(files.tolist())
+
+    @cached_property
+    def _occurrences(self) -> Occurrences:
+        return Occurrences(self.index)
 
     @cached_property
     def _generated(self) -> dict[int, frozenset[str]]:

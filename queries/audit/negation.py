@@ -141,10 +141,11 @@ def is_negated(mention: Mention, is_placed: bool) -> bool:
     if cue(r"<condition>|\b(?:in|в) $|<running> (?:the |<nouns.function> )?$").search(before):
         return False
     before = cue("<not_negation>").sub(" ", before)
-    # "Пакета § нет, переменной § тоже."
-    is_echo = cue(r" (?:тоже|также|either)$").match(after) and cue("<negation>").search(
-        mention.before
-    )
+    # "Пакета § нет, переменной § тоже", or "пакета нет, как и переменной §".
+    is_likened = cue(r" (?:тоже|также|either)$").match(after) or cue(
+        r"нет, как и(?: \w+){0,2} +$"
+    ).search(mention.before)
+    is_echo = is_likened and cue("<negation>").search(mention.before)
     between = rf"(?: \S+){{0,{2 if is_placed else 5}}}"
     return bool(
         is_echo

@@ -4,7 +4,7 @@ import re
 
 from opora.layers.core.words import split_identifier
 from opora.queries.audit.checks.names import invented
-from opora.queries.audit.claims import Ruling
+from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import Codebase, remembered
 from opora.queries.audit.cues import cue, known
 from opora.queries.audit.reading import Mention
@@ -39,6 +39,8 @@ def key_ruling(code: Codebase, name: str) -> Ruling:
     """That of a setting or a header, whose case and separators a library may change."""
     if place := code.in_code(name) or code.in_text(name) or code.in_any_spelling(name):
         return Ruling("supported", "written here", place)
+    if files := code.folder(name):
+        return Ruling("supported", "a folder", Place(code.path(files[0])))
     if name.lower().startswith(tuple(known("headers"))):
         return Ruling("external", "a header of HTTP")
     return invented(code, name)
@@ -79,6 +81,14 @@ def nested_key(code: Codebase, key: str) -> Ruling | None:
         if code.role(file) == "config" and all(code.spelling(file, piece) for piece in pieces):
             return Ruling("supported", "a key of this file", code.spelt_in(file, pieces[-1]))
     return None
+
+
+def scattered_key(code: Codebase, key: str) -> Ruling | None:
+    """Each piece of a long key may be a common word, but some file must have them all."""
+    pieces = key.split(".")
+    if len(pieces) < 3 or not key.islower() or code.files_with(" ".join(pieces)):
+        return None
+    return Ruling("invented", f"no file has all the pieces of {key}")
 
 
 def bound_key(code: Codebase, key: str) -> Ruling | None:

@@ -12,6 +12,7 @@ from opora.queries.audit.checks.keys import (
     missing_key,
     nested_key,
     sample_key,
+    scattered_key,
     scoped_ruling,
 )
 from opora.queries.audit.checks.members import is_a_member, member_ruling
@@ -138,6 +139,8 @@ def _dotted(code: Codebase, dotted: str, is_code: bool) -> Ruling | None:
     if not is_known and not code.in_text(root) and not code.in_any_spelling(root):
         is_compound = len(split_identifier(root)) > 1
         return invented(code, root) if is_compound else Ruling("external", f"belongs to {root}")
+    if not is_code and root not in _SELVES and (scattered := scattered_key(code, dotted)):
+        return scattered
     ruling = name_ruling(
         code, name, is_code or dotted.islower() or bool(_module_files(code, owner))
     )
