@@ -59,3 +59,12 @@ def test_a_very_long_list_is_checked_in_part_and_says_so(auditor):
     claims = auditor.check(" ".join(f"Call `step_{number}`." for number in range(450)))
     assert [claim.status for claim in claims] == ["invented"] * 400 + ["unchecked"]
     assert claims[-1].text == "step_400"
+
+
+def test_a_name_of_common_words_is_found_among_many_files_that_have_them_apart(tmp_path):
+    files = {f"app/{n}.py": "retry = 1\nlimit = 2\n" for n in range(250)}
+    files["deploy/settings.yml"] = "retry-limit: 3\n"
+    Opora(tmp_path / "opora.duckdb")("index", write_files(tmp_path / "store", files))
+    workspace = Workspace.at(tmp_path / "opora.duckdb")
+    (claim,) = Auditor(workspace, read_history(workspace)).check("Send the `retry-limit` header.")
+    assert (claim.status, claim.path) == ("supported", "deploy/settings.yml")
