@@ -102,7 +102,7 @@ def find_docs(sheet: Sheet) -> None:
     stated = [item for item in docs if item.layer in ("D2", "D3")]
     sections = [item for item in docs if item.layer not in ("D2", "D3", "D4")]
     if sections:
-        sheet.write_best_line(sections[0])
+        sheet.write_best_lines(sections[:1])
         sheet.write(say("best_section", name=named(sections[0])))
         sheet.write_excerpt(sections[0], MAX_DEFINITION_LINES)
     for workflow in dict.fromkeys(step.title for step in steps):
@@ -157,9 +157,10 @@ def _facts(sheet: Sheet) -> None:
 
 def _best_matches(sheet: Sheet, *parts: Part) -> None:
     matches = sheet.take_in_order(*parts)
-    for item in matches[:1] if "doc" in parts else ():
-        sheet.write_best_line(item)
     leading = matches[:MAX_EXCERPTS]
+    if "doc" in parts:
+        # The gate vouches for these together, so the first one's line alone would claim too much.
+        sheet.write_best_lines([i for i in leading if i.score >= LISTED_SHARE * leading[0].score])
     close = list(takewhile(lambda item: item.score >= CLOSE_SHARE * leading[0].score, leading))
     for item in close:
         sheet.write(sheet.say("best_match" if item is close[0] else "next_match", name=named(item)))

@@ -105,16 +105,11 @@ class Sheet:
             where = code(span(item.path, next_line, last_line))
             self.write(self.say("code_cut", lines=rest, where=where))
 
-    def write_best_line(self, item: Evidence) -> None:
-        """The line that answers, unless it only introduces those that do, as a heading does."""
-        at, lines = item.best_line - item.start_line, item.text.split("\n")
-        line = lines[at].strip() if 0 <= at < len(lines) else ""
-        is_heading = item.part == "doc" and (at == 0 or line.startswith("#"))
-        if line and not is_heading and not line.endswith((":", "{", "(", "[")):
-            place = replace(
-                item, start_line=item.best_line, end_line=item.best_line, omitted_lines=0
-            )
-            self.write(f"{code(clip(line, MAX_CODE_LINE_CHARS))} ({cite(place)})")
+    def write_best_lines(self, items: Sequence[Evidence]) -> None:
+        """The line of each that answers. With none for the first, another's must not lead."""
+        lines = list(map(_best_line, items))
+        if lines and lines[0]:
+            self._blocks += filter(None, lines)
 
     def write_excerpt(self, item: Evidence, max_lines: int) -> None:
         """The stretch of the item that has most to do with the question."""
@@ -145,6 +140,17 @@ class Sheet:
 
     def text(self) -> str:
         return "\n\n".join(self._blocks)
+
+
+def _best_line(item: Evidence) -> str | None:
+    """With its place. None if it only introduces the lines that answer, as a heading does."""
+    at, lines = item.best_line - item.start_line, item.text.split("\n")
+    line = lines[at].strip() if 0 <= at < len(lines) else ""
+    is_heading = item.part == "doc" and (at == 0 or line.startswith("#"))
+    if not line or is_heading or line.endswith((":", "{", "(", "[")):
+        return None
+    place = replace(item, start_line=item.best_line, end_line=item.best_line, omitted_lines=0)
+    return f"{code(clip(line, MAX_CODE_LINE_CHARS))} ({cite(place)})"
 
 
 def _in_reading_order(items: list[Evidence]) -> list[Evidence]:

@@ -68,6 +68,20 @@ def test_long_match_leads_with_its_best_line_and_is_shown_around_it():
     assert text.endswith("Shown: only `a.py:48-60`.")
 
 
+@pytest.mark.parametrize(
+    ("first", "opening"),
+    [("LOGO_MB = 5", ["`LOGO_MB = 5` (`a.py:1`)", "`FILE_MB = 50` (`b.py:1`)"]), ("limits:", [])],
+)
+def test_an_answer_opens_with_the_line_of_each_likely_match(first, opening):
+    texts = {"a.py": (first, 1), "b.py": ("FILE_MB = 50", 0.3), "c.py": ("size = 0", 0.1)}
+    matches = tuple(
+        replace(item("match", path, 1, text), best_line=1, score=score)
+        for path, (text, score) in texts.items()
+    )
+    blocks = answer("GENERAL_QA", matches).partition("The closest match")[0]
+    assert blocks.split("\n\n")[:-1] == opening
+
+
 def test_folder_is_answered_with_its_files():
     folder = Target(asked="shop", kind="path", status="found", matches=("shop",))
     files = (item("candidate", "shop/cart.py", 1, "", title="shop/cart.py", kind="file"),)
