@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
 
+import httpx
+
 from opora.data import DATA
 from opora.flows.cli.main import main
 from opora.layers.warehouse.reader import open_warehouse
@@ -142,6 +144,14 @@ def wait_until(condition, timeout_s=200, pause_s=0.05):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(pause_s)
     return result
+
+
+class PrefectApi(httpx.Client):
+    def send(self, request, **options):
+        """503 means that SQLite is busy. Prefect's own client asks again too."""
+        while (response := super().send(request, **options)).status_code == 503:
+            time.sleep(0.2)
+        return response
 
 
 def wait_for_server(condition):

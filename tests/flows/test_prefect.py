@@ -5,7 +5,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from opora.layers.build.registry import DERIVED
 from tests.support import (
     SAMPLE,
     Opora,
+    PrefectApi,
     free_port,
     wait_for_server,
     wait_until,
@@ -43,28 +43,9 @@ SCHEDULES = """
 # Two services, so that there are links to compare.
 WEB = "from flask import Flask\napp = Flask('shop')\n\n@app.post('/api/pay')\ndef pay(): ...\n"
 TILL = "import requests\n\ndef ring_up():\n    requests.post('http://shop/api/pay')\n"
-LINKS = "FROM service_links ORDER BY ALL"
-
-
-class RetryingTransport(httpx.HTTPTransport):
-    """Prefect answers 503 while its SQLite database is busy, and its own client tries again."""
-
-    def handle_request(self, request):
-        for _ in range(30):
-            response = super().handle_request(request)
-            if response.status_code != httpx.codes.SERVICE_UNAVAILABLE:
-                return response
-            response.close()
-            time.sleep(0.5)
-        return super().handle_request(request)
-
-
 # A new client for each request would load the system's certificates each time.
-API = httpx.Client(
-    timeout=30,
-    trust_env=False,
-    transport=RetryingTransport(limits=httpx.Limits(max_keepalive_connections=0)),
-)
+API = PrefectApi(timeout=30, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
+LINKS = "FROM service_links ORDER BY ALL"
 
 
 class Server:

@@ -2,13 +2,12 @@
 
 import os
 import signal
-import time
 from contextlib import closing, contextmanager, suppress
 
 import httpx
 
 from opora.layers.core.workspace import Workspace, indexing
-from tests.support import free_port, wait_for_server, write_files
+from tests.support import PrefectApi, free_port, wait_for_server, write_files
 
 SETTINGS = """
     [[repositories]]
@@ -21,18 +20,10 @@ SETTINGS = """
 """
 
 
-class Api(httpx.Client):
-    def send(self, request, **options):
-        """503 means that SQLite is busy. Prefect's own client asks again too."""
-        while (response := super().send(request, **options)).status_code == 503:
-            time.sleep(0.2)
-        return response
-
-
 def test_firings_never_overlap_and_go_on_after_a_crash(opora, shop, tmp_path):
     write_files(tmp_path, {"opora.toml": SETTINGS})
     port = free_port()
-    api = Api(base_url=f"http://127.0.0.1:{port}/api", timeout=60, trust_env=False)
+    api = PrefectApi(base_url=f"http://127.0.0.1:{port}/api", timeout=60, trust_env=False)
     env = {"PREFECT_HOME": str(tmp_path / "client"), "PREFECT_RUNNER_POLL_FREQUENCY": "1"}
 
     @contextmanager
