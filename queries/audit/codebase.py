@@ -176,6 +176,10 @@ class Codebase:
 
     # Definitions
 
+    def family(self, name: str) -> list[int]:
+        """The classes of this name, each with its ancestors."""
+        return [relative for own in self.types(name) for relative in self.ancestry(own)[0]]
+
     @remembered
     def definitions(self, name: str) -> tuple[int, ...]:
         """The symbols of exactly this name, the product's own before its tests'."""
@@ -284,6 +288,9 @@ class Codebase:
         index = self.index
         numbers = map(index.vocabulary.find, whole_terms(word))
         return [frozenset(() if n is None else index.file_postings[n].tolist()) for n in numbers]
+
+    def sources_with(self, text: str) -> Iterator[int]:
+        return (file for file in self.files_with(text) if self.role(file) == "source")
 
     def _files_with_on_a_line(self, words: list[str]) -> frozenset[int]:
         found = self._occurrences.find(tuple(term for w in words for term in whole_terms(w)))

@@ -189,7 +189,7 @@ def _subcommand(code: Codebase, name: str) -> Ruling:
 def _quoted(code: Codebase, word: str, within: Collection[int] = ()) -> Place | None:
     """Where a string is the word, or it and its arguments; in the given files, if any."""
     pattern = re.compile(rf"[\"'`]{re.escape(word)}(?:[\"'`]| [^a-z])")
-    files = (file for file in code.files_with(word) if code.role(file) == "source")
+    files = code.sources_with(word)
     return next(code.matches(pattern, (f for f in files if f in within or not within)), None)
 
 

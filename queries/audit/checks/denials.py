@@ -117,7 +117,7 @@ def _stands_alone(said: Statement, code: Codebase) -> bool:
 def _in_holder(said: Statement, holder: Term, code: Codebase) -> Place | None:
     name = said.subject.term.value
     files = files_meant(code, holder.value) if holder.form == "path" else []
-    family = [kin for own in code.types(holder.value) for kin in code.ancestry(own)[0]]
+    family = code.family(holder.value)
     for own in code.defined(name):
         if own.file in files or own.parent in family:
             return code.place(own)

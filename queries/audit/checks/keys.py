@@ -60,7 +60,7 @@ def sample_key(said: Statement, code: Codebase) -> Ruling | None:
 
 
 def _is_in_source(code: Codebase, key: str) -> bool:
-    files = (file for file in code.files_with(key) if code.role(file) == "source")
+    files = code.sources_with(key)
     return code.first_with(key, files) is not None
 
 
@@ -69,7 +69,7 @@ def scoped_ruling(code: Codebase, name: str) -> Ruling | None:
     if place := code.in_text(name):
         return Ruling("supported", "written here", place)
     scope = name.partition(":")[0]
-    files = (file for file in code.files_with(scope) if code.role(file) == "source")
+    files = code.sources_with(scope)
     place = next(code.matches(re.compile(rf"[\"']{scope}:[a-z][\w:-]*[\"' ]"), files), None)
     return place and Ruling("invented", f"{name} is nowhere in the code", place)
 

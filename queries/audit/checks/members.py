@@ -4,7 +4,7 @@ import re
 
 from opora.layers.core.words import split_identifier
 from opora.layers.search.records import SymbolRecord
-from opora.queries.audit.checks.names import ACCESSOR
+from opora.queries.audit.checks.names import lombok_field
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import (
     TYPES,
@@ -43,7 +43,7 @@ def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
 
 def _base(code: Codebase, heir: str, name: str) -> Ruling | None:
     """Only of the repository's own classes: nothing says what a library's inherit."""
-    family = [code.index.symbol(n) for own in code.types(heir) for n in code.ancestry(own)[0]]
+    family = list(map(code.index.symbol, code.family(heir)))
     # Go has an interface without saying so.
     if not family or not code.types(name) or code.path(family[0].file).endswith(".go"):
         return None
@@ -94,7 +94,7 @@ def is_a_member(code: Codebase, own: SymbolRecord) -> bool:
 @remembered
 def _with_members(code: Codebase, name: str) -> list[int]:
     """A class and its bases, with their methods: Go writes those outside the type."""
-    family = [relative for own in code.types(name) for relative in code.ancestry(own)[0]]
+    family = code.family(name)
     return [*family, *code.index.members.of_all(family).tolist()] if family else []
 
 
@@ -115,8 +115,8 @@ def member_ruling(code: Codebase, owner: str, name: str) -> Ruling | None:
     for own in map(index.symbol, code.definitions(name)):
         if own.parent in family or f".{owner}.{name}" in f".{own.qualified_name}":
             return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
-    accessor = ACCESSOR.fullmatch(name) if "lombok" in code.libraries else None
-    for word in (name, accessor[1].lower() + accessor[2]) if accessor else (name,):
+    field = lombok_field(code, name)
+    for word in (name, field) if field else (name,):
         if place := written_in(code, family, word, as_own=bool(code.definitions(word))):
             return Ruling("supported", f"written in {owner}", place)
     elsewhere = [index.symbol(number) for number in code.definitions(name)]

@@ -14,7 +14,7 @@ from opora.queries.audit.codebase import (
 from opora.queries.audit.cues import known, standard_names
 from opora.queries.audit.reading import suffix_of
 
-ACCESSOR = re.compile(r"(?:get|set|is|with)([A-Z])(\w*)")
+_ACCESSOR = re.compile(r"(?:get|set|is|with)([A-Z])(\w*)")
 _MIGRATION = re.compile(r"(?i)migrat|upgrade|/versions/")
 _UNDOING = re.compile(r"(?i)[._/]down\b")
 _REMOVAL = re.compile(
@@ -99,9 +99,14 @@ def invented(code: Codebase, name: str) -> Ruling:
     )
 
 
+def lombok_field(code: Codebase, name: str) -> str | None:
+    """The field for which Lombok would generate an accessor of this name."""
+    accessor = _ACCESSOR.fullmatch(name) if "lombok" in code.libraries else None
+    return accessor[1].lower() + accessor[2] if accessor else None
+
+
 def _generated_accessor(code: Codebase, name: str) -> Place | None:
-    if (accessor := ACCESSOR.fullmatch(name)) and "lombok" in code.libraries:
-        field = accessor[1].lower() + accessor[2]
+    if field := lombok_field(code, name):
         declared = re.compile(rf"private [^=;(]* {field}\b *[=;]")
         return next(code.matches(declared, code.files_with(field)), None)
     return None

@@ -73,7 +73,7 @@ def _is_a_prefix(code: Codebase, word: str) -> bool:
     word = re.escape(word)
     given = rf"(?i:env[\w.]*\([^()\n]{{0,40}}|prefix.{{0,40}})[\"'`](?i:{word})_*[\"'`]"
     joined = rf"[\"'`]{word.upper()}_+(?:[\"'`%]|[$#]?\{{)"
-    files = (file for file in code.files_with(word) if code.role(file) == "source")
+    files = code.sources_with(word)
     return next(code.matches(re.compile(f"{given}|{joined}"), files), None) is not None
 
 
