@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from opora.layers.search.occurrences import Occurrences
 from opora.layers.search.places import IN_CONTEXT, IN_FILE_NAME, IN_NAME, IN_SUMMARY
+from opora.layers.search.term_counts import TermCounts
 from opora.layers.search.term_vectors import Vectors, directions, term_vectors
 
 # Neighbouring passages share their words, so a few together make a small, full matrix.
@@ -18,7 +18,7 @@ _IN_TEXT = np.rint(3 * np.log1p(np.arange(256)[:, None] + 3 * _IS_NAMED + _IS_AR
 _IN_TITLE = (5 * _IS_NAMED + 2 * _IS_AROUND).astype("f")
 
 
-def passage_vectors(found: Occurrences) -> Vectors:
+def passage_vectors(found: TermCounts) -> Vectors:
     """By passage, text or title, and dimension."""
     table = term_vectors()
     rows = table.find(found.vocabulary.to_list()).take(found.terms)

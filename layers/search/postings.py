@@ -12,11 +12,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from opora.layers.search.numbering import running_total, stable_order
-from opora.layers.search.occurrences import Occurrences
 from opora.layers.search.places import IN_CONTEXT, IN_FILE_NAME, IN_NAME, IN_SUMMARY
 from opora.layers.search.splicing import NONE, Splicer, ints
 from opora.layers.search.store import SEGMENT_FILE_NAME, Floats, Ints, Store
 from opora.layers.search.store_writer import StoreWriter
+from opora.layers.search.term_counts import TermCounts
 
 # How many occurrences in the text each place is worth.
 PLACE_WEIGHTS = {IN_NAME: 3.0, IN_CONTEXT: 1.0, IN_SUMMARY: 1.0, IN_FILE_NAME: 2.0}
@@ -41,7 +41,7 @@ class _Postings(NamedTuple):
     places: NDArray[np.uint8]
 
 
-def write_postings(writer: StoreWriter, found: Occurrences, files: Ints) -> pl.DataFrame:
+def write_postings(writer: StoreWriter, found: TermCounts, files: Ints) -> pl.DataFrame:
     """A segment's. `files` has each passage's file.
 
     Returns each `term` in order, with the number of its `passage_postings` and `file_postings`.

@@ -13,11 +13,11 @@ import polars as pl
 from opora.layers.core.reads import read
 from opora.layers.core.rows import RowNumbers
 from opora.layers.core.table import Tables
-from opora.layers.search.occurrences import Occurrences
 from opora.layers.search.passage_vectors import passage_vectors
 from opora.layers.search.postings import write_postings
 from opora.layers.search.store import SEGMENT_FILE_NAME
 from opora.layers.search.store_writer import StoreWriter
+from opora.layers.search.term_counts import TermCounts
 
 _PLACE = ["path", "start_line"]
 
@@ -29,13 +29,13 @@ def write_segment(tables: Tables, terms: pl.DataFrame, folder: Path) -> None:
     chunks = read(tables, "c0_source_chunks", *_PLACE, "symbol_id", "text").sort(_PLACE)
     passages = _passages(tables, chunks, terms)
     in_order = terms if passages["row"].is_sorted() else terms[passages["row"]]
-    occurrences = Occurrences.of(in_order)
+    counts = TermCounts.of(in_order)
     with (folder / SEGMENT_FILE_NAME).open("wb", buffering=0) as file:
         writer = StoreWriter(file)
         line_counts = np.diff(writer.lines("lines", chunks["text"]))
         owners = numbers.of_runs(passages["path"]).to_numpy()
-        vocabulary = write_postings(writer, occurrences, owners)
-        writer.array("vectors", passage_vectors(occurrences).ravel())
+        vocabulary = write_postings(writer, counts, owners)
+        writer.array("vectors", passage_vectors(counts).ravel())
         writer.array("owners", np.array([len(passages), len(files)], np.int32))
         writer.finish()
     extents = chunks.select("path", line_count=pl.Series(line_counts)).group_by("path").sum()

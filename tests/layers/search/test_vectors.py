@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from opora.layers.core.words import piece_terms
-from opora.layers.search.occurrences import Occurrences
 from opora.layers.search.passage_vectors import passage_vectors
 from opora.layers.search.places import IN_NAME
+from opora.layers.search.term_counts import TermCounts
 from opora.layers.search.term_vectors import SCALE, term_vectors
 
 SCHEMA = {"terms": pl.List(pl.String), "counts": pl.List(pl.UInt8), "places": pl.List(pl.UInt8)}
@@ -20,7 +20,7 @@ PASSAGES = st.lists(st.lists(POSTINGS, unique_by=lambda posting: posting[0]), ma
 def vectors_of(passages):
     rows = [[[posting[at] for posting in own] for at in range(3)] for own in passages]
     return passage_vectors(
-        Occurrences.of(pl.DataFrame(rows, SCHEMA, orient="row").with_columns(lines="counts"))
+        TermCounts.of(pl.DataFrame(rows, SCHEMA, orient="row").with_columns(lines="counts"))
     )
 
 

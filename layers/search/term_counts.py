@@ -10,7 +10,7 @@ from opora.layers.search.numbering import numbered
 from opora.layers.search.store import Ints
 
 
-class Occurrences(NamedTuple):
+class TermCounts(NamedTuple):
     """The arrays have an item for each term of each passage, in the order of the passages."""
 
     vocabulary: pl.Series  # sorted
@@ -22,7 +22,7 @@ class Occurrences(NamedTuple):
     lines: NDArray[np.uint64]
 
     @classmethod
-    def of(cls, passages: pl.DataFrame) -> "Occurrences":
+    def of(cls, passages: pl.DataFrame) -> "TermCounts":
         """From rows of `count_terms`."""
         terms, *others = (
             passages[name].explode(empty_as_null=False)
