@@ -143,6 +143,10 @@ class Codebase:
         files = (file for name in known for file in self.named(name))
         return [file for file in files if f"/{path}." in f"/{self.path(file)}"]
 
+    def module(self, path: str) -> list[int]:
+        """The files that an import of this path may mean: a folder's, or one with any ending."""
+        return self.folder(path) or self.with_any_suffix(path)
+
     def _is_under_a_checkout(self, path: str, own: str) -> bool:
         prefix = path.removesuffix(f"/{own}")
         if prefix == path:
@@ -378,13 +382,16 @@ class Codebase:
 
     @remembered
     def in_any_spelling(self, name: str) -> Place | None:
+        places = (self.spelt_in(file, name) for file in self.files_in_any_spelling(name))
+        return next(filter(None, places), None)
+
+    def files_in_any_spelling(self, name: str) -> list[int]:
         # The index runs the pieces of a name together, unless hyphens part them.
         files = {
             *self.files_with(name)[:20],
             *self.files_with(" ".join(split_identifier(name)))[:8],
         }
-        own = (file for file in self._best_first(files) if self.role(file) not in PROSE_ROLES)
-        return next(filter(None, (self.spelt_in(file, name) for file in own)), None)
+        return [file for file in self._best_first(files) if self.role(file) not in PROSE_ROLES]
 
     def _best_first(self, files: Iterable[int]) -> list[int]:
         return sorted(files, key=self._ranks.__getitem__)

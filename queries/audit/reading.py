@@ -33,7 +33,7 @@ _TOKEN = re.compile(
       | (?P<end>\n|[.!?](?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[сС]м\.)(?<!\bт\.[едп]\.)[ ]++(?![a-zа-я])
             # A word this long is no abbreviation, and a tool's name may start in lower case.
           | \.(?:(?<=\w{5}\.)|(?<=`\.))(?<!approx\.)[ ]++(?=[a-z]))
-      | (?<![\w./\\@+$~-])(?!(?<=<)/)(?:
+      | (?<![\w./\\@+$~=-])(?!(?<=<)/)(?:
             # Most words are plain, and this passes over them at once.
             (?![a-zа-я]++[ ,](?![ ]?L?\d|run[ ]))
             (?:
@@ -57,7 +57,7 @@ _TOKEN = re.compile(
                 (?!\w)
             )
             # In Russian, a Latin word after "таблица" or "метод" is a name however it is spelt.
-          | (?<=[а-я][ ])(?P<latin>[a-z][a-z\d-]++)(?![\w/(:]|\.\w)
+          | (?<=[а-я][ ])(?P<latin>[A-Za-z][a-z\d-]++)(?![\w/(:]|\.\w)
         )""",
     re.VERBOSE,
 )
@@ -80,6 +80,7 @@ _FLAG = re.compile(r"(?:--[a-z][\w-]+|-[a-z][a-z-]{4,})(?:[= ].+)?")
 _SPELT_AS_CODE = re.compile(
     r"""[^\W_]_+[^\W_]                          # snake_case
       | [a-zа-я]{2}[A-ZА-Я][a-zа-я]{2}          # camelCase, but not PostgreSQL
+      | ^[a-z]{3,}[A-Z][a-z][A-Z]               # showQrCode
       | [A-Z]{2}[A-Z][a-z]{3}                   # HTTPClient, but not URLs or OAuth
       | [A-Za-z]{2}\.[A-Za-z][a-z]{2}           # stream.New, but not e.g.
       | \(\)$
@@ -254,7 +255,7 @@ def _term_of(token: re.Match[str]) -> tuple[Term, str] | None:
     if word := token["latin"]:
         noun = nouns().fullmatch(_word_before(token))
         is_a_name = noun and noun.lastgroup in ("table", "column", "function", "command")
-        is_a_tool = word in known("tools") or word in known("programs")
+        is_a_tool = word.lower() in known("tools") | known("programs") | known("products")
         return (Term("name", word), word) if is_a_name and not is_a_tool else None
     if lines := token["lines"] or token["bare_lines"]:
         return Term("lines", "", _lines(lines)), token[0]

@@ -15,11 +15,14 @@ from opora.queries.audit.wording import before_list, noun_of
 _MAX_NEGATIVE_SENTENCES = 30
 _VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
 _ASSIGNED = re.compile(rf"(?<![\w$]){_VARIABLE.pattern}(?==|: )")
+_CONSTANT = re.compile(rf"(?m)^{_VARIABLE.pattern}(?= ?=)")
 _QUERY = re.compile(r"(?i)select .* from |update \w+ set |delete from ")
 _SQL_TABLE = re.compile(
     r"(?i)(?<!\w )\b(?:update) +[\"`]?(\w+)|\b(?:from|join|into) +[\"`]?(\w+)\b(?![.(])"
 )
-_SQL_COLUMN = re.compile(r"(?i)(?<!as )(?<![\w'\":@$%-])(?!current_)[a-z]\w*_\w+\b(?![.(']| *\()")
+_SQL_COLUMN = re.compile(
+    r"(?<![Aa][Ss] )(?<![\w'\":@$%-])(?!(?i:current_))(?:[A-Za-z]\w*_|[a-z]+[A-Z])\w+\b(?![.(']| *\()"
+)
 _METHODS = "GET|POST|PUT|PATCH|DELETE"
 _METHOD = re.compile(rf"(?<!or )(?<![/и] )\b({_METHODS})(?:[ -]\w+)? (?:to|on|на|в) $")
 _REQUEST_LINE = re.compile(rf"(?m)^(?:{_METHODS}) /\S+")
@@ -228,6 +231,8 @@ def _in_block(block: Block) -> Iterator[Statement]:
         yield (command := said("command", Term("command", line), line))
         yield from _requests(line, command.subject, block)
         yield from _files_given(line, command.subject, block)
+    for flag in re.findall(r"(?m)^--[a-z][\w-]+", code) if not block.language else ():
+        yield said("command", Term("command", flag), flag)
     if block.language == "sql" and not block.source:
         yield from (
             said(kind, Term("name", name), name, kind) for kind, name in _named_in_sql(code)
@@ -235,7 +240,7 @@ def _in_block(block: Block) -> Iterator[Statement]:
     elif block.language in ("", "http", "text"):
         yield from (said("route", marked_term(line), line) for line in _REQUEST_LINE.findall(code))
     elif block.language in ("yaml", "yml", "toml", "properties"):
-        written = _nested_keys(code) if block.language[0] == "y" else _KEY.findall(code)
+        written = nested_keys(code) if block.language[0] == "y" else _KEY.findall(code)
         keys = (Term("name", key) for key in written)
         yield from (said("symbol", key, key.last_name, "key") for key in keys)
     if block.source:
@@ -268,7 +273,7 @@ def _named_in_sql(code: str) -> Iterator[tuple[Kind, str]]:
             yield "column", name
 
 
-def _nested_keys(code: str) -> Iterator[str]:
+def nested_keys(code: str) -> Iterator[str]:
     """The dotted names of the values in a block of YAML."""
     above: list[tuple[int, str]] = []
     for indent, key, value in re.findall(r"(?m)^([ -]*)([\w-]+):( +[^\s#])?", code):
@@ -282,6 +287,8 @@ def _settings_in(block: Block) -> Iterator[str]:
     code = block.code
     if block.language in ("ini", "cfg") and not _FOREIGN_SECTION.search(code):
         yield from _KEY.findall(code)
+    if block.language in ("python", "py"):
+        yield from _CONSTANT.findall(code)
     if block.language in SHELLS or block.language in ("", "yaml", "yml", "ini", "properties"):
         used = re.findall(r"\$\{?(\w+)", code)
         yield from (name for name in _ASSIGNED.findall(code) if name not in used)

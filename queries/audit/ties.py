@@ -47,6 +47,8 @@ def placings(answer: Answer) -> Iterator[Placing]:
                 last_file = mention
             elif form == "name" and last_file and _is_in_the_same_file(mention):
                 stated.append(Placing(mention, last_file, "inside"))
+            stated += _recalled(mention)
+        stated += _through_a_class(stated)
         yield from (own for own in stated if not is_module_of(own.name.term, own.holder.term))
         settled = {mention for placing in stated for mention in placing[:2]}
         for mention in sentence.mentions:
@@ -59,6 +61,38 @@ def _is_in_the_same_file(name: Mention) -> bool:
 
 
 # In so many words
+
+
+def _recalled(holder: Mention) -> list[Placing]:
+    """As in "Both are defined in §" and "The function is in §", of the sentence before."""
+    sentence = holder.sentence
+    if holder is not sentence.mentions[0] or not sentence.previous or holder.at > _MAX_TIE_CHARS:
+        return []
+    count = _recalls(holder.before)
+    if not count or not _can_hold(holder):
+        return []
+    names = [own for own in reversed(sentence.previous.mentions) if own.term.form == "name"]
+    if count == 1:
+        return [Placing(name, holder, "defined", tuple(names[1:])) for name in names[:1]]
+    return [Placing(name, holder, "defined", tuple(names[2:])) for name in names[:2]]
+
+
+@lru_cache(maxsize=1 << 14)
+def _recalls(opening: str) -> int:
+    """How many earlier names these words are about to place."""
+    verb = r"(?: is| are| (?:is |are )?<defined>) (?:in|в)(?: файле| классе)? "
+    if cue(rf"\W*<both>(?: \w+)?{verb}").fullmatch(opening):
+        return 2
+    noun = "(?:<nouns.function>|<nouns.type>|<nouns.field>)"
+    is_one = cue(rf"\W*(?:<this> )?{noun}{verb}").fullmatch(opening) and not _is_plural(opening)
+    return 1 if is_one else 0
+
+
+def _through_a_class(stated: list[Placing]) -> list[Placing]:
+    """In "the method § of §, in pay.py", the file is the method's as much as the class's."""
+    files = {own.name: own.holder for own in stated if own.holder.term.form == "path"}
+    members = (own for own in stated if own.tie != "base" and own.holder in files)
+    return [Placing(own.name, files[own.holder], "beside") for own in members]
 
 
 def _stated(sentence: Sentence) -> Iterator[Placing]:
@@ -91,11 +125,16 @@ def _stated(sentence: Sentence) -> Iterator[Placing]:
             lists_columns = noun_of(first) == "table" and re.fullmatch(
                 r"(?: table)?(?:: | \()", gap
             )
-            if lists_columns or _has(gap, is_file, is_opening):
+            is_a_new_clause = is_file and gap.startswith(", ") and _is_placed_later(second)
+            if lists_columns or (_has(gap, is_file, is_opening) and not is_a_new_clause):
                 yield Placing(second, first, "inside")
                 having = first
         if not is_next_item:
             listed = []
+
+
+def _is_placed_later(name: Mention) -> bool:
+    return name.after.startswith((" in §", " в §", " из §"))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -131,11 +170,11 @@ def _is_plural(gap: str) -> bool:
 @lru_cache(maxsize=1 << 14)
 def _tie(gap: str, is_file: bool) -> Tie | None:
     """How the words between a name and a file or class tie them, if they do nothing else."""
-    if re.fullmatch(r" (?:класса|модели|структуры|сущности|таблицы|файла|модуля) ", gap):
+    if re.fullmatch(r" (?:класса|модели|структуры|сущности|таблицы|файла|модуля) |, файл ", gap):
         return "defined"
     if cue(rf"{_DESCRIPTION},? (?:which is |it's |котор\w+ )?<declared> (?:in|в) ").fullmatch(gap):
         return "defined"
-    if re.fullmatch(r" [a-z]+(?<!ed)(?<!ing)(?<!s) (?:in|of) (?:the )?", gap):
+    if cue(r" [a-z]+(?<!ed)(?<!ing)(?<!s)(?: <nouns.type>)? (?:in|of) (?:the )?").fullmatch(gap):
         return "inside"  # "the § bean in §"
     is_placing = cue("<inside>").search(gap) or (is_file and re.search(r"\(|файл|file", gap))
     if not is_placing or _rest(gap, r"<inside>|<defined>|<filler>"):
@@ -206,7 +245,7 @@ def _names_around(file: Mention) -> Placing | None:
     if _only_points(opening) and (_says_where(opening) or not _WORD.search(file.after)):
         earlier = sentence.previous.mentions if sentence.previous else []
         names = _placeable(others)
-        if all(name.at > file.at for name in names):
+        if all(name.at > file.at for name in names) and file is sentence.mentions[0]:
             names = [*_placeable(earlier), *names, *later]
         return Placing(names[0], file, "pointed", tuple(names[1:])) if names else None
     opens_with_it = sentence.previous is None and opening.endswith((" in ", " в "))

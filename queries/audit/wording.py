@@ -73,6 +73,8 @@ def _noun_before(last_words: str) -> str:
         kind_of_noun(earlier[-1]) if earlier and last in _LINKING else ""
     ):
         return kind
+    if cue(r"<nouns.column> of$").search(last_words):
+        return "table"
     return "column" if cue(r"<row_has>(?: an?| the)?:?$").search(last_words) else ""
 
 

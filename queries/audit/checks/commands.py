@@ -11,7 +11,11 @@ from opora.queries.audit.reading import Answer, suffix_of
 from opora.queries.audit.statements import Statement
 
 _WORD = re.compile(r"[a-z][\w:-]*")
-_TASK_FILES = {"just": ["justfile", ".justfile"], "task": ["Taskfile.yml", "Taskfile.yaml"]}
+_TASK_FILES = {
+    "just": ["justfile", ".justfile"],
+    "task": ["Taskfile.yml", "Taskfile.yaml"],
+    "gulp": ["gulpfile.js", "gulpfile.mjs", "gulpfile.ts"],
+}
 _WRAPPER = re.compile(
     r"^(?:\$ |[A-Z_][A-Z\d_]*=\S* |sudo |(?:poetry|uv|pipenv) run "
     r"|bundle exec |php (?!-)|docker(?:[ -]compose)? exec (?:-\S+ )*\S+ )+"
@@ -57,7 +61,7 @@ def _ruling(code: Codebase, line: str) -> Ruling | None:
 
 def _task(code: Codebase, files: list[int], name: str) -> Ruling:
     """A task may be written as its namespace and, below that, its own name."""
-    if place := code.first_with(name, files) or code.in_code(name):
+    if place := code.first_with(name, files):
         return Ruling("supported", "written here", place)
     if all(code.first_with(piece, files) for piece in name.split(":")):
         return Ruling("unchecked", "its parts are here", Place(code.path(files[0])))
@@ -96,6 +100,8 @@ def _program(code: Codebase, program: str, arguments: list[str]) -> Ruling | Non
     has_subcommands = files and (
         ":" in first or name.endswith(("cli", "ctl")) or code.code_lines(files[0], "esac")
     )
+    if has_subcommands and (place := code.in_code(first)):
+        return Ruling("supported", "written here", place)
     return _task(code, list(files), first) if has_subcommands else None
 
 
@@ -125,7 +131,7 @@ def _listed(code: Codebase, file_name: str, pattern: str, name: str) -> Ruling:
     if not files:
         return Ruling("invented", f"there is no {file_name}")
     if file_name == "Makefile" and any(
-        re.search(r"(?m)^-?include |^%:", code.text(f)) for f in files[:1]
+        re.search(r"(?m)^-?include (?!\S*env)|^%:.*\n\t@?[^@:\s]", code.text(f)) for f in files[:1]
     ):
         return Ruling("unchecked", "the Makefile takes targets from elsewhere")
     return Ruling("invented", f"{file_name} has no {name}", Place(code.path(files[0])))
@@ -147,7 +153,10 @@ def _own_programs(code: Codebase) -> frozenset[str]:
     )
     names = {route.partition(" ")[0] for route in commands} | {m[1] for m in modules if m}
     packages = (code.path(file).split("/")[-2:][0] for file in code.named("__main__.py"))
-    return frozenset({*names, *packages} - known("programs"))
+    built = (
+        re.search(r"(?:^|/)cmd/([\w-]+)/main\.go$", code.path(f)) for f in code.named("main.go")
+    )
+    return frozenset({*names, *packages, *(own[1] for own in built if own)} - known("programs"))
 
 
 def _own_command(code: Codebase, arguments: list[str]) -> Ruling | None:
@@ -162,7 +171,10 @@ def _own_command(code: Codebase, arguments: list[str]) -> Ruling | None:
         rulings.insert(0, _subcommand(code, first))
         # Any other word there may be an argument.
         second = "".join(arguments[1:2])
-        if second in known("verbs") or (_WORD.fullmatch(second) and _is_a_group(code, first)):
+        is_a_verb = second.partition("-")[0] in known("verbs")
+        if _WORD.fullmatch(second) and (group := _file_of_group(code, first)):
+            rulings.insert(1, _subcommand(code, second, group))
+        elif is_a_verb or (_WORD.fullmatch(second) and _is_a_group(code, first)):
             rulings.insert(1, _subcommand(code, second))
     return max(rulings, key=lambda ruling: ruling.is_false, default=None)
 
@@ -171,14 +183,24 @@ def _is_a_group(code: Codebase, name: str) -> bool:
     return any(own.kind == "cli" and name in own.route.split()[1:-1] for own in code.routes.records)
 
 
-def _subcommand(code: Codebase, name: str) -> Ruling:
+def _file_of_group(code: Codebase, name: str) -> list[int]:
+    """A file that is named after a command and has verbs in quotes declares its subcommands."""
+    return [
+        file
+        for folder in ("cmd", "cli", "commands")
+        for file in code.with_any_suffix(f"{folder}/{name}")
+        if len(known("verbs").intersection(re.findall(r'"(\w+)"', code.code_text(file)))) > 1
+    ]
+
+
+def _subcommand(code: Codebase, name: str, group: Collection[int] = ()) -> Ruling:
     for own in code.routes.records:
         if own.kind == "cli" and name in own.route.split():
             return Ruling("supported", own.route, Place(code.path(own.file), own.line))
     if files := code.files_at(f"commands/{name}.py"):
         return Ruling("supported", "the command's module", Place(code.path(files[0])))
     defined = [own for own in code.defined(name.replace("-", "_")) if own.kind == "function"]
-    declaring = {own.file for own in code.routes.records if own.kind == "cli"}
+    declaring = group or {own.file for own in code.routes.records if own.kind == "cli"}
     if defined and not declaring:
         return Ruling("supported", "the command's function", code.place(defined[0]))
     if place := _quoted(code, name, declaring):

@@ -42,6 +42,8 @@ def lines(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     if ruling is None or ruling.status == "supported" or citation is holder:
         return ruling
     # A bare "line 40" may be that of any file which the answer has been speaking of.
+    if _start_of(said) is holder and _is_tied(said):
+        return ruling
     is_beside = holder.sentence is citation.sentence and abs(holder.at - citation.at) < 25
     for file in dict.fromkeys(_files_spoken_of(code, answer)):
         other = _lines_in(code, file, said, answer)
@@ -89,9 +91,9 @@ def _lines_in(code: Codebase, file: int, said: Statement, answer: Answer) -> Rul
         return Ruling("unchecked", "near what is named, in the same function", start)
     if not subjects and not (anchors and _is_tied(said)):
         # The sentence may be about one thing, and its citation about what that one leads to.
-        others = [
-            own for other in answer.sentences for own in _anchors(code, file, other, citation)
-        ]
+        others = _narrowest(
+            [own for other in answer.sentences for own in _anchors(code, file, other, citation)]
+        )
         if met := _met(cited, others, 0 if anchors else slack):
             status: Status = "unchecked" if anchors else "supported"
             return Ruling(status, f"{met[0]}, which is named elsewhere, is there", start)
@@ -99,7 +101,7 @@ def _lines_in(code: Codebase, file: int, said: Statement, answer: Answer) -> Rul
         beside = filter(None, (sentence.previous, sentence.following))
         anchors = anchors or [own for s in beside for own in _anchors(code, file, s, citation)]
         anchors = anchors or (others if len(answer.sentences) <= _SHORT_ANSWER_SENTENCES else [])
-        anchors = [own for own in anchors if not (own[0].isalpha() and own[0].islower())]
+        anchors = [own for own in anchors if _is_telling(code, file, own[0])]
         if not anchors:
             return Ruling("unchecked", "nothing is named that those lines should hold", start)
         is_near = any(_is_in_the_same_function(code, file, cited[0][0], s) for _, s in others)
@@ -110,11 +112,18 @@ def _lines_in(code: Codebase, file: int, said: Statement, answer: Answer) -> Rul
     return Ruling("misplaced", f"{name} is at {where}", Place(record.path, first))
 
 
+def _is_telling(code: Codebase, file: int, name: str) -> bool:
+    is_plain = name.isalpha() and name.islower()
+    return not is_plain or any(o.file == file and o.kind != "variable" for o in code.defined(name))
+
+
 def _subjects(code: Codebase, file: int, said: Statement) -> list[Anchor]:
     """What the citation is plainly of, if the file has it: a quotation, or a definition."""
     citation, sentence = said.subject, said.subject.sentence
     start = _start_of(said)
     earlier = [m for m in sentence.mentions if citation.clause[0] <= m.at < start.at]
+    if len(earlier) > 1 and _is_a_member_of(code, *earlier[-2:]):
+        earlier.pop()  # "the method § of § (pay.py:9)"
     is_declared = bool(earlier) and _is_declared_at(earlier[-1], citation)
     name = (
         earlier[-1].term if earlier and (is_declared or _is_attached(start.before[-30:])) else None
@@ -129,8 +138,8 @@ def _subjects(code: Codebase, file: int, said: Statement) -> list[Anchor]:
     if is_last and sentence.block and (quoted := quoted_lines(code, file, sentence.block.code)):
         named = [own for own in _anchors(code, file, sentence, citation) if own[1][0] == own[1][1]]
         return [("the quoted code", (min(quoted), min(quoted))), *heads, *named]
-    if is_declared and heads:
-        return heads
+    if is_declared:
+        return heads or _anchors_of(code, file, earlier[-1])
     if all(own.kind == "variable" for own in defined):
         return []
     spans = [(own.name, (own.start_line, own.end_line)) for own in defined]
@@ -146,6 +155,11 @@ def _subjects(code: Codebase, file: int, said: Statement) -> list[Anchor]:
     return _narrowest([*(_anchors_of(code, file, earlier[-1]) if is_used else spans), *others])
 
 
+def _is_a_member_of(code: Codebase, name: Mention, owner: Mention) -> bool:
+    classes = code.types(owner.term.value)
+    return any(own.parent in classes for own in code.defined(name.term.value))
+
+
 def _start_of(said: Statement) -> Mention:
     """In "pay.py, lines 3-9", the citation starts with the file."""
     citation, file = said.subject, said.holder
@@ -157,7 +171,9 @@ def _start_of(said: Statement) -> Mention:
 
 @lru_cache(maxsize=1 << 14)
 def _is_attached(before: str) -> bool:
-    return bool(cue(r"§(?: \w+){0,3},? (?:\(|(?:<inside>|это|—|that's) (?:\w+ )?)$").search(before))
+    return bool(
+        cue(r"§(?: \w+){0,3},? (?:\(|(?:<inside>|это|—|that's) (?:\w+ )?)$|§, $").search(before)
+    )
 
 
 def _is_declared_at(name: Mention, citation: Mention) -> bool:
@@ -256,6 +272,8 @@ def _spans(code: Codebase, file: int, name: str) -> tuple[Span, ...]:
     written = code.lines_with(file, name)
     if not written and (spelling := code.spelling(file, name)):
         written = code.lines_with(file, spelling[0])
+    elif not name.islower() and not name.istitle():
+        written += code.lines_with(file, name.lower())  # as the key of a setting
     return (*defined, *((line, line) for line in written))
 
 
@@ -265,6 +283,8 @@ def _met(cited: Lines, anchors: list[Anchor], slack: int) -> Anchor | None:
         for first, last in cited:
             # A stretch that has only the tail of a definition is mostly of something else.
             is_tail = start < first - slack and start < end and 3 * (end - first + 1) < last - first
-            if first - slack <= end and start <= last + slack and not is_tail:
+            # One that stops short of a definition has nothing of it.
+            is_short = last - first > 2 * SLACK_LINES >= 2 * slack and last < start - 1 < end - 1
+            if first - slack <= end and start <= last + slack and not (is_tail or is_short):
                 return anchor
     return None

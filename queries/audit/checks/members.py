@@ -31,6 +31,8 @@ def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
         return _field(said, code, owner)
     if said.tie == "beside" and not _is_stray(code, said.subject, owner, answer):
         return None
+    if any(_has(code, owner, rival.term.value) for rival in said.rivals):
+        return None
     ruling = member_ruling(code, owner, name)
     if ruling and ruling.is_false and not is_given_as_defined(said):
         # "`save` in `Checkout`" is also said of a call that the class makes.
@@ -39,6 +41,11 @@ def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
         if any(_has_written(code, own, owner) for own in code.defined(name)):
             return None  # or of a class that a function makes: "`Cart` is filled in `load`"
     return ruling
+
+
+def _has(code: Codebase, owner: str, name: str) -> bool:
+    ruling = member_ruling(code, owner, name)
+    return ruling is not None and not ruling.is_false
 
 
 def _base(code: Codebase, heir: str, name: str) -> Ruling | None:
@@ -107,6 +114,13 @@ def member_ruling(code: Codebase, owner: str, name: str) -> Ruling | None:
     """None unless the owner is one of the repository's classes, or named as an instance of one."""
     index = code.index
     classes = code.types(owner)
+    if not classes and (model := code.prisma_models.get(owner)) and name.isupper():
+        lines = [n for n in code.lines_with(model.file, name) if model.line <= n <= model.end_line]
+        if lines:
+            return Ruling(
+                "supported", f"written in {owner}", Place(code.path(model.file), lines[0])
+            )
+        return Ruling("invented", f"{owner} has no {name}", code.place(model))
     if not classes and len(split_identifier(owner)) > 1:
         classes = code.types(owner[0].upper() + owner[1:])
     if not classes:
@@ -127,7 +141,7 @@ def member_ruling(code: Codebase, owner: str, name: str) -> Ruling | None:
         or name in ("class", "builder", "prototype")
     ):
         return Ruling("external", "the language's own")
-    if is_open and _may_be_inherited(code, name, bool(elsewhere)):
+    if is_open and _may_be_inherited(code, name, index.symbol(classes[0]).file):
         return Ruling("unchecked", f"{owner} may have it from a library's class")
     if elsewhere:
         detail = f"{owner} has no {name}; there is {elsewhere[0].qualified_name}"
@@ -135,10 +149,14 @@ def member_ruling(code: Codebase, owner: str, name: str) -> Ruling | None:
     return _no_such_member(code, family, owner, name)
 
 
-def _may_be_inherited(code: Codebase, name: str, is_defined: bool) -> bool:
+def _may_be_inherited(code: Codebase, name: str, file: int) -> bool:
     if name in known("inherited") or re.fullmatch(r"get_\w+_display|\w+_(?:set|id)", name):
         return True
-    return not is_defined and code.in_code(name) is not None
+    # Any other member of a library's class would be used somewhere in the same language.
+    language = code.index.file(file).language
+    files = (own for own in code.files_with(name) if code.index.file(own).language == language)
+    used = code.matches(re.compile(rf"(?:\.|->|::){re.escape(name)}\b"), files)
+    return not code.definitions(name) and next(used, None) is not None
 
 
 def _is_an_enum(code: Codebase, number: int) -> bool:

@@ -16,6 +16,7 @@ from opora.queries.audit.reading import suffix_of
 
 _ACCESSOR = re.compile(r"(?:get|set|is|with)([A-Z])(\w*)")
 _MIGRATION = re.compile(r"(?i)migrat|upgrade|/versions/")
+_SCHEMA = re.compile(r"(?i)model|entit|schema|migrat|domain|conf|\.(?:sql|xml|proto|ya?ml|toml)$")
 _UNDOING = re.compile(r"(?i)[._/]down\b")
 _REMOVAL = re.compile(
     r"(?is)(?:drop|remove|(?<!on[ _])delete|rename)"
@@ -37,7 +38,7 @@ def name_ruling(code: Codebase, name: str, is_code: bool) -> Ruling | None:
         return removed(code, name) or Ruling("supported", "written in the code", place)
     if name in standard_names() or re.fullmatch(r"__\w+__", name) or name in known("keywords"):
         return Ruling("external", "the language's own")
-    if files := code.with_any_suffix(name) or code.folder(name):
+    if not name.isupper() and (files := code.module(name)):
         return Ruling("supported", "a file or folder", Place(code.path(files[0])))
     if place := _generated_accessor(code, name):
         return Ruling("unchecked", "may be a generated accessor of this field", place)
@@ -68,9 +69,22 @@ def _is_misspelt(code: Codebase, name: str) -> bool:
         return "function" in kinds or ("_" in real) != ("_" in name) or real[1:] != name[1:]
     if "-" in real or name.isupper():
         return False
+    if "_" in name and "_" not in real and not is_stored(code, name):
+        return True
     # Python and JavaScript spell a field as it is stored, and a type is no field in any language.
     is_literal = suffix_of(place.path) in ("py", "js", "jsx", "ts", "tsx", "vue", "html")
     return name[0].isupper() or bool(kinds & TYPES) or (is_literal and "_" in name)
+
+
+def is_stored(code: Codebase, name: str) -> Place | None:
+    """Where a field is declared that an ORM or a serializer would write under this name."""
+    for file in code.files_in_any_spelling(name):
+        if found := code.spelling(file, name):
+            fields = (own for own in code.defined(found[0]) if own.parent >= 0)
+            is_a_field = any(code.index.symbol(own.parent).kind in TYPES for own in fields)
+            if is_a_field or _SCHEMA.search(code.path(file)):
+                return Place(code.path(file), found[1])
+    return None
 
 
 @remembered

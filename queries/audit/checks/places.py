@@ -4,8 +4,9 @@ import re
 
 from opora.layers.core.words import split_identifier
 from opora.layers.search.records import SymbolRecord
+from opora.queries.audit.checks.routes import route_ruling
 from opora.queries.audit.claims import ONLY_IN_PROSE, Place, Ruling
-from opora.queries.audit.codebase import Codebase, holds, remembered
+from opora.queries.audit.codebase import Codebase, holds, letters, remembered
 from opora.queries.audit.cues import cue, known, standard_names
 from opora.queries.audit.reading import Answer, Mention, suffix_of
 from opora.queries.audit.stance import is_described
@@ -22,6 +23,8 @@ def path(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     if ruling and ruling.detail == "a file":
         return ruling
     is_a_library = noun_of(said.subject) in ("library", "package") and is_described(said.subject)
+    if _is_an_address(said.subject.term.value, ruling):
+        return route_ruling(code, said.subject.term.value, "", False) or ruling
     if said.noun == "input" and not ruling:
         *folders, name = said.subject.term.value.split("/")
         return _missing_file(code, folders, name)
@@ -29,6 +32,12 @@ def path(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
         return Ruling("invented", "nothing in the repository names this package")
     is_copied = cue(r"<copying>(?: \w+){0,2} $").search(said.subject.before[-30:])
     return original_ruling(code, said.subject.term.value) if is_copied else ruling
+
+
+def _is_an_address(path: str, ruling: Ruling | None) -> bool:
+    """A route may end as a file does: /feeds/news.xml."""
+    is_outside = path.startswith("/") and path.split("/")[1] not in known("system_folders")
+    return is_outside and ruling is not None and ruling.status == "unchecked"
 
 
 @remembered
@@ -57,7 +66,7 @@ def path_ruling(code: Codebase, path: str) -> Ruling | None:
     if files := code.files_at(path):
         return Ruling("supported", "a file", Place(code.path(files[0])))
     bare = re.sub(r"/\*+$", "", path).strip("/")
-    if held := code.folder(bare) or ([] if path.endswith("/") else code.with_any_suffix(bare)):
+    if held := code.folder(bare) if path.endswith("/") else code.module(bare):
         return Ruling("supported", "a folder or module", Place(code.path(held[0])))
     *folders, name = bare.split("/")
     if not name or (name.rfind(".") == 0 and not folders):
@@ -65,10 +74,12 @@ def path_ruling(code: Codebase, path: str) -> Ruling | None:
     if any(f"/{bare}/".startswith(f"/{unread}/") for unread in code.unread):
         return Ruling("unchecked", "in a folder that is not indexed")
     is_source = suffix_of(name) in known("source_suffixes") or name in known("plain_files")
-    if place := code.in_text(bare):
+    if (place := code.in_text(bare)) and not _is_only_ignored(code, bare, place):
         if not is_source or code.in_code(bare):
             return Ruling("supported", "not a file of the repository, but named in it", place)
-        return Ruling("unchecked", ONLY_IN_PROSE, place)
+        # A manual names the files that its reader is to write, but not amid the repository's own.
+        is_amid_own = folders and code.folder("/".join(folders))
+        return Ruling("invented" if is_amid_own else "unchecked", ONLY_IN_PROSE, place)
     if is_source and path.startswith("/") and (own := _own_folders(code, folders)):
         return _missing_file(code, own, name)
     is_made = any(f in known("made_folders") and not code.folder(f) for f in (*folders, name))
@@ -86,9 +97,17 @@ def path_ruling(code: Codebase, path: str) -> Ruling | None:
         return Ruling("invented", f"there is no {bare}")
     # Such a file may be the user's, or made at run time; but then the code would know its name.
     is_named = not folders or code.in_code(name)
-    if "." in name and not is_named and not re.search(r"\.\w+/", path):
+    is_a_host = re.match(r"[^/]+\.\w+/", path) and not code.folder(first)
+    if "." in name and not is_named and not is_a_host:
         return _missing_file(code, folders, name)
     return None
+
+
+def _is_only_ignored(code: Codebase, path: str, place: Place) -> bool:
+    """A list of ignored files outlives the folders that they were made in."""
+    if not place.path.endswith("ignore"):
+        return False
+    return not re.search(rf"(?m){re.escape(path)}[/*]*$", code.text(code.files_at(place.path)[0]))
 
 
 def _own_folders(code: Codebase, folders: list[str]) -> list[str]:
@@ -102,7 +121,10 @@ def _missing_file(code: Codebase, folders: list[str], name: str) -> Ruling:
     for file in namesakes:
         remaining = iter(code.path(file).split("/"))
         # A long Java path is often given by its first folders and its last.
-        if name.endswith((".java", ".kt")) and all(folder in remaining for folder in folders):
+        is_abridged = all(folder in remaining for folder in folders) and (
+            next(remaining) == name or "java" not in folders[:-1]
+        )
+        if name.endswith((".java", ".kt")) and is_abridged:
             return Ruling("supported", "a file, with folders left out", Place(code.path(file)))
     # With the rest of its path here, it is a folder that has moved and no library's.
     rest = "/".join(["", *folders[1:], name])
@@ -146,14 +168,16 @@ def location(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     if not files:
         return None
     if said.tie in ("defined", "inside"):
-        return _stated(said, code, files)
+        rivals = (own for rival in said.rivals for own in code.defined(rival.term.last_name))
+        return None if any(own.file in files for own in rivals) else _stated(said, code, files)
     if code.files_at(place):
         return _implied(said, answer, code, files[0]) if len(files) == 1 else None
     return _in_folder(said, code, files) if said.tie == "pointed" else None
 
 
 def _in_folder(said: Statement, code: Codebase, files: list[int]) -> Ruling | None:
-    homes = [own for name in (said.subject, *said.rivals) for own in _homes(code, name)]
+    names = (said.subject, *said.rivals)
+    homes = [own for name in names for own in _homes(code, name) if own.kind != "variable"]
     if not homes or any(own.file in files for own in homes):
         return None
     if all(code.role(file) != "source" for file in files):
@@ -168,6 +192,8 @@ def _stated(said: Statement, code: Codebase, files: list[int]) -> Ruling | None:
     for own in defined:
         if own.file in files:
             return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
+    if f"/{letters(name)}." in letters(f"/{code.path(files[0])}") and not defined:
+        return Ruling("supported", "that file's own", Place(code.path(files[0])))
     homes = [own for own in defined if own.kind != "variable" and not own.is_test]
     is_only_used = homes and _is_meant_as_home(said) and _only_uses(code, files[0], name)
     if not is_only_used and (trace := _trace(code, files, owners, name, bool(defined))):

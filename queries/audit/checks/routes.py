@@ -19,7 +19,7 @@ _DECLARES = re.compile(
 )
 _AN_ID = re.compile(r"(?i)(?:id|pk|slug|key|token|code|hash)\b|<int:")
 _A_CHOICE = re.compile(r"(?i)action|method|command|op\b")
-_PRESENT = ("source", "config", "example", "test", "generated", "document")
+_IN_CODE = ("source", "config", "example", "test", "generated")
 _MAX_FILES = 50
 
 
@@ -39,11 +39,7 @@ def route(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
         return ruling
     is_called_one = len(shape) > 1 or cue("<nouns.route>|<running>|<request>").search(words)
     may_be_a_folder = cue(r"\b(?:in|into|from|в|из|под) $").search(before_list(said.subject))
-    if (
-        (is_called_one or not may_be_a_folder)
-        and not cue("<prefix>").search(words)
-        and _areas(code)
-    ):
+    if (is_called_one or not may_be_a_folder) and not cue("<prefix>").search(words):
         return ruling
     return Ruling("unchecked", "no such route; it may be a folder or a prefix")
 
@@ -83,13 +79,17 @@ def route_ruling(code: Codebase, url: str, method: str, has_values: bool) -> Rul
         own = code.routes.records[min(below)]
         return Ruling("supported", f"the start of {own.route}", _place(code, own))
     is_read = _is_in_a_known_area(code, shape)
-    if place := _written(code, shape, method if is_read else ""):
+    # Where the index has read the routes, it knows better than a manual.
+    if place := _written(code, shape, *((method, _IN_CODE) if is_read else ("",))):
         return Ruling("supported", "written in the code", place)
     area = _area(shape)
     if (area in known("standard_routes") and not is_read) or code.folder("/".join(literals)):
         return Ruling("external", "a framework serves it")
     if place := _in_parts(code, shape, is_read):
         return Ruling("unchecked", "the index lacks it, but the code has its parts", place)
+    for own in _fitting(code, url, shape, has_values=True) if shape[-1] != "*" else ():
+        if re.search(rf"==? ?[\"']{re.escape(shape[-1])}[\"']", code.text(own.file)):
+            return Ruling("supported", f"a case of {_title(own)}", _place(code, own))
     near = _nearest(code, shape)
     if near is None:
         return Ruling("invented", "no route matches")
@@ -114,6 +114,7 @@ def _fitting(
             records[number]
             for number, fit in sorted(fits.items(), key=lambda item: -item[1])
             if fit > BY_BEGINNING
+            and not _is_a_fallback(code, shape[dropped:], records[number])
             and (
                 has_values
                 or fit != BY_PARAMETERS
@@ -135,14 +136,23 @@ def _is_set(code: Codebase, prefix: str) -> bool:
     return next(code.matches(pattern, files), None) is not None
 
 
+def _is_a_fallback(code: Codebase, shape: tuple[str, ...], own: EntrypointRecord) -> bool:
+    """/api/* answers for the routes that are missing, where others are declared below it."""
+    *start, _ = own_shape = segments(own.route) or ("",)
+    if own_shape[-1] != "*" or len(shape) <= len(own_shape):
+        return False
+    below = "/".join(shape[: len(start) + 1]) + "/"
+    return any(route.startswith(below) for route in _http_routes(code)[1])
+
+
 def _takes_a_word(code: Codebase, shape: tuple[str, ...], own: EntrypointRecord) -> bool:
     """/orders/export is not what /orders/{id} means, though it would be served by it."""
     parameters = [piece for piece in own.route.split("/") if piece][-len(shape) :]
     return any(
-        re.fullmatch(r"(?!my|your)[a-z][a-z_-]{3,}", given)
+        re.fullmatch(r"(?!my|your)[a-z][a-z_.-]{3,}", given)
         and segments(f"/{parameter}") == ("*",)
         and (
-            (given.isalpha() and _AN_ID.search(parameter))
+            (given.replace(".", "").isalpha() and _AN_ID.search(parameter))
             # A route that chooses by a parameter has the choices in its file.
             or (_A_CHOICE.search(parameter) and not code.lines_with(own.file, given))
         )
@@ -155,7 +165,10 @@ def _takes(own: EntrypointRecord, method: str) -> bool:
 
 
 def _written(
-    code: Codebase, shape: tuple[str, ...], method: str, roles: tuple[str, ...] = ()
+    code: Codebase,
+    shape: tuple[str, ...],
+    method: str,
+    roles: tuple[str, ...] = (*_IN_CODE, "document"),
 ) -> Place | None:
     """A page of a front end, or a route of a framework that the index cannot read.
 
@@ -168,7 +181,7 @@ def _written(
     lead = rf"{method}.{{0,80}}?" if method else ""
     pattern = re.compile(rf"(?i){lead}{start}{'/'.join(pieces)}(?![\w-])")
     words = " ".join(piece for piece in shape if piece != "*" and not piece.isdigit())
-    files = (file for file in code.files_with(words) if code.role(file) in (roles or _PRESENT))
+    files = (file for file in code.files_with(words) if code.role(file) in roles)
     return next(code.matches(pattern, files), None)
 
 
@@ -181,6 +194,8 @@ def _in_parts(code: Codebase, shape: tuple[str, ...], is_read: bool) -> Place | 
     *earlier, last = [p for p in shape if not _PREFIX.fullmatch(p) and not p.isdigit()] or [""]
     if not last or not all(code.folder(p) or code.files_with(p) for p in earlier):
         return None
+    if not is_read and (place := _in_a_table_of_routes(code, (*earlier, last))):
+        return place
     if not all(_is_set(code, p) for p in shape if p != "*" and _PREFIX.fullmatch(p)):
         return None
     before = earlier[-1] if earlier else ""
@@ -190,19 +205,32 @@ def _in_parts(code: Codebase, shape: tuple[str, ...], is_read: bool) -> Place | 
             return Place(code.path(file))
     piece = re.escape(last)
     declared = re.compile(
-        rf"(?i)[\"'`^](?:[\w:{{}}<>/-]*/{piece}|{piece}(?=/|[\"']\s*[,)]))[/\"'`$?]"
+        rf"(?i)[\"'`^](?:[A-Z]+ )?(?:[\w:{{}}<>/-]*/{piece}|{piece}(?=/|[\"']\s*[,)]))[/\"'`$?]"
     )
     known_places = {(own.file, own.line) for own in _http_routes(code)[0]}
+    mounted = re.compile(rf"(?i)[\"'`^/]{re.escape(before)}[\"'`/]")
+    languages = {code.index.file(file).language for file, _ in known_places}
     for file in code.files_with(last)[:_MAX_FILES]:
-        text = code.text(file)
-        if code.role(file) != "source" or before not in f"{code.path(file)} {text}".lower():
+        text, own = code.text(file), code.index.file(file)
+        if own.role != "source" or (is_read and own.language not in languages):
+            continue
+        if before not in own.path.lower() and not mounted.search(text):
             continue
         for found in declared.finditer(text):
             line = text.count("\n", 0, found.start()) + 1
-            words = [piece for piece in segments("/" + found[0][1:-1]) if piece != "*"]
+            words = [piece for piece in segments("/" + found[0][1:-1].split()[-1]) if piece != "*"]
             is_a_route = _DECLARES.search(code.index.text(file, line, line))
             if is_a_route and set(words) <= set(shape) and (file, line) not in known_places:
                 return Place(code.path(file), line)
+    return None
+
+
+def _in_a_table_of_routes(code: Codebase, words: tuple[str, ...]) -> Place | None:
+    """A framework that the index cannot read may make a route of bare words."""
+    for file in code.files_with(" ".join(words)):
+        is_a_table = re.search(r"(?:^|/)(?:routes|urls)\.[\w.]+$", code.path(file))
+        if is_a_table and all(code.code_lines(file, word) for word in words):
+            return Place(code.path(file), code.code_lines(file, words[-1])[0])
     return None
 
 
@@ -231,6 +259,7 @@ def _nearest(code: Codebase, shape: tuple[str, ...]) -> EntrypointRecord | None:
 @remembered
 def _http_routes(code: Codebase) -> tuple[list[EntrypointRecord], list[str]]:
     records = [own for own in code.routes.records if own.kind == "http"]
+    records = [own for own in records if code.role(own.file) != "test"]
     return records, ["/".join(segments(own.route)) for own in records]
 
 

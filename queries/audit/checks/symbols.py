@@ -40,6 +40,8 @@ def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
         return _imported(code, term.value)
     if said.noun == "key":
         return sample_key(said, code)
+    if "::" in said.text and (place := code.in_code(said.text)):
+        return Ruling("supported", "written in the code", place)
     is_in_a_file = said.holder and suffix_of(said.holder.term.value) in ("yml", "yaml", "toml")
     is_set = term.value.islower() and (said.noun == "variable" or "=" in said.text or is_in_a_file)
     if "." in term.value:
@@ -80,7 +82,7 @@ def _imported(code: Codebase, dotted: str) -> Ruling | None:
         return None
     if place := code.first_with(name, files):
         return Ruling("supported", "written there", place)
-    if code.with_any_suffix(f"{path}/{name}") or code.folder(f"{path}/{name}"):
+    if code.module(f"{path}/{name}"):
         return None
     if any("import *" in code.text(file) or "__getattr__" in code.text(file) for file in files):
         return None
@@ -171,7 +173,7 @@ def _missing_from_package(code: Codebase, dotted: str) -> Ruling | None:
     inside = (
         f for f in code.folder(folder) if f"/{code.path(f)}".rpartition("/")[0].endswith(folder)
     )
-    if code.folder(f"{folder}/{name}") or code.with_any_suffix(f"{folder}/{name}"):
+    if code.module(f"{folder}/{name}"):
         return None
     if code.first_with(name, set(inside).intersection(code.files_with(name))):
         return None
@@ -192,7 +194,7 @@ def _missing_module(code: Codebase, dotted: str, min_depth: int) -> Ruling | Non
     paths = [path for file in code.folder(folder) if (path := code.path(file)).endswith(marks)]
     if not paths or not name.islower() or code.in_text(".".join(pieces[: depth + 1])):
         return None
-    if code.with_any_suffix(f"{folder}/{name}") or code.folder(f"{folder}/{name}"):
+    if code.module(f"{folder}/{name}"):
         return None
     if code.first_with(name, code.files_at(f"{folder}/__init__.py")):
         return None
@@ -229,8 +231,10 @@ def _in_module(code: Codebase, owners: list[str], name: str) -> Ruling | None:
             return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
     if files and (inner := files.intersection(_module_files(code, name))):
         return Ruling("supported", "a module", Place(code.path(min(inner))))
-    place = code.first_with(name, sorted(files.intersection(code.files_with(name))))
-    return place and Ruling("supported", f"written in {owners[-1]}", place)
+    for file in sorted(files.intersection(code.files_with(name))):
+        if lines := code.code_lines(file, name):
+            return Ruling("supported", f"written in {owners[-1]}", Place(code.path(file), lines[0]))
+    return None
 
 
 def _is_another_module(code: Codebase, name: str, member: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from opora.layers.core.words import whole_terms
 from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.checks.members import written_in
-from opora.queries.audit.checks.names import name_ruling, removed
+from opora.queries.audit.checks.names import is_stored, name_ruling, removed
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import PROSE_ROLES, TYPES, Codebase, letters, remembered
 from opora.queries.audit.reading import Answer, Mention
@@ -45,9 +45,12 @@ def table_ruling(code: Codebase, name: str) -> Ruling | None:
         return Ruling("invented", f"there is no table {name}; nearest: {twin}", tables[twin])
     if model := _models(code, name):
         own = code.index.symbol(model[0])
-        given = _GIVEN_NAME.search(code.index.text(own.file, own.start_line, own.end_line))
-        if given and given[1].lower() != name.lower():
-            return Ruling("invented", f"the table of {own.name} is {given[1]}", code.place(own))
+        given = _given_name(code, model[0])
+        if given and given.lower() != name.lower():
+            return Ruling("invented", f"the table of {own.name} is {given}", code.place(own))
+        is_all_in_sql = sum(place.path.endswith(".sql") for place in tables.values()) > 2
+        if is_all_in_sql and not code.in_text(name):
+            return Ruling("invented", f"the schema has no table {name}", code.place(own))
         return Ruling("supported", f"the usual name for the table of {own.name}", code.place(own))
     if not tables and (place := code.in_code(name)):
         return Ruling("unchecked", "the index knows no tables, but the code has the word", place)
@@ -57,6 +60,14 @@ def table_ruling(code: Codebase, name: str) -> Ruling | None:
     if best is None:
         return Ruling("invented", f"there is no table {name}")
     return Ruling("invented", f"there is no table {name}; nearest: {best[0]}", tables[best[0]])
+
+
+def _given_name(code: Codebase, model: int) -> str | None:
+    """That of its table, which it may share with the class that it extends."""
+    for own in map(code.index.symbol, code.ancestry(model)[0]):
+        if given := _GIVEN_NAME.search(code.index.text(own.file, own.start_line, own.end_line)):
+            return given[1]
+    return None
 
 
 def _declaration(code: Codebase, table: str, or_query: bool) -> Place | None:
@@ -107,11 +118,11 @@ def column(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
         anywhere
         and anywhere.is_false
         and not removed(code, name)
-        and (place := code.in_any_spelling(name))
+        and (place := is_stored(code, name))
     ):
         anywhere = Ruling("supported", "written in another case", place)  # as an ORM would store it
     owners = [] if said.block else _owners(said, answer, code)
-    if anywhere is None and said.noun == "column" and not code.in_text(name):
+    if anywhere is None and said.noun == "column" and name[1:] and not code.in_text(name):
         return Ruling("invented", f"{name} is nowhere in the code")
     if not owners or not anywhere or anywhere.is_false or letters(name) == "id":
         return anywhere
@@ -139,6 +150,10 @@ def _owners(said: Statement, answer: Answer, code: Codebase) -> list[Mention]:
 
     if said.holder and is_owner(said.holder):
         return [said.holder]
+    lead = said.subject.before
+    models = [m for m in said.subject.sentence.mentions if m.at < said.subject.at and is_owner(m)]
+    if re.search(r": \w+ (?:§,? (?:and |и )?)*$", lead) and len(models) == 1:
+        return models  # "the model §: fields § and §"
     owners = [mention for mention in answer.mentions if is_owner(mention)]
     is_listed = said.noun == "column" or said.subject.sentence.lead
     has_table = any(noun_of(owner) == "table" for owner in owners)
@@ -188,8 +203,8 @@ def _column_of(code: Codebase, owner: str, name: str) -> Place | None:
     names = dict.fromkeys((letters(name), letters(name).removesuffix("id")))
     for own in map(code.index.symbol, classes):
         for word in re.findall(r"\w+", code.index.text(own.file, own.start_line, own.end_line)):
-            if letters(word) in names:
-                return written_in(code, classes, word)
+            if letters(word) in names and (place := written_in(code, classes, word)):
+                return place
     # A migration, a schema or a query has the two near each other.
     between = r"(?:(?!create.?table|\nmodel |\nclass ).){0,2500}?"
     pair = re.compile(rf"(?is)\b{re.escape(owner)}\b{between}\b{re.escape(name)}\b")

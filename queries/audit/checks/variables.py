@@ -7,9 +7,11 @@ from opora.queries.audit.claims import ONLY_IN_PROSE, Place, Ruling
 from opora.queries.audit.codebase import Codebase, letters, remembered
 from opora.queries.audit.cues import known, standard_names
 from opora.queries.audit.reading import Answer
-from opora.queries.audit.statements import Statement
+from opora.queries.audit.statements import Statement, nested_keys
 
-_SETTINGS_FILE = re.compile(r"(?i)conf|setting|propert|application|option|env|flag|default")
+_SETTINGS_FILE = re.compile(
+    r"(?i)conf|setting(?!s?\.go)|propert|application|option|env|flag|default"
+)
 
 
 def variable(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
@@ -21,8 +23,8 @@ def _ruling(code: Codebase, name: str) -> Ruling:
     if place := code.in_code(name):
         return Ruling("supported", "written in the code", place)
     first = name.partition("_")[0]
-    has_prefix = _is_a_prefix(code, first.lower())
-    if (has_prefix or _binds_variables(code)) and (place := _setting_behind(code, name)):
+    prefix = _prefix_of(code, name)
+    if (prefix or _binds_variables(code)) and (place := _setting_behind(code, name, prefix)):
         return Ruling("supported", "made from the name of this setting", place)
     # By Docker's custom, any variable has a twin that names a file with its value.
     if name.endswith("_FILE") and code.in_code(name[:-5]) and (place := code.in_code("_FILE")):
@@ -30,12 +32,20 @@ def _ruling(code: Codebase, name: str) -> Ruling:
     is_a_tools = _is_a_tools(code, name)
     if place := code.in_text(name):
         # Code that writes out the variable's siblings would write out this one too.
-        if not has_prefix and not is_a_tools and code.starts_variables(first):
+        is_stale = not prefix and not is_a_tools and code.starts_variables(first)
+        if is_stale and not _is_joined(code, name):
             return Ruling("invented", ONLY_IN_PROSE, place)
         return Ruling("supported", "documented", place)
     if is_a_tools:
         return Ruling("external", "a tool or a framework reads it")
     return invented(code, name)
+
+
+def _is_joined(code: Codebase, name: str) -> bool:
+    """Whether a file has it as several strings: that of a group, and that of its member."""
+    pieces = name.lower().split("_")
+    files = code.sources_with(" ".join(pieces))
+    return any(_is_made_of(pieces, _capitals(code, file)) for file in files)
 
 
 def _is_a_tools(code: Codebase, name: str) -> bool:
@@ -47,24 +57,33 @@ def _is_a_tools(code: Codebase, name: str) -> bool:
     )
 
 
-def _setting_behind(code: Codebase, name: str) -> Place | None:
+def _setting_behind(code: Codebase, name: str, prefix: str) -> Place | None:
     """Many libraries read a setting such as `smtp.port` from SMTP_PORT, or APP_SMTP_PORT."""
-    pieces = [piece for piece in name.lower().split("_") if piece]
-    has_prefix = _is_a_prefix(code, pieces[0])
-    pieces = pieces[has_prefix:]
+    pieces = [piece for piece in name.removeprefix(prefix).lower().split("_") if piece]
     whole = "".join(pieces)
     for word in dict.fromkeys((whole, pieces[-1], "".join(pieces[-2:]))):
         for file in code.files_with(word):
-            if code.role(file) not in ("source", "config"):
-                continue
-            if _SETTINGS_FILE.search(code.path(file)):
-                is_there = _is_made_of(pieces, _keys(code, file))
-            else:
-                is_there = has_prefix and whole in _keys(code, file)
-            if is_there:
+            if code.role(file) in ("source", "config") and _declares(code, file, pieces, prefix):
                 place = code.spelt_in(file, whole) or code.spelt_in(file, pieces[-1])
                 return place or Place(code.path(file))
     return None
+
+
+def _declares(code: Codebase, file: int, pieces: list[str], prefix: str) -> bool:
+    path, whole = code.path(file), "".join(pieces)
+    if path.endswith((".yml", ".yaml")):
+        keys = (letters(key).replace(".", "") for key in nested_keys(code.text(file)))
+        return any(key.endswith(whole) or whole.startswith(key) for key in keys)
+    if _SETTINGS_FILE.search(path):
+        return _is_made_of(pieces, _keys(code, file))
+    return bool(prefix) and _is_made_of(pieces, _capitals(code, file))
+
+
+def _prefix_of(code: Codebase, name: str) -> str:
+    """Its first word or two, if the code puts them before its settings' names."""
+    words = name.split("_")[:-1]
+    starts = ("_".join(words[:count]) for count in (2, 1))
+    return next((start for start in starts if _is_a_prefix(code, start.lower())), "")
 
 
 @remembered
@@ -87,6 +106,11 @@ def _keys(code: Codebase, file: int) -> frozenset[str]:
     declared = r"(?m)^[ \t-]*(?:(?:type|class|private [\w<>]+) )?([\w.-]+)|[\"']([\w.-]+)[\"']"
     keys = (first or quoted for first, quoted in re.findall(declared, code.code_text(file)))
     return frozenset(letters(piece) for key in keys for piece in key.split("."))
+
+
+@remembered
+def _capitals(code: Codebase, file: int) -> frozenset[str]:
+    return frozenset(map(letters, re.findall(r"[\"']([A-Z][A-Z\d_]+)[\"']", code.text(file))))
 
 
 def _is_made_of(pieces: list[str], words: frozenset[str]) -> bool:
