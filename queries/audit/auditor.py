@@ -1,7 +1,7 @@
 """Checks an answer against a warehouse's heads, and against their past for what they contradict."""
 
 from contextlib import closing
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from opora.layers.build.search_folders import ready_search_folder
@@ -11,11 +11,10 @@ from opora.layers.warehouse.history import History, Snapshot
 from opora.queries.audit.checks import CHECKS
 from opora.queries.audit.claims import FALSE, ONLY_IN_PROSE, Claim, Ruling
 from opora.queries.audit.codebase import Codebase
-from opora.queries.audit.ownership import footing_of, why_someone_elses
+from opora.queries.audit.excuses import excuse
 from opora.queries.audit.past import Past
 from opora.queries.audit.reading import Answer, read_answer
 from opora.queries.audit.settings import AuditSettings
-from opora.queries.audit.stance import excuse, is_proposal, why_not_placed
 from opora.queries.audit.statements import Statement, statements_of
 
 _MAX_OPEN_SNAPSHOTS = 64
@@ -25,7 +24,6 @@ MAX_STATEMENTS = 400
 
 class _Case(NamedTuple):
     answer: Answer
-    question: str
     is_placed: bool  # whether the log says which repository it is about
 
 
@@ -35,10 +33,10 @@ class Auditor:
     def __init__(
         self, workspace: Workspace, history: History, settings: AuditSettings | None = None
     ) -> None:
-        self._workspace, self._heads = workspace, history.heads
+        self._heads = history.heads
         self._settings = settings or AuditSettings()
         self._past = Past(workspace, history, self._settings.earlier_snapshots)
-        self._codebase = lru_cache(_MAX_OPEN_SNAPSHOTS)(self._open)
+        self._codebase = lru_cache(_MAX_OPEN_SNAPSHOTS)(partial(open_codebase, workspace))
 
     def check(self, text: str, repo: str | None = None, question: str = "") -> list[Claim]:
         """An answer's claims, in its order. Without `repo`, of the one that it fits best."""
@@ -46,10 +44,10 @@ class Auditor:
         if len(text) > limit:
             detail = f"{len(text):,} characters is over audit.max_answer_chars ({limit:,})"
             return [Claim("answer", text[:80], "unchecked", repo, None, None, detail)]
-        with closing(read_answer(text)) as answer:
-            return self._claims(answer, repo, question)
+        with closing(read_answer(text, question)) as answer:
+            return self._claims(answer, repo)
 
-    def _claims(self, answer: Answer, repo: str | None, question: str) -> list[Claim]:
+    def _claims(self, answer: Answer, repo: str | None) -> list[Claim]:
         statements = statements_of(answer)
         if not statements or not self._heads:
             return []
@@ -58,7 +56,7 @@ class Auditor:
             name: self._rulings(statements, answer, name)
             for name in ([repo] if repo else self._heads)
         }
-        case = _Case(answer, question, is_placed=repo is not None)
+        case = _Case(answer, is_placed=repo is not None)
         repo = repo or max(rulings, key=lambda name: _confirmed(rulings[name]))
         claims: dict[tuple[str, str, str], Claim] = {}
         for said, ruling in zip(statements, rulings[repo], strict=True):
@@ -91,8 +89,9 @@ class Auditor:
     ) -> tuple[str, Ruling]:
         """What the head contradicts may be no assertion, once true, or true of another service."""
         code = self._codebase(repo, self._heads[repo])
-        if reason := _why_no_assertion(said, case, code):
-            return repo, Ruling("unchecked", reason)
+        excused = excuse(said, ruling, case.answer, code) if ruling.is_false else None
+        if excused and excused.status == "unchecked":
+            return repo, excused
         for snapshot in self._past.snapshots_to_try(repo, said.subject.term.value):
             earlier = self._rule(said, case.answer, repo, snapshot.snapshot_id)
             if earlier and earlier.status == "supported":
@@ -107,26 +106,14 @@ class Auditor:
             fitting = ("supported", "unchecked") if said.kind == "lines" else ("supported",)
             if elsewhere and elsewhere.status in fitting:
                 return other, elsewhere
-        reason = why_someone_elses(said, code) if is_missing else None
-        return repo, Ruling("external", reason) if reason else ruling
+        return repo, excused or ruling
 
     def _rule(self, said: Statement, answer: Answer, repo: str, snapshot_id: str) -> Ruling | None:
         return CHECKS[said.kind](said, answer, self._codebase(repo, snapshot_id))
 
-    def _open(self, repo: str, snapshot_id: str) -> Codebase:
-        return Codebase(SearchIndex(ready_search_folder(self._workspace, repo, snapshot_id)))
 
-
-def _why_no_assertion(said: Statement, case: _Case, code: Codebase) -> str | None:
-    if said.kind in ("denial", "quote", "lines"):
-        return None  # their checks have weighed the wording
-    if said.kind in ("location", "member") and said.holder:
-        return why_not_placed(said.subject, said.holder)
-    if said.block and is_proposal(said.block):
-        return "proposed"
-    if said.block and said.noun not in ("input", "import"):
-        return None  # only those may be of a file that the answer has proposed elsewhere
-    return excuse(said.subject, case.answer, case.question, footing_of(said, code))
+def open_codebase(workspace: Workspace, repo: str, snapshot_id: str) -> Codebase:
+    return Codebase(SearchIndex(ready_search_folder(workspace, repo, snapshot_id)))
 
 
 def _confirmed(rulings: list[Ruling | None]) -> int:

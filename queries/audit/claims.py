@@ -1,5 +1,7 @@
 """A checked statement."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 Kind = Literal[
@@ -34,6 +36,7 @@ class Ruling(NamedTuple):
     status: Status
     detail: str
     place: Place | None = None
+    grounds: Mapping[str, float] = MappingProxyType({})  # facts by which its strength is weighed
 
     @property
     def is_false(self) -> bool:

@@ -15,6 +15,7 @@ from opora.layers.search.index import SearchIndex
 from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.claims import Place
 from opora.queries.audit.comments import without_comments
+from opora.queries.audit.cues import known
 from opora.queries.retrieval.lookup.occurrences import Occurrences
 from opora.queries.retrieval.lookup.routes import RouteFinder
 
@@ -38,6 +39,7 @@ _MIN_LIKENESS_WITHOUT_A_WORD = 80
 _SPELLING = re.compile(r"\w++(?:-\w++)*+")
 _WORD = re.compile(r"\w+")
 _IN_WORD = re.compile(r"\w").match
+_TITLE = re.compile(r'(?m)^# (.*)|^module \S+?([\w-]+)(?:/v\d+)?$|^  "name": "(.*)"')
 _PRISMA_MODEL = re.compile(r"(?ms)^(?:model|enum) (\w+) \{.*?^\}")
 _AMID_WORDS = re.compile(r"(?:[^\W\d_]+,? ){2}\0[,.]?(?: [a-zа-я]+){2}|(?:[^\W\d_]+,? ){4}\0")
 
@@ -237,6 +239,16 @@ class Codebase:
         return models
 
     @cached_property
+    def title(self) -> frozenset[str]:
+        """The words by which the repository calls itself, in its README or its manifest."""
+        files = (f for name in ("README.md", "go.mod", "package.json") for f in self.named(name))
+        found = (_TITLE.search(self.text(file)) for file in files if "/" not in self.path(file))
+        words = re.findall(
+            r"\w+", " ".join(own[own.lastindex or 0] for own in found if own).lower()
+        )
+        return frozenset(words) - known("tools") - known("products")
+
+    @cached_property
     def libraries(self) -> frozenset[str]:
         """Every word in the names of what is imported from outside."""
         relations = self.index.relations
@@ -338,11 +350,11 @@ class Codebase:
         return None
 
     @remembered
-    def starts_variables(self, prefix: str) -> bool:
-        """Whether the code writes out variables whose first word is this."""
-        pattern = re.compile(rf"\b{re.escape(prefix)}_[A-Z]")
-        files = (file for file in self.files_with(prefix) if self.role(file) not in PROSE_ROLES)
-        return next(self.matches(pattern, files), None) is not None
+    def variables_with(self, prefix: str) -> int:
+        """How many variables the sources write out whose first word is this."""
+        pattern = re.compile(rf"\b{re.escape(prefix)}_[A-Z]\w*")
+        texts = map(self.code_text, self.sources_with(prefix))
+        return len({name for text in texts for name in pattern.findall(text)})
 
     def code_line(self, file: int, word: str) -> int | None:
         """The first line on which a word is neither in a comment nor in a sentence."""

@@ -14,6 +14,8 @@ Form = Literal["path", "name", "route", "command", "lines", "address", "code", "
 Lines = tuple[tuple[int, int], ...]
 
 SHELLS = frozenset(["bash", "sh", "shell", "console", "zsh", "powershell", "cmd", "env", "dotenv"])
+# In quotation marks, in the prose of an answer.
+MESSAGE = re.compile(r"[«“\"]([A-Za-z][^«»“”\"§]{7,200}?)[.]?[»”\"]")
 
 _MAX_ITEMS = 20
 # Each mention is weighed against the rest of its sentence, so an endless one is read as several.
@@ -67,13 +69,14 @@ _ADDRESS = re.compile(r"[a-z][\w+]*://")
 _NUMBERED = re.compile(r"[ \t#*]*\d{1,3}")
 _PLACE = re.compile(rf"(.+?)(?:(?::|#(?=L))({_RANGES})(?::\d+)?|(?:::|:|#)({_DOTTED})(?:\(\))?)?")
 _PATH = re.compile(r"[\w./@+~*…$\[\](){}<>-]+|[^a-z\s/][\w .-]*/[\w ./-]+\.\w+")
-_ROUTE = re.compile(rf"(?:({_METHOD})(?:[/|, ]+(?:{_METHOD}))* +)?(/[^\s?#]*)(?:[?#]\S*)?")
+_ROUTE = re.compile(rf"(?:({_METHOD})(?:[/|, ]+(?:{_METHOD}))* +)?(/(?!/)[^\s?#]*)(?:[?#]\S*)?")
 _NAME = re.compile(
     rf"(?:new |await |class |def |func )?[@.]?({_DOTTED})[!?]?(\(.*\)|<.*>| *[=:].*)?;?"
 )
 _SETTING = re.compile(r"([A-Za-z]\w*+(?:[.-][A-Za-z\d]\w*+)++)(?: ?(?:=|:(?= |$)).*)?")
 _RECEIVER = re.compile(r"(?:func )?\((?:\w+ )?\*?(\w+)\)[. ](\w+)(?:\(.*)?")  # a method in Go
 _ELEMENT = re.compile(r"<([A-Z][a-z]\w+)(?: [^<>]*|/)?>")  # a component in JSX
+_SLOT = re.compile(r"\{\{ ?\.?([A-Za-z]\w+) ?\}\}")  # in a template
 _SCOPED = re.compile(r"[a-z][\w-]*+(?::[a-z][\w-]*+)++")  # a command, an event or a permission
 _FLAG = re.compile(r"(?:--[a-z][\w-]+|-[a-z][a-z-]{4,})(?:[= ].+)?")
 # Outside backticks a word counts as a name only if prose would not have it.
@@ -106,6 +109,7 @@ class Term(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Sentence:
+    question: str  # that the answer is to
     words: str = ""  # in lower case, with MENTION for each mention
     written: str = ""  # the same, in its own case
     mentions: list["Mention"] = field(default_factory=list)
@@ -126,6 +130,7 @@ class Mention:
     at: int  # in the sentence's words
     is_marked: bool  # by backticks or a link
     noun: str | None = None  # kept here by `noun_of`
+    stance: dict[str, float] | None = None  # kept here by `stance_of`
 
     @property
     def before(self) -> str:
@@ -156,6 +161,7 @@ class Block:
     start: int
     lead: Sentence  # the last one before it
     source: Term | None  # the file that its fence or its first comment names
+    stance: dict[str, float] | None = None  # kept here by `stance_of_block`
 
 
 @dataclass(slots=True)
@@ -172,8 +178,8 @@ class Answer:
             sentence.following = sentence.block = None
 
 
-def read_answer(text: str) -> Answer:
-    reader, start = _Reader(Answer(text)), 0
+def read_answer(text: str, question: str = "") -> Answer:
+    reader, start = _Reader(Answer(text), question), 0
     for fence in _FENCE.finditer(text) if "```" in text or "~~~" in text else ():
         reader.read_prose(start, fence.start())
         reader.add_block(fence)
@@ -183,9 +189,9 @@ def read_answer(text: str) -> Answer:
 
 
 class _Reader:
-    def __init__(self, answer: Answer) -> None:
+    def __init__(self, answer: Answer, question: str) -> None:
         self.answer = answer
-        self._sentence = Sentence()
+        self._sentence = Sentence(question)
         self._list_lead: Sentence | None = None
         self._is_item = False
 
@@ -218,7 +224,7 @@ class _Reader:
 
     def add_block(self, fence: re.Match[str]) -> None:
         sentences = self.answer.sentences
-        lead = sentences[-1] if sentences else Sentence()
+        lead = sentences[-1] if sentences else Sentence(self._sentence.question)
         info, code = fence[2].strip(), fence[3].rstrip()
         language = info.split()[0].split(":")[0].lower() if info else ""
         block = Block(language, code, fence.start(3), lead, _block_source(info, code))
@@ -227,7 +233,7 @@ class _Reader:
 
     def _end_sentence(self) -> None:
         sentence, sentences = self._sentence, self.answer.sentences
-        self._sentence = Sentence()
+        self._sentence = Sentence(sentence.question)
         if not sentence.written.strip():
             return
         # Emphasis is blanked, and İ kept from growing, so that mentions keep their places.
@@ -299,10 +305,12 @@ def marked_term(code: str) -> Term:
         return Term("route", route[2], method=route[1] or "")
     if re.fullmatch(rf"L(?=\d){_RANGE}|:{_RANGE}", code):
         return Term("lines", "", _lines(code))
-    if spelt := _RECEIVER.fullmatch(code) or _ELEMENT.fullmatch(code):
+    if spelt := _RECEIVER.fullmatch(code) or _ELEMENT.fullmatch(code) or _SLOT.fullmatch(code):
         return Term("name", ".".join(spelt.groups()))
     if _SCOPED.fullmatch(code):
         return Term("name", code)
+    if re.fullmatch(r"[A-Z]\w+(?::[A-Z]\w+)+", code):  # a setting in .NET
+        return Term("name", code.replace(":", "."))
     if (name := _NAME.fullmatch(code)) or (name := _SETTING.fullmatch(code)):
         value = re.sub(r"::|#|->", ".", name[1])
         if "." in value and value.rpartition(".")[2] in known("domains"):

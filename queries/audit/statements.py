@@ -2,17 +2,26 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import NamedTuple
 
 from opora.queries.audit.claims import Kind
 from opora.queries.audit.cues import MENTION, cue, known
-from opora.queries.audit.negation import denied_features, is_denied, may_deny
-from opora.queries.audit.reading import SHELLS, Answer, Block, Mention, Sentence, Term, marked_term
+from opora.queries.audit.negation import denied_features, is_denied
+from opora.queries.audit.reading import (
+    MESSAGE,
+    SHELLS,
+    Answer,
+    Block,
+    Form,
+    Mention,
+    Sentence,
+    Term,
+    marked_term,
+)
 from opora.queries.audit.ties import Placing, Tie, placings
 from opora.queries.audit.wording import before_list, noun_of
 
-_MAX_NEGATIVE_SENTENCES = 30
+_SAYING_CHARS = 60
 _VARIABLE = re.compile(r"[A-Z][A-Z\d]*(?:_+[A-Z\d]+)+")
 _ASSIGNED = re.compile(rf"(?<![\w$]){_VARIABLE.pattern}(?==|: )")
 _CONSTANT = re.compile(rf"(?m)^{_VARIABLE.pattern}(?= ?=)")
@@ -21,7 +30,8 @@ _SQL_TABLE = re.compile(
     r"(?i)(?<!\w )\b(?:update) +[\"`]?(\w+)|\b(?:from|join|into) +[\"`]?(\w+)\b(?![.(])"
 )
 _SQL_COLUMN = re.compile(
-    r"(?<![Aa][Ss] )(?<![\w'\":@$%-])(?!(?i:current_))(?:[A-Za-z]\w*_|[a-z]+[A-Z])\w+\b(?![.(']| *\()"
+    r"(?<![Aa][Ss] )(?<![\w'\":@$%-])(?!(?i:current_))"
+    r"(?:[A-Za-z]\w*_|[a-z]+[A-Z])\w+\b(?![.(']| *\()"
 )
 _METHODS = "GET|POST|PUT|PATCH|DELETE"
 _METHOD = re.compile(rf"(?<!or )(?<![/и] )\b({_METHODS})(?:[ -]\w+)? (?:to|on|на|в) $")
@@ -30,6 +40,7 @@ _REQUEST_LINE = re.compile(rf"(?m)^(?:{_METHODS}) /\S+")
 _DECLARED = re.compile(
     r"(?:(?<=\w\.)[a-z]+[_A-Z]|(?<![\w/<{$-])[A-Z](?:[A-Z]+_|[a-z]+[A-Z]))\w+(?![\w(/>-])"
 )
+_CHAINED = re.compile(r"(?<=\)\.)[a-z]+[A-Z_]\w+(?=\()")
 _STRING = re.compile(r"\"[^\"]*\"|'[^']*'")
 _COMMAND = re.compile(r"(?:\$ )?[a-z./][\w./-]* [a-z-][^(){};\n]*(?:\n|$)")
 _READS_FILES = re.compile(r"\b(?:compose|docker build|pip3? install|pytest|psql)\b")
@@ -79,11 +90,12 @@ def statements_of(answer: Answer) -> list[Statement]:
             last_file = mention
     named = {said.subject: said for said in reversed(found)}
     found += filter(None, (_placed(own, named.get(own.name), answer) for own in placed))
-    negative = (sentence for sentence in answer.sentences if may_deny(sentence.words))
-    for sentence in islice(negative, _MAX_NEGATIVE_SENTENCES):
+    for sentence in answer.sentences[:2]:
         found += _denied_features(sentence, answer)
     for block in answer.blocks:
         found += _in_block(block)
+    for sentence in answer.sentences if re.search('[«“"]', answer.text) else ():
+        found += _messages(sentence, answer)
     return sorted(found, key=lambda statement: statement.subject.start)
 
 
@@ -135,6 +147,8 @@ def _within(mention: Mention) -> Iterator[Statement]:
         for name in _DECLARED.findall(_STRING.sub("", text)):
             term = Term("name", name)
             yield Statement(name_kind(term, ""), name, _part_of(mention, term))
+    for called in _CHAINED.findall(text) if form == "name" else ():
+        yield Statement("symbol", called, _part_of(mention, marked_term(f"{called}()")))
     if form in ("code", "command") and _QUERY.match(text):
         for kind, name in _named_in_sql(text):
             yield Statement(kind, name, _part_of(mention, Term("name", name)), kind)
@@ -171,12 +185,25 @@ def _imports(code: str, mention: Mention, block: Block | None = None) -> Iterato
 
 def _denied_features(sentence: Sentence, answer: Answer) -> Iterator[Statement]:
     for start, stop in denied_features(sentence):
-        title = sentence.written[start:stop]
-        at = answer.text.find(title)
-        mention = Mention(
-            Term("feature", title), title, at, at + len(title), sentence, start, False
-        )
-        yield Statement("denial", title, mention)
+        if mention := _in_prose("feature", sentence, start, stop, answer):
+            yield Statement("denial", mention.text, mention)
+
+
+def _messages(sentence: Sentence, answer: Answer) -> Iterator[Statement]:
+    """As in: it raises "Nothing to charge"."""
+    for found in MESSAGE.finditer(sentence.written):
+        is_said = cue("<says>").search(sentence.words[: found.start(1)][-_SAYING_CHARS:])
+        if is_said and (mention := _in_prose("code", sentence, *found.span(1), answer)):
+            yield Statement("quote", mention.text, mention, "message")
+
+
+def _in_prose(
+    form: Form, sentence: Sentence, start: int, stop: int, answer: Answer
+) -> Mention | None:
+    text = sentence.written[start:stop]
+    at = answer.text.find(text)
+    mention = Mention(Term(form, text), text, at, at + len(text), sentence, start, is_marked=False)
+    return mention if at >= 0 else None
 
 
 def _about_a_file(mention: Mention) -> Iterator[Statement]:
@@ -190,7 +217,10 @@ def _about_a_file(mention: Mention) -> Iterator[Statement]:
 
 
 def name_kind(term: Term, noun: str) -> Kind:
-    if _VARIABLE.fullmatch(term.value) and noun not in ("table", "column"):
+    is_in_capitals = _VARIABLE.fullmatch(term.value) or (
+        term.value.isupper() and noun == "variable"
+    )
+    if is_in_capitals and noun not in ("table", "column"):
         return "variable"
     if "." in term.value or term.is_call:
         return "symbol"
@@ -225,7 +255,8 @@ def _in_block(block: Block) -> Iterator[Statement]:
         return Statement(kind, text, mention, noun, block=block)
 
     code = block.code
-    is_run = not block.language and code.lstrip("$ \n").partition(" ")[0] in known("programs")
+    program = code.lstrip("$ \n").partition(" ")[0]
+    is_run = not block.language and (program in known("programs") or program.startswith("./"))
     may_be_run = is_run or (not block.language and _COMMAND.match(code))
     for line in _commands_in(code) if may_be_run or block.language in SHELLS else ():
         yield (command := said("command", Term("command", line), line))

@@ -10,7 +10,7 @@ from opora.queries.audit.cues import MENTION, cue, nouns
 from opora.queries.audit.reading import Answer, Mention, Sentence, is_module_of
 from opora.queries.audit.wording import noun_of
 
-# From the firmest to the loosest. There is no end to the ways of wording a place, so the last three
+# From the firmest to the loosest. There is no end to the ways of wording a place, so the last two
 # ask for no wording, and leave it to the code to show that a place has nothing to do with a name.
 Tie = Literal[
     "base",  # "§ extends §", of two classes
@@ -18,7 +18,6 @@ Tie = Literal[
     "inside",  # "§ in §", which is also said of a call
     "pointed",  # "§ rounds it. See §"
     "beside",  # in one clause, with any words between
-    "apart",  # "The check is in §. § rounds it"
 ]
 
 _MAX_TIE_CHARS = 70
@@ -71,9 +70,15 @@ def _recalled(holder: Mention) -> list[Placing]:
     count = _recalls(holder.before)
     if not count or not _can_hold(holder):
         return []
-    names = [own for own in reversed(sentence.previous.mentions) if own.term.form == "name"]
+    earlier = sentence.previous.mentions[::-1]
+    if count == 1 and any(own.term.form in ("route", "command") for own in earlier):
+        return []  # "the handler" is then theirs, and has not been named
+    names = [own for own in earlier if own.term.form == "name"]
     if count == 1:
-        return [Placing(name, holder, "defined", tuple(names[1:])) for name in names[:1]]
+        is_a_type = cue("<nouns.type>").search(holder.before)
+        names = [own for own in names if not is_a_type or _can_hold(own)]
+        further = sentence.previous.previous.mentions if sentence.previous.previous else []
+        return [Placing(name, holder, "defined", (*names[1:], *further)) for name in names[:1]]
     return [Placing(name, holder, "defined", tuple(names[2:])) for name in names[:2]]
 
 
@@ -84,15 +89,16 @@ def _recalls(opening: str) -> int:
     if cue(rf"\W*<both>(?: \w+)?{verb}").fullmatch(opening):
         return 2
     noun = "(?:<nouns.function>|<nouns.type>|<nouns.field>)"
-    is_one = cue(rf"\W*(?:<this> )?{noun}{verb}").fullmatch(opening) and not _is_plural(opening)
-    return 1 if is_one else 0
+    has_a_noun = cue(rf"\W*(?:<this> (?:\w+ )?)?{noun}{verb}").fullmatch(opening)
+    return 1 if has_a_noun and not _is_plural(opening) else 0
 
 
 def _through_a_class(stated: list[Placing]) -> list[Placing]:
     """In "the method § of §, in pay.py", the file is the method's as much as the class's."""
     files = {own.name: own.holder for own in stated if own.holder.term.form == "path"}
     members = (own for own in stated if own.tie != "base" and own.holder in files)
-    return [Placing(own.name, files[own.holder], "beside") for own in members]
+    members = (own for own in members if not own.holder.text.isupper())
+    return [Placing(own.name, files[own.holder], "inside") for own in members]
 
 
 def _stated(sentence: Sentence) -> Iterator[Placing]:
@@ -125,7 +131,7 @@ def _stated(sentence: Sentence) -> Iterator[Placing]:
             lists_columns = noun_of(first) == "table" and re.fullmatch(
                 r"(?: table)?(?:: | \()", gap
             )
-            is_a_new_clause = is_file and gap.startswith(", ") and _is_placed_later(second)
+            is_a_new_clause = gap.startswith((", ", " with ")) and _is_placed_later(second)
             if lists_columns or (_has(gap, is_file, is_opening) and not is_a_new_clause):
                 yield Placing(second, first, "inside")
                 having = first
@@ -134,7 +140,7 @@ def _stated(sentence: Sentence) -> Iterator[Placing]:
 
 
 def _is_placed_later(name: Mention) -> bool:
-    return name.after.startswith((" in §", " в §", " из §"))
+    return name.after.startswith((" in §", " from §", " в §", " из §"))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -176,6 +182,8 @@ def _tie(gap: str, is_file: bool) -> Tie | None:
         return "defined"
     if cue(r" [a-z]+(?<!ed)(?<!ing)(?<!s)(?: <nouns.type>)? (?:in|of) (?:the )?").fullmatch(gap):
         return "inside"  # "the § bean in §"
+    if re.fullmatch(r" в [а-я]+у |: у ", gap):
+        return None  # into it, or of what follows
     is_placing = cue("<inside>").search(gap) or (is_file and re.search(r"\(|файл|file", gap))
     if not is_placing or _rest(gap, r"<inside>|<defined>|<filler>"):
         return None
@@ -186,7 +194,7 @@ def _tie(gap: str, is_file: bool) -> Tie | None:
 @lru_cache(maxsize=1 << 14)
 def _has(gap: str, is_file: bool, is_opening: bool) -> bool:
     """Whether the words between a file or class and a name say that the one has the other."""
-    if cue(r"(?: \w+)? <denial>(?: an?)? (?:\w+ )?").fullmatch(gap):
+    if cue(r"(?!.* (?:and|or|nor|и|ни) )(?: \w+)? <denial>(?: an?)? (?:\w+ )?").fullmatch(gap):
         return True  # a denial, which is of that file or class alone
     if cue(r"<has>").search(gap) or gap.startswith("'s"):
         return not _rest(gap, r"<has>|^'s|<filler>|<count>")
@@ -217,7 +225,11 @@ def _implied(mention: Mention) -> Placing | None:
         return None
     first, second = sorted((mention, holder), key=lambda own: own.at)
     gap = mention.sentence.words[first.at + 1 : second.at]
-    if "," in gap or _NEXT_ITEM.fullmatch(gap) or _is_only_related(second.before[-20:]):
+    if (
+        re.search(",| and | и ", gap)
+        or _NEXT_ITEM.fullmatch(gap)
+        or _is_only_related(second.before[-20:])
+    ):
         return None
     return Placing(mention, holder, "beside")
 
@@ -236,21 +248,19 @@ def _names_around(file: Mention) -> Placing | None:
     if _says_where(opening) and not _GOES_ON_ABOUT_IT.match(file.after):
         names = [name for name in names if name.at < file.at]
         others = [mention for mention in others if mention.at < file.at]
+    if names and names[0].at > file.at and " by " in file.after[: names[0].at - file.at]:
+        return None  # "built in § and applied by §"
     if names:
         is_tied = _is_a_place(opening) and not _is_only_related(names[0].before[-20:])
         return Placing(names[0], file, "beside", tuple(names[1:])) if is_tied else None
     if sentence.block:
         return None  # the file is that of the quotation
-    later = _placeable(m for s in (sentence.following, *sentence.items) if s for m in s.mentions)
-    if _only_points(opening) and (_says_where(opening) or not _WORD.search(file.after)):
-        earlier = sentence.previous.mentions if sentence.previous else []
-        names = _placeable(others)
-        if all(name.at > file.at for name in names) and file is sentence.mentions[0]:
-            names = [*_placeable(earlier), *names, *later]
-        return Placing(names[0], file, "pointed", tuple(names[1:])) if names else None
-    opens_with_it = sentence.previous is None and opening.endswith((" in ", " в "))
-    is_a_heading = later and len(sentence.mentions) == 1 and (opens_with_it or _says_where(opening))
-    return Placing(later[0], file, "apart", tuple(later[1:])) if is_a_heading else None
+    if not _only_points(opening) or (_WORD.search(file.after) and not _says_where(opening)):
+        return None
+    names = _placeable(others)
+    if file is sentence.mentions[0] and sentence.previous:
+        names = [*_placeable(sentence.previous.mentions), *names]
+    return Placing(names[0], file, "pointed", tuple(names[1:])) if names else None
 
 
 @lru_cache(maxsize=1 << 14)

@@ -27,22 +27,28 @@ def after_list(mention: Mention) -> str:
     return _LATER_ITEMS.sub("", words) if MENTION in words[:8] else words
 
 
+def list_span(mention: Mention) -> tuple[int, int]:
+    """Where, in the sentence's words, the first and the last item of its list are."""
+    words, at = mention.sentence.words, mention.at
+    if MENTION not in words[max(at - 8, 0) : at] + words[at + 1 : at + 9]:
+        return at, at
+    earlier = _EARLIER_ITEMS.search(words, max(at - REACH, 0), at)
+    later = _LATER_ITEMS.match(mention.after)
+    return earlier.start() if earlier else at, at + (later.end() if later else 0)
+
+
 def listed_with(mention: Mention) -> list[Mention]:
     """The other items of its list: "§, § and §"."""
-    words = mention.sentence.words
-    earlier = _EARLIER_ITEMS.search(words, max(mention.at - REACH, 0), mention.at)
-    later = _LATER_ITEMS.match(mention.after)
-    start = earlier.start() if earlier else mention.at
-    stop = mention.at + (later.end() if later else 0)
+    start, stop = list_span(mention)
     return [m for m in mention.sentence.mentions if start <= m.at <= stop and m.at != mention.at]
 
 
-def clause_before(mention: Mention) -> str:
-    return cue(CLAUSE_BREAK).split(before_list(mention))[-1]
-
-
-def clause_after(mention: Mention) -> str:
-    return cue(CLAUSE_BREAK).split(after_list(mention), maxsplit=1)[0].rstrip(". ")
+def advises(words: str) -> bool:
+    """Whether some words tell what to do, or what could be done, as against what the code does."""
+    order = r"(?:^\W*\d*\W*|[,:;] (?:and |or |so )?|\b(?:then|just|also|and|or) )<instruction> "
+    # But not "в лимите".
+    russian = r"(?<!лим)(?<!комм)(?<!ауд)(?<!защ)(?<!са)[иьй]те(?:сь)?\b"
+    return bool(cue(rf"{order}|{russian}|<purpose>|<advice>|<remedy>").search(words))
 
 
 def noun_of(mention: Mention) -> str:

@@ -3,44 +3,32 @@
 import re
 
 from opora.layers.core.words import split_identifier
-from opora.queries.audit.checks.names import invented
-from opora.queries.audit.claims import Place, Ruling
+from opora.queries.audit.checks.names import as_a_module, invented
+from opora.queries.audit.claims import ONLY_IN_PROSE, Ruling
 from opora.queries.audit.codebase import Codebase, remembered
-from opora.queries.audit.cues import cue, known
-from opora.queries.audit.reading import Mention
-from opora.queries.audit.stance import is_described
+from opora.queries.audit.cues import known
 from opora.queries.audit.statements import Statement
-from opora.queries.audit.wording import before_list, listed_with
+from opora.queries.audit.wording import listed_with
 
 _KEY = re.compile(r"(?m)^[ -]*([\w.-]+) *[:=]")
 
 
-def is_a_key(said: Statement, code: Codebase) -> bool:
-    """Whether a name with hyphens must be in the code: it may be a value or an advised package."""
-    subject = said.subject
-    if subject.term.value.partition("-")[0].lower() in known("tools"):
-        return is_described(subject)
-    return bool(
-        said.noun in ("header", "variable")
-        or said.text != subject.term.value  # it is given a value
-        or cue(r"<setting>(?: the)? $").search(before_list(subject))
-        or any(code.in_code(other.term.value) for other in listed_with(subject))
-        or ((said.noun or said.holder) and is_described(subject))
-    )
-
-
-def is_among_real_ones(mention: Mention, code: Codebase) -> bool:
+def is_among_real_ones(said: Statement, code: Codebase) -> bool:
     """Whether the rest of its list is in the code, which makes even a plain word a claim."""
-    others = [other.term.value for other in listed_with(mention)]
-    return len(others) > 1 and all(map(code.in_code, others))
+    others = [other.term.value for other in listed_with(said.subject)]
+    return len(others) > 1 and said.text.isalpha() and all(map(code.in_code, others))
 
 
 def key_ruling(code: Codebase, name: str) -> Ruling:
     """That of a setting or a header, whose case and separators a library may change."""
-    if place := code.in_code(name) or code.in_text(name) or code.in_any_spelling(name):
+    if place := code.in_code(name) or code.in_any_spelling(name):
         return Ruling("supported", "written here", place)
-    if files := code.folder(name):
-        return Ruling("supported", "a folder", Place(code.path(files[0])))
+    if place := code.in_text(name):
+        if code.role(code.files_at(place.path)[0]) == "source":
+            return Ruling("invented", ONLY_IN_PROSE, place)
+        return Ruling("supported", "documented", place)
+    if folder := as_a_module(code, name):
+        return folder
     if name.lower().startswith(tuple(known("headers"))):
         return Ruling("external", "a header of HTTP")
     return invented(code, name)
@@ -54,8 +42,9 @@ def sample_key(said: Statement, code: Codebase) -> Ruling | None:
         return None
     keys = _KEY.findall(said.block.code)
     is_a_tools = {keys[0].partition(".")[0], key.partition(".")[0]} & known("standard_settings")
-    others = [own for own in keys if own != name and split_identifier(own)[1:]]
-    is_among_own = not is_a_tools and others and all(_is_in_source(code, own) for own in others)
+    others = [own for own in keys if own != name]
+    is_telling = others[2:] or any(split_identifier(own)[1:] for own in others)
+    is_among_own = not is_a_tools and is_telling and all(_is_in_source(code, o) for o in others)
     return missing_key(code, key) or (invented(code, name) if is_among_own else None)
 
 
@@ -86,7 +75,10 @@ def nested_key(code: Codebase, key: str) -> Ruling | None:
 def scattered_key(code: Codebase, key: str) -> Ruling | None:
     """Each piece of a long key may be a common word, but some file must have them all."""
     pieces = key.split(".")
-    if len(pieces) < 3 or not key.islower() or code.files_with(" ".join(pieces)):
+    if len(pieces) < 3 or not key.islower():
+        return None
+    files = code.files_with(" ".join(pieces))
+    if any(all(code.spelling(file, piece) for piece in pieces) for file in files):
         return None
     return Ruling("invented", f"no file has all the pieces of {key}")
 
@@ -107,7 +99,7 @@ def missing_key(code: Codebase, key: str) -> Ruling | None:
     """A key that is written nowhere, under a section that is the repository's own."""
     section = key.partition(".")[0]
     is_own = section in known("spring_settings") and "springframework" not in code.libraries
-    if not is_own and (section in known("standard_settings") or section in code.libraries):
+    if not is_own and section in known("standard_settings"):
         return None
     files = (file for file in code.files_with(section) if code.role(file) == "config")
     place = next(code.matches(re.compile(rf"(?m)^{section}[:.]"), files), None)

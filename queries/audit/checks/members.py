@@ -19,6 +19,7 @@ from opora.queries.audit.statements import Statement, is_given_as_defined
 from opora.queries.audit.wording import is_a_plain_word, listed_with, noun_of
 
 _MAX_HEADER_LINES = 5
+_VALUES = ("constant", "variable")
 
 
 def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
@@ -27,7 +28,7 @@ def member(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     owner = said.holder.term.last_name
     if said.tie == "base":
         return _base(code, owner, name)
-    if all(own.kind in TYPES for own in code.defined(name)):
+    if code.types(name) or not code.defined(name):
         return _field(said, code, owner)
     if said.tie == "beside" and not _is_stray(code, said.subject, owner, answer):
         return None
@@ -114,13 +115,8 @@ def member_ruling(code: Codebase, owner: str, name: str) -> Ruling | None:
     """None unless the owner is one of the repository's classes, or named as an instance of one."""
     index = code.index
     classes = code.types(owner)
-    if not classes and (model := code.prisma_models.get(owner)) and name.isupper():
-        lines = [n for n in code.lines_with(model.file, name) if model.line <= n <= model.end_line]
-        if lines:
-            return Ruling(
-                "supported", f"written in {owner}", Place(code.path(model.file), lines[0])
-            )
-        return Ruling("invented", f"{owner} has no {name}", code.place(model))
+    if not classes and (model := code.prisma_models.get(owner)):
+        return None if name in known("inherited") else _of_a_prisma_model(code, model, name)
     if not classes and len(split_identifier(owner)) > 1:
         classes = code.types(owner[0].upper() + owner[1:])
     if not classes:
@@ -143,14 +139,40 @@ def member_ruling(code: Codebase, owner: str, name: str) -> Ruling | None:
         return Ruling("external", "the language's own")
     if is_open and _may_be_inherited(code, name, index.symbol(classes[0]).file):
         return Ruling("unchecked", f"{owner} may have it from a library's class")
+    if value := _value_of_a_go_enum(code, index.symbol(classes[0]), elsewhere):
+        return Ruling("supported", f"declared with {owner}", code.place(value))
     if elsewhere:
         detail = f"{owner} has no {name}; there is {elsewhere[0].qualified_name}"
         return Ruling("misplaced", detail, code.place(elsewhere[0]))
     return _no_such_member(code, family, owner, name)
 
 
+def _of_a_prisma_model(code: Codebase, model: SymbolRecord, name: str) -> Ruling:
+    for line in code.lines_with(model.file, name):
+        if model.line <= line <= model.end_line:
+            return Ruling(
+                "supported", f"written in {model.name}", Place(code.path(model.file), line)
+            )
+    return Ruling("invented", f"{model.name} has no {name}", code.place(model))
+
+
+def _value_of_a_go_enum(
+    code: Codebase, enum: SymbolRecord, namesakes: list[SymbolRecord]
+) -> SymbolRecord | None:
+    """Go declares the values beside their type, and not in it."""
+    beside = (
+        own
+        for own in namesakes
+        if own.file == enum.file and own.kind in _VALUES and not is_a_member(code, own)
+    )
+    return next(beside, None) if code.path(enum.file).endswith(".go") else None
+
+
 def _may_be_inherited(code: Codebase, name: str, file: int) -> bool:
-    if name in known("inherited") or re.fullmatch(r"get_\w+_display|\w+_(?:set|id)", name):
+    made = re.fullmatch(r"get_(\w+)_display|(\w+)_id", name)  # by an ORM, of a field
+    if name in known("inherited") or name.endswith("_set"):
+        return True
+    if made and code.code_lines(file, made[1] or made[2]):
         return True
     # Any other member of a library's class would be used somewhere in the same language.
     language = code.index.file(file).language

@@ -14,6 +14,7 @@ from opora.queries.audit.codebase import (
 from opora.queries.audit.cues import known, standard_names
 from opora.queries.audit.reading import suffix_of
 
+_MAX_PREFIX_WORDS = 3
 _ACCESSOR = re.compile(r"(?:get|set|is|with)([A-Z])(\w*)")
 _MIGRATION = re.compile(r"(?i)migrat|upgrade|/versions/")
 _SCHEMA = re.compile(r"(?i)model|entit|schema|migrat|domain|conf|\.(?:sql|xml|proto|ya?ml|toml)$")
@@ -38,24 +39,54 @@ def name_ruling(code: Codebase, name: str, is_code: bool) -> Ruling | None:
         return removed(code, name) or Ruling("supported", "written in the code", place)
     if name in standard_names() or re.fullmatch(r"__\w+__", name) or name in known("keywords"):
         return Ruling("external", "the language's own")
-    if not name.isupper() and (files := code.module(name)):
-        return Ruling("supported", "a file or folder", Place(code.path(files[0])))
+    if module := as_a_module(code, name):
+        return module
     if place := _generated_accessor(code, name):
         return Ruling("unchecked", "may be a generated accessor of this field", place)
     if not is_code and (place := code.in_any_spelling(name)) and not _is_misspelt(code, name):
         return Ruling("supported", "written in another case", place)
+    if name.count("_") > 2 and (place := put_together(code, name)):
+        return Ruling("supported", "put together of this and a prefix", place)
     if place := code.in_text(name):
-        is_stale = len(split_identifier(name)) > 1 and (is_code or not _may_be_foreign(code, name))
+        is_stale = len(split_identifier(name)) > 1 and (is_code or not _is_documented(code, name))
         return Ruling("invented" if is_stale else "unchecked", ONLY_IN_PROSE, place)
     if not is_code and len(split_identifier(name)) < 2:
         return None  # a value, or any word that the author set off
     return invented(code, name)
 
 
-def _may_be_foreign(code: Codebase, name: str) -> bool:
-    """Comments also name libraries' classes, and a manual other programs' keys: `proxy_buffers`."""
+def put_together(code: Codebase, name: str) -> Place | None:
+    """A metric or a variable often has the product's name before what the code has in quotes."""
+    words = name.split("_")
+    if words[0].lower() not in code.title:
+        return None
+    for start in range(1, min(len(words), _MAX_PREFIX_WORDS + 1)):
+        rest = words[start:]
+        joined = "}" + "_".join(rest) + r"\b"
+        # A single word is in quotes somewhere in any code.
+        quoted = "|[\"'`]" + "[_.-]".join(rest).lower() + "[\"'`]" if rest[1:] else ""
+        files = list(code.sources_with(" ".join(rest)))
+        if files and (place := next(code.matches(re.compile(joined + quoted), files), None)):
+            return place
+    return None
+
+
+def as_a_module(code: Codebase, name: str) -> Ruling | None:
+    files = [] if name.isupper() else code.module(name)
+    files = files or [file for file in code.files_with(name) if _migration(code, file) == name]
+    return Ruling("supported", "a file or folder", Place(code.path(files[0]))) if files else None
+
+
+def _migration(code: Codebase, file: int) -> str | None:
+    """Its name, which follows its number."""
+    found = re.search(r"/\w*\d[_-]+(\w+)\.\w+$", code.path(file))
+    return found[1] if found else None
+
+
+def _is_documented(code: Codebase, name: str) -> bool:
+    """A manual also names libraries' classes and other programs' keys: `proxy_buffers`."""
     documents = (file for file in code.files_with(name) if code.role(file) == "document")
-    return name[0].isupper() or (name.islower() and code.first_with(name, documents) is not None)
+    return (name[0].isupper() or name.islower()) and code.first_with(name, documents) is not None
 
 
 def _is_misspelt(code: Codebase, name: str) -> bool:
@@ -69,7 +100,7 @@ def _is_misspelt(code: Codebase, name: str) -> bool:
         return "function" in kinds or ("_" in real) != ("_" in name) or real[1:] != name[1:]
     if "-" in real or name.isupper():
         return False
-    if "_" in name and "_" not in real and not is_stored(code, name):
+    if "_" in name and ("_" not in real or real.isupper()) and not is_stored(code, name):
         return True
     # Python and JavaScript spell a field as it is stored, and a type is no field in any language.
     is_literal = suffix_of(place.path) in ("py", "js", "jsx", "ts", "tsx", "vue", "html")

@@ -6,10 +6,9 @@ from opora.layers.core.words import split_identifier
 from opora.layers.search.records import SymbolRecord
 from opora.queries.audit.checks.routes import route_ruling
 from opora.queries.audit.claims import ONLY_IN_PROSE, Place, Ruling
-from opora.queries.audit.codebase import Codebase, holds, letters, remembered
+from opora.queries.audit.codebase import PROSE_ROLES, Codebase, holds, letters, remembered
 from opora.queries.audit.cues import cue, known, standard_names
 from opora.queries.audit.reading import Answer, Mention, suffix_of
-from opora.queries.audit.stance import is_described
 from opora.queries.audit.statements import Statement, is_given_as_defined
 from opora.queries.audit.wording import is_a_plain_word, noun_of
 from opora.queries.retrieval.lookup.routes import EXACT
@@ -19,16 +18,20 @@ _MAX_HOMES = 4
 
 
 def path(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
+    if not said.subject.is_marked and re.fullmatch(r"[A-Z][a-z]+\.js", said.text):
+        return path_ruling(code, said.text) if code.named(said.text) else None  # or a library
     ruling = path_ruling(code, _without_alias(code, said.subject.term.value))
     if ruling and ruling.detail == "a file":
         return ruling
-    is_a_library = noun_of(said.subject) in ("library", "package") and is_described(said.subject)
     if _is_an_address(said.subject.term.value, ruling):
-        return route_ruling(code, said.subject.term.value, "", False) or ruling
+        address = said.subject.term.value
+        page = route_ruling(code, address.rpartition(".")[0], "", False)
+        is_a_page = page and page.status == "supported" and address.endswith((".html", ".json"))
+        return page if is_a_page else route_ruling(code, address, "", False) or ruling
     if said.noun == "input" and not ruling:
         *folders, name = said.subject.term.value.split("/")
         return _missing_file(code, folders, name)
-    if is_a_library and not ruling and not suffix_of(said.text):
+    if not ruling and noun_of(said.subject) in ("library", "package") and not suffix_of(said.text):
         return Ruling("invented", "nothing in the repository names this package")
     is_copied = cue(r"<copying>(?: \w+){0,2} $").search(said.subject.before[-30:])
     return original_ruling(code, said.subject.term.value) if is_copied else ruling
@@ -74,12 +77,8 @@ def path_ruling(code: Codebase, path: str) -> Ruling | None:
     if any(f"/{bare}/".startswith(f"/{unread}/") for unread in code.unread):
         return Ruling("unchecked", "in a folder that is not indexed")
     is_source = suffix_of(name) in known("source_suffixes") or name in known("plain_files")
-    if (place := code.in_text(bare)) and not _is_only_ignored(code, bare, place):
-        if not is_source or code.in_code(bare):
-            return Ruling("supported", "not a file of the repository, but named in it", place)
-        # A manual names the files that its reader is to write, but not amid the repository's own.
-        is_amid_own = folders and code.folder("/".join(folders))
-        return Ruling("invented" if is_amid_own else "unchecked", ONLY_IN_PROSE, place)
+    if bare not in known("plain_files") and (named := _named_in_text(code, bare, is_source)):
+        return named
     if is_source and path.startswith("/") and (own := _own_folders(code, folders)):
         return _missing_file(code, own, name)
     is_made = any(f in known("made_folders") and not code.folder(f) for f in (*folders, name))
@@ -93,7 +92,7 @@ def path_ruling(code: Codebase, path: str) -> Ruling | None:
         first not in known("media_types") | code.libraries and code.folder(first)
     )
     is_at_the_top = first and code.index.paths.starting_with(f"{first}/")
-    if (is_in_own_folder or is_at_the_top or path.endswith("/")) and not suffix_of(name):
+    if (is_in_own_folder or is_at_the_top or path.endswith("/")) and "." not in name:
         return Ruling("invented", f"there is no {bare}")
     # Such a file may be the user's, or made at run time; but then the code would know its name.
     is_named = not folders or code.in_code(name)
@@ -101,6 +100,23 @@ def path_ruling(code: Codebase, path: str) -> Ruling | None:
     if "." in name and not is_named and not is_a_host:
         return _missing_file(code, folders, name)
     return None
+
+
+def _named_in_text(code: Codebase, path: str, is_source: bool) -> Ruling | None:
+    place = code.in_text(path)
+    if place is None or _is_only_ignored(code, path, place):
+        return None
+    if not is_source or _is_named_outside_comments(code, path):
+        return Ruling("supported", "not a file of the repository, but named in it", place)
+    # A manual names the files that its reader is to write, but not amid the repository's own.
+    is_amid_own = "/" in path and code.folder(path.rpartition("/")[0])
+    return Ruling("invented" if is_amid_own else "unchecked", ONLY_IN_PROSE, place)
+
+
+def _is_named_outside_comments(code: Codebase, path: str) -> bool:
+    uncommented = re.compile(rf"(?m)^[^#\n]*{re.escape(path)}")
+    files = (file for file in code.files_with(path) if code.role(file) not in PROSE_ROLES)
+    return next(code.matches(uncommented, files), None) is not None
 
 
 def _is_only_ignored(code: Codebase, path: str, place: Place) -> bool:
@@ -122,7 +138,7 @@ def _missing_file(code: Codebase, folders: list[str], name: str) -> Ruling:
         remaining = iter(code.path(file).split("/"))
         # A long Java path is often given by its first folders and its last.
         is_abridged = all(folder in remaining for folder in folders) and (
-            next(remaining) == name or "java" not in folders[:-1]
+            next(remaining, "") == name or "java" not in folders[:-1]
         )
         if name.endswith((".java", ".kt")) and is_abridged:
             return Ruling("supported", "a file, with folders left out", Place(code.path(file)))
@@ -191,10 +207,14 @@ def _stated(said: Statement, code: Codebase, files: list[int]) -> Ruling | None:
     defined = code.defined(name)
     for own in defined:
         if own.file in files:
-            return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
+            return _overridden(code, own, owners) or Ruling(
+                "supported", f"{own.kind} {own.qualified_name}", code.place(own)
+            )
     if f"/{letters(name)}." in letters(f"/{code.path(files[0])}") and not defined:
         return Ruling("supported", "that file's own", Place(code.path(files[0])))
     homes = [own for own in defined if own.kind != "variable" and not own.is_test]
+    if homes and code.role(files[0]) == "config" and re.search(" из | from ", said.text):
+        return None  # it reads from that file
     is_only_used = homes and _is_meant_as_home(said) and _only_uses(code, files[0], name)
     if not is_only_used and (trace := _trace(code, files, owners, name, bool(defined))):
         return trace
@@ -207,14 +227,32 @@ def _stated(said: Statement, code: Codebase, files: list[int]) -> Ruling | None:
         place = code.place(own := (homes or defined)[0])
         return Ruling("misplaced", f"{own.name} is defined in {place.path}", place)
     # A variable may be read there under its setting's name.
-    is_derived = name.isupper() and code.spelt_in(files[0], name.split("_")[-1])
+    is_derived = name.isupper() and any(
+        code.spelt_in(files[0], part) for part in (name.split("_")[-1], name.partition("_")[2])
+    )
     is_elsewhere = not (owners or is_plain or is_derived or said.noun == "table")
     if is_elsewhere and (found := code.in_code(name)):
         return Ruling("misplaced", f"{name} is not there, but in {found.path}", found)
     # Left without a file, these would pass: as a value, as the manual's, as the language's own.
     is_vague = len(split_identifier(name)) < 2 or code.in_text(name) or name in standard_names()
-    if is_vague and not owners and _is_code(code, files[0]) and not code.in_any_spelling(name):
+    if (
+        is_vague
+        and not (owners or is_derived)
+        and _is_code(code, files[0])
+        and not code.in_any_spelling(name)
+    ):
         return Ruling("invented", f"{name} is nowhere in the code", Place(code.path(files[0])))
+    return None
+
+
+def _overridden(code: Codebase, method: SymbolRecord, owners: list[str]) -> Ruling | None:
+    """`Child.save` is not in the file of the `save` that it overrides."""
+    for child in code.types(owners[-1]) if owners else ():
+        is_inherited = method.parent in code.ancestry(child)[0][1:]
+        own = next((o for o in code.defined(method.name) if o.parent == child), None)
+        if is_inherited and own and own.file != method.file:
+            place = code.place(own)
+            return Ruling("misplaced", f"that of {owners[-1]} is in {place.path}", place)
     return None
 
 
@@ -256,13 +294,14 @@ def _implied(said: Statement, answer: Answer, code: Codebase, file: int) -> Ruli
     for own in code.defined(said.subject.term.last_name):
         if own.file == file:
             return Ruling("supported", f"{own.kind} {own.qualified_name}", code.place(own))
-    witnesses = answer.mentions if said.tie == "apart" else names
-    if not _is_code(code, file) or any(_bears_on(code, file, other) for other in witnesses):
+    if not _is_code(code, file) or any(_bears_on(code, file, other) for other in names):
         return None
     paths = (other.term.value for other in answer.mentions if other.term.form == "path")
     cited = {other for path in paths for other in code.files_at(path)}
     language = code.index.file(file).language
-    homes = [homes for name in names if (homes := _homes(code, name))]
+    # What a route leads to may be anywhere.
+    placed = (name for name in names if said.tie != "pointed" or name.term.form != "route")
+    homes = [homes for name in placed if (homes := _homes(code, name))]
     if said.tie != "pointed" and any(_reaches(code, own, file) for all in homes for own in all):
         return None
     for own, *others in homes:

@@ -6,13 +6,13 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from opora.layers.core.words import split_identifier
+from opora.queries.audit.checks.messages import message_ruling
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import Codebase, remembered
-from opora.queries.audit.cues import cue, standard_names
+from opora.queries.audit.cues import cue
 from opora.queries.audit.reading import SHELLS, Answer, Block, Mention, Sentence
-from opora.queries.audit.stance import advises, instructs, is_proposal
 from opora.queries.audit.statements import Statement
+from opora.queries.audit.wording import advises
 
 # Shorter pieces, such as `else:` and `return nil`, are in any file. A number makes one rarer.
 MIN_PIECE_CHARS = 10
@@ -22,7 +22,7 @@ MAX_PIECES = 60
 MIN_LIKENESS = 80
 _MAX_FILES = 12
 _NOT_CODE = frozenset(
-    ["text", "txt", "csv", "http", "log", "diff", "mermaid", "nginx", "plaintext", "output"]
+    ["text", "txt", "csv", "http", "log", "diff", "mermaid", "plaintext", "output"]
 )
 # A block in these is more often a sample than a quotation, unless it goes with a file of its kind.
 _OWN_FILES = {
@@ -30,6 +30,7 @@ _OWN_FILES = {
     **dict.fromkeys(["ini", "cfg", "conf", "properties"], r"\.(?:ini|cfg|conf|properties)|config$"),
     **dict.fromkeys(SHELLS, r"\.(?:ba)?sh$|\.env|Makefile|Dockerfile"),
     **{name: rf"\.{name}" for name in ("json", "toml", "xml", "sql")},
+    "nginx": r"nginx|conf",
     "html": r"html|\.tm?pl|\.vue",
 }
 
@@ -38,6 +39,8 @@ _DOCSTRING = re.compile(r'(?s)""".*?"""')
 _LINE_NUMBER = re.compile(r"^\s*\d+ *[:|→] ?")
 _ELLIPSIS = re.compile(r"\.\.\.|…")
 _LITERAL = re.compile(r'(?<![A-Za-z_\d.])\d(?:[\d_.]*\d)?|(?<=[^=!]=)"[^"]*"')
+_ATTRIBUTE_SET = re.compile(r"(?!self|this)\w+(?:\.\w+)+ = (?:[\"'\d\[]|True|False)")
+_DEFINED = re.compile(r"\b(?:def|class|func|function) (\w+)")
 _KEY_AND_VALUE = re.compile(r"[\w.-]+ ?(?:=(?!=)|: ).*")
 # What a formatter, or an author who wraps a line anew, may change.
 _LAYOUT = str.maketrans({"'": '"', "`": '"', **dict.fromkeys(" \t\r,;")})
@@ -45,13 +48,22 @@ _LAYOUT = str.maketrans({"'": '"', "`": '"', **dict.fromkeys(" \t\r,;")})
 
 def quote(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     block = said.block
+    if said.noun == "message":
+        return (
+            message_ruling(code, said.text)
+            if said.text not in said.subject.sentence.question
+            else None
+        )
     if block is None:
         return _inline(said.subject, code)
     pieces = _pieces(block.code)
     if not pieces or block.language in _NOT_CODE:
         return None
     named = _files_named(code, block)
-    is_of_its_kind = _is_of_its_kind(code, block, named)
+    # A query may be quoted from the code that runs it.
+    is_of_its_kind = _is_of_its_kind(code, block, named) or (
+        block.language == "sql" and any(quoted_lines(code, file, block.code)[1:] for file in named)
+    )
     if not is_of_its_kind and (block.language in SHELLS or block.language == "sql"):
         return None  # its commands and tables are checked
     files = list(dict.fromkeys([*named, *_files_mentioned(code, answer)]))[:_MAX_FILES]
@@ -59,28 +71,32 @@ def quote(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     missing = [(line, piece) for line, piece in pieces if places[line] is None]
     found = [place for place in places.values() if place]
     if not missing:
-        return _whole(code, block, named, found)
-    reason = _why_no_quotation(block, bool(named)) if is_of_its_kind else "an example"
-    if reason == "a paraphrase" and named:
-        missing = [(line, piece) for line, piece in missing if _calls_the_unknown(code, line)]
-        reason = None if missing else reason
-    if reason:
-        return Ruling("unchecked", reason, found[0] if found else None)
+        return _whole(code, block, named, files, found)
     line, piece = missing[0]
     near = _near_line(code, piece, files or _files_with_most_of(code, line))
-    is_attributed = named and (block.language or found)
-    if not (is_attributed or near or 2 * len(found) >= len(places)):
+    is_attributed = named or near or 2 * len(found) >= len(places)
+    if not is_of_its_kind or not (is_attributed or block.language):
         return Ruling("unchecked", "not given as a quotation", found[0] if found else None)
-    place = near or (found[0] if found else Place(code.path(named[0])))
-    return Ruling("invented", f"the code has no line `{line}`", place)
+    facts = {
+        "has_no_source": not is_attributed,
+        "is_mostly_real": 2 * len(found) >= len(places),
+        "is_of_settings": block.language in _OWN_FILES,
+        "only_sets_attributes": all(_ATTRIBUTE_SET.match(own) for own, _ in pieces),
+        "has_no_language": not block.language,
+        "defines_something_new": any(not code.defined(o) for o in _DEFINED.findall(block.code)),
+    }
+    place = near or next(iter([*found, *(Place(code.path(file)) for file in named)]), None)
+    return Ruling("invented", f"the code has no line `{line}`", place, facts)
 
 
-def _whole(code: Codebase, block: Block, named: list[int], found: list[Place]) -> Ruling:
-    paths = {code.path(file) for file in named}
+def _whole(
+    code: Codebase, block: Block, named: list[int], mentioned: list[int], found: list[Place]
+) -> Ruling:
+    paths = {code.path(file) for file in (named if block.source else mentioned)}
     if named and not any(place.path in paths for place in found):
         # A file in an earlier clause may be that of something else.
-        cited = any(m.term.form == "path" and "), " not in m.after for m in _attribution(block))
-        if block.source or (cited and not _why_no_quotation(block, True)):
+        cited = any(m.term.form == "path" and "), " not in m.after for m in block.lead.mentions)
+        if block.source or (cited and block.language not in _OWN_FILES):
             return Ruling("misplaced", f"this code is in {found[0].path}", found[0])
     if block.source and block.source.lines and len(named) == 1:
         (first, last), *_ = block.source.lines
@@ -144,32 +160,6 @@ def _is_shipped(code: Codebase, file: int) -> bool:
 def _is_of_its_kind(code: Codebase, block: Block, named: list[int]) -> bool:
     own = _OWN_FILES.get(block.language)
     return not own or any(re.search(own, code.path(file)) for file in named)
-
-
-def _why_no_quotation(block: Block, has_file: bool) -> str | None:
-    words = block.lead.words
-    if block.source and block.source.lines:
-        return None
-    if is_proposal(block):
-        return "proposed"
-    if cue("<paraphrase>").search(f"{words} {block.code[:80].lower()}"):
-        return "a paraphrase"
-    # Only the end of the sentence says what the block is.
-    end = re.split(r"[;—]|, (?:and|so|but|а|и|но) ", words)[-1]
-    is_a_sample = block.language in _OWN_FILES or not has_file
-    if not is_a_sample and cue("<seeing>").search(end) and not cue("<example>").search(end):
-        return None
-    if cue(r"\W*(?:to \w+|an? (?:\w+ )?(?:test|call|request)|чтобы )").match(words):
-        return "an example"  # of a purpose, or of any one of its kind
-    if cue("<illustration>|<circumstance>" if is_a_sample else "<illustration>").search(end):
-        return "an example"
-    return "an example" if instructs(words if is_a_sample else end) else None
-
-
-def _calls_the_unknown(code: Codebase, line: str) -> bool:
-    """A paraphrase may leave things out and rename variables, but it calls only what is there."""
-    called = (name for name in re.findall(r"(\w+)\(", line) if len(split_identifier(name)) > 1)
-    return any(name not in standard_names() and not code.in_text(name) for name in called)
 
 
 def _attribution(block: Block) -> list[Mention]:

@@ -6,7 +6,7 @@ from opora.layers.search.records import EntrypointRecord
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import Codebase, remembered
 from opora.queries.audit.cues import cue, known
-from opora.queries.audit.reading import Answer
+from opora.queries.audit.reading import Answer, Mention
 from opora.queries.audit.statements import Statement
 from opora.queries.audit.wording import before_list
 from opora.queries.retrieval.lookup.routes import BY_BEGINNING, BY_PARAMETERS, segments
@@ -31,17 +31,25 @@ def route(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     shape = segments(term.value)
     if said.noun == "address":
         # The reader's host may have a proxy's prefix before the route, or be another program's.
-        return ruling if len(shape) > 1 and _is_in_a_known_area(code, shape) else None
+        is_plausible = _is_in_a_known_area(code, shape) or ruling.place
+        return ruling if len(shape) > 1 and is_plausible else None
     if any(f"/{shape[0]}'" in block.code.replace('"', "'") for block in answer.blocks):
         return Ruling("unchecked", "under a prefix that the answer's own code sets")
-    words = said.subject.sentence.words
-    if term.method or (said.subject.is_marked and len(shape) > 1):
-        return ruling
-    is_called_one = len(shape) > 1 or cue("<nouns.route>|<running>|<request>").search(words)
-    may_be_a_folder = cue(r"\b(?:in|into|from|в|из|под) $").search(before_list(said.subject))
-    if (is_called_one or not may_be_a_folder) and not cue("<prefix>").search(words):
-        return ruling
-    return Ruling("unchecked", "no such route; it may be a folder or a prefix")
+    if len(shape) == 1 and not term.method and not _is_called_a_route(said.subject):
+        return Ruling("unchecked", "no such route; it may be a folder or a prefix")
+    facts = {
+        "in_a_known_area": _is_in_a_known_area(code, shape),
+        "where_no_routes_are_read": not _areas(code),
+    }
+    return ruling._replace(grounds=facts)
+
+
+def _is_called_a_route(mention: Mention) -> bool:
+    words = mention.sentence.words
+    if cue("<prefix>").search(words):
+        return False
+    may_be_a_folder = cue(r"\b(?:in|into|from|в|из|под) $").search(before_list(mention))
+    return not may_be_a_folder or bool(cue("<nouns.route>|<running>|<request>").search(words))
 
 
 def served_at(code: Codebase, url: str, method: str) -> Place | None:
@@ -53,7 +61,7 @@ def served_at(code: Codebase, url: str, method: str) -> Place | None:
             return _place(code, own)
     if not literal or _is_in_a_known_area(code, shape):
         return None
-    return _written(code, shape, method, roles=("source",))
+    return _written(code, shape, method, ("source",), "" if shape[-1] == "*" else "/?[\"'`$?]")
 
 
 @remembered
@@ -61,7 +69,7 @@ def route_ruling(code: Codebase, url: str, method: str, has_values: bool) -> Rul
     """`has_values` if it is an address to be called, in which any word may be a parameter's."""
     shape = segments(url)
     literals = [piece for piece in shape if piece != "*" and not piece.isdigit() and piece != "..."]
-    if not literals:
+    if all(map(_PREFIX.fullmatch, literals)):
         return None
     fits = _fitting(code, url, shape, has_values)
     served = [own for own in fits if method in ("", "HEAD", "OPTIONS") or _takes(own, method)]
@@ -78,19 +86,29 @@ def route_ruling(code: Codebase, url: str, method: str, has_values: bool) -> Rul
     if below and not method:
         own = code.routes.records[min(below)]
         return Ruling("supported", f"the start of {own.route}", _place(code, own))
+    return _unmatched(code, url, method, "/".join(literals))
+
+
+def _unmatched(code: Codebase, url: str, method: str, as_a_folder: str) -> Ruling:
+    """What else may serve a route that the index does not have."""
+    shape = segments(url)
     is_read = _is_in_a_known_area(code, shape)
     # Where the index has read the routes, it knows better than a manual.
-    if place := _written(code, shape, *((method, _IN_CODE) if is_read else ("",))):
+    place = _written(code, shape, method, _IN_CODE) if is_read else _written(code, shape, "")
+    if place:
         return Ruling("supported", "written in the code", place)
-    area = _area(shape)
-    if (area in known("standard_routes") and not is_read) or code.folder("/".join(literals)):
+    is_standard = (_area(shape) in known("standard_routes") and not is_read) or "pprof" in shape
+    if is_standard or code.folder(as_a_folder):
         return Ruling("external", "a framework serves it")
     if place := _in_parts(code, shape, is_read):
         return Ruling("unchecked", "the index lacks it, but the code has its parts", place)
     for own in _fitting(code, url, shape, has_values=True) if shape[-1] != "*" else ():
-        if re.search(rf"==? ?[\"']{re.escape(shape[-1])}[\"']", code.text(own.file)):
+        compared = re.compile(rf"== ?[\"']{re.escape(shape[-1])}[\"']")
+        if next(code.matches(compared, code.sources_with(shape[-1])), None):
             return Ruling("supported", f"a case of {_title(own)}", _place(code, own))
     near = _nearest(code, shape)
+    if near and near.route.endswith("…") and url.startswith(near.route[:-1]):
+        return Ruling("unchecked", "the index has only the start of this route", _place(code, near))
     if near is None:
         return Ruling("invented", "no route matches")
     return Ruling("invented", f"no route matches; nearest: {_title(near)}", _place(code, near))
@@ -131,8 +149,10 @@ def _is_set(code: Codebase, prefix: str) -> bool:
     """Whether the code has it where a route starts, as against in another site's address."""
     pattern = re.compile(
         rf"(?i)(?:[\s\"'`=^}}](?:/api|/rest)?|:\d+)/{prefix}\b|[\"'`]{prefix}/?[\"'`]"
+        + (r"|/v[{:<]" if prefix[1:].isdigit() else "")
     )
-    files = (file for file in code.files_with(prefix) if code.role(file) in ("source", "config"))
+    found = dict.fromkeys((*code.files_with(prefix), *code.files_with("version")))
+    files = (file for file in found if code.role(file) in ("source", "config"))
     return next(code.matches(pattern, files), None) is not None
 
 
@@ -152,12 +172,19 @@ def _takes_a_word(code: Codebase, shape: tuple[str, ...], own: EntrypointRecord)
         re.fullmatch(r"(?!my|your)[a-z][a-z_.-]{3,}", given)
         and segments(f"/{parameter}") == ("*",)
         and (
-            (given.replace(".", "").isalpha() and _AN_ID.search(parameter))
+            (
+                _AN_ID.search(parameter)
+                and (given.replace(".", "").isalpha() or _starts_with_a_verb(given))
+            )
             # A route that chooses by a parameter has the choices in its file.
             or (_A_CHOICE.search(parameter) and not code.lines_with(own.file, given))
         )
         for given, parameter in zip(shape, parameters, strict=False)
     )
+
+
+def _starts_with_a_verb(piece: str) -> bool:
+    return re.split("[_-]", piece)[0] in known("verbs")
 
 
 def _takes(own: EntrypointRecord, method: str) -> bool:
@@ -169,6 +196,7 @@ def _written(
     shape: tuple[str, ...],
     method: str,
     roles: tuple[str, ...] = (*_IN_CODE, "document"),
+    end: str = r"(?![\w-]|\.\w)",
 ) -> Place | None:
     """A page of a front end, or a route of a framework that the index cannot read.
 
@@ -177,9 +205,9 @@ def _written(
     pieces = [r"[^/\s]+" if p == "*" or p.isdigit() else re.escape(p) for p in shape]
     while pieces and pieces[-1] == r"[^/\s]+":
         pieces.pop()
-    start = r"(?:/|[\"'`^])" if len(pieces) > 1 else r"(?:[\"'`^ (}]|://[\w.:-]+)/"
+    start = r"(?:/|[\"'`^])" if len(pieces) > 1 else r"(?:[\"'`^ (}>]|://[\w.:-]+)/"
     lead = rf"{method}.{{0,80}}?" if method else ""
-    pattern = re.compile(rf"(?i){lead}{start}{'/'.join(pieces)}(?![\w-])")
+    pattern = re.compile(rf"(?i){lead}{start}{'/'.join(pieces)}{end}")
     words = " ".join(piece for piece in shape if piece != "*" and not piece.isdigit())
     files = (file for file in code.files_with(words) if code.role(file) in roles)
     return next(code.matches(pattern, files), None)

@@ -6,7 +6,6 @@ import sys
 from opora.layers.core.words import split_identifier
 from opora.queries.audit.checks.keys import (
     bound_key,
-    is_a_key,
     is_among_real_ones,
     key_ruling,
     missing_key,
@@ -17,6 +16,7 @@ from opora.queries.audit.checks.keys import (
 )
 from opora.queries.audit.checks.members import is_a_member, member_ruling
 from opora.queries.audit.checks.names import invented, name_ruling, removed
+from opora.queries.audit.checks.tables import as_a_models_table
 from opora.queries.audit.claims import Place, Ruling
 from opora.queries.audit.codebase import (
     PROSE_ROLES,
@@ -24,9 +24,8 @@ from opora.queries.audit.codebase import (
     letters,
     remembered,
 )
-from opora.queries.audit.cues import known, standard_names
+from opora.queries.audit.cues import cue, known, standard_names
 from opora.queries.audit.reading import Answer, suffix_of
-from opora.queries.audit.stance import is_described, is_said_to_be_used
 from opora.queries.audit.statements import Statement
 
 _AN_ERROR = re.compile(r"Err|Exception|\.(?:errors|exc|exceptions)\.")
@@ -43,7 +42,9 @@ def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     if "::" in said.text and (place := code.in_code(said.text)):
         return Ruling("supported", "written in the code", place)
     is_in_a_file = said.holder and suffix_of(said.holder.term.value) in ("yml", "yaml", "toml")
-    is_set = term.value.islower() and (said.noun == "variable" or "=" in said.text or is_in_a_file)
+    is_set = term.value.islower() and (
+        said.noun in ("variable", "field") or "=" in said.text or is_in_a_file
+    )
     if "." in term.value:
         unset = missing_key(code, term.value) if is_set and not is_code else None
         return unset or _unless_unused(said, code, _dotted(code, term.value, is_code))
@@ -56,10 +57,11 @@ def symbol(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     if ":" in term.value:
         return scoped_ruling(code, term.value)
     if "-" in term.value:
-        return key_ruling(code, term.value) if is_a_key(said, code) else None
+        return key_ruling(code, term.value)
     ruling = name_ruling(code, term.value, is_code)
-    is_a_package = said.noun in ("package", "library") and is_described(said.subject)
-    if ruling is None and (is_a_package or is_among_real_ones(said.subject, code)):
+    if ruling and ruling.is_false and not (is_code or said.noun):
+        ruling = as_a_models_table(code, term.value) or ruling
+    if ruling is None and (said.noun in ("package", "library") or is_among_real_ones(said, code)):
         return name_ruling(code, term.value, term.value.lower() not in known("keywords"))
     if said.subject.is_marked or is_code or not _may_be_a_product(code, term.value, ruling):
         return ruling
@@ -99,16 +101,14 @@ def _unless_unused(said: Statement, code: Codebase, ruling: Ruling | None) -> Ru
         return ruling
     if _AN_ERROR.search(subject.term.value):
         return ruling  # a library raises it, whether or not the code names it
-    is_own = bool(_module_files(code, root))  # though a language has a `util` or a `log` as well
-    is_standard = root in known("standard_modules") | known("standard_settings") and not is_own
-    if not is_said_to_be_used(subject) and (is_standard or not is_described(subject)):
-        return ruling
     unused = next((word for word in (root, name) if not code.in_text(word)), None)
-    others = (other.term for other in subject.sentence.mentions if other is not subject)
-    is_beside_own = any(code.files_at(t.value) or code.definitions(t.last_name) for t in others)
-    is_unheard_of = unused == root and not is_standard and root not in known("tools")
-    if unused and (is_own or is_beside_own or is_unheard_of):
-        return Ruling("invented", f"this code does not use {unused}")
+    if _module_files(code, root):  # though a language has a `util` or a `log` as well
+        return Ruling("invented", f"{root} has no {name}")
+    is_used = cue(
+        r"(?:<calls>|<running>|\b(?<!, )(?:with|via|using|через|с помощью))(?: \w+)? $"
+    ).search(subject.before)
+    if unused and is_used:
+        return Ruling("invented", f"this code does not use {unused}", grounds={"of_a_library": 1})
     return ruling
 
 
@@ -139,7 +139,7 @@ def _dotted(code: Codebase, dotted: str, is_code: bool) -> Ruling | None:
         return Ruling("misplaced", detail, code.place(own))
     is_known = root in _SELVES or len(root) < 3 or _module_files(code, root)
     if not is_known and not code.in_text(root) and not code.in_any_spelling(root):
-        is_compound = len(split_identifier(root)) > 1
+        is_compound = len(split_identifier(root)) > 1 or root.istitle()
         return invented(code, root) if is_compound else Ruling("external", f"belongs to {root}")
     if not is_code and root not in _SELVES and (scattered := scattered_key(code, dotted)):
         return scattered

@@ -14,6 +14,7 @@ from opora.queries.audit.reading import Answer, Mention
 from opora.queries.audit.statements import Statement
 from opora.queries.audit.wording import noun_of
 
+_MIN_TABLES_OF_A_SCHEMA = 3
 _GIVEN_NAME = re.compile(r"(?:__tablename__|db_table|@Table\(name|@Entity\()\W{1,5}(?<=[\"'])(\w+)")
 # A framework makes these for its own needs.
 _STANDARD = re.compile(
@@ -37,7 +38,9 @@ def table_ruling(code: Codebase, name: str) -> Ruling | None:
     twin = next((own for own in tables if whole_terms(own) == term), None)
     if place := _declaration(code, name, or_query=not twin):
         return Ruling("supported", "named as a table", place)
-    if _STANDARD.match(name):
+    # A repository that keeps its own record of migrations has no tool's.
+    is_replaced = "migration" in name and any(re.search("migrat|version", own) for own in tables)
+    if _STANDARD.match(name) and not is_replaced:
         return Ruling("external", "the database's or a framework's own")
     if code.definitions(name) and not name.islower():
         return name_ruling(code, name, False)
@@ -48,8 +51,8 @@ def table_ruling(code: Codebase, name: str) -> Ruling | None:
         given = _given_name(code, model[0])
         if given and given.lower() != name.lower():
             return Ruling("invented", f"the table of {own.name} is {given}", code.place(own))
-        is_all_in_sql = sum(place.path.endswith(".sql") for place in tables.values()) > 2
-        if is_all_in_sql and not code.in_text(name):
+        would_be_written = _has_a_schema_in_sql(code) or not _may_be_a_model(code, model[0])
+        if would_be_written and not code.in_text(name):
             return Ruling("invented", f"the schema has no table {name}", code.place(own))
         return Ruling("supported", f"the usual name for the table of {own.name}", code.place(own))
     if not tables and (place := code.in_code(name)):
@@ -60,6 +63,21 @@ def table_ruling(code: Codebase, name: str) -> Ruling | None:
     if best is None:
         return Ruling("invented", f"there is no table {name}")
     return Ruling("invented", f"there is no table {name}; nearest: {best[0]}", tables[best[0]])
+
+
+def as_a_models_table(code: Codebase, name: str) -> Ruling | None:
+    """A table that an ORM names is written nowhere."""
+    is_implied = "_" in name and _models(code, name) and not _has_a_schema_in_sql(code)
+    ruling = table_ruling(code, name) if is_implied else None
+    return ruling if ruling and ruling.status == "supported" else None
+
+
+def _may_be_a_model(code: Codebase, number: int) -> bool:
+    """An ORM knows its classes by a base, a decorator or tags, or by their folder."""
+    own = code.index.symbol(number)
+    text = code.index.text(own.file, own.start_line, own.end_line)
+    is_marked = code.ancestry(number)[1] or own.start_line < own.line or "gorm" in text
+    return is_marked or bool(re.search(r"(?i)model|entit|domain|\bdb\b|data", code.path(own.file)))
 
 
 def _given_name(code: Codebase, model: int) -> str | None:
@@ -74,9 +92,10 @@ def _declaration(code: Codebase, table: str, or_query: bool) -> Place | None:
     lead = (
         r"(?i:table\w*|entity|@map|collection)\W{1,8}(?i:(?:table_?)?name\W{1,5}|if not exists\W+)?"
     )
+    lead += r"|(?i:create table)[^(;\n]{0,50}\b"
     query = r"|(?i:from|into|join|update|references) +[\"`]?" if or_query else ""
     pattern = re.compile(rf"(?:{lead}{query})(?i:{re.escape(table)})(?![\w./-]| import)")
-    files = (file for file in code.files_with(table) if code.role(file) not in PROSE_ROLES)
+    files = (f for f in code.files_with(table) if code.role(f) not in (*PROSE_ROLES, "test"))
     return next(code.matches(pattern, files), None)
 
 
@@ -88,6 +107,13 @@ def _tables(code: Codebase) -> dict[str, Place]:
         fact.value.rpartition(".")[2].lower(): Place(code.path(fact.file), fact.line)
         for fact in reversed(found)
     }
+
+
+@remembered
+def _has_a_schema_in_sql(code: Codebase) -> bool:
+    facts = code.index.facts
+    files = facts.column("file")[facts.where("kind", ("sql_table",))].tolist()
+    return sum(code.path(file).endswith(".sql") for file in files) >= _MIN_TABLES_OF_A_SCHEMA
 
 
 @remembered
@@ -124,7 +150,13 @@ def column(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
     owners = [] if said.block else _owners(said, answer, code)
     if anywhere is None and said.noun == "column" and name[1:] and not code.in_text(name):
         return Ruling("invented", f"{name} is nowhere in the code")
-    if not owners or not anywhere or anywhere.is_false or letters(name) == "id":
+    if (
+        not owners
+        or not anywhere
+        or anywhere.is_false
+        or letters(name) == "id"
+        or any(own.kind in (*TYPES, "function") for own in code.defined(name))
+    ):
         return anywhere
     for owner in owners:
         if place := _column_of(code, owner.term.value, name):

@@ -2,16 +2,15 @@
 
 import re
 
-from opora.queries.audit.checks.names import invented
+from opora.queries.audit.checks.names import invented, put_together
 from opora.queries.audit.claims import ONLY_IN_PROSE, Place, Ruling
 from opora.queries.audit.codebase import Codebase, letters, remembered
 from opora.queries.audit.cues import known, standard_names
 from opora.queries.audit.reading import Answer
 from opora.queries.audit.statements import Statement, nested_keys
 
-_SETTINGS_FILE = re.compile(
-    r"(?i)conf|setting(?!s?\.go)|propert|application|option|env|flag|default"
-)
+_MIN_SIBLINGS = 3
+_SETTINGS_FILE = re.compile(r"(?i)conf|setting|propert|application|option|env|flag|default")
 
 
 def variable(said: Statement, answer: Answer, code: Codebase) -> Ruling | None:
@@ -26,14 +25,17 @@ def _ruling(code: Codebase, name: str) -> Ruling:
     prefix = _prefix_of(code, name)
     if (prefix or _binds_variables(code)) and (place := _setting_behind(code, name, prefix)):
         return Ruling("supported", "made from the name of this setting", place)
+    rest = name.removeprefix(prefix).strip("_")
+    if prefix and "_" in rest and (place := code.in_code(rest)):
+        return Ruling("supported", "put together of this and a prefix", place)
     # By Docker's custom, any variable has a twin that names a file with its value.
     if name.endswith("_FILE") and code.in_code(name[:-5]) and (place := code.in_code("_FILE")):
         return Ruling("supported", "made from the name of this variable", place)
+    if _is_added_to_names(code, first) and (place := put_together(code, name)):
+        return Ruling("supported", "put together of this and a prefix", place)
     is_a_tools = _is_a_tools(code, name)
     if place := code.in_text(name):
-        # Code that writes out the variable's siblings would write out this one too.
-        is_stale = not prefix and not is_a_tools and code.starts_variables(first)
-        if is_stale and not _is_joined(code, name):
+        if code.role(code.files_at(place.path)[0]) == "source" and not is_a_tools:
             return Ruling("invented", ONLY_IN_PROSE, place)
         return Ruling("supported", "documented", place)
     if is_a_tools:
@@ -41,11 +43,13 @@ def _ruling(code: Codebase, name: str) -> Ruling:
     return invented(code, name)
 
 
-def _is_joined(code: Codebase, name: str) -> bool:
-    """Whether a file has it as several strings: that of a group, and that of its member."""
-    pieces = name.lower().split("_")
-    files = code.sources_with(" ".join(pieces))
-    return any(_is_made_of(pieces, _capitals(code, file)) for file in files)
+@remembered
+def _is_added_to_names(code: Codebase, prefix: str) -> bool:
+    """Whether variables with this first word are in the manual, and hardly any in the sources."""
+    pattern = re.compile(rf"\b{re.escape(prefix)}_[A-Z]")
+    manuals = (file for file in code.files_with(prefix) if code.role(file) != "source")
+    is_documented = any(pattern.search(code.text(file)) for file in manuals)
+    return is_documented and code.variables_with(prefix) < _MIN_SIBLINGS
 
 
 def _is_a_tools(code: Codebase, name: str) -> bool:
