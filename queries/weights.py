@@ -69,6 +69,14 @@ class Weights:
         rows = map(self.row, self._lines.keys() & features)
         return list(map(fsum, zip((0.0,) * len(self.labels), *rows, strict=True)))
 
+    def chances(self, features: Set[str]) -> list[float]:
+        """Of each label, given that exactly one of them holds."""
+        totals = self.totals(features)
+        highest = max(totals)
+        odds = [exp(total - highest) for total in totals]
+        whole = sum(odds)
+        return [each / whole for each in odds]
+
     def score(self, features: Features) -> float:
         """For the first label."""
         known = self._lines

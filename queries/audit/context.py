@@ -70,7 +70,8 @@ _CLASSES = Classes(
 
 def of_mention(mention: Mention) -> set[str]:
     sentence, term, shape = mention.sentence, mention.term, shape_of(mention)
-    before, after = _sides(sentence, *list_span(mention))
+    span = list_span(mention)
+    before, after = _sides(sentence, *span)
     neighbours = {
         "mention_before": [own for own in sentence.mentions if own.at < mention.at][-1:],
         "mention_after": [own for own in sentence.mentions if own.at > mention.at][:1],
@@ -80,7 +81,7 @@ def of_mention(mention: Mention) -> set[str]:
         "called": term.is_call,
         "with_lines": term.lines,
         "with_a_value": "=" in mention.text,
-        "listed": list_span(mention) != (mention.at, mention.at),
+        "listed": span != (mention.at, mention.at),
         "title_before": re.search(r"[a-zа-я,] [A-Z]\w", sentence.written[: mention.at]),
         "title_after": re.search(r"[a-zа-я,] [A-Z]\w", sentence.written[mention.at :]),
     }

@@ -17,7 +17,6 @@ SHELLS = frozenset(["bash", "sh", "shell", "console", "zsh", "powershell", "cmd"
 # In quotation marks, in the prose of an answer.
 MESSAGE = re.compile(r"[«“\"]([A-Za-z][^«»“”\"§]{7,200}?)[.]?[»”\"]")
 
-_MAX_ITEMS = 20
 # Each mention is weighed against the rest of its sentence, so an endless one is read as several.
 _MAX_MENTIONS = 40
 _RANGE = r"L?\d{1,9}(?:[ ]?[-–—‑][ ]?L?\d{1,9})?"
@@ -116,7 +115,6 @@ class Sentence:
     previous: "Sentence | None" = None
     following: "Sentence | None" = None
     lead: "Sentence | None" = None  # for an item of a list, the sentence that opens the list
-    items: tuple["Sentence", ...] = ()  # of the list that it opens
     block: "Block | None" = None  # the code that comes right after it
 
 
@@ -174,7 +172,7 @@ class Answer:
     def close(self) -> None:
         """A sentence and its parts refer to each other, and workers run with no cycle collector."""
         for sentence in self.sentences:
-            sentence.mentions, sentence.items = [], ()
+            sentence.mentions = []
             sentence.following = sentence.block = None
 
 
@@ -244,7 +242,7 @@ class _Reader:
         if not self._is_item:
             self._list_lead = sentence
         elif lead := self._list_lead:
-            sentence.lead, lead.items = lead, (*lead.items[: _MAX_ITEMS - 1], sentence)
+            sentence.lead = lead
         sentences.append(sentence)
         self.answer.mentions += sentence.mentions
 

@@ -62,8 +62,10 @@ def stance_behind(said: Statement, answer: Answer) -> Chances:
     """What has been proposed once stays so, however it is spoken of later."""
     subject = said.subject
     own = stance_of_block(said.block) if said.block else stance_of(subject)
+    if said.kind in ("quote", "denial"):
+        return own
     first = next((m for m in answer.mentions if _is_about(subject.term.value, m.term.value)), None)
-    if first is None or first.start >= subject.start or said.kind in ("quote", "denial"):
+    if first is None or first.start >= subject.start:
         return own
     return min(own, stance_of(first), key=lambda chances: chances["claimed"])
 

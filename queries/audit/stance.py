@@ -5,7 +5,6 @@ and for those nobody needs to know, so it is worked out on demand.
 """
 
 from functools import cache
-from math import exp
 from typing import Literal, get_args
 
 from opora.queries.audit import context
@@ -40,11 +39,7 @@ def stance_of_block(block: Block) -> Chances:
 
 
 def _chances(features: set[str]) -> Chances:
-    totals = weights().totals(features)
-    highest = max(totals)
-    odds = [exp(total - highest) for total in totals]
-    whole = sum(odds)
-    return {stance: own / whole for stance, own in zip(STANCES, odds, strict=True)}
+    return dict(zip(STANCES, weights().chances(features), strict=True))
 
 
 @cache

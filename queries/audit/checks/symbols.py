@@ -101,12 +101,12 @@ def _unless_unused(said: Statement, code: Codebase, ruling: Ruling | None) -> Ru
         return ruling
     if _AN_ERROR.search(subject.term.value):
         return ruling  # a library raises it, whether or not the code names it
-    unused = next((word for word in (root, name) if not code.in_text(word)), None)
     if _module_files(code, root):  # though a language has a `util` or a `log` as well
         return Ruling("invented", f"{root} has no {name}")
     is_used = cue(
         r"(?:<calls>|<running>|\b(?<!, )(?:with|via|using|через|с помощью))(?: \w+)? $"
     ).search(subject.before)
+    unused = next((word for word in (root, name) if not code.in_text(word)), None)
     if unused and is_used:
         return Ruling("invented", f"this code does not use {unused}", grounds={"of_a_library": 1})
     return ruling

@@ -6,7 +6,6 @@ and few have a Helm chart, so the gate wants better evidence for the chart.
 """
 
 from itertools import pairwise
-from math import exp
 from typing import NamedTuple
 
 from opora.layers.core.words import WORD, fold
@@ -41,11 +40,7 @@ class Expectation(NamedTuple):
 
 def expectation_of(text: str, kinds: Weights, answerable: Weights) -> Expectation:
     features = wording(text)
-    totals = kinds.totals(features)
-    highest = max(totals)
-    odds = [exp(total - highest) for total in totals]
-    whole = sum(odds)
-    return Expectation([each / whole for each in odds], answerable.totals(features)[0])
+    return Expectation(kinds.chances(features), answerable.totals(features)[0])
 
 
 def wording(text: str) -> set[str]:
